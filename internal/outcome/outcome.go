@@ -1,0 +1,211 @@
+// Package outcome holds what a command found and wants to change. The diff, the
+// write and every output format are views of one Outcome.
+package outcome
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// Place is where something is. Any of its parts may be missing.
+type Place struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Column   int    `json:"column"`
+	Resource string `json:"resource"`
+}
+
+// At returns the place where a range starts.
+func At(r hcl.Range, resource string) Place {
+	return Place{r.Filename, r.Start.Line, r.Start.Column, resource}
+}
+
+// Level is how a message bears on the exit code.
+type Level string
+
+// The levels, which lead to exit codes 0, 1 and 2.
+const (
+	Note    Level = "note"
+	Refused Level = "refused"
+	Failure Level = "error"
+)
+
+// Message is a note, a refusal or a failure.
+type Message struct {
+	Place
+	Level  Level  `json:"level"`
+	Text   string `json:"message"`
+	Advice string `json:"help,omitempty"`
+}
+
+// Severity says whether a finding fails the run.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Finding is a rule's verdict on one place.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Place
+	Entry   string  `json:"entry"`
+	Message string  `json:"message"`
+	Advice  string  `json:"help,omitempty"`
+	Fix     *Fix    `json:"fix,omitempty"`
+	Excerpt Excerpt `json:"-"`
+}
+
+// Fixed reports whether the finding's fix is among the outcome's edits.
+func (f Finding) Fixed() bool { return f.Fix != nil && f.Fix.Applied }
+
+// Fix describes the edit that settles a finding.
+type Fix struct {
+	Description string `json:"description"`
+	// Safe fixes cannot change a plan.
+	Safe    bool `json:"safe"`
+	Applied bool `json:"applied"`
+	// Required fixes were asked for by the policy, so --fix applies them.
+	Required bool `json:"-"`
+}
+
+// Excerpt is a source line, cut around the part that a finding is about.
+type Excerpt struct {
+	Before, Subject, After string
+}
+
+// Change is one entry or setting that a command adds, narrows or removes.
+type Change struct {
+	Place
+	Action string `json:"action"`
+	Entry  string `json:"entry"`
+}
+
+// Entry is an existing entry, as the list command shows it.
+type Entry struct {
+	Place
+	Entry string `json:"entry"`
+}
+
+// File is a file's contents before and after, where nil stands for no file.
+type File struct {
+	// Name is how messages call it. Path is absolute, with links resolved.
+	Name, Path    string
+	Before, After []byte
+}
+
+// Skip is a reason for which a sweep passed resources over.
+type Skip struct {
+	Reason string `json:"reason"`
+	Advice string `json:"help,omitempty"`
+}
+
+// Outcome is everything that a run produced, in the order of the files.
+type Outcome struct {
+	Findings []Finding
+	Messages []Message
+	Changes  []Change
+	Entries  []Entry
+	Files    []File
+	Skips    []Skip // one for each resource
+	// Fitted holds the labels of the requests that applied to some resource.
+	Fitted []string
+	// Misses holds why a request did not fit a resource, by the request's label.
+	Misses []Miss
+	// RemoteCalls is set if the code calls a module from a registry or git.
+	RemoteCalls bool
+}
+
+// Miss is why a request did not fit one resource type.
+type Miss struct {
+	Label, Type string
+	Cause       error
+	// Depth is how many steps of the entry did fit.
+	Depth int
+}
+
+// Merge appends other to o.
+func (o *Outcome) Merge(other *Outcome) {
+	o.Findings = append(o.Findings, other.Findings...)
+	o.Messages = append(o.Messages, other.Messages...)
+	o.Changes = append(o.Changes, other.Changes...)
+	o.Entries = append(o.Entries, other.Entries...)
+	o.Files = append(o.Files, other.Files...)
+	o.Skips = append(o.Skips, other.Skips...)
+	o.RemoteCalls = o.RemoteCalls || other.RemoteCalls
+	for _, label := range other.Fitted {
+		o.Fit(label)
+	}
+	for _, miss := range other.Misses {
+		o.Miss(miss)
+	}
+}
+
+// Fit records that a request applied to some resource.
+func (o *Outcome) Fit(label string) {
+	if !slices.Contains(o.Fitted, label) {
+		o.Fitted = append(o.Fitted, label)
+	}
+}
+
+// Miss keeps the miss that came closest for each request.
+func (o *Outcome) Miss(miss Miss) {
+	switch i := slices.IndexFunc(o.Misses, func(m Miss) bool { return m.Label == miss.Label }); {
+	case i < 0:
+		o.Misses = append(o.Misses, miss)
+	case miss.Depth > o.Misses[i].Depth:
+		o.Misses[i] = miss
+	}
+}
+
+// Note adds a message that does not affect the exit code.
+func (o *Outcome) Note(at Place, text, advice string) {
+	o.Messages = append(o.Messages, Message{at, Note, text, advice})
+}
+
+// Refusal is an error that needs a person, as opposed to input that cannot be read.
+type Refusal struct {
+	Text, Advice string
+}
+
+func (r *Refusal) Error() string { return r.Text }
+
+// Refuse returns a Refusal.
+func Refuse(text, advice string) error { return &Refusal{text, advice} }
+
+// Report adds an error as a refusal or a failure, whichever it is.
+func (o *Outcome) Report(at Place, err error) {
+	var refusal *Refusal
+	var fault *source.Error
+	switch {
+	case errors.As(err, &refusal):
+		o.Messages = append(o.Messages, Message{at, Refused, refusal.Text, refusal.Advice})
+	case errors.As(err, &fault):
+		o.Messages = append(o.Messages, Message{Place: Place{File: fault.File, Line: fault.Line, Column: fault.Column}, Level: Failure, Text: fault.Text})
+	default:
+		o.Messages = append(o.Messages, Message{Level: Failure, Text: err.Error()})
+	}
+}
+
+// Has reports whether there is a message of a level.
+func (o *Outcome) Has(level Level) bool {
+	return slices.ContainsFunc(o.Messages, func(m Message) bool { return m.Level == level })
+}
+
+// Retract forgets the edits to files that could not be written.
+func (o *Outcome) Retract(names map[string]bool) {
+	o.Files = slices.DeleteFunc(o.Files, func(f File) bool { return names[f.Name] })
+	o.Changes = slices.DeleteFunc(o.Changes, func(c Change) bool { return names[c.File] })
+	for _, finding := range o.Findings {
+		if finding.Fixed() && names[finding.File] {
+			finding.Fix.Applied = false
+		}
+	}
+}

@@ -1,0 +1,25 @@
+package parallel
+
+import "sync"
+
+// Memo computes the value for each key once, however many goroutines ask.
+// Its zero value is ready to use.
+type Memo[K comparable, V any] struct {
+	mutex  sync.Mutex
+	values map[K]func() (V, error)
+}
+
+// Get returns the result of the first compute given for key.
+func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
+	m.mutex.Lock()
+	value, ok := m.values[key]
+	if !ok {
+		if m.values == nil {
+			m.values = map[K]func() (V, error){}
+		}
+		value = sync.OnceValues(compute)
+		m.values[key] = value
+	}
+	m.mutex.Unlock()
+	return value()
+}

@@ -1,0 +1,97 @@
+package policy
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+//go:embed presets/*.hcl
+var presetFiles embed.FS
+
+// Preset is a known outside writer and the entries that keep its changes.
+type Preset struct {
+	Name    string
+	Writer  string // who changes the field
+	Hides   string // what else the entries hide
+	Sources []string
+	// OptIn presets rest on thinner evidence or hide more.
+	OptIn bool
+	// Routine presets cover restarts, scaling and images, which from-plan
+	// accepts without being asked.
+	Routine bool
+	Rules   []Rule
+}
+
+// Under returns the preset's rules with the settings of the block or command
+// that names it.
+func (p *Preset) Under(outer Rule) []Rule {
+	rules := slices.Clone(p.Rules)
+	for i, own := range rules {
+		rule := outer
+		rule.Preset, rule.Entries = p.Name, own.Entries
+		rule.Selectors = slices.Concat(outer.Selectors, own.Selectors)
+		rule.When = cmp.Or(outer.When, own.When)
+		rule.OnProvider = outer.OnProvider || own.OnProvider
+		rule.MachineWritten = outer.MachineWritten || own.MachineWritten
+		rules[i] = rule
+	}
+	return rules
+}
+
+// PresetNames lists the presets in order.
+func PresetNames() []string {
+	files, _ := fs.ReadDir(presetFiles, "presets") // embedded, so it is there
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = strings.TrimSuffix(file.Name(), ".hcl")
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Presets returns every preset, in order.
+func Presets() ([]*Preset, error) {
+	var presets []*Preset
+	for _, name := range PresetNames() {
+		preset, err := FindPreset(name)
+		if err != nil {
+			return nil, err
+		}
+		presets = append(presets, preset)
+	}
+	return presets, nil
+}
+
+// FindPreset reads one preset.
+func FindPreset(name string) (*Preset, error) {
+	file := "presets/" + name + ".hcl"
+	src, err := presetFiles.ReadFile(file)
+	if err != nil {
+		hint := cmp.Or(source.DidYouMean(source.Nearest(name, PresetNames())), "; tfignore presets lists them")
+		return nil, fmt.Errorf("there is no preset %q%s", name, hint)
+	}
+	body, err := source.Parse(file, src)
+	if err != nil {
+		return nil, err
+	}
+	top, d := body.(*hclsyntax.Body), &decoder{src: src}
+	d.allow(top, []string{"writer", "hides", "sources", "opt_in", "routine"}, []string{"ignore"})
+	preset := &Preset{
+		Name:    name,
+		Writer:  d.text(top, "writer", nil),
+		Hides:   d.text(top, "hides", nil),
+		Sources: d.texts(top, "sources", nil),
+		OptIn:   d.flag(top, "opt_in"),
+		Routine: d.flag(top, "routine"),
+		Rules:   d.rules(top),
+	}
+	return preset, d.err
+}

@@ -1,0 +1,12 @@
+writer = "The GitHub action that deploys to Cloud Run"
+hides  = "Two revision labels. The evidence is a single report."
+opt_in = true
+
+sources = [
+  "https://github.com/GoogleCloudPlatform/terraform-google-cloud-run/pull/414",
+]
+
+ignore "commit-sha" {
+  types   = ["google_cloud_run_v2_service"]
+  entries = [template[0].labels["commit-sha"], template[0].labels["managed-by"]]
+}

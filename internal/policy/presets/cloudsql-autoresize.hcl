@@ -1,0 +1,12 @@
+writer = "Cloud SQL, which grows the disk as it fills"
+hides  = "Your own edits to the disk size. Without the entry, a plan may replace the instance."
+
+sources = [
+  "https://github.com/hashicorp/terraform-provider-google/blob/e03b7622a26c/website/docs/r/sql_database_instance.html.markdown",
+]
+
+ignore "disk-size" {
+  types   = ["google_sql_database_instance"]
+  entries = [settings[0].disk_size]
+  when    = "set"
+}

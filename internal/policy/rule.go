@@ -1,0 +1,128 @@
+// Package policy reads .tfignore.hcl and the presets, which share its language.
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/schema"
+)
+
+// Condition limits an entry to some configurations.
+type Condition string
+
+// The conditions.
+const (
+	Always    Condition = ""
+	WhenSet   Condition = "set"
+	WhenUnset Condition = "unset"
+)
+
+// Rule asks for entries on some resources. The command line's entries, a
+// policy's blocks and a preset's blocks all become rules.
+type Rule struct {
+	// Label names the entry, preset or policy block in messages.
+	Label string
+	// Preset is the preset that the rule comes from, if any.
+	Preset  string
+	Entries []schema.Pattern
+	// A resource must pass every selector.
+	Selectors []Selector
+	// Modules are globs for the installed modules that the rule also covers.
+	Modules    []string
+	Comment    string
+	When       Condition
+	Narrow     bool
+	OnProvider bool
+	// MachineWritten marks keys that people never put in a configuration.
+	MachineWritten bool
+}
+
+// Selects reports whether the rule covers a resource.
+func (r Rule) Selects(resourceType, name string) bool {
+	return !slices.ContainsFunc(r.Selectors, func(s Selector) bool { return !s.Selects(resourceType, name) })
+}
+
+// Selector picks resources by globs. Types and Resources both have to match,
+// unless empty.
+type Selector struct {
+	Types     []string
+	Resources []string // type.name
+	Except    []string // a type, or type.name
+}
+
+// IsSet reports whether the selector names what it wants.
+func (s Selector) IsSet() bool { return len(s.Types)+len(s.Resources) > 0 }
+
+// Selects reports whether a resource passes.
+func (s Selector) Selects(resourceType, name string) bool {
+	if len(s.Types) > 0 && !matchAny(s.Types, resourceType) {
+		return false
+	}
+	if len(s.Resources)+len(s.Except) == 0 {
+		return true
+	}
+	address := resourceType + "." + name
+	return (len(s.Resources) == 0 || matchAny(s.Resources, address)) &&
+		!matchAny(s.Except, address) && !matchAny(s.Except, resourceType)
+}
+
+// Spells reports whether the selector names a resource's type without a glob.
+func (s Selector) Spells(resourceType string) bool {
+	return slices.Contains(s.Types, resourceType) ||
+		slices.ContainsFunc(s.Resources, func(glob string) bool { return strings.HasPrefix(glob, resourceType+".") })
+}
+
+func matchAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		matched, _ := path.Match(glob, name) // CheckGlob has seen it
+		return matched
+	})
+}
+
+// MatchCall reports whether a glob selects a module call such as "app.db", or
+// a call above it. The glob may be spelled app.db or module.app.module.db.
+func MatchCall(globs []string, call string) bool {
+	names := strings.Split(call, ".")
+	for i := range names {
+		if matchAny(globs, strings.Join(names[:i+1], ".")) || matchAny(globs, "module."+strings.Join(names[:i+1], ".module.")) {
+			return true
+		}
+	}
+	return false
+}
+
+// CheckGlob rejects a glob for types, resources or modules that cannot match.
+func CheckGlob(glob string) error {
+	switch {
+	case glob == "":
+		return errors.New("a glob cannot be empty")
+	case strings.ContainsAny(glob, `[]\`):
+		return fmt.Errorf("%s: all instances share one source block, so leave out the [key]; globs have * and ?", glob)
+	case strings.ContainsAny(glob, ", "):
+		return fmt.Errorf("%s: give each glob on its own, without commas or spaces", glob)
+	}
+	return nil
+}
+
+// CheckTypeGlob is CheckGlob for a resource type.
+func CheckTypeGlob(glob string) error {
+	if strings.Contains(glob, ".") {
+		return fmt.Errorf("%s is not a type; type.name selects a resource (-r, or resources in a policy)", glob)
+	}
+	return CheckGlob(glob)
+}
+
+// CheckResourceGlob is CheckGlob for type.name.
+func CheckResourceGlob(glob string) error {
+	switch {
+	case strings.HasPrefix(glob, "module."):
+		return fmt.Errorf("%s: give only type.name, and select the module by its directory or with --modules", glob)
+	case !strings.ContainsAny(glob, ".*"):
+		return fmt.Errorf("%s is not type.name; for every resource of a type, write %s.*", glob, glob)
+	}
+	return CheckGlob(glob)
+}

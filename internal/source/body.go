@@ -1,0 +1,107 @@
+package source
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// MaxExpressionBytes bounds what is evaluated or parsed again from a string,
+// since both recurse.
+const MaxExpressionBytes = 16 << 10
+
+// Argument returns the expression of the named argument, or nil.
+func Argument(body hcl.Body, name string) hcl.Expression {
+	if native, ok := body.(*hclsyntax.Body); ok {
+		if attribute := native.Attributes[name]; attribute != nil {
+			return attribute.Expr
+		}
+		return nil
+	}
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: name}}})
+	if attribute := content.Attributes[name]; attribute != nil {
+		return attribute.Expr
+	}
+	return nil
+}
+
+// Nested returns the blocks of a type that have the given number of labels.
+func Nested(body hcl.Body, blockType string, labels int) hcl.Blocks {
+	header := hcl.BlockHeaderSchema{Type: blockType, LabelNames: make([]string, labels)}
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{header}})
+	return content.Blocks
+}
+
+// Dynamic returns the first dynamic block that generates blocks of a type, or nil.
+func Dynamic(body hcl.Body, blockType string) *hcl.Block {
+	for _, block := range Nested(body, "dynamic", 1) {
+		if block.Labels[0] == blockType {
+			return block
+		}
+	}
+	return nil
+}
+
+// Literal returns the value of a plain string, number, bool or null.
+func Literal(expr hcl.Expression) (cty.Value, bool) {
+	switch expr := expr.(type) {
+	case nil:
+		return cty.NilVal, false
+	case *hclsyntax.LiteralValueExpr:
+		return expr.Val, true
+	case *hclsyntax.ObjectConsKeyExpr:
+		if word := hcl.ExprAsKeyword(expr); word != "" {
+			return cty.StringVal(word), true
+		}
+		return Literal(expr.Wrapped)
+	case *hclsyntax.TemplateExpr:
+		for _, part := range expr.Parts {
+			if literal, ok := part.(*hclsyntax.LiteralValueExpr); !ok || literal.Val.Type() != cty.String {
+				return cty.NilVal, false
+			}
+		}
+	case hclsyntax.Expression:
+		return cty.NilVal, false
+	}
+	if Size(expr) > MaxExpressionBytes {
+		return cty.NilVal, false
+	}
+	// With a context, JSON strings are templates, so references in them fail.
+	value, diags := expr.Value(&hcl.EvalContext{})
+	return value, !diags.HasErrors() && (value.IsNull() || value.Type().IsPrimitiveType())
+}
+
+// Size is the length of an expression's source.
+func Size(expr hcl.Expression) int {
+	return expr.Range().End.Byte - expr.Range().Start.Byte
+}
+
+// String returns the text of a string literal.
+func String(expr hcl.Expression) (string, bool) {
+	value, ok := Literal(expr)
+	if !ok || value.IsNull() || value.Type() != cty.String {
+		return "", false
+	}
+	return value.AsString(), true
+}
+
+// IsUnset reports whether an argument is missing or a literal null.
+func IsUnset(expr hcl.Expression) bool {
+	value, ok := Literal(expr)
+	return expr == nil || ok && value.IsNull()
+}
+
+// Item returns the value at key in an object literal, or nil. Certain is false
+// if expr is no such literal, or if a computed key might be the one.
+func Item(expr hcl.Expression, key string) (value hcl.Expression, certain bool) {
+	pairs, diags := hcl.ExprMap(expr)
+	certain = !diags.HasErrors()
+	for _, pair := range pairs {
+		name, ok := String(pair.Key)
+		certain = certain && ok
+		if ok && name == key {
+			value = pair.Value
+		}
+	}
+	return value, certain || value != nil
+}

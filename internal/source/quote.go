@@ -1,0 +1,25 @@
+package source
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// HCL misreads a run of signs before an escaped ${ or %{, so the run is cut.
+var signRuns = strings.NewReplacer("$$${", `\u0024$${`, "%%%{", `\u0025%%{`)
+
+// Quote returns text as an HCL string literal.
+func Quote(text string) string {
+	return signRuns.Replace(string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()))
+}
+
+// QuoteList returns the texts as a one-line HCL list.
+func QuoteList(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = Quote(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}

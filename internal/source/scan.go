@@ -1,0 +1,244 @@
+package source
+
+import (
+	"bytes"
+	"fmt"
+)
+
+// These keep the HCL parser within seconds and well under 2 GB. It recurses on
+// brackets and prefix operators, and is quadratic in the pieces of a template.
+const (
+	maxDepth        = 200
+	maxOperators    = 20_000    // in one top-level block
+	maxTokens       = 2_000_000 // in one file
+	maxWordBytes    = 10_000
+	maxHeredocLines = 15_000
+	// The cost of one heredoc of maxHeredocLines lines of 80 bytes.
+	maxTemplateCost = maxHeredocLines * maxHeredocLines * (80 + pieceCost)
+	pieceCost       = 200
+)
+
+// scanner finds where top-level items begin and end, far faster than the
+// parser. It knows only comments, templates and brackets.
+type scanner struct {
+	src          []byte
+	at           int
+	tokens       int
+	operators    int
+	templateCost int64
+	overLimit    string // why the scan stopped, if not for a syntax error
+}
+
+// item is a top-level block or attribute.
+type item struct {
+	start, end int
+	simple     bool // nothing follows its first bracket's partner
+}
+
+var wordByte = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c >= 0x80 || c == '_' || c == '-' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+	}
+	return table
+}()
+
+func (s *scanner) next(text string) bool {
+	return len(s.src)-s.at >= len(text) && string(s.src[s.at:s.at+len(text)]) == text
+}
+
+func (s *scanner) refuse(limit int, what string) bool {
+	s.overLimit = fmt.Sprintf("past the limit of %d %s", limit, what)
+	return false
+}
+
+// skipBlank passes spaces and comments, and newlines too if asked.
+func (s *scanner) skipBlank(newlines bool) {
+	for s.at < len(s.src) {
+		switch c := s.src[s.at]; {
+		case c == ' ' || c == '\t' || c == '\r':
+			s.at++
+			continue
+		case c == '\n' && newlines:
+			s.at++
+		case c == '#' || c == '/' && s.next("//"):
+			if length := bytes.IndexByte(s.src[s.at:], '\n'); length >= 0 {
+				s.at += length
+			} else {
+				s.at = len(s.src)
+			}
+		case c == '/' && s.next("/*"):
+			length := bytes.Index(s.src[s.at+2:], []byte("*/"))
+			if length < 0 {
+				return
+			}
+			s.at += length + 4
+		default:
+			return
+		}
+		s.tokens++
+	}
+}
+
+// item scans to the end of the line that closes the item at s.at.
+func (s *scanner) item() (item, bool) {
+	found := item{start: s.at}
+	s.operators = 0
+	closed := false
+	for s.at < len(s.src) && s.src[s.at] != '\n' {
+		opens := s.src[s.at] == '{'
+		if !s.token(0) {
+			return found, false
+		}
+		found.end, found.simple = s.at, opens && !closed
+		closed = closed || opens
+		s.skipBlank(false)
+	}
+	return found, true
+}
+
+// until scans tokens up to and including closer.
+func (s *scanner) until(closer byte, depth int) bool {
+	if depth > maxDepth {
+		return s.refuse(maxDepth, "nested brackets")
+	}
+	for s.skipBlank(true); s.at < len(s.src); s.skipBlank(true) {
+		if s.src[s.at] == closer {
+			s.at++
+			s.tokens++
+			return true
+		}
+		if !s.token(depth) {
+			return false
+		}
+	}
+	return false
+}
+
+func (s *scanner) token(depth int) bool {
+	if s.tokens++; s.tokens > maxTokens {
+		return s.refuse(maxTokens, "tokens in a file")
+	}
+	c := s.src[s.at]
+	s.at++
+	switch c {
+	case '{':
+		return s.until('}', depth+1)
+	case '[':
+		return s.until(']', depth+1)
+	case '(':
+		return s.until(')', depth+1)
+	case '}', ']', ')':
+		return false
+	case '"':
+		return s.template(nil, depth)
+	case '<':
+		if marker := s.heredocMarker(); marker != nil {
+			return s.template(marker, depth)
+		}
+	case '/':
+		return !s.next("*") // skipBlank leaves only an unclosed comment
+	case '!', '-', '?', '*':
+		return s.operator()
+	default:
+		if wordByte[c] {
+			return s.word(c)
+		}
+	}
+	return true
+}
+
+func (s *scanner) operator() bool {
+	s.operators++
+	return s.operators <= maxOperators || s.refuse(maxOperators, "operators in a block")
+}
+
+func (s *scanner) word(first byte) bool {
+	start, number := s.at, first >= '0' && first <= '9'
+	for s.at < len(s.src) && wordByte[s.src[s.at]] && (!number || s.src[s.at] != '-') {
+		s.at++
+	}
+	return s.at-start < maxWordBytes || s.refuse(maxWordBytes, "bytes in a name or number")
+}
+
+// heredocMarker consumes the rest of "<<-EOT\n" and returns EOT, if that is next.
+func (s *scanner) heredocMarker() []byte {
+	rest, ok := bytes.CutPrefix(s.src[s.at:], []byte("<"))
+	if !ok {
+		return nil
+	}
+	rest = bytes.TrimPrefix(rest, []byte("-"))
+	length := 0
+	for length < len(rest) && wordByte[rest[length]] {
+		length++
+	}
+	body, ok := bytes.CutPrefix(bytes.TrimPrefix(rest[length:], []byte("\r")), []byte("\n"))
+	if !ok || length == 0 {
+		return nil
+	}
+	s.at = len(s.src) - len(body)
+	return rest[:length]
+}
+
+// template scans the rest of a heredoc or, without a marker, of a quoted string.
+func (s *scanner) template(marker []byte, depth int) bool {
+	start := s.at
+	pieces, closed := s.templatePieces(marker, depth)
+	return s.overLimit == "" && s.charge(start, pieces) && closed
+}
+
+func (s *scanner) templatePieces(marker []byte, depth int) (pieces int, closed bool) {
+	if marker != nil && s.endsHeredoc(marker) {
+		return 0, true
+	}
+	for s.at < len(s.src) {
+		c := s.src[s.at]
+		s.at++
+		switch {
+		case c == '$' || c == '%':
+			if pieces++; !s.sequence(c, depth) {
+				return pieces, false
+			}
+		case c == '\n':
+			if pieces++; marker == nil || s.endsHeredoc(marker) {
+				return pieces, marker != nil
+			}
+		case c == '\\' && marker == nil:
+			s.at = min(s.at+1, len(s.src))
+		case c == '"' && marker == nil:
+			return pieces, true
+		}
+	}
+	return pieces, false
+}
+
+// sequence scans what follows a $ or % in a template.
+func (s *scanner) sequence(sign byte, depth int) bool {
+	switch {
+	case s.next("{"):
+		s.at++
+		return (sign == '$' || s.operator()) && s.until('}', depth+1)
+	case sign == '$' && s.next("${"), sign == '%' && s.next("%{"):
+		s.at += 2
+	}
+	return true
+}
+
+func (s *scanner) endsHeredoc(marker []byte) bool {
+	line, _, _ := bytes.Cut(s.src[s.at:], []byte("\n"))
+	if !bytes.Equal(bytes.TrimSpace(line), marker) {
+		return false
+	}
+	s.at += len(line)
+	return true
+}
+
+// charge counts the parser's work on a template, which joins its pieces one by one.
+func (s *scanner) charge(start, pieces int) bool {
+	s.tokens += pieces + 2
+	s.templateCost += int64(pieces) * (int64(s.at-start) + int64(pieces)*pieceCost)
+	if s.templateCost > maxTemplateCost {
+		s.at = start - 1
+		return s.refuse(maxHeredocLines, "lines in a heredoc (fewer where they are long, or the file has several)")
+	}
+	return true
+}

@@ -1,0 +1,35 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// Nearest returns up to three names that typed may be a misspelling of, best first.
+func Nearest(typed string, names []string) []string {
+	distance := map[string]int{}
+	var near []string
+	for _, name := range names {
+		d := levenshtein.Distance(strings.ToLower(typed), name, nil)
+		if d <= max(2, len(typed)/4) && d < len(typed) || len(typed) > 3 && strings.HasPrefix(name, typed) {
+			distance[name] = d
+			near = append(near, name)
+		}
+	}
+	slices.SortFunc(near, func(a, b string) int {
+		return cmp.Or(cmp.Compare(distance[a], distance[b]), cmp.Compare(a, b))
+	})
+	near = slices.Compact(near)
+	return near[:min(3, len(near))]
+}
+
+// DidYouMean is a clause that offers the candidates, or "" if there are none.
+func DidYouMean(candidates []string) string {
+	if len(candidates) == 0 {
+		return ""
+	}
+	return "; did you mean " + strings.Join(candidates, " or ") + "?"
+}

@@ -1,0 +1,274 @@
+// Package splice changes one top-level block by replacing byte ranges, so that
+// whatever it does not touch stays as it was written.
+package splice
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// Editor holds one top-level block through a series of edits. In its methods,
+// parent is the type of a block directly inside that one, or "" for the block
+// itself. The first failure is kept for Finish, and later edits do nothing.
+type Editor struct {
+	original document
+	document
+	eol     string
+	touched []string // the arguments and blocks that may differ, as "parent.name"
+	err     error
+}
+
+// document is a block and the text that its ranges refer to.
+type document struct {
+	text  []byte
+	block *hclsyntax.Block
+}
+
+// NewEditor starts on a block that was parsed from src.
+func NewEditor(src []byte, block *hclsyntax.Block) *Editor {
+	start := document{src, block}
+	return &Editor{original: start, document: start, eol: eolAt(src, block.OpenBraceRange.Start.Byte)}
+}
+
+func (d document) source() []byte {
+	return d.block.Range().SliceBytes(d.text)
+}
+
+// nested returns the block that parent names, or nil.
+func (d document) nested(parent string) *hclsyntax.Block {
+	if parent == "" {
+		return d.block
+	}
+	for _, block := range d.block.Body.Blocks {
+		if block.Type == parent {
+			return block
+		}
+	}
+	return nil
+}
+
+func (d document) argument(parent, name string) *hclsyntax.Attribute {
+	if block := d.nested(parent); block != nil {
+		return block.Body.Attributes[name]
+	}
+	return nil
+}
+
+// replace splices text over a range of the block and parses the result.
+func (e *Editor) replace(from, to int, text string) {
+	if e.err != nil {
+		return
+	}
+	whole := e.block.Range()
+	edited := slices.Concat([]byte(marginAt(e.text, whole.Start.Byte)),
+		e.text[whole.Start.Byte:from], []byte(text), e.text[to:whole.End.Byte])
+	file, diags := hclsyntax.ParseConfig(edited, "", hcl.InitialPos)
+	if body := file.Body.(*hclsyntax.Body); diags.HasErrors() || len(body.Blocks) != 1 || len(body.Attributes) != 0 {
+		e.err = errors.New("the edited block would not parse")
+	} else {
+		e.document = document{edited, body.Blocks[0]}
+	}
+}
+
+// items returns the ranges of a block's arguments and blocks, in order.
+func items(block *hclsyntax.Block) []hcl.Range {
+	var ranges []hcl.Range
+	for _, attribute := range block.Body.Attributes {
+		ranges = append(ranges, attribute.SrcRange)
+	}
+	for _, child := range block.Body.Blocks {
+		ranges = append(ranges, child.Range())
+	}
+	slices.SortFunc(ranges, func(a, b hcl.Range) int { return cmp.Compare(a.Start.Byte, b.Start.Byte) })
+	return ranges
+}
+
+// styleIn returns the style of the lines inside a block.
+func (e *Editor) styleIn(block *hclsyntax.Block) style {
+	unit := "  "
+	if block != e.block {
+		unit = e.styleIn(e.block).unit
+	}
+	outer := marginAt(e.text, block.TypeRange.Start.Byte)
+	found := style{eol: e.eol, margin: outer + unit, unit: unit}
+	if closer := block.CloseBraceRange.Start.Byte; startsLine(e.text, closer) {
+		found.eol = eolAt(e.text, lineStart(e.text, closer)-1)
+	}
+	for _, item := range items(block) {
+		if startsLine(e.text, item.Start.Byte) {
+			found.margin = marginAt(e.text, item.Start.Byte)
+			if deeper, ok := strings.CutPrefix(found.margin, outer); ok && deeper != "" {
+				found.unit = deeper
+			}
+			break
+		}
+	}
+	return found
+}
+
+// open spreads a one-line block over lines, since it can hold only one argument.
+func (e *Editor) open(parent string) {
+	block := e.nested(parent)
+	from, to := block.OpenBraceRange.End.Byte, block.CloseBraceRange.Start.Byte
+	if startsLine(e.text, to) {
+		return
+	}
+	inner, style := e.text[from:to], e.styleIn(block)
+	text := string(bytes.TrimRight(inner, " \t"))
+	if first, _, _ := bytes.Cut(inner, []byte("\n")); !isBlank(first) {
+		text = style.eol + style.margin + strings.TrimLeft(text, " \t")
+	}
+	e.replace(from, to, text+style.eol+marginAt(e.text, block.TypeRange.Start.Byte))
+}
+
+// addArgument writes a new argument, and its parent if that is missing. The
+// value is rendered by a function because a list's layout depends on its place.
+func (e *Editor) addArgument(parent, name string, value func(style) string) {
+	if e.nested(parent) == nil {
+		e.open("")
+		outer := e.styleIn(e.block)
+		inner := style{outer.eol, outer.margin + outer.unit, outer.unit}
+		e.addLast(e.block, outer.margin+parent+" {"+outer.eol+
+			inner.margin+name+" = "+value(inner)+outer.eol+
+			outer.margin+"}"+outer.eol)
+		return
+	}
+	e.open(parent)
+	block := e.nested(parent)
+	style := e.styleIn(block)
+	line := style.margin + name + " = " + value(style) + style.eol
+	if len(block.Body.Blocks) == 0 {
+		at := lineStart(e.text, block.CloseBraceRange.Start.Byte)
+		e.replace(at, at, line)
+		return
+	}
+	// Arguments go before blocks.
+	all, firstBlock := items(block), block.Body.Blocks[0].Range()
+	if leading := slices.Index(all, firstBlock); leading > 0 {
+		at := lineEnd(e.text, all[leading-1].End.Byte)
+		e.replace(at, at, line)
+		return
+	}
+	e.addLast(block, line)
+}
+
+// addLast puts lines at the end of an open block, set off by a blank line.
+func (e *Editor) addLast(block *hclsyntax.Block, lines string) {
+	if e.err != nil {
+		return
+	}
+	at := lineStart(e.text, block.CloseBraceRange.Start.Byte)
+	if above := lineStart(e.text, at-1); above > block.OpenBraceRange.Start.Byte && !isBlank(e.text[above:at]) {
+		lines = eolAt(e.text, above) + lines
+	}
+	e.replace(at, at, lines)
+}
+
+// SetArgument gives an argument a value that fits on one line.
+func (e *Editor) SetArgument(parent, name, value string) {
+	e.touched = append(e.touched, parent+"."+name)
+	if attribute := e.argument(parent, name); attribute != nil {
+		e.replace(attribute.Expr.Range().Start.Byte, attribute.Expr.Range().End.Byte, value)
+	} else {
+		e.addArgument(parent, name, func(style) string { return value })
+	}
+}
+
+// EditList changes a list argument. One that is missing starts empty, and one
+// that ends up with no element and no comment is taken out.
+func (e *Editor) EditList(parent, name string, change func(*List)) {
+	e.touched = append(e.touched, parent+"."+name)
+	attribute := e.argument(parent, name)
+	if attribute == nil {
+		e.addArgument(parent, name, func(style style) string {
+			list := &List{style: style}
+			if change(list); list.Len() > 1 {
+				list.Expand()
+			}
+			return list.String()
+		})
+		return
+	}
+	if _, ok := attribute.Expr.(*hclsyntax.TupleConsExpr); !ok {
+		e.err = cmp.Or(e.err, fmt.Errorf("%s is built by an expression", name))
+		return
+	}
+	at := attribute.Expr.Range()
+	style := e.styleIn(e.nested(parent))
+	style.margin = marginAt(e.text, attribute.SrcRange.Start.Byte)
+	list := newList(at.SliceBytes(e.text), style)
+	wasOneLine := !list.has(newline)
+	change(list)
+	switch closer := e.nested(parent).CloseBraceRange.Start.Byte; {
+	case list.Len() == 0 && !list.has(comment):
+		e.removeArgument(parent, name)
+	case wasOneLine && list.has(newline) && !startsLine(e.text, closer):
+		if e.open(parent); e.err == nil {
+			e.EditList(parent, name, change)
+		}
+	default:
+		e.replace(at.Start.Byte, at.End.Byte, list.String())
+	}
+}
+
+// removeArgument takes its parent along if that holds nothing else.
+func (e *Editor) removeArgument(parent, name string) {
+	block := e.nested(parent)
+	if parent != "" && len(items(block)) == 1 && len(Comments(block.Range().SliceBytes(e.text))) == 0 {
+		e.remove(e.block, block.Range())
+		return
+	}
+	e.open(parent)
+	e.remove(e.nested(parent), e.argument(parent, name).SrcRange)
+}
+
+// RemoveBlock takes out the nested block of a type at a position among its kind.
+func (e *Editor) RemoveBlock(blockType string, position int) {
+	e.touched = append(e.touched, "."+blockType)
+	for _, block := range e.block.Body.Blocks {
+		if block.Type == blockType {
+			if position == 0 {
+				e.remove(e.block, block.Range())
+			}
+			position--
+		}
+	}
+}
+
+// remove deletes an item's lines from an open block, keeping their comments.
+func (e *Editor) remove(block *hclsyntax.Block, item hcl.Range) {
+	if e.err != nil {
+		return
+	}
+	from, to := lineStart(e.text, item.Start.Byte), lineEnd(e.text, item.End.Byte)
+	margin, eol := marginAt(e.text, item.Start.Byte), eolAt(e.text, item.End.Byte)
+	var kept strings.Builder
+	for _, words := range Comments(e.text[from:to]) {
+		kept.WriteString(margin + words + eol)
+	}
+	above, below := e.text[lineStart(e.text, from-1):from], e.text[to:lineEnd(e.text, to)]
+	isFirst := from-len(above) <= block.OpenBraceRange.Start.Byte
+	isLast := to+len(below) > block.CloseBraceRange.Start.Byte
+	switch isBlock := e.text[item.End.Byte-1] == '}'; {
+	case kept.Len() > 0:
+	case isBlank(above) && (isLast || isBlank(below)):
+		from -= len(above)
+	case isFirst && isBlank(below):
+		to += len(below)
+	case isBlock && (aligns(above, below) && !isFirst && !isLast || mayHoldComment(above) && mayHoldComment(below)):
+		// terraform fmt would line up the two lines if they met.
+		kept.WriteString(eol)
+	}
+	e.replace(from, to, kept.String())
+}
+
+func aligns(above, below []byte) bool {
+	return bytes.IndexByte(above, '=') >= 0 && bytes.IndexByte(below, '=') >= 0
+}

@@ -1,0 +1,181 @@
+package splice
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+)
+
+// Result is an edited block.
+type Result struct {
+	// Text is what Block's ranges refer to.
+	Text  []byte
+	Block *hclsyntax.Block
+}
+
+// Source is the text that replaces the original block.
+func (r Result) Source() []byte {
+	return r.Block.Range().SliceBytes(r.Text)
+}
+
+// Finish realigns what was formatted before, and checks that only the edited
+// arguments changed and that no comment was lost. Unless parent is "", no byte
+// outside that nested block may have changed.
+func (e *Editor) Finish(parent string) (Result, error) {
+	if e.err == nil {
+		e.realign(parent)
+	}
+	switch {
+	case e.err != nil:
+	case !slices.Equal(e.original.outline(e.touched), e.outline(e.touched)):
+		e.err = errors.New("the edit would change another argument")
+	case parent != "" && !sameOutside(e.original, e.document, parent):
+		e.err = fmt.Errorf("terraform fmt lines up the comments next to the %s block, and the edit would move them; put a blank line between them", parent)
+	case !keepsComments(e.original.part(parent), e.part(parent)):
+		e.err = errors.New("the edit would lose a comment")
+	}
+	return Result{e.text, e.block}, e.err
+}
+
+// isFormatted reports whether terraform fmt would keep the spacing of text.
+func isFormatted(text []byte) bool {
+	return bytes.Equal(hclwrite.Format(text), text)
+}
+
+func (e *Editor) realign(parent string) {
+	// A nested block's alignment depends on the lines around it only through
+	// trailing comments, so the rest of a large block need not be lexed.
+	if parent != "" && !e.original.mayAlignOutside(parent) {
+		e.realignNested(parent)
+		return
+	}
+	if !isFormatted(e.original.source()) {
+		if parent != "" {
+			e.realignNested(parent)
+		}
+		return
+	}
+	if formatted := hclwrite.Format(e.source()); !bytes.Equal(formatted, e.source()) {
+		e.replace(e.block.Range().Start.Byte, e.block.Range().End.Byte, string(formatted))
+	}
+}
+
+func (d document) mayAlignOutside(parent string) bool {
+	block := d.nested(parent)
+	if block == nil {
+		return !startsLine(d.text, d.block.CloseBraceRange.Start.Byte)
+	}
+	opener, closer := block.OpenBraceRange.Start.Byte, block.CloseBraceRange.Start.Byte
+	return mayHoldComment(d.text[opener:lineEnd(d.text, opener)]) || mayHoldComment(d.text[closer:lineEnd(d.text, closer)])
+}
+
+func (e *Editor) realignNested(parent string) {
+	block := e.nested(parent)
+	if block == nil {
+		return
+	}
+	const above, below = "x {\n", "\n}"
+	wrap := func(d document) []byte {
+		return slices.Concat([]byte(above+marginAt(d.text, d.nested(parent).TypeRange.Start.Byte)), d.part(parent), []byte(below))
+	}
+	if e.original.nested(parent) == nil && e.styleIn(block).margin != "    " ||
+		e.original.nested(parent) != nil && !isFormatted(wrap(e.original)) {
+		return
+	}
+	formatted := bytes.TrimSpace(bytes.TrimSuffix(hclwrite.Format(wrap(e.document))[len(above):], []byte(below)))
+	if !bytes.Equal(formatted, e.part(parent)) {
+		e.replace(block.Range().Start.Byte, block.Range().End.Byte, string(formatted))
+	}
+}
+
+// part returns the source of the block that parent names, or nil.
+func (d document) part(parent string) []byte {
+	if block := d.nested(parent); block != nil {
+		return block.Range().SliceBytes(d.text)
+	}
+	return nil
+}
+
+// outline lists a block's header and contents, apart from spacing and the
+// touched names.
+func (d document) outline(touched []string) []string {
+	lines := append([]string{d.block.Type}, d.block.Labels...)
+	var walk func(body *hclsyntax.Body, parent string)
+	walk = func(body *hclsyntax.Body, parent string) {
+		for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
+			if path := parent + "." + name; !slices.Contains(touched, path) {
+				value := body.Attributes[name].Expr.Range().SliceBytes(d.text)
+				lines = append(lines, path, string(bytes.Join(bytes.Fields(value), nil)))
+			}
+		}
+		for _, block := range body.Blocks {
+			if path := parent + "." + block.Type; !slices.Contains(touched, path) {
+				lines = append(lines, block.Labels...)
+				walk(block.Body, strings.TrimPrefix(path, "."))
+			}
+		}
+	}
+	walk(d.block.Body, "")
+	return lines
+}
+
+// around returns the text before and after a nested block, without the white
+// space next to it.
+func (d document) around(parent string) (head, tail []byte) {
+	whole, part := d.block.Range(), d.nested(parent).Range()
+	return bytes.TrimSpace(d.text[whole.Start.Byte:part.Start.Byte]), bytes.TrimSpace(d.text[part.End.Byte:whole.End.Byte])
+}
+
+func sameOutside(before, after document, parent string) bool {
+	if before.nested(parent) == nil {
+		if !startsLine(before.text, before.block.CloseBraceRange.Start.Byte) {
+			return keepsComments(before.source(), after.source()) // it had to be opened up
+		}
+		before, after = after, before
+	}
+	if before.nested(parent) == nil {
+		return bytes.Equal(before.source(), after.source())
+	}
+	head, tail := before.around(parent)
+	if after.nested(parent) != nil {
+		otherHead, otherTail := after.around(parent)
+		return bytes.Equal(head, otherHead) && bytes.Equal(tail, otherTail)
+	}
+	rest, ok := bytes.CutPrefix(after.source(), head)
+	return ok && bytes.Equal(bytes.TrimSpace(rest), tail)
+}
+
+func keepsComments(before, after []byte) bool {
+	missing := map[string]int{}
+	for _, words := range Comments(before) {
+		missing[words]++
+	}
+	for _, words := range Comments(after) {
+		if missing[words]--; missing[words] <= 0 {
+			delete(missing, words)
+		}
+	}
+	return len(missing) == 0
+}
+
+// MisalignsNeighbours reports whether replacing a top-level block of a formatted
+// file by text would leave the file unformatted. That takes a comment after the
+// block's last brace, which terraform fmt lines up with those on nearby lines.
+func MisalignsNeighbours(src []byte, from, to int, text string) bool {
+	end := lineEnd(src, to)
+	if !mayHoldComment(src[to:end]) {
+		return false
+	}
+	last := lineStart(src, to)
+	above, below := src[lineStart(src, max(0, last-1)):last], src[end:lineEnd(src, end)]
+	if !mayHoldComment(above) && !mayHoldComment(below) && !mayHoldComment([]byte(text)) {
+		return false
+	}
+	return isFormatted(src) && !isFormatted(slices.Concat(src[:from], []byte(text), src[to:]))
+}

@@ -1,0 +1,89 @@
+package splice
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// style is how the text near an edit is laid out.
+type style struct {
+	eol    string
+	margin string // the indentation of the line that holds the edit
+	unit   string // one level more
+}
+
+// lex returns the tokens of text that is known to parse, without the end marker.
+func lex(text []byte) hclsyntax.Tokens {
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos)
+	return tokens[:len(tokens)-1]
+}
+
+func nesting(token hclsyntax.Token) int {
+	switch token.Type {
+	case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen,
+		hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+		return 1
+	case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+		return -1
+	}
+	return 0
+}
+
+func mayHoldComment(text []byte) bool {
+	return bytes.IndexByte(text, '#') >= 0 || bytes.Contains(text, []byte("//")) || bytes.Contains(text, []byte("/*"))
+}
+
+// Comments returns the comments in text, without their line endings.
+func Comments(text []byte) []string {
+	if !mayHoldComment(text) {
+		return nil
+	}
+	var comments []string
+	for _, token := range lex(text) {
+		if token.Type == hclsyntax.TokenComment {
+			comments = append(comments, strings.TrimRight(string(token.Bytes), "\r\n"))
+		}
+	}
+	return comments
+}
+
+func lineStart(text []byte, at int) int {
+	return bytes.LastIndexByte(text[:at], '\n') + 1
+}
+
+// lineEnd returns the offset just past the line that holds at.
+func lineEnd(text []byte, at int) int {
+	if length := bytes.IndexByte(text[at:], '\n'); length >= 0 {
+		return at + length + 1
+	}
+	return len(text)
+}
+
+func isBlank(text []byte) bool {
+	return len(bytes.TrimSpace(text)) == 0
+}
+
+func startsLine(text []byte, at int) bool {
+	return isBlank(text[lineStart(text, at):at])
+}
+
+func marginAt(text []byte, at int) string {
+	line := text[lineStart(text, at):at]
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+}
+
+// eolAt returns the ending of the line that holds at or, for a last line
+// without one, of the line before.
+func eolAt(text []byte, at int) string {
+	end := lineEnd(text, at)
+	if end > 0 && text[end-1] != '\n' {
+		end = lineStart(text, at)
+	}
+	if bytes.HasSuffix(text[:end], []byte("\r\n")) {
+		return "\r\n"
+	}
+	return "\n"
+}

@@ -1,0 +1,75 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+type policyFile struct {
+	*policy.Policy
+	dir string
+}
+
+// policyFor returns the nearest policy at or above dir within its repository,
+// or an empty one.
+func (w *Workspace) policyFor(dir string) (*policyFile, error) {
+	return w.policies.Get(dir, func() (*policyFile, error) {
+		path := filepath.Join(dir, policy.FileName)
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			if filepath.Dir(dir) == dir || isRepository(dir) {
+				return &policyFile{Policy: &policy.Policy{}}, nil
+			}
+			return w.policyFor(filepath.Dir(dir))
+		}
+		name := w.display(path)
+		src, err := source.Read(name, policy.MaxBytes)
+		if err != nil {
+			return nil, err
+		}
+		parsed, err := policy.Parse(name, src)
+		return &policyFile{parsed, dir}, err
+	})
+}
+
+func (p *policyFile) excludes(path string) bool {
+	return excludedFrom(p.dir, path, p.Exclude)
+}
+
+// excludedByFlag reads --exclude relative to the current directory and, for
+// what lies outside that, to the target.
+func (w *Workspace) excludedByFlag(name, path string) bool {
+	return len(w.Exclude) > 0 && (excluded(name, w.Exclude) ||
+		slices.ContainsFunc(w.trees, func(tree string) bool { return excludedFrom(tree, path, w.Exclude) }))
+}
+
+func excludedFrom(dir, path string, globs []string) bool {
+	if len(globs) == 0 || !within(path, dir) {
+		return false
+	}
+	return excluded(strings.TrimLeft(path[len(dir):], `/\`), globs)
+}
+
+// excluded matches as .gitignore does: a glob without a slash matches at any
+// depth, and a directory takes its contents along.
+func excluded(name string, globs []string) bool {
+	name = filepath.ToSlash(name)
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		glob = strings.TrimPrefix(glob, "./")
+		if !strings.HasPrefix(name, "/") {
+			glob = strings.TrimPrefix(glob, "/")
+		}
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+	})
+}

@@ -1,0 +1,45 @@
+package workspace
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// repositoryOf returns the root of the git repository that holds dir, or "".
+func repositoryOf(dir string) string {
+	for !isRepository(dir) {
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
+
+// gitIgnored returns the absolute paths below dir that git ignores. Without a
+// working git, that is none.
+func gitIgnored(dir string) map[string]bool {
+	command := exec.Command("git", "-C", dir, "-c", "core.fsmonitor=false",
+		"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	// A git hook sets these relative to the top of its own repository.
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE"
+	})
+	output, _ := command.Output()
+	ignored := map[string]bool{}
+	for name := range strings.SplitSeq(string(output), "\x00") {
+		if path := filepath.Join(dir, name); path != dir {
+			ignored[path] = true
+		}
+	}
+	return ignored
+}

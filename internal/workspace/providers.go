@@ -1,0 +1,191 @@
+package workspace
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/versions"
+	"github.com/tfignore/tfignore/schema"
+)
+
+const lockFileName = ".terraform.lock.hcl"
+
+type requirement struct {
+	source, constraint string
+}
+
+// readRequirements maps each local provider name to what the module asks of it.
+func (m *Module) readRequirements() (map[string]requirement, error) {
+	requirements := map[string]requirement{}
+	settings, err := m.Find("terraform", "required_providers")
+	if err != nil {
+		return nil, err
+	}
+	for _, block := range settings {
+		body, err := block.Body()
+		if err != nil {
+			return nil, err
+		}
+		for _, required := range source.Nested(body, "required_providers", 0) {
+			attributes, _ := required.Body.JustAttributes()
+			for name, attribute := range attributes {
+				requirements[name] = readRequirement(attribute.Expr)
+			}
+		}
+	}
+	return requirements, nil
+}
+
+func readRequirement(expr hcl.Expression) requirement {
+	if constraint, ok := source.String(expr); ok {
+		return requirement{constraint: constraint}
+	}
+	text := func(key string) string {
+		value, _ := source.Item(expr, key)
+		text, _ := source.String(value)
+		return text
+	}
+	return requirement{source: text("source"), constraint: text("version")}
+}
+
+// ProviderSource returns the address, such as hashicorp/aws, that a local
+// provider name stands for in the module.
+func (m *Module) ProviderSource(localName string) (string, error) {
+	requirements, err := m.requirements()
+	if address := requirements[localName].source; address != "" || localName != "terraform" {
+		return schema.NormalizeSource(cmp.Or(address, localName)), err
+	}
+	return "terraform.io/builtin/terraform", err
+}
+
+// providerVersion returns the locked version or, without one, the constraint.
+func (m *Module) providerVersion(localName, address string) (string, error) {
+	requirements, _ := m.requirements() // ProviderSource has reported any error
+	constraint := requirements[localName].constraint
+	if constraint == "" {
+		constraint = m.legacyConstraint(localName)
+	}
+	locked, err := m.workspace.lockFor(m.root)
+	// A lock file further up may belong to a root module that does not call this one.
+	if v, parseErr := version.NewVersion(locked[address]); parseErr == nil && versions.Parse(constraint).Admits(v) {
+		return locked[address], err
+	}
+	return constraint, err
+}
+
+// legacyConstraint reads the version argument of provider blocks.
+func (m *Module) legacyConstraint(localName string) string {
+	constraint, _ := m.legacyConstraints.Get(localName, func() (string, error) {
+		var constraints []string
+		blocks, _ := m.Find("provider", "version")
+		for _, block := range blocks {
+			if len(block.Labels) == 1 && block.Labels[0] == localName {
+				constraints = append(constraints, block.text("version"))
+			}
+		}
+		return strings.Trim(strings.Join(constraints, ","), ","), nil
+	})
+	return constraint
+}
+
+// text returns an argument that is a string literal, or "".
+func (d Declaration) text(name string) string {
+	body, err := d.Body()
+	if err != nil {
+		return ""
+	}
+	text, _ := source.String(source.Argument(body, name))
+	return text
+}
+
+// lockFor maps provider addresses to their versions in the nearest lock file.
+func (w *Workspace) lockFor(dir string) (map[string]string, error) {
+	return w.locks.Get(dir, func() (map[string]string, error) {
+		path := filepath.Join(dir, lockFileName)
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			if filepath.Dir(dir) == dir {
+				return nil, nil
+			}
+			return w.lockFor(filepath.Dir(dir))
+		}
+		name := w.display(path)
+		src, err := source.Read(name, source.MaxBytes)
+		if err != nil {
+			return nil, err
+		}
+		body, err := source.Parse(name, src)
+		if err != nil {
+			return nil, err
+		}
+		locked := map[string]string{}
+		for _, block := range source.Nested(body, "provider", 1) {
+			locked[schema.NormalizeSource(block.Labels[0])], _ = source.String(source.Argument(block.Body, "version"))
+		}
+		return locked, nil
+	})
+}
+
+// OldTerraform reports whether required_version admits nothing from 0.14 on.
+func (m *Module) OldTerraform() bool {
+	return m.oldTerraform()
+}
+
+func (m *Module) readOldTerraform() bool {
+	var constraints []string
+	blocks, _ := m.Find("terraform", "required_version")
+	for _, block := range blocks {
+		if block.File.override {
+			constraints = nil
+		}
+		constraints = append(constraints, block.text("required_version"))
+	}
+	return len(blocks) > 0 && !versions.Parse(strings.Join(constraints, ",")).AdmitsFrom("0.14")
+}
+
+// ProviderBlock is a provider configuration together with its overrides.
+type ProviderBlock struct {
+	// Name is the local name, then a dot and the alias if there is one.
+	Name   string
+	Source string
+	Parts  []Declaration
+}
+
+// Providers returns the module's provider configurations.
+func (m *Module) Providers() ([]*ProviderBlock, error) {
+	declarations, err := m.Find("provider", "provider")
+	if err != nil {
+		return nil, err
+	}
+	var providers []*ProviderBlock
+	for _, declaration := range declarations {
+		if _, err := declaration.Body(); err != nil {
+			return nil, err
+		}
+		if len(declaration.Labels) != 1 {
+			continue
+		}
+		name := strings.TrimSuffix(declaration.Labels[0]+"."+declaration.text("alias"), ".")
+		overridden := false
+		for _, provider := range providers {
+			if declaration.File.override && provider.Name == name {
+				provider.Parts, overridden = append(provider.Parts, declaration), true
+			}
+		}
+		if !overridden {
+			address, err := m.ProviderSource(declaration.Labels[0])
+			if err != nil {
+				return nil, err
+			}
+			providers = append(providers, &ProviderBlock{name, address, []Declaration{declaration}})
+		}
+	}
+	return providers, nil
+}

@@ -1,0 +1,236 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// PullAdvice says how to get the exact schema.
+const PullAdvice = "run terraform init and then tfignore schema pull in the root module, or pass --schema FILE"
+
+// Candidate is a schema that may describe a resource.
+type Candidate struct {
+	schema.Match
+	Node *schema.Node
+}
+
+// NoSchemaError says that no schema at hand has a resource's type.
+type NoSchemaError struct {
+	// Provider is the address. Known is set if it has a schema that lacks the type.
+	Provider string
+	Known    bool
+}
+
+func (e *NoSchemaError) Error() string {
+	if e.Known {
+		return fmt.Sprintf("the schemas at hand for %s lack the type", e.Provider)
+	}
+	return "there is no schema for the provider " + e.Provider
+}
+
+// Provider is the provider that serves a resource type in a module.
+type Provider struct {
+	// Source is an address such as hashicorp/aws.
+	Source string
+	// Version is the locked version or else the constraint, which may be empty.
+	Version string
+}
+
+// Provider finds the resource's provider as Terraform does.
+func (r *Resource) Provider() (Provider, error) {
+	localName, _, _ := strings.Cut(r.Type, "_")
+	if r.Mentions("provider") {
+		if err := r.Parse(); err != nil {
+			return Provider{}, err
+		}
+		if reference := r.ProviderReference(); reference != "" {
+			localName, _, _ = strings.Cut(reference, ".")
+		}
+	}
+	return r.Module.Provider(localName)
+}
+
+// ProviderReference returns the parsed resource's provider argument as name or
+// name.alias, or "".
+func (r *Resource) ProviderReference() string {
+	return ProviderReference(r.Argument("provider"))
+}
+
+// ProviderReference reads an expression such as aws.east, or returns "".
+func ProviderReference(expr hcl.Expression) string {
+	if expr == nil || source.Size(expr) > source.MaxExpressionBytes {
+		return ""
+	}
+	if quoted, ok := source.String(expr); ok {
+		return quoted
+	}
+	// OpenTofu allows an instance key after the alias, which is no plain traversal.
+	references := expr.Variables()
+	if len(references) == 0 {
+		return ""
+	}
+	path := schema.PathOf(references[0])
+	return path[:min(2, len(path))].String()
+}
+
+// Provider returns what a local provider name stands for.
+func (m *Module) Provider(localName string) (Provider, error) {
+	address, err := m.ProviderSource(localName)
+	if err != nil {
+		return Provider{}, err
+	}
+	version, err := m.providerVersion(localName, address)
+	return Provider{address, version}, err
+}
+
+// Candidates returns the schemas that may describe a type, newest first.
+func (m *Module) Candidates(provider Provider, resourceType string) ([]Candidate, error) {
+	w := m.workspace
+	matches, _ := w.matches.Get([2]string{provider.Source, provider.Version}, func() ([]schema.Match, error) {
+		return w.Catalog.Find(provider.Source, provider.Version), nil
+	})
+	var candidates []Candidate
+	for _, match := range matches {
+		node, err := match.Resource(resourceType)
+		if err != nil {
+			return nil, err
+		}
+		if node != nil {
+			candidates = append(candidates, Candidate{match, node})
+		}
+	}
+	if candidates == nil {
+		return nil, &NoSchemaError{Provider: provider.Source, Known: len(matches) > 0}
+	}
+	return candidates, nil
+}
+
+// Candidates returns the schemas that may describe the resource, newest first.
+// It parses the resource only if that may name a provider.
+func (r *Resource) Candidates() ([]Candidate, error) {
+	if r.schemas != nil {
+		return r.schemas, nil
+	}
+	provider, err := r.Provider()
+	if err == nil {
+		r.schemas, err = r.Module.Candidates(provider, r.Type)
+	}
+	return r.schemas, err
+}
+
+// Fitting returns those of the loaded resource's candidates that its syntax fits best.
+func (r *Resource) Fitting() ([]Candidate, error) {
+	candidates, err := r.Candidates()
+	if len(candidates) < 2 {
+		return candidates, err
+	}
+	var best []Candidate
+	fewest := 0
+	for _, candidate := range candidates {
+		misfits := 0
+		for _, body := range r.Bodies {
+			misfits += candidate.Node.Misfits(body)
+		}
+		if best == nil || misfits < fewest {
+			best, fewest = nil, misfits
+		}
+		if misfits == fewest {
+			best = append(best, candidate)
+		}
+	}
+	return best, nil
+}
+
+// Lacks returns the problem if no candidate has the pattern's names, whatever
+// the resource holds. It spares a sweep the parse.
+func (r *Resource) Lacks(pattern schema.Pattern) *schema.Problem {
+	candidates, _ := r.Candidates()
+	var first *schema.Problem
+	for _, candidate := range candidates {
+		_, problem := candidate.Node.Resolve(pattern)
+		if problem == nil || problem.Cause != schema.NoField {
+			return nil
+		}
+		if first == nil {
+			first = problem
+		}
+	}
+	return first
+}
+
+// agreed asks every candidate and returns the newest one's answer. Ok is false
+// if even those that the syntax fits disagree.
+func agreed[Answer any](r *Resource, ask func(Candidate) Answer, same func(a, b Answer) bool) (answer Answer, asked []Candidate, ok bool, err error) {
+	for _, find := range []func() ([]Candidate, error){r.Candidates, r.Fitting} {
+		if asked, err = find(); err != nil {
+			break
+		}
+		answer = ask(asked[0])
+		if ok = !slices.ContainsFunc(asked[1:], func(c Candidate) bool { return !same(answer, ask(c)) }); ok {
+			break
+		}
+	}
+	return answer, asked, ok, err
+}
+
+// Resolve spells a pattern for the loaded resource. The error may be a
+// *schema.Problem or a *NoSchemaError.
+func (r *Resource) Resolve(pattern schema.Pattern) (schema.Resolution, error) {
+	type answer struct {
+		schema.Resolution
+		problem *schema.Problem
+	}
+	found, asked, ok, err := agreed(r, func(c Candidate) (a answer) {
+		a.Resolution, a.problem = c.Node.Resolve(pattern, r.Bodies...)
+		return a
+	}, func(a, b answer) bool {
+		if a.problem != nil && b.problem != nil {
+			return max(a.problem.Cause, schema.NotWritten) == max(b.problem.Cause, schema.NotWritten)
+		}
+		return slices.EqualFunc(a.Paths, b.Paths, slices.Equal)
+	})
+	switch {
+	case err != nil:
+		return schema.Resolution{}, err
+	case !ok:
+		return schema.Resolution{}, outcome.Refuse(
+			fmt.Sprintf("%s and %s disagree about %s, and nothing here says which is in use", asked[0], asked[len(asked)-1].Version, pattern),
+			"limit the version to one major in required_providers, or "+PullAdvice)
+	case found.problem != nil:
+		return schema.Resolution{}, found.problem
+	}
+	return found.Resolution, nil
+}
+
+// Reading is what Terraform does with an entry, and by which schema. Without a
+// schema, or where those at hand disagree, the entry is taken at its word and
+// Candidate.Node is nil.
+type Reading struct {
+	schema.Verdict
+	Candidate Candidate
+}
+
+// Read says what an entry does on the loaded resource.
+func (r *Resource) Read(path schema.Path) Reading {
+	verdict, asked, ok, _ := agreed(r, func(c Candidate) schema.Verdict { return c.Node.Check(path, r.Bodies...) },
+		func(a, b schema.Verdict) bool { return a.Fault == b.Fault && a.ReadOnly == b.ReadOnly })
+	if !ok {
+		return Reading{Verdict: schema.Verdict{Ignores: path}}
+	}
+	return Reading{verdict, asked[0]}
+}
+
+// Setting is schema.Node.Setting by the loaded resource's newest fitting schema.
+func (r *Resource) Setting(path schema.Path) (expr hcl.Expression, unset bool) {
+	if fitting, err := r.Fitting(); err == nil {
+		return fitting[0].Node.Setting(path, r.Bodies...)
+	}
+	return nil, false
+}

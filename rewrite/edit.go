@@ -1,0 +1,112 @@
+package rewrite
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfignore/tfignore/internal/splice"
+)
+
+// Edit replaces the bytes from Start up to End by Text.
+type Edit struct {
+	Start, End int
+	Text       string
+}
+
+// Apply returns src with the edits made. They must not overlap.
+func Apply(src []byte, edits ...Edit) ([]byte, error) {
+	converted := make([]udiff.Edit, len(edits))
+	for i, edit := range edits {
+		converted[i] = udiff.Edit{Start: edit.Start, End: edit.End, New: edit.Text}
+	}
+	return udiff.ApplyBytes(src, converted)
+}
+
+// Edit returns the edit that gives a resource this list. The resource is the one
+// that the list was read from, parsed from src.
+//
+// The result is parsed again, and refused unless it holds exactly this list,
+// every comment, and the same bytes outside the lifecycle block.
+func (l *List) Edit(src []byte, resource *hclsyntax.Block) (Edit, error) {
+	whole := resource.Range()
+	edit := Edit{whole.Start.Byte, whole.End.Byte, string(whole.SliceBytes(src))}
+	if !l.Changed() {
+		return edit, nil
+	}
+	if slices.ContainsFunc(l.entries, func(e Entry) bool { return strings.ContainsFunc(e.comment, unicode.IsControl) }) {
+		return Edit{}, errors.New("a comment must be one line of text")
+	}
+	editor := splice.NewEditor(src, resource)
+	switch {
+	case len(l.entries) == 1 && l.entries[0].IsAll():
+		editor.SetArgument(lifecycle, ignoreChanges, "all")
+	case !l.bracketed:
+		editor.SetArgument(lifecycle, ignoreChanges, "[all]")
+		fallthrough
+	default:
+		editor.EditList(lifecycle, ignoreChanges, l.render)
+	}
+	result, err := editor.Finish(lifecycle)
+	if err == nil {
+		err = l.verify(result)
+	}
+	if err != nil {
+		return Edit{}, err
+	}
+	edit.Text = string(result.Source())
+	return edit, nil
+}
+
+// render adds before it removes, so that new entries have neighbours to follow.
+func (l *List) render(text *splice.List) {
+	var dropped []int
+	at, next := 0, 0 // the position in text, and in the original list
+	skipTo := func(position int) {
+		for ; next < position; next, at = next+1, at+1 {
+			dropped = append(dropped, at)
+		}
+	}
+	for _, entry := range l.entries {
+		switch {
+		case entry.position >= 0:
+			skipTo(entry.position)
+			next++
+			if entry.respelt {
+				text.Set(at, entry.Text)
+			}
+			if entry.comment != "" {
+				text.Annotate(at, entry.comment)
+			}
+		case entry.appended:
+			skipTo(len(l.original))
+			text.Append(entry.Text, entry.comment)
+		default:
+			if at == 0 {
+				skipTo(1) // the entry that it followed is gone
+			}
+			text.InsertAfter(at-1, entry.Text, entry.comment)
+		}
+		at++
+	}
+	skipTo(len(l.original))
+	for _, position := range slices.Backward(dropped) {
+		text.Remove(position)
+	}
+}
+
+func (l *List) verify(result splice.Result) error {
+	reread, err := ReadList(result.Text, result.Block.Body)
+	if err != nil {
+		return err
+	}
+	same := func(a, b Entry) bool { return a.Invalid == b.Invalid && slices.Equal(a.Path, b.Path) }
+	if !slices.EqualFunc(reread.entries, l.entries, same) {
+		return errors.New("the edited list would not read back as intended")
+	}
+	return nil
+}

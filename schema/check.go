@@ -1,0 +1,150 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// Fault is what is wrong with an entry as written.
+type Fault uint8
+
+// The faults.
+const (
+	Sound       Fault = iota // it works, or the schema cannot tell
+	TooBroad                 // it passes validate and ignores its whole parent
+	NoElements               // it names a position in a list with none written
+	NoParent                 // its parent is not written, so it does nothing
+	NoEffect                 // it passes validate and does nothing
+	Invalid                  // validate rejects its shape
+	UnknownName              // validate rejects a name in it
+)
+
+// Verdict is what Terraform does with an entry.
+type Verdict struct {
+	Fault  Fault
+	Reason string
+	// Ignores is the path that is really ignored, if the entry is Sound or TooBroad.
+	Ignores Path
+	// Node describes Ignores. It is nil inside a dynamic type.
+	Node *Node
+	// ReadOnly is set if only the provider sets the field.
+	ReadOnly bool
+}
+
+// Works reports whether the entry ignores anything.
+func (v Verdict) Works() bool { return v.Fault <= TooBroad }
+
+// Check reads a path as Terraform does, without forgiving anything. The bodies
+// are as for Resolve.
+func (n *Node) Check(path Path, bodies ...hcl.Body) Verdict {
+	var verdict Verdict
+	node := n
+	for i, step := range path {
+		if node.Kind == Dynamic {
+			node = nil
+			break
+		}
+		next, fault, reason := node.checkStep(path[:i], step, i == len(path)-1)
+		if fault > verdict.Fault {
+			verdict.Fault, verdict.Reason = fault, reason
+		}
+		if next == nil {
+			path = path[:i]
+			break
+		}
+		node, verdict.ReadOnly = next, verdict.ReadOnly || next.ReadOnly()
+	}
+	if !verdict.Works() {
+		return verdict
+	}
+	verdict.Ignores, verdict.Node = path, node
+	if !verdict.ReadOnly {
+		if fault, parent := n.missingParent(path, bodies); fault != Sound {
+			return Verdict{Fault: fault, Reason: fmt.Sprintf("%s is not written in the resource", parent)}
+		}
+	}
+	return verdict
+}
+
+// checkStep returns where a step leads, or nil if Terraform stops there.
+func (n *Node) checkStep(parent Path, step Step, final bool) (*Node, Fault, string) {
+	switch n.Kind {
+	case Object:
+		return n.checkObjectStep(parent, step, final)
+	case List:
+		return n.checkListStep(parent, step, final)
+	case Set:
+		return nil, Invalid, fmt.Sprintf("%s is a set, and no entry can reach inside a set", parent)
+	case Map:
+		if step.Kind != KeyStep {
+			return n.Elem, NoEffect, fmt.Sprintf(`%s is a map, and only ["key"] matches a key`, parent)
+		}
+		if strings.Contains(step.Name, "*") {
+			return n.Elem, NoEffect, "lifecycle has no globs, so a key with * matches only itself"
+		}
+		return n.Elem, Sound, ""
+	}
+	return nil, Invalid, fmt.Sprintf("%s is a single value, with nothing inside it", parent)
+}
+
+func (n *Node) checkObjectStep(parent Path, step Step, final bool) (*Node, Fault, string) {
+	switch field := n.Fields[step.Name]; {
+	case step.Kind == IndexStep || step.Kind == oddStep:
+		return nil, Invalid, fmt.Sprintf("%s is not a list, so it takes no position", parent)
+	case step.Kind == KeyStep && n.is(isBlock):
+		return nil, Invalid, fmt.Sprintf("%s is a block, and its arguments follow a dot", parent)
+	case step.Kind == KeyStep && final:
+		return nil, TooBroad, fmt.Sprintf("%s is not a map, so Terraform drops the key", parent)
+	case field == nil:
+		var near []string
+		for _, name := range source.Nearest(step.Name, n.fieldNames()) {
+			near = append(near, parent.Attr(name).String())
+		}
+		return nil, UnknownName, fmt.Sprintf("the schema has no %s%s", parent.Attr(step.Name), source.DidYouMean(near))
+	case step.Kind == KeyStep:
+		return field, NoEffect, fmt.Sprintf("%s is an object, and only a dot matches its attributes", parent)
+	default:
+		return field, Sound, ""
+	}
+}
+
+func (n *Node) checkListStep(parent Path, step Step, final bool) (*Node, Fault, string) {
+	_, notNumber := strconv.Atoi(step.Name)
+	switch {
+	case step.Kind == IndexStep && n.maxItems > 0 && step.Index >= n.maxItems:
+		return n.Elem, NoEffect, fmt.Sprintf("%s holds at most %d, and positions count from 0", parent, n.maxItems)
+	case step.Kind == IndexStep:
+		return n.Elem, Sound, ""
+	case step.Kind == AttrStep, notNumber != nil && !n.is(isBlock):
+		return nil, Invalid, fmt.Sprintf("%s is a list, so a position such as [0] must follow it", parent)
+	case step.Kind == KeyStep && final:
+		return nil, TooBroad, fmt.Sprintf("%s is not a map, so Terraform drops the key", parent)
+	}
+	return n.Elem, NoEffect, fmt.Sprintf("%s is a list, and only a whole number matches a position", parent)
+}
+
+// missingParent forgives a position past the written elements, which people
+// add on purpose for blocks that may come later.
+func (n *Node) missingParent(path Path, bodies []hcl.Body) (Fault, Path) {
+	at := place{node: n, written: written{bodies: bodies}}
+	for _, step := range path {
+		parent := at
+		if at = at.step(step); at.unwritten == nil {
+			continue
+		}
+		switch {
+		case parent.node.Kind != List || parent.node.maxItems == 1:
+			return NoParent, slices.Clone(at.unwritten)
+		case parent.written.absent:
+			return NoElements, parent.path
+		}
+		break
+	}
+	return Sound, nil
+}

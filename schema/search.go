@@ -1,0 +1,101 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// search resolves a pattern that starts with **. at every depth.
+func (r *resolver) search(at place) *Problem {
+	if !r.mayHold(at.node) {
+		return r.noField(nil, at.node, r.pattern.steps[0])
+	}
+	switch at.node.Kind {
+	case List:
+		return r.each(at, r.search)
+	case Object:
+		var outcome alternatives
+		if at.node.Fields[r.pattern.steps[0].Name] != nil {
+			outcome.add(r.walk(at, r.pattern.steps))
+		}
+		for _, name := range at.node.fieldNames() {
+			if r.mayHold(at.node.Fields[name]) {
+				outcome.add(r.search(at.step(Step{Name: name})))
+			}
+		}
+		return outcome.result()
+	}
+	if at.written.absent {
+		return at.problem(NotWritten, fmt.Sprintf("%s is not written in the resource, so the entry would do nothing", at.path), "")
+	}
+	return at.problem(Unreachable, fmt.Sprintf("%s has no positions, so **. cannot look inside it", at.path),
+		fmt.Sprintf("ignore all of %s, which hides your own edits there too", at.path))
+}
+
+// mayHold reports whether the schema has the pattern's names at or below node.
+func (r *resolver) mayHold(node *Node) bool {
+	if node.Kind != Object {
+		return node.Elem != nil && r.mayHold(node.Elem)
+	}
+	if fits, ok := r.fits[node]; ok {
+		return fits
+	}
+	fits := false
+	if node.Fields[r.pattern.steps[0].Name] != nil {
+		problem := (&resolver{}).walk(place{node: node}, r.pattern.steps)
+		fits = problem == nil || problem.Cause != NoField
+	}
+	for _, field := range node.Fields {
+		fits = fits || r.mayHold(field)
+	}
+	if r.fits == nil {
+		r.fits = map[*Node]bool{}
+	}
+	r.fits[node] = fits
+	return fits
+}
+
+func (r *resolver) noField(parent Path, node *Node, step Step) *Problem {
+	missing := append(slices.Clip(parent), step)
+	problem := &Problem{Cause: NoField, Path: parent, text: fmt.Sprintf("the schema has no %s", missing)}
+	if r.pattern.anyDepth {
+		problem.text = fmt.Sprintf("the schema has no %s", r.pattern)
+	}
+	problem.near = func() []string {
+		var near []string
+		for _, name := range source.Nearest(step.Name, node.fieldNames()) {
+			near = append(near, parent.Attr(name).String())
+		}
+		if len(near) > 0 {
+			return near
+		}
+		return r.root.pathsLike(r.pattern)
+	}
+	return problem
+}
+
+// pathsLike returns the shortest paths that end much as the pattern does.
+func (n *Node) pathsLike(pattern Pattern) []string {
+	last := ""
+	for _, step := range pattern.steps {
+		if step.Kind == AttrStep {
+			last = step.Name
+		}
+	}
+	paths := slices.DeleteFunc(n.Paths(), func(path Path) bool {
+		final := path[len(path)-1]
+		return final.Kind != AttrStep || len(source.Nearest(last, []string{final.Name})) == 0
+	})
+	isExact := func(path Path) bool { return path[len(path)-1].Name == last }
+	if slices.ContainsFunc(paths, isExact) {
+		paths = slices.DeleteFunc(paths, func(path Path) bool { return !isExact(path) })
+	}
+	slices.SortStableFunc(paths, func(a, b Path) int { return len(a) - len(b) })
+	var near []string
+	for _, path := range paths[:min(3, len(paths))] {
+		near = append(near, path.String())
+	}
+	return near
+}
