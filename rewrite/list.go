@@ -5,6 +5,7 @@
 package rewrite
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -76,7 +77,7 @@ func ReadList(src []byte, body hcl.Body) (*List, error) {
 	}
 	elements, diags := hcl.ExprList(expr)
 	if len(elements) > maxEntries {
-		return nil, source.ErrorAt(expr.Range(), "past the limit of 2000 entries in a list; ignore their parent")
+		return nil, source.ErrorAt(expr.Range(), fmt.Sprintf("past the limit of %d entries in a list; ignore their parent instead", maxEntries))
 	}
 	for position, element := range elements {
 		entry := readEntry(src, element)
@@ -160,3 +161,14 @@ func (l *List) Replace(i int, paths []schema.Path, comment string) {
 
 // Remove takes out Entries()[i]. Its comments stay.
 func (l *List) Remove(i int) { l.Replace(i, nil, "") }
+
+// IsLiteral is false if ignore_changes is set to an expression that is neither
+// a list in brackets nor all. Such a list can only be replaced.
+func (l *List) IsLiteral() bool {
+	return l.bracketed || len(l.entries) == 0 || l.entries[0].Invalid == ""
+}
+
+// Has reports whether an entry has exactly this path.
+func (l *List) Has(path schema.Path) bool {
+	return slices.ContainsFunc(l.entries, func(e Entry) bool { return e.Invalid == "" && slices.Equal(e.Path, path) })
+}

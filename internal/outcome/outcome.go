@@ -119,12 +119,11 @@ type Outcome struct {
 	Fitted []string
 	// Misses holds why a request did not fit a resource, by the request's label.
 	Misses []Miss
-	// RemoteCalls is set if the code calls a module from a registry or git.
-	RemoteCalls bool
 }
 
 // Miss is why a request did not fit one resource type.
 type Miss struct {
+	Place
 	Label, Type string
 	Cause       error
 	// Depth is how many steps of the entry did fit.
@@ -139,7 +138,6 @@ func (o *Outcome) Merge(other *Outcome) {
 	o.Entries = append(o.Entries, other.Entries...)
 	o.Files = append(o.Files, other.Files...)
 	o.Skips = append(o.Skips, other.Skips...)
-	o.RemoteCalls = o.RemoteCalls || other.RemoteCalls
 	for _, label := range other.Fitted {
 		o.Fit(label)
 	}

@@ -61,7 +61,7 @@ func (d *decoder) rules(top *hclsyntax.Body) []Rule {
 			d.fail(block.TypeRange, `an ignore block has one name, as in ignore "restarts" { … }`)
 			continue
 		case seen[block.Labels[0]]:
-			d.fail(block.LabelRanges[0], fmt.Sprintf("another ignore block is called %q; rename one", block.Labels[0]))
+			d.fail(block.LabelRanges[0], fmt.Sprintf("another ignore block is called %q; rename one, or merge them", block.Labels[0]))
 		}
 		seen[block.Labels[0]] = true
 		rules = append(rules, d.rule(block)...)
@@ -75,6 +75,7 @@ func (d *decoder) rule(block *hclsyntax.Block) []Rule {
 		"narrow", "comment", "when", "on_provider", "machine_written"}, nil)
 	own := Rule{
 		Label: block.Labels[0],
+		At:    block.DefRange(),
 		Selectors: []Selector{{
 			Types:     d.texts(body, "types", CheckTypeGlob),
 			Resources: d.texts(body, "resources", CheckResourceGlob),

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -26,6 +28,8 @@ const (
 type Rule struct {
 	// Label names the entry, preset or policy block in messages.
 	Label string
+	// At is where a policy file states the rule.
+	At hcl.Range
 	// Preset is the preset that the rule comes from, if any.
 	Preset  string
 	Entries []schema.Pattern
@@ -125,4 +129,26 @@ func CheckResourceGlob(glob string) error {
 		return fmt.Errorf("%s is not type.name; for every resource of a type, write %s.*", glob, glob)
 	}
 	return CheckGlob(glob)
+}
+
+// Word returns text that a file must contain for the rule to apply in it.
+func (r Rule) Word() string {
+	if r.OnProvider {
+		return "provider"
+	}
+	for _, selector := range r.Selectors {
+		if len(selector.Types) == 0 {
+			continue
+		}
+		prefix, _, _ := strings.Cut(strings.ReplaceAll(selector.Types[0], "?", "*"), "*")
+		for _, glob := range selector.Types {
+			for !strings.HasPrefix(glob, prefix) {
+				prefix = prefix[:len(prefix)-1]
+			}
+		}
+		if prefix != "" {
+			return prefix
+		}
+	}
+	return "resource"
 }

@@ -29,6 +29,19 @@ func (b *Block) Mentions(word string) bool {
 	return bytes.Contains(b.Text, []byte(word))
 }
 
+// Header returns the range of the block's type and labels.
+func (b *Block) Header() hcl.Range {
+	header := b.Range
+	if !IsJSON(header.Filename) {
+		text, _, _ := bytes.Cut(b.Text, []byte("{"))
+		header.End.Byte = header.Start.Byte + len(bytes.TrimSpace(text))
+	}
+	return header
+}
+
+// Address joins the block's type and labels with dots.
+func (b *Block) Address() string { return strings.Join(append([]string{b.Type}, b.Labels...), ".") }
+
 // Body parses the block. Its ranges refer to the whole file.
 func (b *Block) Body() (hcl.Body, error) {
 	b.once.Do(func() {
@@ -37,8 +50,7 @@ func (b *Block) Body() (hcl.Body, error) {
 		}
 		var top *hclsyntax.Body
 		if top, b.err = parse(b.Range.Filename, b.Text, b.Range.Start); b.err == nil && len(top.Blocks) > 0 {
-			b.syntax = top.Blocks[0]
-			b.Type, b.Labels, b.body = b.syntax.Type, b.syntax.Labels, b.syntax.Body
+			b.syntax, b.body = top.Blocks[0], top.Blocks[0].Body
 		}
 	})
 	return b.body, b.err
@@ -66,8 +78,10 @@ func Blocks(name string, src []byte) ([]*Block, error) {
 		}
 		if header := plainHeader(block.Text); found.simple && len(header) > 0 {
 			block.Type, block.Labels = header[0], header[1:]
-		} else if body, err := block.Body(); body == nil {
-			return err
+		} else if parsed := block.Syntax(); parsed != nil {
+			block.Type, block.Labels = parsed.Type, parsed.Labels
+		} else {
+			return block.err
 		}
 		blocks = append(blocks, block)
 		return nil

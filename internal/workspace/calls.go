@@ -7,12 +7,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// OpenRoot opens one directory as a root module, with all of its files as targets.
-func (w *Workspace) OpenRoot(name string) (*Module, error) {
+// OpenTree opens one directory as a root module. The targets are the files of
+// every module that it calls or, if only is given, those at or below one of these.
+func (w *Workspace) OpenTree(name string, only []string) (*Tree, error) {
+	tree := &Tree{}
+	for _, target := range only {
+		path, err := w.resolve(target)
+		if err != nil {
+			return nil, source.FileError(target, err)
+		}
+		tree.only = append(tree.only, path)
+	}
 	path, err := w.resolve(name)
 	if err != nil {
 		return nil, source.FileError(name, err)
@@ -25,7 +35,28 @@ func (w *Workspace) OpenRoot(name string) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.open(dir)
+	tree.Root, err = tree.open(w, dir)
+	return tree, err
+}
+
+func (t *Tree) open(w *Workspace, dir *directory) (*Module, error) {
+	for i, file := range dir.files {
+		path := filepath.Join(dir.path, file.name)
+		dir.files[i].target = t.only == nil || dir.call != "" || slices.ContainsFunc(t.only, func(target string) bool { return within(path, target) })
+	}
+	module, err := w.open(dir)
+	if err == nil {
+		t.Modules = append(t.Modules, module)
+	}
+	return module, err
+}
+
+// Collect adds the edited files of every module to the outcome.
+func (t *Tree) Collect(out *outcome.Outcome) {
+	for _, module := range t.Modules {
+		module.collect(out)
+	}
+	mergeLinked(out)
 }
 
 func listWhole(name, path string) (*directory, error) {
@@ -80,10 +111,12 @@ type Tree struct {
 	Root *Module
 	// Modules holds every module opened so far, the root first.
 	Modules []*Module
+
+	only []string
 }
 
 // NewTree starts at a root module.
-func NewTree(root *Module) *Tree { return &Tree{root, []*Module{root}} }
+func NewTree(root *Module) *Tree { return &Tree{Root: root, Modules: []*Module{root}} }
 
 // ErrNotInstalled is for a module from a registry or git that init has not fetched.
 var ErrNotInstalled = errors.New("the module is not installed")
@@ -122,11 +155,7 @@ func (t *Tree) Open(parent *Module, call *ModuleCall, key string) (*Module, erro
 		return t.Modules[i], nil
 	}
 	dir.root = t.Root.path
-	module, err := w.open(dir)
-	if err == nil {
-		t.Modules = append(t.Modules, module)
-	}
-	return module, err
+	return t.open(w, dir)
 }
 
 // Reaches reports whether the run may edit the module: it is the user's own, or
@@ -141,3 +170,6 @@ func (m *Module) addressPrefix() string {
 	}
 	return "module." + strings.ReplaceAll(m.Call, ".", ".module.") + "."
 }
+
+// HasTarget reports whether any module opened so far has a file to edit.
+func (t *Tree) HasTarget() bool { return slices.ContainsFunc(t.Modules, (*Module).hasTarget) }

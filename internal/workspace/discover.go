@@ -183,3 +183,19 @@ func (d discovery) add(dir *directory) {
 	}
 	d.found[dir.path] = dir
 }
+
+// VariableFiles lists the files in dir that Terraform loads variables from by
+// itself. Later ones win.
+func VariableFiles(dir string) []string {
+	var fixed, automatic []string
+	entries, _ := os.ReadDir(dir) // the module was just listed
+	for _, entry := range entries {
+		switch name := strings.TrimSuffix(entry.Name(), ".json"); {
+		case name == "terraform.tfvars":
+			fixed = append(fixed, entry.Name())
+		case strings.HasSuffix(name, ".auto.tfvars"):
+			automatic = append(automatic, entry.Name())
+		}
+	}
+	return append(fixed, automatic...)
+}

@@ -34,6 +34,7 @@ type Module struct {
 
 	requirements      func() (map[string]requirement, error)
 	oldTerraform      func() bool
+	found             parallel.Memo[[2]string, []Declaration]
 	legacyConstraints parallel.Memo[string, string]
 	calls             func() ([]*ModuleCall, error)
 }
@@ -93,6 +94,10 @@ type Declaration struct {
 // Find returns the blocks of a type that mention a word, from every file, with
 // those of override files last. The error is for a file that might hold more.
 func (m *Module) Find(blockType, word string) ([]Declaration, error) {
+	return m.found.Get([2]string{blockType, word}, func() ([]Declaration, error) { return m.find(blockType, word) })
+}
+
+func (m *Module) find(blockType, word string) ([]Declaration, error) {
 	var found, overriding []Declaration
 	var firstErr error
 	for _, file := range m.files {
@@ -128,7 +133,7 @@ func (f *File) mentionsAfterFault(word string) bool {
 // words, and reports those files that cannot be read. Where there are override
 // files, it returns the blocks of all files.
 func (m *Module) Declarations(out *outcome.Outcome, words ...string) []Declaration {
-	if !slices.ContainsFunc(m.files, func(f *File) bool { return f.Target }) {
+	if !m.hasTarget() {
 		return nil
 	}
 	if m.hasOverrides {
@@ -183,8 +188,8 @@ func (m *Module) Each(resources []*Resource, out *outcome.Outcome, visit func(*R
 	}
 }
 
-// Collect adds the module's edited files to the outcome.
-func (m *Module) Collect(out *outcome.Outcome) {
+// collect adds the module's edited files to the outcome.
+func (m *Module) collect(out *outcome.Outcome) {
 	if m.generated != nil {
 		m.generated.collect(out)
 		return
@@ -199,4 +204,16 @@ func (m *Module) Collect(out *outcome.Outcome) {
 			out.Files = append(out.Files, outcome.File{Name: file.Name, Path: file.path, Before: file.src, After: after})
 		}
 	}
+}
+
+// HasUnreadable reports whether a file of the module cannot be read as text.
+func (m *Module) HasUnreadable() bool {
+	return slices.ContainsFunc(m.files, func(f *File) bool {
+		_, err := f.blocksIf()
+		return err != nil
+	})
+}
+
+func (m *Module) hasTarget() bool {
+	return slices.ContainsFunc(m.files, func(f *File) bool { return f.Target })
 }

@@ -130,6 +130,16 @@ func (r *Resource) Argument(name string) hcl.Expression {
 	return nil
 }
 
+// Argument returns the expression in effect among a block and its overrides, or nil.
+func Argument(parts []Declaration, name string) hcl.Expression {
+	for _, part := range slices.Backward(parts) {
+		if body, err := part.Body(); err == nil && source.Argument(body, name) != nil {
+			return source.Argument(body, name)
+		}
+	}
+	return nil
+}
+
 // Active returns the part whose list is in effect.
 func (r *Resource) Active() *Part { return active(r.Parts) }
 

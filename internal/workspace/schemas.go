@@ -35,6 +35,12 @@ func (e *NoSchemaError) Error() string {
 	return "there is no schema for the provider " + e.Provider
 }
 
+// DisagreementError is the refusal for a path whose shape depends on a major
+// version that is not known.
+type DisagreementError struct{ error }
+
+func (e *DisagreementError) Unwrap() error { return e.error }
+
 // Provider is the provider that serves a resource type in a module.
 type Provider struct {
 	// Source is an address such as hashicorp/aws.
@@ -200,9 +206,9 @@ func (r *Resource) Resolve(pattern schema.Pattern) (schema.Resolution, error) {
 	case err != nil:
 		return schema.Resolution{}, err
 	case !ok:
-		return schema.Resolution{}, outcome.Refuse(
+		return schema.Resolution{}, &DisagreementError{outcome.Refuse(
 			fmt.Sprintf("%s and %s disagree about %s, and nothing here says which is in use", asked[0], asked[len(asked)-1].Version, pattern),
-			"limit the version to one major in required_providers, or "+PullAdvice)
+			"limit the version to one major in required_providers, or "+PullAdvice)}
 	case found.problem != nil:
 		return schema.Resolution{}, found.problem
 	}

@@ -70,18 +70,18 @@ func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome))
 			result.Report(outcome.Place{}, err)
 		} else {
 			visit(module, result)
-			module.Collect(result)
+			module.collect(result)
 		}
 		return result
 	}) {
 		out.Merge(result)
 	}
-	MergeLinked(out)
+	mergeLinked(out)
 	return out, nil
 }
 
-// MergeLinked leaves one edit for a file that several symbolic links lead to.
-func MergeLinked(out *outcome.Outcome) {
+// mergeLinked leaves one edit for a file that several symbolic links lead to.
+func mergeLinked(out *outcome.Outcome) {
 	first := map[string]outcome.File{}
 	dropped := map[string]bool{}
 	for _, file := range out.Files {

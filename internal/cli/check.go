@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/lint"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/schema"
+)
+
+func (run *invocation) checkEntries() (int, error) {
+	rules, err := run.presetRules(policy.Rule{})
+	if err != nil {
+		return 0, err
+	}
+	showsDiff := run.diff || run.dryRun
+	w, out, err := run.visitTargets(lint.Options{Fix: run.write || showsDiff || run.check, UnsafeFixes: run.unsafeFixes, Rules: rules}.Check)
+	if err != nil {
+		return 0, err
+	}
+	noteUnfittedPolicy(out)
+	run.commit(w, out, showsDiff)
+	var unshown []outcome.Finding // those that the diff does not settle
+	for _, finding := range out.Findings {
+		if !finding.Fixed() {
+			unshown = append(unshown, finding)
+		} else if !run.write {
+			finding.Fix.Applied = false
+		}
+	}
+	if showsDiff {
+		run.tell(run.palette(os.Stderr).Findings(unshown))
+	} else {
+		run.printResults(out, func() string { return run.palette(os.Stdout).Findings(out.Findings) }, report.FindingsJSON)
+	}
+	tally := count(out.Findings)
+	run.tell(run.palette(os.Stderr).Messages(out.Messages) + "tfignore: " + tally.String() + troubles(out) + "\n")
+	return exitCode(out, tally.errors > 0 || run.strict && tally.warnings > 0 || run.check && len(out.Files) > 0), nil
+}
+
+// noteUnfittedPolicy points at a policy entry that no selected type has. It is no
+// finding, since files that were not passed may have one.
+func noteUnfittedPolicy(out *outcome.Outcome) {
+	for _, miss := range out.Misses {
+		var problem *schema.Problem
+		if errors.As(miss.Cause, &problem) && problem.Cause == schema.NoField && miss.File != "" && !slices.Contains(out.Fitted, miss.Label) {
+			out.Note(miss.Place, fmt.Sprintf("this block fits none of the resources checked: on %s, %s", miss.Type, problem), "")
+		}
+	}
+}
+
+type tally struct {
+	errors, warnings, fixed, fixable, unsafe int
+}
+
+func count(findings []outcome.Finding) (t tally) {
+	for _, finding := range findings {
+		switch {
+		case finding.Fixed():
+			t.fixed++
+			continue
+		case finding.Fix == nil:
+		case finding.Fix.Safe || finding.Fix.Required:
+			t.fixable++
+		default:
+			t.unsafe++
+		}
+		if finding.Severity == outcome.Error {
+			t.errors++
+		} else {
+			t.warnings++
+		}
+	}
+	return t
+}
+
+func (t tally) String() string {
+	var parts []string
+	add := func(n int, text string) {
+		if n > 0 {
+			parts = append(parts, text)
+		}
+	}
+	add(t.fixed, "fixed "+report.Count(t.fixed, "finding"))
+	add(t.errors+t.warnings, report.Count(t.errors, "error")+", "+report.Count(t.warnings, "warning"))
+	add(t.fixable, fmt.Sprintf("--fix mends %d", t.fixable))
+	add(t.unsafe, fmt.Sprintf("--fix --unsafe-fixes mends %d", t.fixable+t.unsafe))
+	if parts == nil {
+		return "no findings"
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (run *invocation) list() (int, error) {
+	w, out, err := run.visitTargets(lint.List)
+	if err != nil {
+		return 0, err
+	}
+	run.commit(w, out, false)
+	run.printResults(out, func() string { return run.palette(os.Stdout).Entries(out.Entries) }, report.EntriesJSON)
+	run.tell(run.palette(os.Stderr).Messages(out.Messages) + "tfignore: " + report.Count(len(out.Entries), "entry") + troubles(out) + "\n")
+	return exitCode(out, false), nil
+}

@@ -1,0 +1,160 @@
+// Package cli is the command line: it reads flags, runs a command and prints.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// Version is a constant because pre-commit builds from a clone without tags.
+const Version = "0.1.0"
+
+const (
+	exitDone        = 0
+	exitNeedsPerson = 1
+	exitFailed      = 2
+)
+
+// invocation is one run of the program.
+type invocation struct {
+	options
+	command  *command
+	args     []string
+	progress *progress
+	// stdoutErr is the first failure to print results.
+	stdoutErr error
+}
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func usage(parts ...string) error {
+	return usageError{errors.New(strings.Join(parts, ""))}
+}
+
+// Main runs the program and returns its exit code.
+func Main() int {
+	// A closed pipe must not kill the run between a write and its message.
+	signal.Ignore(syscall.SIGPIPE)
+	tuneCollector()
+	run := &invocation{options: options{format: formatText, color: "auto"}}
+	code, err := run.dispatch(os.Args[1:])
+	run.progress.stop()
+	if err != nil {
+		code = run.fail(err)
+	}
+	if run.stdoutErr != nil {
+		if code = exitFailed; !errors.Is(run.stdoutErr, syscall.EPIPE) {
+			run.fail(fmt.Errorf("cannot print the results: %w", source.Cause(run.stdoutErr)))
+		}
+	}
+	return code
+}
+
+// tuneCollector trades some memory for time. Parsing makes garbage far faster
+// than the few megabytes that stay alive, so the default would collect all the time.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(800 << 20)
+	}
+}
+
+func (run *invocation) dispatch(args []string) (int, error) {
+	if len(args) == 0 {
+		run.tell(overview())
+		return exitFailed, nil
+	}
+	name, rest := args[0], args[1:]
+	switch name {
+	case "--version", "version":
+		run.print("tfignore " + Version + "\n")
+		return exitDone, nil
+	case "-h", "--help", "help":
+		if len(rest) == 0 {
+			run.print(overview())
+			return exitDone, nil
+		}
+		name, rest = rest[0], []string{"--help"}
+	}
+	all := commands()
+	i := slices.IndexFunc(all, func(c *command) bool { return c.name == name })
+	switch {
+	case i < 0 && strings.HasPrefix(name, "-"):
+		return 0, usage("the command comes first, then its flags")
+	case i < 0:
+		return 0, usage("there is no command ", name, source.DidYouMean(source.Nearest(name, commandNames())))
+	}
+	run.command = all[i]
+	flags := run.command.flagSet(&run.options)
+	if err := flags.Parse(rest); err != nil {
+		return 0, flagError(err, flags)
+	}
+	if run.help {
+		run.print(run.command.helpText())
+		return exitDone, nil
+	}
+	run.args = flags.Args()
+	if err := run.validate(); err != nil {
+		return 0, usageError{err}
+	}
+	return run.command.run(run)
+}
+
+func flagError(err error, flags *pflag.FlagSet) error {
+	name, unknown := strings.CutPrefix(err.Error(), "unknown flag: ")
+	if !unknown {
+		return usageError{err}
+	}
+	var names []string
+	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	return usage(flags.Name(), " has no flag ", name, source.DidYouMean(source.Nearest(name, names)))
+}
+
+// fail prints an error that ends the run.
+func (run *invocation) fail(err error) int {
+	out := &outcome.Outcome{}
+	out.Report(outcome.Place{}, err)
+	if errors.As(err, new(usageError)) {
+		out.Messages[0].Advice = "see tfignore --help"
+		if run.command != nil {
+			out.Messages[0].Advice = "see tfignore " + run.command.name + " --help"
+		}
+	}
+	run.tell(run.palette(os.Stderr).Messages(out.Messages))
+	return exitCode(out, false)
+}
+
+func exitCode(out *outcome.Outcome, needsPerson bool) int {
+	switch {
+	case out.Has(outcome.Failure):
+		return exitFailed
+	case needsPerson || out.Has(outcome.Refused):
+		return exitNeedsPerson
+	}
+	return exitDone
+}
+
+// print writes results to stdout.
+func (run *invocation) print(text string) {
+	if run.stdoutErr == nil && text != "" {
+		_, run.stdoutErr = io.WriteString(os.Stdout, text)
+	}
+}
+
+// tell writes to stderr, where a failure has nowhere to be reported.
+func (run *invocation) tell(text string) {
+	_, _ = io.WriteString(os.Stderr, text)
+}

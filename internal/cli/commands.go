@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/lint"
+)
+
+type command struct {
+	name, arguments, summary string
+	about, examples          string
+	flags                    string // names, for defineFlag
+	run                      func(*invocation) (int, error)
+}
+
+const (
+	writeFlags  = " write diff dry-run check "
+	selectFlags = " type resource exclude "
+	entryFlags  = " entry preset "
+
+	entryHelp = `An ENTRY is read leniently and written exactly: leave out [0], use [*] for every
+written element or ["name"] for one, and start with **. for any depth. Put single
+quotes around it. A TARGET is a file or a directory; the default is the current one.`
+)
+
+func commands() []*command {
+	return []*command{{
+		name: "add", arguments: "ENTRY [TARGET...]", summary: "insert the entry wherever it fits",
+		about: entryHelp + "\nWithout -w, it prints a diff and writes nothing.",
+		examples: `tfignore add --narrow 'spec.template.metadata.annotations["kubectl.kubernetes.io/restartedAt"]' -w
+tfignore add 'tags["hostname"]' -t 'aws_*' --comment 'set by the inventory'
+tfignore add '**.container["sidecar"].image' -r kubernetes_deployment_v1.web
+tfignore add --preset hpa --preset kubectl-restart envs/prod
+tfignore add --on-provider 'metadata.annotations["autopilot.gke.io/*"]'
+tfignore add --reuse-values 'set["image.tag"]'`,
+		flags: writeFlags + entryFlags + selectFlags + "narrow from-parent comment unverified on-provider plan reuse-values modules schema format",
+		run:   (*invocation).add,
+	}, {
+		name: "narrow", arguments: "ENTRY [TARGET...]", summary: "replace a broader entry by this one",
+		about: entryHelp + "\nWith --plan and no ENTRY, each map that is ignored whole is narrowed to the live keys\nthat the configuration does not set.",
+		examples: `tfignore narrow -e 'tags["CreatedOn"]' -e 'tags["CreatedBy"]' -w
+tfignore narrow --plan plan.json`,
+		flags: writeFlags + entryFlags + selectFlags + "plan from-parent comment unverified modules schema format",
+		run:   (*invocation).narrowEntries,
+	}, {
+		name: "remove", arguments: "ENTRY [TARGET...]", summary: "take the entry out",
+		about: entryHelp + "\nAn emptied list and lifecycle block go too, unless they hold comments.",
+		examples: `tfignore remove 'tags["hostname"]' -w
+tfignore remove --on-provider --preset gke`,
+		flags: writeFlags + entryFlags + selectFlags + "on-provider modules unverified schema format",
+		run:   (*invocation).remove,
+	}, {
+		name: "from-plan", arguments: "PLAN [DIR]", summary: "add entries for the outside changes that a plan would revert",
+		about: `PLAN is the output of terraform show -json, or - for stdin, and DIR its root module.
+It takes keys that others added to annotations, labels or tags, and restarts, scaling
+and images. It lists the rest, and never ignores an edit to the configuration.`,
+		examples: `terraform plan -out=plan.out && terraform show -json plan.out | tfignore from-plan -
+tfignore from-plan plan.json envs/prod --deleted-keys -w`,
+		flags: writeFlags + selectFlags + "any-value deleted-keys comment modules schema format",
+		run:   (*invocation).fromPlan,
+	}, {
+		name: "check", arguments: "[TARGET...]", summary: "lint existing entries and enforce .tfignore.hcl",
+		about: "# tfignore:allow RULE reason, on or above an entry or above its resource, silences a rule.\n\nRules:\n" + ruleTable(),
+		examples: `tfignore check
+tfignore check --diff --unsafe-fixes
+tfignore check --format sarif > tfignore.sarif`,
+		flags: "fix" + writeFlags + "unsafe-fixes strict preset" + selectFlags + "modules schema format",
+		run:   (*invocation).checkEntries,
+	}, {
+		name: "list", arguments: "[TARGET...]", summary: "show what is ignored, and where",
+		examples: "tfignore list -t 'aws_*' --format json",
+		flags:    selectFlags + "modules format",
+		run:      (*invocation).list,
+	}, {
+		name: "paths", arguments: "TYPE [WORD]", summary: "show every ignorable path of a resource type",
+		about:    "[0] stands for any position and [\"KEY\"] for any key. WORD keeps the paths that contain it.\nThe provider's version is the one that the current directory uses.",
+		examples: "tfignore paths kubernetes_deployment_v1 annotations",
+		flags:    "schema format",
+		run:      (*invocation).paths,
+	}, {
+		name: "presets", arguments: "[NAME]", summary: "show known outside writers and their entries",
+		examples: "tfignore presets\ntfignore presets hpa",
+		flags:    "format",
+		run:      (*invocation).showPresets,
+	}, {
+		name: "schema", arguments: "list | pull [DIR]", summary: "show the schemas at hand, or cache the installed providers' own",
+		about:    "Pull runs terraform or tofu in DIR, which must have had init. No other command runs them.\n$TFIGNORE_CACHE_DIR moves the cache.",
+		examples: "tfignore schema list\nterraform init && tfignore schema pull",
+		flags:    "binary schema format",
+		run:      (*invocation).schemas,
+	}, {
+		name: "completion", arguments: "bash | zsh | fish", summary: "print a completion script",
+		examples: "source <(tfignore completion bash)\nsource <(tfignore completion zsh)\ntfignore completion fish | source",
+		run:      (*invocation).completion,
+	}}
+}
+
+func commandNames() []string {
+	var names []string
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+func ruleTable() string {
+	var rows []string
+	for _, rule := range lint.Rules {
+		rows = append(rows, fmt.Sprintf("  %-22s %-8s %s", rule.Name, rule.Severity, rule.Summary))
+	}
+	return strings.Join(rows, "\n")
+}
+
+func overview() string {
+	var text strings.Builder
+	text.WriteString("tfignore writes exact lifecycle ignore_changes entries into Terraform and OpenTofu code.\n\nUsage:\n")
+	for _, c := range commands() {
+		fmt.Fprintf(&text, "  tfignore %-10s %-18s %s\n", c.name, c.arguments, c.summary)
+	}
+	text.WriteString(`
+Examples:
+  tfignore add --narrow 'spec.template.metadata.annotations["kubectl.kubernetes.io/restartedAt"]'
+  tfignore add 'tags["hostname"]' -t 'aws_*' -w
+  terraform show -json plan.out | tfignore from-plan -
+
+Nothing is written without -w. Exit codes: 0 done, 1 needs a person, 2 could not run.
+tfignore COMMAND --help shows a command's flags, and tfignore --version the version.
+`)
+	return text.String()
+}
+
+func (c *command) helpText() string {
+	text := fmt.Sprintf("Usage: tfignore %s %s [flags]\n\n%s%s.\n", c.name, c.arguments, strings.ToUpper(c.summary[:1]), c.summary[1:])
+	if c.about != "" {
+		text += "\n" + c.about + "\n"
+	}
+	return text + "\nExamples:\n  " + strings.ReplaceAll(c.examples, "\n", "\n  ") + "\n\nFlags:\n" + c.flagSet(&options{}).FlagUsages()
+}

@@ -1,0 +1,225 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/mend"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
+)
+
+type visitor = func(*workspace.Module, *outcome.Outcome)
+
+// request reads the entries and presets, and leaves the targets in run.args.
+func (run *invocation) request() (mend.Request, error) {
+	request := mend.Request{Mode: mend.Mode{FromParent: run.fromParent}, Unverified: run.unverified}
+	if len(run.entries)+len(run.presets) == 0 {
+		if len(run.args) == 0 {
+			return request, usage(`give an entry such as 'tags["Owner"]', or --preset NAME`)
+		}
+		run.entries, run.args = run.args[:1], run.args[1:]
+	}
+	settings := policy.Rule{Comment: run.comment, Narrow: run.narrow, OnProvider: run.onProvider}
+	for _, text := range run.entries {
+		pattern, err := schema.ParsePattern(text)
+		if _, statErr := os.Stat(text); statErr == nil && (err != nil || strings.HasSuffix(text, ".tf")) {
+			err = fmt.Errorf("%s is a path, not an entry; the entry comes first, then the targets", text)
+		}
+		if err != nil {
+			return request, usageError{err}
+		}
+		if err := policy.CheckEntry(pattern, run.onProvider); err != nil && run.command.name != "remove" {
+			return request, outcome.Refuse(err.Error(), "")
+		}
+		rule := settings
+		rule.Label, rule.Entries = pattern.String(), []schema.Pattern{pattern}
+		request.Rules = append(request.Rules, rule)
+	}
+	presets, err := run.presetRules(settings)
+	request.Rules = append(request.Rules, presets...)
+	if err == nil {
+		_, err = mend.Settings(request.Rules)
+	}
+	if err == nil && slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider }) && run.plan == "" && len(run.types)+len(run.resources) > 0 {
+		err = usage("a provider's setting covers all of its resources, so -t and -r cannot limit it")
+	}
+	return request, err
+}
+
+func (run *invocation) presetRules(settings policy.Rule) ([]policy.Rule, error) {
+	var rules []policy.Rule
+	for _, name := range run.presets {
+		preset, err := policy.FindPreset(name)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		settings.Label = name
+		rules = append(rules, preset.Under(settings)...)
+	}
+	return rules, nil
+}
+
+func (run *invocation) add() (int, error) {
+	if run.fromParent && !run.narrow {
+		return 0, usage("--from-parent needs --narrow")
+	}
+	request, err := run.request()
+	switch {
+	case err != nil:
+		return 0, err
+	case run.reuseValues:
+		return run.handOver(request)
+	case run.plan != "":
+		return run.addOnProviderWithPlan(request)
+	}
+	return run.sweep(request.Rules, request.Add)
+}
+
+func (run *invocation) narrowEntries() (int, error) {
+	if run.plan != "" {
+		if len(run.entries)+len(run.presets) > 0 {
+			return 0, usage("--plan finds the entries itself, so it takes no -e or --preset")
+		}
+		return run.withPlan(run.plan, func(_ *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
+			mapping.Narrow(run.comment, out)
+			return nil
+		})
+	}
+	run.narrow = true
+	request, err := run.request()
+	if err != nil {
+		return 0, err
+	}
+	if slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider }) {
+		return 0, usage("that preset edits provider blocks, where there is nothing to narrow; use add")
+	}
+	request.NarrowOnly = true
+	return run.sweep(request.Rules, request.Add)
+}
+
+func (run *invocation) remove() (int, error) {
+	request, err := run.request()
+	if err != nil {
+		return 0, err
+	}
+	return run.sweep(request.Rules, request.Remove)
+}
+
+func (run *invocation) fromPlan() (int, error) {
+	if len(run.args) == 0 || len(run.args) > 2 {
+		return 0, usage("give the plan's JSON file, or - for stdin, and at most one directory")
+	}
+	name := run.args[0]
+	run.args = run.args[1:]
+	return run.withPlan(name, func(w *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
+		return mapping.Propose(w, drift.Options{AnyValue: run.anyValue, DeletedKeys: run.deletedKeys, Comment: run.comment}, out)
+	})
+}
+
+func (run *invocation) handOver(request mend.Request) (int, error) {
+	if len(run.presets) > 0 || run.onProvider || run.plan != "" || run.modules != nil {
+		return 0, usage("--reuse-values edits your own releases, and goes with none of --preset, --on-provider, --plan and --modules")
+	}
+	var patterns []schema.Pattern
+	for _, rule := range request.Rules {
+		patterns = append(patterns, rule.Entries...)
+	}
+	names, err := provider.ValueNames(patterns)
+	if err != nil {
+		return 0, usageError{err}
+	}
+	label := strings.Join(run.entries, ", ")
+	return run.sweep([]policy.Rule{{Label: label}}, mend.HandOver(label, names))
+}
+
+func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) {
+	if slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return !r.OnProvider }) {
+		return 0, usage("add takes --plan only with --on-provider; to find entries in a plan, use from-plan")
+	}
+	settings, err := mend.Settings(request.Rules)
+	if err != nil {
+		return 0, err
+	}
+	return run.withPlan(run.plan, func(_ *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
+		for _, module := range mapping.Modules() {
+			request.Add(module, out)
+		}
+		reportUnfitted(request.Rules, out)
+		mapping.CoverSaved(settings, out)
+		return nil
+	})
+}
+
+func (run *invocation) sweep(rules []policy.Rule, visit visitor) (int, error) {
+	w, out, err := run.visitTargets(visit)
+	if err != nil {
+		return 0, err
+	}
+	reportUnfitted(rules, out)
+	return run.finishEdit(w, out), nil
+}
+
+func (run *invocation) withPlan(name string, work func(*workspace.Workspace, *drift.Mapping, *outcome.Outcome) error) (int, error) {
+	w, err := run.workspace()
+	if err != nil {
+		return 0, err
+	}
+	var data []byte
+	if name == "-" {
+		name = "stdin"
+		data, err = source.ReadStream(name, os.Stdin, drift.MaxPlanBytes)
+	} else {
+		data, err = source.ReadArgument(name, drift.MaxPlanBytes)
+	}
+	if err != nil {
+		return 0, err
+	}
+	run.startProgress(func() string { return "reading the plan" })
+	plan, err := drift.ReadPlan(name, data)
+	if err != nil {
+		return 0, err
+	}
+	mapping, err := plan.Map(w, run.targets())
+	if err != nil {
+		return 0, err
+	}
+	out := &outcome.Outcome{}
+	if err := work(w, mapping, out); err != nil {
+		return 0, err
+	}
+	mapping.Collect(out)
+	return run.finishEdit(w, out), nil
+}
+
+// reportUnfitted refuses each entry or preset that applied nowhere, with the
+// nearest miss.
+func reportUnfitted(rules []policy.Rule, out *outcome.Outcome) {
+	for _, rule := range rules {
+		if slices.Contains(out.Fitted, rule.Label) {
+			continue
+		}
+		out.Fit(rule.Label) // once for a preset's several rules
+		text, advice := rule.Label+" fits no selected resource", "check the targets, -t and -r; --modules reaches modules from a registry or git"
+		i := slices.IndexFunc(out.Misses, func(m outcome.Miss) bool { return m.Label == rule.Label })
+		switch {
+		case rule.OnProvider:
+			text, advice = rule.Label+" fits no provider block", "name the root module, and write its provider block first if it has none"
+		case i < 0:
+		case errors.As(out.Misses[i].Cause, new(*workspace.NoSchemaError)):
+			text, advice = text+": "+out.Misses[i].Cause.Error(), workspace.PullAdvice+"; --unverified writes the entry as typed"
+		default:
+			text += fmt.Sprintf(": on %s, %s", out.Misses[i].Type, out.Misses[i].Cause)
+			advice = "tfignore paths " + outcome.ShellWord(out.Misses[i].Type) + " lists the fields; for another version's, " + workspace.PullAdvice
+		}
+		out.Report(outcome.Place{}, outcome.Refuse(text, advice))
+	}
+}

@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/tfignore/tfignore/internal/policy"
+)
+
+const (
+	formatText   = "text"
+	formatJSON   = "json"
+	formatGitHub = "github"
+	formatSARIF  = "sarif"
+)
+
+var (
+	formats = []string{formatText, formatJSON, formatGitHub, formatSARIF}
+	colours = []string{"auto", "always", "never"}
+)
+
+// options holds every flag of every command.
+type options struct {
+	help                                       bool
+	diff, dryRun, write, check                 bool
+	entries, presets                           []string
+	types, resources, exclude, modules         []string
+	narrow, fromParent, unverified             bool
+	onProvider, reuseValues                    bool
+	anyValue, deletedKeys, unsafeFixes, strict bool
+	plan, comment, binary, format, color       string
+	schemaFiles                                []string
+}
+
+// defineFlag adds the flag of a name. Each command lists the names that it takes.
+func (o *options) defineFlag(set *pflag.FlagSet, name string) {
+	switch name {
+	case "diff":
+		set.BoolVarP(&o.diff, name, "d", false, "print a unified diff and write nothing")
+	case "dry-run":
+		set.BoolVar(&o.dryRun, name, false, "the same as --diff")
+	case "write":
+		set.BoolVarP(&o.write, name, "w", false, "write the files")
+	case "fix":
+		set.BoolVar(&o.write, name, false, "the same as --write: apply safe fixes and the policy")
+	case "check":
+		set.BoolVar(&o.check, name, false, "write nothing, and exit 1 if anything would change")
+	case "entry":
+		set.StringArrayVarP(&o.entries, name, "e", nil, "an `ENTRY`, so that every argument is a target (repeatable)")
+	case "preset":
+		set.StringArrayVar(&o.presets, name, nil, "the entries of the preset `NAME` (repeatable)")
+	case "type":
+		set.StringArrayVarP(&o.types, name, "t", nil, "only resources whose type matches `GLOB` (repeatable)")
+	case "resource":
+		set.StringArrayVarP(&o.resources, name, "r", nil, "only resources whose type.name matches `GLOB` (repeatable)")
+	case "exclude":
+		set.StringArrayVar(&o.exclude, name, nil, "skip files that match `GLOB`, even as targets (repeatable)")
+	case "modules":
+		set.StringArrayVar(&o.modules, name, nil, "also reach installed modules, or those whose call path matches `GLOB`")
+		set.Lookup(name).NoOptDefVal = "*"
+	case "narrow":
+		set.BoolVar(&o.narrow, name, false, "replace a broader entry where there is one")
+	case "from-parent":
+		set.BoolVar(&o.fromParent, name, false, "narrow from any broader entry, all included")
+	case "unverified":
+		set.BoolVar(&o.unverified, name, false, "write the entry as typed where no schema can judge it")
+	case "on-provider":
+		set.BoolVar(&o.onProvider, name, false, "edit kubernetes or aws provider blocks, which take keys with *")
+	case "reuse-values":
+		set.BoolVar(&o.reuseValues, name, false, "hand a Helm value to outsiders: out of set, and reuse_values on")
+	case "plan":
+		set.StringVar(&o.plan, name, "", "take evidence from the plan JSON in `FILE`, or - for stdin")
+	case "any-value":
+		set.BoolVar(&o.anyValue, name, false, "take every outside change that has an exact entry")
+	case "deleted-keys":
+		set.BoolVar(&o.deletedKeys, name, false, "take map keys that are in state and not in the configuration")
+	case "unsafe-fixes":
+		set.BoolVar(&o.unsafeFixes, name, false, "also apply fixes that can change a plan")
+	case "strict":
+		set.BoolVar(&o.strict, name, false, "exit 1 for warnings too")
+	case "comment":
+		set.StringVar(&o.comment, name, "", "put `TEXT` in a comment beside each new entry")
+	case "schema":
+		set.StringArrayVar(&o.schemaFiles, name, nil, "use the output of terraform providers schema -json in `FILE`")
+	case "binary":
+		set.StringVar(&o.binary, name, "", "for pull, run `PROGRAM` (else $TFIGNORE_BINARY, terraform or tofu)")
+	case "format":
+		set.StringVar(&o.format, name, formatText, "print results as `FORMAT`: "+strings.Join(formats, ", "))
+	case "color":
+		set.StringVar(&o.color, name, "auto", "use colour `WHEN`: "+strings.Join(colours, ", "))
+	case "help":
+		set.BoolVarP(&o.help, name, "h", false, "show this help")
+	}
+}
+
+func (c *command) flagSet(o *options) *pflag.FlagSet {
+	set := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	set.SortFlags = false
+	set.SetOutput(io.Discard)
+	for name := range strings.FieldsSeq(c.flags + " color help") {
+		o.defineFlag(set, name)
+	}
+	return set
+}
+
+func (o *options) validate() error {
+	err := cmp.Or(
+		oneOf("--format", o.format, formats), oneOf("--color", o.color, colours),
+		each("--type", o.types, policy.CheckTypeGlob), each("--resource", o.resources, policy.CheckResourceGlob),
+		each("--modules", o.modules, policy.CheckGlob), each("--exclude", o.exclude, policy.CheckFileGlob),
+		each("--comment", []string{o.comment}, policy.CheckComment))
+	o.comment = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(o.comment), "# "))
+	switch {
+	case err != nil:
+		return err
+	case o.write && o.dryRun:
+		return errors.New("--write and --dry-run contradict each other")
+	case o.write && o.check:
+		return errors.New("--write and --check contradict each other")
+	case (o.diff || o.dryRun) && o.format != formatText:
+		return fmt.Errorf("a diff and --format %s cannot share stdout", o.format)
+	}
+	return nil
+}
+
+func oneOf(flag, value string, allowed []string) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("%s takes %s, not %q", flag, strings.Join(allowed, ", "), value)
+}
+
+func each(flag string, values []string, check func(string) error) error {
+	for _, value := range values {
+		if err := check(value); err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// wantsJSON is for the commands whose results have no place in a file to annotate.
+func (run *invocation) wantsJSON() (bool, error) {
+	if run.format != formatText && run.format != formatJSON {
+		return false, usage(run.command.name, " prints text or json")
+	}
+	return run.format == formatJSON, nil
+}
+
+func table(rows [][]string) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(columns, strings.Join(row, "\t"))
+	}
+	_ = columns.Flush() // a Builder does not fail
+	return text.String()
+}
+
+func (run *invocation) paths() (int, error) {
+	asJSON, err := run.wantsJSON()
+	if err != nil {
+		return 0, err
+	}
+	if len(run.args) == 0 || len(run.args) > 2 {
+		return 0, usage("give a resource type, and at most one word to look for")
+	}
+	resourceType, word := run.args[0], strings.Join(run.args[1:], "")
+	found, err := run.schemaOf(resourceType)
+	if err != nil {
+		return 0, err
+	}
+	paths := []string{}
+	for _, path := range found.Node.Paths() {
+		if text := path.String(); strings.Contains(strings.ToLower(text), strings.ToLower(word)) {
+			paths = append(paths, text)
+		}
+	}
+	if asJSON {
+		run.print(report.JSON(struct {
+			Provider string   `json:"provider"`
+			Version  string   `json:"version"`
+			Paths    []string `json:"paths"`
+		}{found.Source, found.Version, paths}))
+	} else if len(paths) > 0 {
+		run.print(strings.Join(paths, "\n") + "\n")
+	}
+	if len(paths) == 0 {
+		return 0, outcome.Refuse(fmt.Sprintf("no path of %s contains %q in %s", resourceType, word, found), "what lies inside a set, and what only the provider sets, has no path")
+	}
+	run.tell(fmt.Sprintf("tfignore: %s, from %s (%s)\n", report.Count(len(paths), "path"), found, found.Origin))
+	return exitDone, nil
+}
+
+// schemaOf finds a type's schema as a resource in the current directory would
+// and, failing that, in any provider at hand.
+func (run *invocation) schemaOf(resourceType string) (workspace.Candidate, error) {
+	w, err := run.workspace()
+	if err != nil {
+		return workspace.Candidate{}, err
+	}
+	tree, err := w.OpenTree(".", nil)
+	if err != nil {
+		return workspace.Candidate{}, err
+	}
+	prefix, _, _ := strings.Cut(resourceType, "_")
+	used, err := tree.Root.Provider(prefix)
+	if err != nil {
+		return workspace.Candidate{}, err
+	}
+	candidates, err := tree.Root.Candidates(used, resourceType)
+	if err == nil {
+		return candidates[0], nil
+	}
+	if !errors.As(err, new(*workspace.NoSchemaError)) {
+		return workspace.Candidate{}, err
+	}
+	var types []string
+	for _, other := range w.Catalog.Providers() {
+		if node, _ := other.Resource(resourceType); node != nil && other.Source != used.Source {
+			return workspace.Candidate{Match: schema.Match{Provider: other}, Node: node}, nil
+		}
+		names, _ := other.Types()
+		types = append(types, slices.DeleteFunc(names, func(name string) bool { return name == resourceType })...)
+	}
+	return workspace.Candidate{}, outcome.Refuse(resourceType+": "+err.Error()+source.DidYouMean(source.Nearest(resourceType, types)), workspace.PullAdvice)
+}
+
+type presetJSON struct {
+	Name    string     `json:"name"`
+	Writer  string     `json:"writer"`
+	Hides   string     `json:"hides"`
+	OptIn   bool       `json:"opt_in"`
+	Sources []string   `json:"sources"`
+	Rules   []ruleJSON `json:"rules"`
+}
+
+type ruleJSON struct {
+	Types      []string `json:"types"`
+	Entries    []string `json:"entries"`
+	When       string   `json:"when,omitempty"`
+	OnProvider bool     `json:"on_provider,omitempty"`
+}
+
+func describePreset(preset *policy.Preset) presetJSON {
+	described := presetJSON{Name: preset.Name, Writer: preset.Writer, Hides: preset.Hides, OptIn: preset.OptIn, Sources: preset.Sources}
+	for _, rule := range preset.Rules {
+		each := ruleJSON{Types: append([]string{}, rule.Selectors[0].Types...), When: string(rule.When), OnProvider: rule.OnProvider}
+		for _, entry := range rule.Entries {
+			each.Entries = append(each.Entries, entry.String())
+		}
+		described.Rules = append(described.Rules, each)
+	}
+	return described
+}
+
+func (run *invocation) showPresets() (int, error) {
+	asJSON, err := run.wantsJSON()
+	if err != nil {
+		return 0, err
+	}
+	names := run.args
+	if len(names) == 0 {
+		names = policy.PresetNames()
+	}
+	var presets []presetJSON
+	var rows [][]string
+	var pages []string
+	for _, name := range names {
+		found, err := policy.FindPreset(name)
+		if err != nil {
+			return 0, usageError{err}
+		}
+		preset := describePreset(found)
+		presets, rows, pages = append(presets, preset), append(rows, []string{name, preset.writer()}), append(pages, preset.page())
+	}
+	switch {
+	case asJSON:
+		run.print(report.JSON(struct {
+			Presets []presetJSON `json:"presets"`
+		}{presets}))
+	case len(run.args) == 0:
+		run.print(table(rows))
+	default:
+		run.print(strings.Join(pages, "\n"))
+	}
+	return exitDone, nil
+}
+
+func (p presetJSON) writer() string {
+	if p.OptIn {
+		return p.Writer + " (opt-in: it hides more, or rests on thinner evidence)"
+	}
+	return p.Writer
+}
+
+func (p presetJSON) page() string {
+	text := fmt.Sprintf("%s\n\nWritten by: %s\nHides:      %s\n", p.Name, p.writer(), p.Hides)
+	for _, rule := range p.Rules {
+		where := "On " + strings.Join(rule.Types, ", ")
+		if rule.OnProvider {
+			where = "On the provider block"
+		}
+		if rule.When != "" {
+			where += ", only where the field is " + rule.When
+		}
+		text += "\n" + where + ":\n  " + strings.Join(rule.Entries, "\n  ") + "\n"
+	}
+	return text + "\nSources:\n  " + strings.Join(p.Sources, "\n  ") + "\n"
+}

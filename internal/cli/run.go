@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
+)
+
+const maxSchemaBytes = 256 << 20
+
+// cacheDir returns "" if the user has no home to keep a cache in.
+func cacheDir() string {
+	if dir := os.Getenv("TFIGNORE_CACHE_DIR"); dir != "" {
+		return dir
+	}
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(dir, "tfignore")
+	}
+	return ""
+}
+
+func (run *invocation) catalog() (*schema.Catalog, error) {
+	var given []*schema.Provider
+	for _, name := range run.schemaFiles {
+		data, err := source.ReadArgument(name, maxSchemaBytes)
+		if err != nil {
+			return nil, err
+		}
+		providers, err := schema.ReadJSON(data)
+		if err != nil {
+			return nil, &source.Error{File: name, Text: err.Error() + "; make one with: terraform providers schema -json"}
+		}
+		given = append(given, providers...)
+	}
+	return schema.NewCatalog(cacheDir(), given...), nil
+}
+
+func (run *invocation) workspace() (*workspace.Workspace, error) {
+	catalog, err := run.catalog()
+	if err != nil {
+		return nil, err
+	}
+	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules,
+		Selector: policy.Selector{Types: run.types, Resources: run.resources}})
+}
+
+func (run *invocation) targets() []string {
+	if len(run.args) == 0 {
+		return []string{"."}
+	}
+	return run.args
+}
+
+func (run *invocation) visitTargets(visit visitor) (*workspace.Workspace, *outcome.Outcome, error) {
+	w, err := run.workspace()
+	if err != nil {
+		return nil, nil, err
+	}
+	run.startProgress(func() string { return fmt.Sprintf("%d of %d directories", w.Done.Load(), w.Total.Load()) })
+	out, err := w.Run(run.targets(), visit)
+	return w, out, err
+}
+
+// commit writes the files if asked, and only then prints the diff, so that a
+// closed stdout cannot stop a write halfway.
+func (run *invocation) commit(w *workspace.Workspace, out *outcome.Outcome, showDiff bool) {
+	if run.write {
+		workspace.Write(out)
+	}
+	run.progress.stop()
+	if showDiff && len(out.Files) > 0 {
+		root, isCurrent := w.DiffRoot(out.Files)
+		run.print(run.palette(os.Stdout).Diff(out.Files, root))
+		if !isCurrent {
+			out.Note(outcome.Place{}, "the diff's paths are relative to "+root, "")
+		}
+	}
+	// Every resource of a module meets the same broken file.
+	seen := map[outcome.Message]bool{}
+	out.Messages = slices.DeleteFunc(out.Messages, func(m outcome.Message) bool {
+		repeated := seen[m]
+		seen[m] = true
+		return repeated
+	})
+}
+
+func (run *invocation) printResults(out *outcome.Outcome, asText func() string, asJSON func(*outcome.Outcome) string) {
+	switch run.format {
+	case formatText:
+		run.print(asText())
+	case formatJSON:
+		run.print(asJSON(out))
+	case formatGitHub:
+		run.print(report.GitHub(out))
+	case formatSARIF:
+		run.print(report.SARIF(out, Version))
+	}
+}
+
+// finishEdit ends every command that edits.
+func (run *invocation) finishEdit(w *workspace.Workspace, out *outcome.Outcome) int {
+	run.commit(w, out, run.format == formatText && (!run.write || run.diff))
+	run.printResults(out, func() string { return "" }, func(out *outcome.Outcome) string { return report.ChangesJSON(out, run.write) })
+	palette := run.palette(os.Stderr)
+	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + run.summary(out) + troubles(out) + "\n")
+	return exitCode(out, run.check && len(out.Files) > 0)
+}
+
+func (run *invocation) summary(out *outcome.Outcome) string {
+	if len(out.Files) == 0 {
+		return "nothing changed"
+	}
+	blocks := map[outcome.Place]bool{}
+	for _, change := range out.Changes {
+		blocks[change.Place] = true
+	}
+	what := report.Count(len(blocks), "block") + " in " + report.Count(len(out.Files), "file")
+	if run.write {
+		return "changed " + what
+	}
+	return "would change " + what + " (-w writes)"
+}
+
+// troubles counts refusals and failures for the summary line.
+func troubles(out *outcome.Outcome) string {
+	counts := map[outcome.Level]int{}
+	for _, message := range out.Messages {
+		counts[message.Level]++
+	}
+	var text strings.Builder
+	if n := counts[outcome.Refused]; n > 0 {
+		fmt.Fprintf(&text, "; %d refused", n)
+	}
+	if n := counts[outcome.Failure]; n > 0 {
+		fmt.Fprintf(&text, "; %s", report.Count(n, "failure"))
+	}
+	return text.String()
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tfignore/tfignore/internal/pull"
+	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/schema"
+)
+
+func (run *invocation) schemas() (int, error) {
+	asJSON, err := run.wantsJSON()
+	if err != nil {
+		return 0, err
+	}
+	var providers []*schema.Provider
+	switch {
+	case len(run.args) == 1 && run.args[0] == "list":
+		catalog, err := run.catalog()
+		if err != nil {
+			return 0, err
+		}
+		providers = catalog.Providers()
+	case len(run.args) > 0 && len(run.args) <= 2 && run.args[0] == "pull":
+		run.args = run.args[1:]
+		if providers, err = run.pull(run.targets()[0]); err != nil {
+			return 0, err
+		}
+	default:
+		return 0, usage("give list, or pull and at most one directory")
+	}
+	type schemaJSON struct {
+		Provider string `json:"provider"`
+		Version  string `json:"version"`
+		Origin   string `json:"origin"`
+	}
+	listed := []schemaJSON{}
+	var rows [][]string
+	for _, provider := range providers {
+		listed = append(listed, schemaJSON{provider.Source, provider.Version, provider.Origin})
+		rows = append(rows, []string{provider.Source, provider.Version, provider.Origin})
+	}
+	if asJSON {
+		run.print(report.JSON(struct {
+			Schemas []schemaJSON `json:"schemas"`
+		}{listed}))
+	} else {
+		run.print(table(rows))
+	}
+	return exitDone, nil
+}
+
+func (run *invocation) pull(dir string) ([]*schema.Provider, error) {
+	cache := cacheDir()
+	if cache == "" {
+		return nil, errors.New("there is no cache directory; set TFIGNORE_CACHE_DIR or HOME")
+	}
+	run.startProgress(func() string { return "asking the providers for their schemas" })
+	providers, err := pull.Schemas(dir, run.binary, cache)
+	run.progress.stop()
+	if err == nil {
+		run.tell(fmt.Sprintf("tfignore: stored %s in %s\n", report.Count(len(providers), "schema"), cache))
+	}
+	return providers, err
+}

@@ -1,0 +1,246 @@
+// Package evaluate works out as much of an expression's value as the source
+// tells. Whatever it cannot tell is unknown, never an error.
+package evaluate
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+)
+
+// Scope evaluates expressions in one instance of a module, or of a resource in
+// it. It is safe for concurrent use.
+type Scope struct {
+	*module
+	repetition map[string]cty.Value // each or count
+}
+
+// input returns the value given for a variable, and false to use its default.
+type input func(name string) (cty.Value, bool)
+
+type module struct {
+	*definitions
+	input input
+
+	mutex  sync.Mutex
+	values map[reference]cty.Value
+	depth  int
+}
+
+// definitions is a module's locals and variables, read on first use.
+type definitions struct {
+	locals    func() map[string]hcl.Expression
+	variables func() map[string][]workspace.Declaration
+	tfvars    func() map[string]hcl.Expression
+}
+
+type reference struct{ kind, name string }
+
+func newScope(m *workspace.Module, input input) Scope {
+	return Scope{module: &module{input: input, definitions: &definitions{
+		locals:    sync.OnceValue(func() map[string]hcl.Expression { return readLocals(m) }),
+		variables: sync.OnceValue(func() map[string][]workspace.Declaration { return readVariables(m) }),
+		tfvars:    func() map[string]hcl.Expression { return nil },
+	}}}
+}
+
+// Certain knows only what holds for every caller, so no variable.
+func Certain(m *workspace.Module) Scope {
+	return newScope(m, func(string) (cty.Value, bool) { return cty.DynamicVal, true })
+}
+
+// Likely takes variables from the files that Terraform loads by itself, and
+// then from their defaults.
+func Likely(m *workspace.Module) Scope {
+	s := newScope(m, nil)
+	s.tfvars = sync.OnceValue(func() map[string]hcl.Expression { return readTfvars(m.Dir) })
+	s.input = func(name string) (cty.Value, bool) {
+		expr, ok := s.tfvars()[name]
+		return constant(expr), ok
+	}
+	return s
+}
+
+// Planned takes a root module's variables from a plan.
+func Planned(m *workspace.Module, variable func(name string) (cty.Value, bool)) Scope {
+	return newScope(m, variable)
+}
+
+// Child returns the scope of the module that a call leads to. The key is the
+// instance's, or cty.NilVal.
+func (s Scope) Child(child *workspace.Module, call *workspace.ModuleCall, key cty.Value) Scope {
+	caller := s.Instance(workspace.Argument(call.Parts, "for_each"), key)
+	return newScope(child, func(name string) (cty.Value, bool) {
+		expr := workspace.Argument(call.Parts, name)
+		return caller.Value(expr), expr != nil
+	})
+}
+
+// Instance adds count.index for a number, or each for a string.
+func (s Scope) Instance(forEach hcl.Expression, key cty.Value) Scope {
+	switch {
+	case key == cty.NilVal:
+		return s
+	case key.Type() == cty.Number:
+		return Scope{s.module, map[string]cty.Value{"count": cty.ObjectVal(map[string]cty.Value{"index": key})}}
+	}
+	value := key
+	if collection := s.collection(forEach); !collection.Type().IsSetType() {
+		value, _ = hcl.Index(collection, key, nil)
+	}
+	return Scope{s.module, map[string]cty.Value{"each": cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})}}
+}
+
+// collection evaluates a for_each once for all of its instances.
+func (s Scope) collection(forEach hcl.Expression) cty.Value {
+	if forEach == nil {
+		return cty.DynamicVal
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.remember(reference{"for_each", forEach.Range().String()}, func() cty.Value { return s.value(forEach) })
+}
+
+func readLocals(m *workspace.Module) map[string]hcl.Expression {
+	locals := map[string]hcl.Expression{}
+	blocks, _ := m.Find("locals", "locals")
+	for _, block := range blocks {
+		if body, err := block.Body(); err == nil {
+			addArguments(locals, body)
+		}
+	}
+	return locals
+}
+
+func addArguments(to map[string]hcl.Expression, body hcl.Body) {
+	attributes, _ := body.JustAttributes()
+	for name, attribute := range attributes {
+		to[name] = attribute.Expr
+	}
+}
+
+func readVariables(m *workspace.Module) map[string][]workspace.Declaration {
+	variables := map[string][]workspace.Declaration{}
+	blocks, _ := m.Find("variable", "variable")
+	for _, block := range blocks {
+		if len(block.Labels) == 1 {
+			variables[block.Labels[0]] = append(variables[block.Labels[0]], block)
+		}
+	}
+	return variables
+}
+
+func readTfvars(dir string) map[string]hcl.Expression {
+	values := map[string]hcl.Expression{}
+	for _, name := range workspace.VariableFiles(dir) {
+		name = filepath.Join(dir, name)
+		if src, err := source.Read(name, source.MaxBytes); err == nil {
+			if body, err := source.Parse(name, src); err == nil {
+				addArguments(values, body)
+			}
+		}
+	}
+	return values
+}
+
+const maxReferenceDepth = 100
+
+// remember also cuts cycles: a value is unknown while it is being computed.
+func (m *module) remember(ref reference, compute func() cty.Value) cty.Value {
+	if value, ok := m.values[ref]; ok {
+		return value
+	}
+	if m.values == nil {
+		m.values = map[reference]cty.Value{}
+	}
+	m.values[ref] = cty.DynamicVal
+	if m.depth++; m.depth < maxReferenceDepth {
+		m.values[ref] = compute()
+	}
+	m.depth--
+	return m.values[ref]
+}
+
+func (m *module) lookUp(ref reference) cty.Value {
+	return m.remember(ref, func() cty.Value {
+		if ref.kind == "local" {
+			return Scope{module: m}.value(m.locals()[ref.name])
+		}
+		return m.variable(ref.name)
+	})
+}
+
+func (m *module) variable(name string) cty.Value {
+	parts := m.variables()[name]
+	value, given := m.input(name)
+	nullable, _ := source.Literal(workspace.Argument(parts, "nullable"))
+	if !given || value.IsNull() && nullable == cty.False {
+		value = constant(workspace.Argument(parts, "default"))
+	}
+	// An object type drops the keys that it lacks, and may add defaults.
+	declared := workspace.Argument(parts, "type")
+	if declared == nil || !isCheap(declared) || !value.IsKnown() {
+		return value
+	}
+	wanted, defaults, diags := typeexpr.TypeConstraintWithDefaults(declared)
+	if diags.HasErrors() {
+		return value // the quoted types of Terraform 0.11
+	}
+	if defaults != nil && !value.IsNull() {
+		value = defaults.Apply(value)
+	}
+	if converted, err := convert.Convert(value, wanted); err == nil {
+		return converted
+	}
+	return cty.DynamicVal
+}
+
+// Origin follows an expression through locals and variables to where its value
+// is written.
+func (s Scope) Origin(expr hcl.Expression) hcl.Range {
+	for range maxReferenceDepth {
+		next := s.definition(expr)
+		if next == nil {
+			break
+		}
+		expr = next
+	}
+	return expr.Range()
+}
+
+func (m *module) definition(expr hcl.Expression) hcl.Expression {
+	if !isCheap(expr) {
+		return nil
+	}
+	traversal, diags := hcl.AbsTraversalForExpr(expr)
+	switch ref, ok := referenceOf(traversal); {
+	case diags.HasErrors() || !ok:
+		return nil
+	case ref.kind == "local":
+		return m.locals()[ref.name]
+	case m.tfvars()[ref.name] != nil:
+		return m.tfvars()[ref.name]
+	default:
+		return workspace.Argument(m.variables()[ref.name], "default")
+	}
+}
+
+// Map is what is known of a map's contents.
+type Map struct {
+	// Values holds the keys that are certainly set. A value may be unknown.
+	Values map[string]cty.Value
+	// Complete is set if there are no other keys.
+	Complete bool
+}
+
+// Keys returns the known keys in order.
+func (m Map) Keys() []string { return slices.Sorted(maps.Keys(m.Values)) }

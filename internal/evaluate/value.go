@@ -1,0 +1,225 @@
+package evaluate
+
+import (
+	"maps"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// Value evaluates an expression, which may be nil.
+func (s Scope) Value(expr hcl.Expression) cty.Value {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.value(expr)
+}
+
+// Text returns a known value that converts to a string.
+func Text(value cty.Value) (string, bool) {
+	text, err := convert.Convert(value, cty.String)
+	if err != nil || !text.IsKnown() || text.IsNull() {
+		return "", false
+	}
+	return text.AsString(), true
+}
+
+// MapAt evaluates the map that a loaded resource configures at a path.
+func (s Scope) MapAt(r *workspace.Resource, path schema.Path) Map {
+	expr, unset := r.Setting(path)
+	if unset {
+		return Map{Complete: true}
+	}
+	return s.Map(expr)
+}
+
+// Map evaluates a map, and keeps the known part of a merge with unknown parts.
+func (s Scope) Map(expr hcl.Expression) Map {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	found := Map{Values: map[string]cty.Value{}}
+	found.Complete = s.addKeys(found.Values, expr, map[hcl.Expression]bool{})
+	return found
+}
+
+func (s Scope) addKeys(keys map[string]cty.Value, expr hcl.Expression, followed map[hcl.Expression]bool) (complete bool) {
+	value := s.value(expr)
+	if value.IsKnown() && (value.IsNull() || value.Type().IsObjectType() || value.Type().IsMapType()) {
+		if !value.IsNull() {
+			maps.Copy(keys, value.AsValueMap())
+		}
+		// Providers drop a key whose value is null.
+		maps.DeleteFunc(keys, func(_ string, v cty.Value) bool { return v.IsNull() })
+		return true
+	}
+	switch expr := expr.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		if expr.Name == "merge" && !expr.ExpandFinal && isCheap(expr) {
+			for _, argument := range expr.Args {
+				s.addKeys(keys, argument, followed)
+			}
+		}
+	case *hclsyntax.ScopeTraversalExpr:
+		if ref, ok := referenceOf(expr.Traversal); ok && ref.kind == "local" && len(expr.Traversal) == 2 && !followed[expr] && len(followed) < maxReferenceDepth {
+			followed[expr] = true
+			s.addKeys(keys, s.locals()[ref.name], followed)
+		}
+	}
+	return false
+}
+
+func referenceOf(traversal hcl.Traversal) (reference, bool) {
+	path := schema.PathOf(traversal)
+	if len(path) < 2 || path[0].Name != "var" && path[0].Name != "local" {
+		return reference{}, false
+	}
+	return reference{path[0].Name, path[1].Name}, true
+}
+
+func (s Scope) value(expr hcl.Expression) cty.Value {
+	if expr == nil || !isCheap(expr) {
+		return cty.DynamicVal
+	}
+	variables := map[string]cty.Value{}
+	known := map[string]map[string]cty.Value{"var": {}, "local": {}}
+	for _, traversal := range expr.Variables() {
+		variables[traversal.RootName()] = cty.DynamicVal
+		if ref, ok := referenceOf(traversal); ok {
+			known[ref.kind][ref.name] = s.lookUp(ref)
+		}
+	}
+	maps.Copy(variables, s.repetition)
+	for kind, values := range known {
+		if len(values) > 0 {
+			variables[kind] = cty.ObjectVal(values)
+		}
+	}
+	return evaluate(expr, &hcl.EvalContext{Variables: variables, Functions: functionsIn(expr)})
+}
+
+// constant evaluates a default or a line of a variables file.
+func constant(expr hcl.Expression) cty.Value {
+	if expr == nil || !isCheap(expr) {
+		return cty.DynamicVal
+	}
+	return evaluate(expr, nil)
+}
+
+func evaluate(expr hcl.Expression, context *hcl.EvalContext) cty.Value {
+	value, diags := expr.Value(context)
+	if budget := maxValueSize; diags.HasErrors() || !fits(value, &budget) {
+		return cty.DynamicVal
+	}
+	return value
+}
+
+// Locals that each use the one before twice would otherwise grow without bound.
+const maxValueSize = 1 << 20
+
+func fits(value cty.Value, budget *int) bool {
+	*budget -= 8
+	switch {
+	case !value.IsKnown() || value.IsNull():
+	case value.Type() == cty.String:
+		*budget -= len(value.AsString())
+	case value.Type() == cty.Number:
+		return !isHuge(value)
+	case value.CanIterateElements():
+		return !value.ForEachElement(func(_, element cty.Value) bool { return !fits(element, budget) })
+	}
+	return *budget > 0
+}
+
+func isHuge(number cty.Value) bool {
+	exponent := number.AsBigFloat().MantExp(nil)
+	return exponent > 1024 || exponent < -1024
+}
+
+// isCheap rules out what could take long to evaluate: a very long expression,
+// loops three deep, and a number with millions of digits.
+func isCheap(expr hcl.Expression) bool {
+	native, ok := expr.(hclsyntax.Expression)
+	if !ok {
+		return source.Size(expr) <= source.MaxExpressionBytes
+	}
+	if source.Size(expr) > 16*source.MaxExpressionBytes {
+		return false
+	}
+	walker := &costWalker{}
+	_ = hclsyntax.Walk(native, walker)
+	return !walker.costly
+}
+
+type costWalker struct {
+	loops  int
+	costly bool
+}
+
+func (w *costWalker) Enter(node hclsyntax.Node) hcl.Diagnostics {
+	switch node := node.(type) {
+	case *hclsyntax.ForExpr:
+		w.loops++
+		w.costly = w.costly || w.loops > 2
+	case *hclsyntax.LiteralValueExpr:
+		w.costly = w.costly || node.Val.Type() == cty.Number && isHuge(node.Val)
+	}
+	return nil
+}
+
+func (w *costWalker) Exit(node hclsyntax.Node) hcl.Diagnostics {
+	if _, ok := node.(*hclsyntax.ForExpr); ok {
+		w.loops--
+	}
+	return nil
+}
+
+// functionsIn gives every other function an unknown result, so that try does
+// not mistake it for a failure.
+func functionsIn(expr hcl.Expression) map[string]function.Function {
+	functions := map[string]function.Function{"merge": stdlib.MergeFunc}
+	if native, ok := expr.(hclsyntax.Expression); ok {
+		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
+			if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
+				functions[call.Name] = functionNamed(call.Name)
+			}
+			return nil
+		})
+	}
+	return functions
+}
+
+func functionNamed(name string) function.Function {
+	switch name {
+	case "merge":
+		return stdlib.MergeFunc
+	case "try":
+		return tryfunc.TryFunc
+	case "concat":
+		return stdlib.ConcatFunc
+	case "lower":
+		return stdlib.LowerFunc
+	case "upper":
+		return stdlib.UpperFunc
+	case "zipmap":
+		return stdlib.ZipmapFunc
+	case "tostring":
+		return stdlib.MakeToFunc(cty.String)
+	case "tomap":
+		return stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType))
+	case "toset":
+		return stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType))
+	}
+	return function.New(&function.Spec{
+		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true},
+		Type:     function.StaticReturnType(cty.DynamicPseudoType),
+		Impl:     func([]cty.Value, cty.Type) (cty.Value, error) { return cty.DynamicVal, nil },
+	})
+}

@@ -1,0 +1,139 @@
+package provider
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/versions"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// HelmRelease is the resource type of a release.
+const HelmRelease = "helm_release"
+
+const (
+	// MetadataCause explains the diff that a release shows on every plan.
+	MetadataCause = `a metadata diff on every plan comes from an inexact chart version such as "5.3"`
+	// MetadataCure ends it.
+	MetadataCure = `write the version in full, as the chart's Chart.yaml has it, such as "5.3.0"; tfignore check finds where it is set`
+
+	outsideValueReason = "no entry keeps a Helm value that was set outside Terraform: the next unrelated apply reverts it"
+)
+
+// IsHelmRelease reports whether a resource is a helm_release.
+func IsHelmRelease(r *workspace.Resource) bool { return is(r, "helm", HelmRelease) }
+
+func isSetArgument(name string) bool {
+	return slices.Contains([]string{"set", "set_string", "set_sensitive", "set_list"}, name)
+}
+
+// valueName returns NAME for a pattern of the form set["NAME"] or set["NAME"].value.
+func valueName(pattern schema.Pattern) (argument, name string, ok bool) {
+	path, _ := pattern.Literal()
+	if len(path) < 2 || !isSetArgument(path[0].Name) || path[1].Kind != schema.KeyStep {
+		return "", "", false
+	}
+	return path[0].Name, path[1].Name, true
+}
+
+func reuseValuesAdvice(name string) string {
+	return "hand the value over instead: tfignore add --reuse-values " + outcome.ShellWord(schema.Path{}.Attr("set").Key(name).String())
+}
+
+func resolveOnRelease(r *workspace.Resource, pattern schema.Pattern) (schema.Resolution, *Remark, error) {
+	if _, name, ok := valueName(pattern); ok {
+		return schema.Resolution{}, nil, outcome.Refuse(outsideValueReason, reuseValuesAdvice(name))
+	}
+	path, literal := pattern.Literal()
+	asTyped := schema.Resolution{Paths: []schema.Path{path}}
+	if literal && path[0].Name == "metadata" {
+		remark, err := ignoreMetadata(r, path)
+		return asTyped, remark, err
+	}
+	resolution, err := r.Resolve(pattern)
+	// Only provider 1, which has no snapshot, has set_string.
+	if literal && path.String() == "set_string" && len(source.Nested(r.Bodies[0], "set_string", 0)) > 0 {
+		resolution, err = asTyped, nil
+	}
+	if err == nil && isSetArgument(resolution.Paths[0][0].Name) {
+		return resolution, &Remark{fmt.Sprintf("this hides every edit to %s, and %s", resolution.Paths[0], outsideValueReason),
+			reuseValuesAdvice("image.tag")}, nil
+	}
+	return resolution, nil, err
+}
+
+func ignoreMetadata(r *workspace.Resource, path schema.Path) (*Remark, error) {
+	fitting, err := r.Fitting()
+	if err != nil {
+		return nil, err
+	}
+	// Metadata is a list in provider 2 and an object from 3 on.
+	isTwo := func(c workspace.Candidate) bool {
+		return c.Node.Fields["metadata"] != nil && c.Node.Fields["metadata"].Kind == schema.List
+	}
+	switch {
+	case !slices.ContainsFunc(fitting, isTwo):
+		return nil, outcome.Refuse("ignoring metadata has no effect on helm provider 3; "+MetadataCause, MetadataCure)
+	case !isTwo(fitting[0]):
+		return nil, outcome.Refuse("ignoring metadata works on helm provider 2 but not on 3, and nothing here says which is in use; "+MetadataCause,
+			MetadataCure+". To ignore it all the same, limit the provider to 2 in required_providers")
+	case len(path) > 1:
+		return nil, outcome.Refuse("metadata becomes unknown as a whole, so an entry for a part of it does nothing; "+MetadataCause, MetadataCure)
+	}
+	return &Remark{"Terraform will call this entry redundant, yet on helm provider 2 it works; " + MetadataCause, MetadataCure}, nil
+}
+
+// SetAttempt explains an invalid entry that tries to pick one Helm value by its
+// name, such as [for s in set : …] or set["image.tag"].
+func SetAttempt(r *workspace.Resource, entry string) *Remark {
+	if !IsHelmRelease(r) || !setAttempt().MatchString(entry) {
+		return nil
+	}
+	name := "image.tag"
+	if quoted := strings.Split(entry, `"`); len(quoted) > 2 {
+		name = quoted[1]
+	}
+	return &Remark{outsideValueReason, reuseValuesAdvice(name)}
+}
+
+var (
+	setAttempt   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bin\s+(\w+\.)*set(_\w+)?\b|^set(_\w+)?(\["|\.)`) })
+	exactVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`) })
+)
+
+// InexactChartVersion returns the version argument of a loaded release if it
+// will trouble the provider in use.
+func InexactChartVersion(r *workspace.Resource, scope evaluate.Scope) (hcl.Expression, *Remark) {
+	expr := r.Argument("version")
+	if expr == nil || !IsHelmRelease(r) {
+		return nil, nil
+	}
+	version, known := evaluate.Text(scope.Value(expr))
+	if !known || version == "" || exactVersion().MatchString(version) {
+		return nil, nil
+	}
+	provider, _ := r.Provider() // IsHelmRelease has read it
+	allowed := versions.Parse(provider.Version)
+	// Without a lock file, init takes the newest version that is allowed.
+	effect := "so helm provider 3 fails to plan once the chart resolves to another string"
+	if !allowed.AdmitsFrom("3") || len(source.Nested(r.Bodies[0], "set", 0)) > 0 {
+		if allowed.AdmitsBetween("2.17", "3") {
+			return nil, nil
+		}
+		effect = "so helm providers below 2.17 show a metadata diff on every plan"
+	}
+	advice := "write the version in full, as the chart's Chart.yaml has it"
+	if origin := scope.Origin(expr); origin != expr.Range() {
+		advice += fmt.Sprintf("; it is set at %s:%d", origin.Filename, origin.Start.Line)
+	}
+	return expr, &Remark{fmt.Sprintf("the chart version %s is not exact, %s", source.Quote(version), effect), advice}
+}

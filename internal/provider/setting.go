@@ -1,0 +1,111 @@
+package provider
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// Setting is one string in a provider block's list of keys to ignore everywhere.
+type Setting struct {
+	// Provider is the provider's name, without its namespace.
+	Provider string
+	// Block is the nested block that holds the list, or "".
+	Block, Argument string
+	Value           string
+	// Map is where a resource of the provider has such keys.
+	Map schema.Path
+	// Matches reports whether the setting covers a key.
+	Matches func(key string) bool
+
+	check func(*workspace.Module, *workspace.ProviderBlock) error
+}
+
+// SettingFor translates a pattern such as metadata.annotations["a/*"].
+func SettingFor(pattern schema.Pattern) (Setting, error) {
+	names := pattern.Names()
+	if len(names) >= 2 {
+		key, parents := names[len(names)-1], names[:len(names)-1]
+		if slices.Equal(parents, []string{"tags"}) {
+			return awsSetting(key)
+		}
+		if last := parents[len(parents)-1]; last == "annotations" || last == "labels" {
+			return kubernetesSetting(parents, key)
+		}
+	}
+	return Setting{}, outcome.Refuse(fmt.Sprintf("no provider has a setting for %s", pattern),
+		`--on-provider takes metadata.annotations["k"] or metadata.labels["k"] for kubernetes, and tags["k"] for aws`)
+}
+
+// Name is the list's name, after its block's if it has one.
+func (s Setting) Name() string {
+	if s.Block == "" {
+		return s.Argument
+	}
+	return s.Block + "." + s.Argument
+}
+
+// AppliesTo reports whether a provider, given by its address, has the setting.
+func (s Setting) AppliesTo(address string) bool { return address == "hashicorp/"+s.Provider }
+
+// Elsewhere says what to do on a provider that has the map but no such setting.
+func (s Setting) Elsewhere(address string) *Remark {
+	if s.Provider == "aws" && address == "hashicorp/azurerm" {
+		return &Remark{"azurerm has no provider-wide setting for tags", `add each key to the resources, as in tfignore add -t 'azurerm_*' 'tags["CreatedOn"]'`}
+	}
+	return nil
+}
+
+// Check refuses a setting that would do harm in a provider block.
+func (s Setting) Check(m *workspace.Module, block *workspace.ProviderBlock) error {
+	if s.check == nil {
+		return nil
+	}
+	return s.check(m, block)
+}
+
+// Locate returns the part of a provider block whose list is in effect, and that
+// list's strings, with "" for any that is computed.
+func (s Setting) Locate(block *workspace.ProviderBlock) (workspace.Declaration, []string, error) {
+	computed := outcome.Refuse(s.Name()+" is built by an expression, so it cannot be edited",
+		"put "+source.Quote(s.Value)+" in it yourself, or add exact entries to the resources")
+	for _, part := range slices.Backward(block.Parts) {
+		body, err := part.Body()
+		if err != nil {
+			return part, nil, err
+		}
+		if s.Block != "" {
+			if source.Dynamic(body, s.Block) != nil {
+				return part, nil, computed
+			}
+			nested := source.Nested(body, s.Block, 0)
+			if len(nested) == 0 {
+				continue
+			}
+			body = nested[0].Body
+		}
+		expr := source.Argument(body, s.Argument)
+		if expr == nil {
+			if s.Block == "" {
+				continue
+			}
+			return part, nil, nil
+		}
+		elements, diags := hcl.ExprList(expr)
+		if diags.HasErrors() {
+			return part, nil, computed
+		}
+		values := make([]string, len(elements))
+		for i, element := range elements {
+			values[i], _ = source.String(element)
+		}
+		return part, values, nil
+	}
+	return block.Parts[0], nil, nil
+}

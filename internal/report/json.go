@@ -1,0 +1,70 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+)
+
+// JSON encodes a document that is made of plain structs, which cannot fail.
+func JSON[Document any](document Document) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		panic(err)
+	}
+	return text.String()
+}
+
+// array makes an empty list [] and not null.
+func array[T any](items []T) []T { return append([]T{}, items...) }
+
+// FindingsJSON prints the result of check.
+func FindingsJSON(out *outcome.Outcome) string {
+	return JSON(struct {
+		Findings []outcome.Finding `json:"findings"`
+	}{array(out.Findings)})
+}
+
+// EntriesJSON prints the result of list.
+func EntriesJSON(out *outcome.Outcome) string {
+	return JSON(struct {
+		Entries []outcome.Entry `json:"entries"`
+	}{array(out.Entries)})
+}
+
+// ChangesJSON prints the result of a command that edits.
+func ChangesJSON(out *outcome.Outcome, written bool) string {
+	return JSON(struct {
+		Written  bool              `json:"written"`
+		Changes  []outcome.Change  `json:"changes"`
+		Messages []outcome.Message `json:"messages"`
+		Skipped  []countedSkip     `json:"skipped"`
+	}{written, array(out.Changes), array(out.Messages), array(countSkips(out.Skips))})
+}
+
+type countedSkip struct {
+	outcome.Skip
+	Count int `json:"count"`
+}
+
+// countSkips groups the reasons that share their advice, the commonest first.
+func countSkips(skips []outcome.Skip) []countedSkip {
+	counts := map[outcome.Skip]int{}
+	for _, skip := range skips {
+		counts[skip]++
+	}
+	var counted []countedSkip
+	for skip, count := range counts {
+		counted = append(counted, countedSkip{skip, count})
+	}
+	slices.SortFunc(counted, func(a, b countedSkip) int {
+		return cmp.Or(cmp.Compare(a.Advice, b.Advice), b.Count-a.Count, cmp.Compare(a.Reason, b.Reason))
+	})
+	return counted
+}

@@ -1,0 +1,110 @@
+package report
+
+import (
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/lint"
+	"github.com/tfignore/tfignore/internal/outcome"
+)
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name    string      `json:"name"`
+			Version string      `json:"version"`
+			Rules   []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	ColumnKind string        `json:"columnKind"`
+	Results    []sarifResult `json:"results"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID                   string    `json:"id"`
+	ShortDescription     sarifText `json:"shortDescription"`
+	FullDescription      sarifText `json:"fullDescription"`
+	Help                 sarifText `json:"help"`
+	DefaultConfiguration struct {
+		Level string `json:"level"`
+	} `json:"defaultConfiguration"`
+}
+
+type sarifResult struct {
+	RuleID    string           `json:"ruleId"`
+	RuleIndex int              `json:"ruleIndex"`
+	Level     string           `json:"level"`
+	Message   sarifText        `json:"message"`
+	Locations [1]sarifLocation `json:"locations"`
+}
+
+type sarifLocation struct {
+	PhysicalLocation struct {
+		ArtifactLocation struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region sarifRegion `json:"region"`
+	} `json:"physicalLocation"`
+}
+
+type sarifRegion struct {
+	StartLine   int `json:"startLine"`
+	StartColumn int `json:"startColumn"`
+	EndLine     int `json:"endLine"`
+	EndColumn   int `json:"endColumn"`
+}
+
+var otherRules = map[string]string{
+	changeRule:  "The command changes this block",
+	entryRule:   "An entry that is in effect",
+	refusedRule: "The command could not make an edit safely",
+	failureRule: "A file could not be read, parsed or written",
+}
+
+// SARIF prints a SARIF 2.1.0 log for code scanning.
+func SARIF(out *outcome.Outcome, version string) string {
+	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version = "tfignore", version
+	addRule := func(id, level, summary, detail, help string) {
+		rule := sarifRule{ID: id, ShortDescription: sarifText{summary}, FullDescription: sarifText{detail}, Help: sarifText{help}}
+		rule.DefaultConfiguration.Level = level
+		driver.Rules = append(driver.Rules, rule)
+	}
+	for _, rule := range lint.Rules {
+		addRule(rule.Name, string(rule.Severity), rule.Summary, rule.Detail, rule.Detail+" Fix: "+rule.Fix+".")
+	}
+	for _, a := range annotations(out) {
+		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == a.rule })
+		if index < 0 {
+			index = len(driver.Rules)
+			addRule(a.rule, a.level, otherRules[a.rule], otherRules[a.rule], otherRules[a.rule])
+		}
+		result := sarifResult{RuleID: a.rule, RuleIndex: index, Level: a.level, Message: sarifText{a.text}}
+		location, line, column := &result.Locations[0].PhysicalLocation, max(1, a.Line), max(1, a.Column)
+		location.ArtifactLocation.URI = uri(a.File)
+		location.Region = sarifRegion{line, column, line, max(column+1, a.endColumn)}
+		run.Results = append(run.Results, result)
+	}
+	return JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+func uri(file string) string {
+	location := url.URL{Path: filepath.ToSlash(file)}
+	if filepath.IsAbs(file) {
+		location.Scheme, location.Path = "file", "/"+strings.TrimPrefix(location.Path, "/")
+	}
+	return location.String()
+}

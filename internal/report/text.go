@@ -1,0 +1,174 @@
+// Package report prints an outcome as text, a diff, JSON, GitHub annotations or SARIF.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+)
+
+// Palette colours text if it is true.
+type Palette bool
+
+const (
+	bold   = "1"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	cyan   = "36"
+)
+
+func (p Palette) paint(colour, text string) string {
+	if !p || text == "" {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
+
+// plain keeps users' text from moving the cursor or starting a line of its own.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func position(at outcome.Place) string {
+	if at.Line == 0 {
+		return plain(at.File)
+	}
+	return fmt.Sprintf("%s:%d:%d", plain(at.File), at.Line, at.Column)
+}
+
+func withResource(at outcome.Place, text string) string {
+	if at.Resource == "" {
+		return text
+	}
+	return at.Resource + ": " + text
+}
+
+// Findings prints each finding with its source line.
+func (p Palette) Findings(findings []outcome.Finding) string {
+	var text strings.Builder
+	for _, finding := range findings {
+		colour := yellow
+		if finding.Severity == outcome.Error {
+			colour = red
+		}
+		fmt.Fprintf(&text, "%s: %s: ", p.paint(bold, position(finding.Place)), p.paint(colour, finding.Rule))
+		if finding.Fixed() {
+			fmt.Fprintf(&text, "%s (%s: %s)\n", plain(finding.Message), p.paint(green, "fixed"), plain(finding.Fix.Description))
+			continue
+		}
+		number := strconv.Itoa(finding.Line)
+		gutter, excerpt := strings.Repeat(" ", len(number)+1), finding.Excerpt
+		indent := strings.Map(func(r rune) rune {
+			if r == '\t' {
+				return r
+			}
+			return ' '
+		}, excerpt.Before)
+		fmt.Fprintf(&text, "%s\n %s | %s\n%s | %s%s %s in %s\n", plain(finding.Message),
+			number, plain(excerpt.Before+excerpt.Subject+excerpt.After),
+			gutter, indent, p.paint(colour, strings.Repeat("^", max(1, len([]rune(excerpt.Subject))))), finding.Severity, plain(finding.Resource))
+		if finding.Advice != "" {
+			fmt.Fprintf(&text, "%s = %s: %s\n", gutter, p.paint(cyan, "help"), plain(finding.Advice))
+		}
+		if finding.Fix != nil {
+			fmt.Fprintf(&text, "%s = %s: %s\n", gutter, p.paint(cyan, "fix"), plain(describeFix(finding.Fix)))
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
+}
+
+func describeFix(fix *outcome.Fix) string {
+	if fix.Safe || fix.Required {
+		return fix.Description + " (--fix)"
+	}
+	return fix.Description + " (--fix --unsafe-fixes, since it can change the plan)"
+}
+
+// Entries prints one entry a line.
+func (p Palette) Entries(entries []outcome.Entry) string {
+	var text strings.Builder
+	for _, entry := range entries {
+		fmt.Fprintf(&text, "%s: %s\n", p.paint(bold, fmt.Sprintf("%s:%d", plain(entry.File), entry.Line)), plain(withResource(entry.Place, entry.Entry)))
+	}
+	return text.String()
+}
+
+// Messages prints notes, refusals and failures. A sweep says much the same of
+// many resources, so advice is given once, and a repeated note only a few times.
+func (p Palette) Messages(messages []outcome.Message) string {
+	const repeats = 5
+	var text strings.Builder
+	advised, seen, total := map[string]bool{}, map[[2]string]int{}, map[[2]string]int{}
+	for _, message := range messages {
+		total[[2]string{message.Text, message.Advice}]++
+	}
+	for _, message := range messages {
+		key := [2]string{message.Text, message.Advice}
+		seen[key]++
+		capped := message.Level == outcome.Note && total[key] > repeats+1
+		if capped && seen[key] > repeats {
+			continue
+		}
+		colour := red
+		if message.Level == outcome.Note {
+			colour = cyan
+		}
+		fmt.Fprintf(&text, "%s: %s: %s", p.paint(bold, cmp.Or(position(message.Place), "tfignore")),
+			p.paint(colour, string(message.Level)), plain(withResource(message.Place, message.Text)))
+		if capped && seen[key] == repeats {
+			fmt.Fprintf(&text, " (and likewise in %d more places)", total[key]-repeats)
+		}
+		text.WriteString("\n")
+		if !advised[message.Advice] {
+			text.WriteString(p.help(message.Advice))
+			advised[message.Advice] = true
+		}
+	}
+	return text.String()
+}
+
+func (p Palette) help(advice string) string {
+	if advice == "" {
+		return ""
+	}
+	lines := strings.Split(advice, "\n")
+	for i, line := range lines {
+		lines[i] = plain(line)
+	}
+	return "  " + p.paint(cyan, "help") + ": " + strings.Join(lines, "\n    ") + "\n"
+}
+
+// Skips prints how many resources were skipped for each reason.
+func (p Palette) Skips(skips []outcome.Skip) string {
+	var text strings.Builder
+	counted := countSkips(skips)
+	for i, skip := range counted {
+		fmt.Fprintf(&text, "skipped %s: %s\n", Count(skip.Count, "resource"), plain(skip.Reason))
+		if i+1 == len(counted) || counted[i+1].Advice != skip.Advice {
+			text.WriteString(p.help(skip.Advice))
+		}
+	}
+	return text.String()
+}
+
+// Count writes a number and its noun.
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "y"):
+		return fmt.Sprintf("%d %sies", n, strings.TrimSuffix(noun, "y"))
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
