@@ -112,10 +112,7 @@ func (r *resolver) walk(at place, steps Path) *Problem {
 	case List:
 		return r.walkList(at, steps)
 	case Map:
-		if steps[0].Kind == everyStep || strings.Contains(steps[0].Name, "*") {
-			return at.problem(Unreachable, "lifecycle has no globs: a key with * matches only itself", "name each key")
-		}
-		return r.walk(at.step(Path{}.Key(steps[0].Name)[0]), steps[1:])
+		return r.walkMap(at, steps)
 	case Set:
 		if !mayName(at.node.Elem, steps) {
 			return r.noField(at.path, at.node.Elem, steps[0])
@@ -160,6 +157,18 @@ func (r *resolver) walkObject(at place, steps Path) *Problem {
 		return r.noField(at.path, at.node, step)
 	}
 	return r.walk(at.step(Step{Name: steps[0].Name}), steps[1:])
+}
+
+func (r *resolver) walkMap(at place, steps Path) *Problem {
+	if steps[0].Kind == everyStep || strings.Contains(steps[0].Name, "*") {
+		return at.problem(Unreachable, "lifecycle has no globs: a key with * matches only itself", "name each key")
+	}
+	problem := r.walk(at.step(Path{}.Key(steps[0].Name)[0]), steps[1:])
+	// A sweep for metadata.labels["k"] also meets types whose metadata is a map of strings.
+	if problem != nil && at.node.Elem.Kind == Primitive && len(steps) > 1 && steps[0].Kind == AttrStep && steps[1].Kind == KeyStep {
+		problem.Cause = NoField
+	}
+	return problem
 }
 
 func (r *resolver) walkList(at place, steps Path) *Problem {

@@ -208,7 +208,7 @@ func (p proposal) judge(c candidate, edits []candidate) (mend.Want, bool) {
 			conflicts = append(conflicts, edit.leaves...)
 		}
 	}
-	cause, held, flag := p.grounds(c)
+	cause, held := p.grounds(c)
 	if conflicts != nil {
 		text := fmt.Sprintf("not ignored: %s changed outside, but an entry would also hide the edit to %s in %s", c.path, conflicts[0].path, addresses(instancesOf(conflicts)))
 		if held == "" {
@@ -224,7 +224,7 @@ func (p proposal) judge(c candidate, edits []candidate) (mend.Want, bool) {
 		return mend.Want{}, false
 	}
 	if held != "" {
-		p.out.Note(p.r.Place(), fmt.Sprintf("not ignored: %s %s", c.path, held), "to accept it: "+p.addCommand(c.path)+flag)
+		p.out.Note(p.r.Place(), fmt.Sprintf("not ignored: %s %s", c.path, held), "to accept it: "+p.addCommand(c.path))
 		return mend.Want{}, false
 	}
 	want := mend.Want{Path: c.path, Comment: p.Comment, Remarks: []provider.Remark{{Text: fmt.Sprintf("%s %s", c.path, cause)}}}
@@ -235,28 +235,28 @@ func (p proposal) judge(c candidate, edits []candidate) (mend.Want, bool) {
 	return want, true
 }
 
-// grounds returns why a change is taken or else why it is held back, with the
-// flag that would take its kind. Ignoring a change can hide an intrusion.
-func (p proposal) grounds(c candidate) (cause, held, flag string) {
+// grounds returns why a change is taken or else why it is held back.
+// Ignoring a change can hide an intrusion.
+func (p proposal) grounds(c candidate) (cause, held string) {
 	routine, machine := p.presetFor(c.path)
 	switch {
 	case c.has(inexact):
 		i := slices.IndexFunc(c.leaves, func(l leaf) bool { return l.kind == inexact })
-		return "", fmt.Sprintf("changed outside, and no exact entry works: %s. The smallest that does is %s, which also hides your own edits to all of it", c.leaves[i].why, c.path), ""
+		return "", fmt.Sprintf("changed outside, and no exact entry works: %s. The smallest that does is %s, which also hides your own edits to all of it", c.leaves[i].why, c.path)
 	case c.has(savedKey) && machine != "":
-		return "is in state and not in the configuration, and people do not write it (preset " + machine + ")", "", ""
+		return "is in state and not in the configuration, and people do not write it (preset " + machine + ")", ""
 	case c.has(savedKey) && p.DeletedKeys:
-		return "is in state and not in the configuration", "", ""
+		return "is in state and not in the configuration", ""
 	case c.has(savedKey):
-		return "", "is in state and not in the configuration, so an outsider added it earlier or you deleted its line", "; --deleted-keys takes all such keys"
+		return "", "is in state and not in the configuration, so an outsider added it earlier or you deleted its line (--deleted-keys takes all such keys)"
 	case routine != "":
-		return "changed outside (preset " + routine + ")", "", ""
+		return "changed outside (preset " + routine + ")", ""
 	case !c.has(changed) && provider.IsMetadataMap(c.path[:len(c.path)-1]):
-		return "was added outside", "", ""
+		return "was added outside", ""
 	case p.AnyValue:
-		return "changed outside", "", ""
+		return "changed outside", ""
 	}
-	return "", "changed outside, and ignoring that could hide an intrusion", "; --any-value takes all such changes"
+	return "", "changed outside, and ignoring that could hide an intrusion (--any-value takes all such changes)"
 }
 
 // presetFor names the first routine preset that has the path, and the first that

@@ -220,7 +220,9 @@ func (j judge) respelt(p entryProblem) entryProblem {
 		return p.fixedBy(false, resolution.Paths...)
 	case strings.Contains(strings.Join(pattern.Names(), ""), "*"):
 		p.advice = "name each key, or put the pattern in the kubernetes or aws provider block with tfignore add --on-provider"
-	case errors.As(err, &unresolved):
+	case errors.As(err, &unresolved) && unresolved.Cause == schema.ProviderOnly:
+		p.advice = unresolved.Error() + "; remove the entry"
+	case unresolved != nil:
 		if p.advice = unresolved.Advice; p.advice == "" && p.rule != invalidEntry {
 			p.advice = unresolved.Error()
 		}

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
@@ -15,7 +15,9 @@ func (p Palette) Diff(files []outcome.File, root string) string {
 	return strings.Join(parallel.Map(files, func(file outcome.File) string {
 		name, _ := filepath.Rel(root, file.Path) // both are absolute
 		name = filepath.ToSlash(name)
-		return p.colourDiff(udiff.Unified(label("a/"+name, file.Before), label("b/"+name, file.After), string(file.Before), string(file.After)))
+		text := diff.Diff(label("a/"+name, file.Before), file.Before, label("b/"+name, file.After), file.After)
+		_, unified, _ := strings.Cut(string(text), "\n") // after a line that repeats the names
+		return p.colourDiff(unified)
 	}), "")
 }
 
@@ -34,11 +36,11 @@ func label(path string, contents []byte) string {
 	return path
 }
 
-func (p Palette) colourDiff(diff string) string {
+func (p Palette) colourDiff(text string) string {
 	if !p {
-		return diff
+		return text
 	}
-	lines := strings.Split(diff, "\n")
+	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		switch {
 		case i < 2:
