@@ -55,7 +55,7 @@ func resolveOnRelease(r *workspace.Resource, pattern schema.Pattern) (schema.Res
 	}
 	path, literal := pattern.Literal()
 	asTyped := schema.Resolution{Paths: []schema.Path{path}}
-	if literal && path[0].Name == "metadata" {
+	if literal && path[0].Name == "metadata" && r.Lacks(pattern) == nil {
 		remark, err := ignoreMetadata(r, path)
 		return asTyped, remark, err
 	}

@@ -59,7 +59,7 @@ func FirstError(name string, diags hcl.Diagnostics) error {
 		if diag.Subject != nil {
 			at = *diag.Subject
 		}
-		return ErrorAt(at, strings.TrimSuffix(diag.Summary+": "+detail, ": "))
+		return ErrorAt(at, "does not parse: "+strings.TrimSuffix(diag.Summary+": "+detail, ": "))
 	}
 	return nil
 }

@@ -140,7 +140,7 @@ func (s *scanner) explain(name string, start hcl.Pos) error {
 	if _, err := parse(name, s.src[start.Byte:s.at], start); err != nil {
 		return err
 	}
-	return &Error{name, stop.Line, stop.Column, "a bracket, quote or comment is not closed"}
+	return &Error{name, stop.Line, stop.Column, "does not parse: a bracket, quote or comment is not closed"}
 }
 
 func advance(src []byte, from hcl.Pos, to int) hcl.Pos {

@@ -14,7 +14,7 @@ func Nearest(typed string, names []string) []string {
 	var near []string
 	for _, name := range names {
 		d := levenshtein.Distance(strings.ToLower(typed), name, nil)
-		if d <= max(2, len(typed)/4) && d < len(typed) || len(typed) > 3 && strings.HasPrefix(name, typed) {
+		if d <= min(1+len(typed)/5, 4) && d < len(typed) || d == 2 && sameLetters(typed, name) || len(typed) > 3 && strings.HasPrefix(name, typed) {
 			distance[name] = d
 			near = append(near, name)
 		}
@@ -24,6 +24,10 @@ func Nearest(typed string, names []string) []string {
 	})
 	near = slices.Compact(near)
 	return near[:min(3, len(near))]
+}
+
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }
 
 // DidYouMean is a clause that offers the candidates, or "" if there are none.

@@ -118,8 +118,10 @@ func (l *List) InsertAfter(position int, text, note string) {
 	at := l.find(position)
 	end := l.skip(at+1, +1, space, comma, comment)
 	switch {
-	case l.kind(end) == newline && l.commaAfter(at) < end, note != "":
+	case l.kind(end) == newline && l.commaAfter(at) < end:
 		l.addLine(end, at, text, note)
+	case note != "":
+		l.addLine(max(l.skip(end-1, -1, space), l.commaAfter(at))+1, at, text, note)
 	default:
 		l.addInline(at, text)
 	}
@@ -185,11 +187,14 @@ func (l *List) addLine(at, previous int, text, note string) {
 	}
 	if note != "" {
 		line = append(line, piece{space, " "}, piece{comment, "# " + note})
-		switch l.kind(at) {
-		case element:
+		// Whatever followed on the line must not end up in the comment.
+		switch rest := l.skip(at, +1, space); l.kind(rest) {
+		case element, comma:
 			line = append(line, l.lineBreak(at)...)
-		case space, bracket:
+			l.pieces = slices.Delete(l.pieces, at, rest)
+		case bracket:
 			line = append(line, piece{newline, l.style.eol}, piece{space, l.style.margin})
+			l.pieces = l.pieces[:at]
 		}
 	}
 	needsComma := previous >= 0 && l.commaAfter(previous) < 0
