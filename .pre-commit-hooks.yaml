@@ -1,0 +1,17 @@
+- id: tfignore
+  name: tfignore
+  description: Find ignore_changes entries that do not work, and enforce .tfignore.hcl
+  entry: tfignore check
+  language: golang
+  files: (^|/)([^./][^/]*\.(tf|tofu)(\.json)?|\.tfignore\.hcl)$
+  exclude: (^|/)\.terraform/
+  require_serial: true
+
+- id: tfignore-fix
+  name: tfignore --fix
+  description: Add the entries that .tfignore.hcl requires, and apply safe fixes
+  entry: tfignore check --fix
+  language: golang
+  files: (^|/)([^./][^/]*\.(tf|tofu)(\.json)?|\.tfignore\.hcl)$
+  exclude: (^|/)\.terraform/
+  require_serial: true

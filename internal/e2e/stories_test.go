@@ -1,0 +1,135 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+)
+
+// TestStories runs the scripts in fixtures/e2e against one cluster. Each names
+// its objects after itself, as $NAME.
+func TestStories(t *testing.T) {
+	tools := useTools(t)
+	config, charts := startCluster(t), serveChart(t)
+	shared, err := filepath.Abs("../../fixtures/e2e/shared")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 "../../fixtures/e2e",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			name := strings.TrimPrefix(filepath.Base(env.WorkDir), "script-")
+			for _, inherited := range []string{"TF_CLI_CONFIG_FILE", "CHECKPOINT_DISABLE", "AWS_EC2_METADATA_DISABLED"} {
+				env.Setenv(inherited, os.Getenv(inherited))
+			}
+			env.Vars = append(env.Vars, "KUBECONFIG="+config, "KUBE_CONFIG_PATH="+config, "HOME="+filepath.Join(env.WorkDir, ".home"),
+				"NAME="+name, "TF_VAR_name="+name, "CHARTS="+charts, "TF_VAR_charts="+charts, "TF=tofu", "TOOLS="+tools, "SHARED="+shared,
+				"TMPDIR="+os.TempDir()) // providers listen on sockets there, whose paths must be short
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"use": use, "apply": apply, "plan": plan, "edit": edit},
+	})
+}
+
+// serveChart serves a Helm repository whose one chart, app 5.3.0, puts its
+// values in a ConfigMap.
+func serveChart(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
+	t.Cleanup(server.Close)
+	mustRun(t, "../../fixtures/e2e/shared", "helm", "package", "chart", "--destination", dir)
+	mustRun(t, dir, "helm", "repo", "index", ".", "--url", server.URL)
+	return server.URL
+}
+
+func requireProvider(name, version string) string {
+	return fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = \"hashicorp/%[1]s\", version = %q }\n  }\n}\n", name, version)
+}
+
+// use PROVIDER VERSION pins a provider and runs init.
+func use(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs("versions.tf"), []byte(requireProvider(args[0], args[1])), 0o600))
+	ts.Check(ts.Exec(ts.Getenv("TF"), "init", "-no-color"))
+}
+
+func apply(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec(ts.Getenv("TF"), append([]string{"apply", "-auto-approve", "-no-color"}, args...)...))
+}
+
+// edit FILE OLD NEW replaces text that must be there.
+func edit(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s does not hold %s", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o600))
+}
+
+// plan NAME... saves plan.json, and checks that the plan changes the attributes
+// and keys of exactly these names. With none, it must be empty.
+func plan(ts *testscript.TestScript, _ bool, want []string) {
+	ts.Check(ts.Exec(ts.Getenv("TF"), "plan", "-no-color", "-out=plan.out"))
+	show := command(ts.MkAbs("."), ts.Getenv("TF"), "show", "-json", "plan.out")
+	text, err := show.Output()
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs("plan.json"), text, 0o600))
+	var parsed struct {
+		Changes []struct {
+			Address string
+			Change  struct {
+				Actions       []string
+				Before, After json.RawMessage
+			}
+		} `json:"resource_changes"`
+	}
+	ts.Check(json.Unmarshal(text, &parsed))
+	var got []string
+	for _, resource := range parsed.Changes {
+		if change := resource.Change; change.Actions[0] != "no-op" {
+			names := changedNames(resource.Address, gjson.ParseBytes(change.Before), gjson.ParseBytes(change.After))
+			if got = append(got, names...); len(names) == 0 {
+				got = append(got, resource.Address)
+			}
+		}
+	}
+	slices.Sort(got)
+	slices.Sort(want)
+	if got = slices.Compact(got); !slices.Equal(got, want) {
+		ts.Fatalf("the plan changes %q, want %q", got, want)
+	}
+}
+
+func changedNames(name string, before, after gjson.Result) []string {
+	var names []string
+	switch {
+	case before.IsObject() && name != "metadata" || before.IsObject() && after.IsObject():
+		members := after.Map()
+		for key, member := range before.Map() {
+			names = append(names, changedNames(key, member, members[key])...)
+			delete(members, key)
+		}
+		for key, member := range members {
+			names = append(names, changedNames(key, gjson.Result{}, member)...)
+		}
+	case before.IsArray() && len(before.Array()) == len(after.Array()):
+		for i, element := range before.Array() {
+			names = append(names, changedNames(name, element, after.Array()[i])...)
+		}
+	case before.String() != after.String() && before.Raw+after.Raw != "{}null" && before.Raw+after.Raw != "null{}":
+		names = []string{name}
+	}
+	return names
+}
