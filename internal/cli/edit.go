@@ -7,12 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
-	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -86,13 +84,7 @@ func (run *invocation) add() (int, error) {
 
 func (run *invocation) narrowEntries() (int, error) {
 	if run.plan != "" {
-		if len(run.entries)+len(run.presets) > 0 {
-			return 0, usage("--plan finds the entries itself, so it takes no -e or --preset")
-		}
-		return run.withPlan(run.plan, func(_ *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
-			mapping.Narrow(run.comment, out)
-			return nil
-		})
+		return run.narrowByPlan()
 	}
 	run.narrow = true
 	request, err := run.request()
@@ -114,17 +106,6 @@ func (run *invocation) remove() (int, error) {
 	return run.sweep(request.Rules, request.Remove)
 }
 
-func (run *invocation) fromPlan() (int, error) {
-	if len(run.args) == 0 || len(run.args) > 2 {
-		return 0, usage("give the plan's JSON file, or - for stdin, and at most one directory")
-	}
-	name := run.args[0]
-	run.args = run.args[1:]
-	return run.withPlan(name, func(w *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
-		return mapping.Propose(w, drift.Options{AnyValue: run.anyValue, DeletedKeys: run.deletedKeys, Comment: run.comment}, out)
-	})
-}
-
 func (run *invocation) handOver(request mend.Request) (int, error) {
 	if len(run.presets) > 0 || run.onProvider || run.plan != "" || run.modules != nil {
 		return 0, usage("--reuse-values edits your own releases, and goes with none of --preset, --on-provider, --plan and --modules")
@@ -141,62 +122,12 @@ func (run *invocation) handOver(request mend.Request) (int, error) {
 	return run.sweep([]policy.Rule{{Label: label}}, mend.HandOver(label, names))
 }
 
-func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) {
-	if slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return !r.OnProvider }) {
-		return 0, usage("add takes --plan only with --on-provider; to find entries in a plan, use from-plan")
-	}
-	settings, err := mend.Settings(request.Rules)
-	if err != nil {
-		return 0, err
-	}
-	return run.withPlan(run.plan, func(_ *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
-		for _, module := range mapping.Modules() {
-			request.Add(module, out)
-		}
-		reportUnfitted(request.Rules, out)
-		mapping.CoverSaved(settings, out)
-		return nil
-	})
-}
-
 func (run *invocation) sweep(rules []policy.Rule, visit visitor) (int, error) {
 	w, out, err := run.visitTargets(visit)
 	if err != nil {
 		return 0, err
 	}
 	reportUnfitted(rules, out)
-	return run.finishEdit(w, out), nil
-}
-
-func (run *invocation) withPlan(name string, work func(*workspace.Workspace, *drift.Mapping, *outcome.Outcome) error) (int, error) {
-	w, err := run.workspace()
-	if err != nil {
-		return 0, err
-	}
-	var data []byte
-	if name == "-" {
-		name = "stdin"
-		data, err = source.ReadStream(name, os.Stdin, drift.MaxPlanBytes)
-	} else {
-		data, err = source.ReadArgument(name, drift.MaxPlanBytes)
-	}
-	if err != nil {
-		return 0, err
-	}
-	run.startProgress(func() string { return "reading the plan" })
-	plan, err := drift.ReadPlan(name, data)
-	if err != nil {
-		return 0, err
-	}
-	mapping, err := plan.Map(w, run.targets())
-	if err != nil {
-		return 0, err
-	}
-	out := &outcome.Outcome{}
-	if err := work(w, mapping, out); err != nil {
-		return 0, err
-	}
-	mapping.Collect(out)
 	return run.finishEdit(w, out), nil
 }
 

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"os"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/mend"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+)
+
+func (run *invocation) fromPlan() (int, error) {
+	if len(run.args) == 0 || len(run.args) > 2 {
+		return 0, usage("give the plan's JSON file, or - for stdin, and at most one directory")
+	}
+	name := run.args[0]
+	run.args = run.args[1:]
+	return run.withPlan(name, func(w *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
+		return mapping.Propose(w, drift.Options{AnyValue: run.anyValue, DeletedKeys: run.deletedKeys, Comment: run.comment}, out)
+	})
+}
+
+func (run *invocation) narrowByPlan() (int, error) {
+	if len(run.entries)+len(run.presets) > 0 {
+		return 0, usage("--plan finds the entries itself, so it takes no -e or --preset")
+	}
+	return run.withPlan(run.plan, func(_ *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
+		mapping.Narrow(run.comment, out)
+		return nil
+	})
+}
+
+func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) {
+	if slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return !r.OnProvider }) {
+		return 0, usage("add takes --plan only with --on-provider; to find entries in a plan, use from-plan")
+	}
+	settings, err := mend.Settings(request.Rules)
+	if err != nil {
+		return 0, err
+	}
+	return run.withPlan(run.plan, func(_ *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
+		for _, module := range mapping.Modules() {
+			request.Add(module, out)
+		}
+		reportUnfitted(request.Rules, out)
+		mapping.CoverSaved(settings, out)
+		return nil
+	})
+}
+
+func (run *invocation) withPlan(name string, work func(*workspace.Workspace, *drift.Mapping, *outcome.Outcome) error) (int, error) {
+	w, err := run.workspace()
+	if err != nil {
+		return 0, err
+	}
+	var data []byte
+	if name == "-" {
+		name = "stdin"
+		data, err = source.ReadStream(name, os.Stdin, drift.MaxPlanBytes)
+	} else {
+		data, err = source.ReadArgument(name, drift.MaxPlanBytes)
+	}
+	if err != nil {
+		return 0, err
+	}
+	run.startProgress(func() string { return "reading the plan" })
+	plan, err := drift.ReadPlan(name, data)
+	if err != nil {
+		return 0, err
+	}
+	mapping, err := plan.Map(w, run.targets())
+	if err != nil {
+		return 0, err
+	}
+	out := &outcome.Outcome{}
+	if err := work(w, mapping, out); err != nil {
+		return 0, err
+	}
+	mapping.Collect(out)
+	return run.finishEdit(w, out), nil
+}
