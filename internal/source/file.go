@@ -24,9 +24,15 @@ type Block struct {
 	err    error
 }
 
-// Mentions reports whether word occurs in the block, if only in a comment.
+// Mentions reports whether word may occur in the block, if only in a comment.
 func (b *Block) Mentions(word string) bool {
-	return bytes.Contains(b.Text, []byte(word))
+	return Mentions(b.Range.Filename, b.Text, word)
+}
+
+// Mentions reports whether word may occur in text from the named file. In JSON it
+// always may, since any letter can be written as an escape.
+func Mentions(name string, text []byte, word string) bool {
+	return IsJSON(name) || bytes.Contains(text, []byte(word))
 }
 
 // Header returns the range of the block's type and labels.
@@ -89,6 +95,20 @@ func Blocks(name string, src []byte) ([]*Block, error) {
 	return blocks, err
 }
 
+// Check returns the first syntax error in a file of native syntax. It parses only
+// those blocks that it cannot vouch for by sight.
+func Check(name string, src []byte) error {
+	if !hasOnlyCR(src) && surelyParses(TrimBOM(src)) {
+		return nil
+	}
+	return eachItem(name, src, func(found item, start hcl.Pos) (err error) {
+		if text := src[found.start:found.end]; !surelyParses(text) {
+			_, err = parse(name, text, start)
+		}
+		return err
+	})
+}
+
 // Parse parses a whole file, in JSON or native syntax as its name says.
 func Parse(name string, src []byte) (hcl.Body, error) {
 	if IsJSON(name) {
@@ -107,8 +127,8 @@ func Parse(name string, src []byte) (hcl.Body, error) {
 func eachItem(name string, src []byte, visit func(item, hcl.Pos) error) error {
 	s := scanner{src: src, at: len(src) - len(TrimBOM(src))}
 	pos := hcl.Pos{Line: 1, Column: 1, Byte: s.at}
-	if bytes.IndexByte(src, '\n') < 0 && bytes.IndexByte(src, '\r') >= 0 {
-		return &Error{name, 1, 1, "the lines end in CR alone, which Terraform does not read; save the file with LF or CRLF"}
+	if hasOnlyCR(src) {
+		return &Error{name, 1, 1, loneCR}
 	}
 	for s.skipBlank(true); s.at < len(src); s.skipBlank(true) {
 		pos = advance(src, pos, s.at)
@@ -127,14 +147,19 @@ func eachItem(name string, src []byte, visit func(item, hcl.Pos) error) error {
 	return nil
 }
 
+// hasOnlyCR finds the files that a first comment would hide from end to end.
+func hasOnlyCR(src []byte) bool {
+	return bytes.IndexByte(src, '\n') < 0 && bytes.IndexByte(src, '\r') >= 0
+}
+
 // explain says why the scan of the item at start stopped.
 func (s *scanner) explain(name string, start hcl.Pos) error {
 	stop := advance(s.src, start, s.at)
 	if s.tokens > maxTokens {
 		s.refuse(maxTokens, "tokens in a file")
 	}
-	if s.overLimit != "" {
-		return &Error{name, stop.Line, stop.Column, s.overLimit + "; simplify the file, or leave it out"}
+	if s.fault != "" {
+		return &Error{name, stop.Line, stop.Column, s.fault}
 	}
 	// The parser sees only what was scanned, since only that is within the limits.
 	if _, err := parse(name, s.src[start.Byte:s.at], start); err != nil {

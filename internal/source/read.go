@@ -13,6 +13,8 @@ import (
 // MaxBytes is the size limit for source, variable, lock and policy files.
 const MaxBytes = 10 << 20
 
+const byteOrderMark = "\xef\xbb\xbf"
+
 // Read returns the contents of a UTF-8 file of at most limit bytes.
 func Read(name string, limit int64) ([]byte, error) {
 	// Without O_NONBLOCK, a pipe called x.tf would hang the run.
@@ -85,5 +87,5 @@ func checkEncoding(name string, text []byte) error {
 
 // TrimBOM drops the byte order mark that Windows tools put before UTF-8.
 func TrimBOM(text []byte) []byte {
-	return bytes.TrimPrefix(text, []byte("\xef\xbb\xbf"))
+	return bytes.TrimPrefix(text, []byte(byteOrderMark))
 }

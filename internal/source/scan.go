@@ -3,6 +3,8 @@ package source
 import (
 	"bytes"
 	"fmt"
+	"strings"
+	"unicode/utf8"
 )
 
 // These keep the HCL parser within seconds and well under 2 GB. It recurses on
@@ -18,6 +20,8 @@ const (
 	pieceCost       = 200
 )
 
+const loneCR = "a line ends in CR alone, which Terraform does not read; save the file with LF or CRLF"
+
 // scanner finds where top-level items begin and end, far faster than the
 // parser. It knows only comments, templates and brackets.
 type scanner struct {
@@ -26,7 +30,7 @@ type scanner struct {
 	tokens       int
 	operators    int
 	templateCost int64
-	overLimit    string // why the scan stopped, if not for a syntax error
+	fault        string // why the scan stopped, unless the parser can say
 }
 
 // item is a top-level block or attribute.
@@ -47,7 +51,7 @@ func (s *scanner) next(text string) bool {
 }
 
 func (s *scanner) refuse(limit int, what string) bool {
-	s.overLimit = fmt.Sprintf("past the limit of %d %s", limit, what)
+	s.fault = fmt.Sprintf("past the limit of %d %s; simplify the file, or leave it out", limit, what)
 	return false
 }
 
@@ -55,7 +59,14 @@ func (s *scanner) refuse(limit int, what string) bool {
 func (s *scanner) skipBlank(newlines bool) {
 	for s.at < len(s.src) {
 		switch c := s.src[s.at]; {
-		case c == ' ' || c == '\t' || c == '\r':
+		case c == ' ':
+			at := s.at + 1 // a local counter stays in a register
+			for at < len(s.src) && s.src[at] == ' ' {
+				at++
+			}
+			s.at = at
+			continue
+		case c == '\t' || c == '\r' && s.next("\r\n"):
 			s.at++
 			continue
 		case c == '\n' && newlines:
@@ -129,6 +140,9 @@ func (s *scanner) token(depth int) bool {
 		return s.until(')', depth+1)
 	case '}', ']', ')':
 		return false
+	case '\r':
+		s.at, s.fault = s.at-1, loneCR
+		return false
 	case '"':
 		return s.template(nil, depth)
 	case '<':
@@ -153,11 +167,22 @@ func (s *scanner) operator() bool {
 }
 
 func (s *scanner) word(first byte) bool {
-	start, number := s.at, first >= '0' && first <= '9'
+	start, number := s.at-1, isDigit(first)
 	for s.at < len(s.src) && wordByte[s.src[s.at]] && (!number || s.src[s.at] != '-') {
 		s.at++
 	}
-	return s.at-start < maxWordBytes || s.refuse(maxWordBytes, "bytes in a name or number")
+	// The parser would take the brackets after a stray byte for part of the name,
+	// and a mark before a block for the start of a file.
+	switch word := s.src[start:s.at]; {
+	case len(word) > maxWordBytes:
+		s.at = start
+		return s.refuse(maxWordBytes, "bytes in a name or number")
+	case !utf8.Valid(word):
+		s.at, s.fault = start, "this name is in another encoding, and it must be UTF-8; save the file again as UTF-8"
+	case bytes.HasPrefix(word, []byte(byteOrderMark)):
+		s.at, s.fault = start, "does not parse: a byte order mark may only start a file; delete this one"
+	}
+	return s.fault == ""
 }
 
 // heredocMarker consumes the rest of "<<-EOT\n" and returns EOT, if that is next.
@@ -183,14 +208,14 @@ func (s *scanner) heredocMarker() []byte {
 func (s *scanner) template(marker []byte, depth int) bool {
 	start := s.at
 	pieces, closed := s.templatePieces(marker, depth)
-	return s.overLimit == "" && s.charge(start, pieces) && closed
+	return s.fault == "" && s.charge(start, pieces) && closed
 }
 
 func (s *scanner) templatePieces(marker []byte, depth int) (pieces int, closed bool) {
 	if marker != nil && s.endsHeredoc(marker) {
 		return 0, true
 	}
-	for s.at < len(s.src) {
+	for s.skipPlainText() {
 		c := s.src[s.at]
 		s.at++
 		switch {
@@ -211,6 +236,24 @@ func (s *scanner) templatePieces(marker []byte, depth int) (pieces int, closed b
 	return pieces, false
 }
 
+var plainText = func() (table [256]bool) {
+	for c := range utf8.RuneSelf {
+		table[c] = !strings.ContainsRune("\"\\$%\r\n", rune(c))
+	}
+	return table
+}()
+
+// skipPlainText passes what has no meaning in any template, and reports whether
+// more follows.
+func (s *scanner) skipPlainText() bool {
+	src, at := s.src, s.at
+	for at < len(src) && plainText[src[at]] {
+		at++
+	}
+	s.at = at
+	return at < len(src)
+}
+
 // sequence scans what follows a $ or % in a template.
 func (s *scanner) sequence(sign byte, depth int) bool {
 	switch {
@@ -225,7 +268,7 @@ func (s *scanner) sequence(sign byte, depth int) bool {
 
 func (s *scanner) endsHeredoc(marker []byte) bool {
 	line, _, _ := bytes.Cut(s.src[s.at:], []byte("\n"))
-	if !bytes.Equal(bytes.TrimSpace(line), marker) {
+	if !bytes.Equal(bytes.TrimSpace(line), marker) || bytes.IndexByte(line[:len(line)-1], '\r') >= 0 {
 		return false
 	}
 	s.at += len(line)

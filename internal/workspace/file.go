@@ -37,10 +37,10 @@ type File struct {
 	override bool
 	readers  readers
 
-	readOnce, splitOnce, checkOnce sync.Once
-	src                            []byte
-	blocks                         []*source.Block
-	readErr, splitErr, editErr     error
+	readOnce, splitOnce, syntaxOnce, editOnce sync.Once
+	readErr, splitErr, syntaxErr, editErr     error
+	src                                       []byte
+	blocks                                    []*source.Block
 
 	mutex sync.Mutex
 	edits map[*source.Block]rewrite.Edit
@@ -75,11 +75,21 @@ func (f *File) Source() []byte {
 // blocksIf returns the file's blocks if it holds any of the words.
 func (f *File) blocksIf(words ...string) ([]*source.Block, error) {
 	src := f.Source()
-	if f.readErr != nil || !slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(src, []byte(word)) }) {
+	if f.readErr != nil || !slices.ContainsFunc(words, func(word string) bool { return source.Mentions(f.Name, src, word) }) {
 		return nil, f.readErr
 	}
 	f.splitOnce.Do(func() { f.blocks, f.splitErr = source.Blocks(f.Name, src) })
 	return f.blocks, f.splitErr
+}
+
+// checkedBlocksIf is blocksIf for a file that must parse, whatever words it holds.
+func (f *File) checkedBlocksIf(words ...string) ([]*source.Block, error) {
+	blocks, err := f.blocksIf(words...)
+	if err == nil && !source.IsJSON(f.Name) { // splitting JSON parses all of it
+		f.syntaxOnce.Do(func() { f.syntaxErr = source.Check(f.Name, f.src) })
+		err = f.syntaxErr
+	}
+	return blocks, err
 }
 
 // Excerpt returns the line on which a range starts.
@@ -95,10 +105,10 @@ func (f *File) Excerpt(at hcl.Range) outcome.Excerpt {
 	return outcome.Excerpt{Before: string(before), Subject: string(after[:length]), After: string(after[length:])}
 }
 
-// editable returns why the file may not be edited, if so. Only here is all of a
-// file parsed, since tfignore edits no file that Terraform cannot read.
+// editable returns why the file may not be edited, if so. Only here does all of a
+// file go through the parser, which has the last word before an edit.
 func (f *File) editable() error {
-	f.checkOnce.Do(func() { f.editErr = f.checkEditable() })
+	f.editOnce.Do(func() { f.editErr = f.checkEditable() })
 	return f.editErr
 }
 

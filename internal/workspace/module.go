@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -130,7 +131,7 @@ func (f *File) mentionsAfterFault(word string) bool {
 }
 
 // Declarations returns the blocks of the target files that mention any of the
-// words, and reports those files that cannot be read. Where there are override
+// words, and reports those files that do not parse. Where there are override
 // files, it returns the blocks of all files.
 func (m *Module) Declarations(out *outcome.Outcome, words ...string) []Declaration {
 	if !m.hasTarget() {
@@ -139,24 +140,27 @@ func (m *Module) Declarations(out *outcome.Outcome, words ...string) []Declarati
 	if m.hasOverrides {
 		words = []string{""}
 	}
-	split := func(file *File) error {
-		if !file.Target && !m.hasOverrides {
-			return nil
+	type result struct {
+		blocks []*source.Block
+		err    error
+	}
+	split := func(file *File) (r result) {
+		if file.Target || file.override {
+			r.blocks, r.err = file.checkedBlocksIf(words...)
+		} else if m.hasOverrides {
+			r.blocks, r.err = file.blocksIf(words...)
 		}
-		_, err := file.blocksIf(words...)
-		return err
+		return r
 	}
 	var found []Declaration
-	for i, err := range mapIf(len(m.files) >= parallelFrom, m.files, split) {
-		file := m.files[i]
-		switch {
-		case err != nil && (file.Target || file.override):
-			out.Report(outcome.Place{}, err)
-		case err == nil && (file.Target || m.hasOverrides):
-			blocks, _ := file.blocksIf(words...)
-			for _, block := range blocks {
+	for i, r := range mapIf(len(m.files) >= parallelFrom, m.files, split) {
+		switch file := m.files[i]; {
+		case r.err == nil:
+			for _, block := range r.blocks {
 				found = append(found, Declaration{block, file})
 			}
+		case file.Target || file.override:
+			out.Report(outcome.Place{}, r.err)
 		}
 	}
 	return found
@@ -185,6 +189,17 @@ func (m *Module) Each(resources []*Resource, out *outcome.Outcome, visit func(*R
 		return result
 	}) {
 		out.Merge(result)
+	}
+}
+
+// noteUnreadContext points out the siblings that the run looked in and could not
+// read. Targets and overrides have been reported as failures.
+func (m *Module) noteUnreadContext(out *outcome.Outcome) {
+	for _, file := range m.files {
+		var fault *source.Error
+		if !file.Target && !file.override && errors.As(file.readErr, &fault) {
+			out.Note(outcome.Place{File: file.Name}, "not read, so any provider versions in it are not known: "+fault.Text, "")
+		}
 	}
 }
 

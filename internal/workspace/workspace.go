@@ -70,6 +70,7 @@ func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome))
 			result.Report(outcome.Place{}, err)
 		} else {
 			visit(module, result)
+			module.noteUnreadContext(result)
 			module.collect(result)
 		}
 		return result
