@@ -31,7 +31,7 @@ type Verdict struct {
 	Reason string
 	// Ignores is the path that is really ignored, if the entry is Sound or TooBroad.
 	Ignores Path
-	// Node describes Ignores. It is nil inside a dynamic type.
+	// Node describes Ignores. It is nil where the schema cannot tell.
 	Node *Node
 	// ReadOnly is set if only the provider sets the field.
 	ReadOnly bool
@@ -44,13 +44,19 @@ func (v Verdict) Works() bool { return v.Fault <= TooBroad }
 // are as for Resolve.
 func (n *Node) Check(path Path, bodies ...hcl.Body) Verdict {
 	var verdict Verdict
-	node := n
+	node, at := n, written{bodies: bodies}
 	for i, step := range path {
-		if node.Kind == Dynamic {
+		if node.Kind == Dynamic || at.misfit {
 			node = nil
 			break
 		}
 		next, fault, reason := node.checkStep(path[:i], step, i == len(path)-1)
+		if node.Kind == Map && step.Kind == KeyStep && strings.Contains(step.Name, "*") {
+			if keys, _ := at.keys(); !slices.Contains(keys, step.Name) {
+				fault, reason = NoEffect, "lifecycle has no globs, so a key with * matches only itself"
+			}
+		}
+		at, _ = at.step(node, step)
 		if fault > verdict.Fault {
 			verdict.Fault, verdict.Reason = fault, reason
 		}
@@ -84,9 +90,6 @@ func (n *Node) checkStep(parent Path, step Step, final bool) (*Node, Fault, stri
 	case Map:
 		if step.Kind != KeyStep {
 			return n.Elem, NoEffect, fmt.Sprintf(`%s is a map, and only ["key"] matches a key`, parent)
-		}
-		if strings.Contains(step.Name, "*") {
-			return n.Elem, NoEffect, "lifecycle has no globs, so a key with * matches only itself"
 		}
 		return n.Elem, Sound, ""
 	}
@@ -139,7 +142,7 @@ func (n *Node) missingParent(path Path, bodies []hcl.Body) (Fault, Path) {
 			continue
 		}
 		switch {
-		case parent.node.Kind != List || parent.node.maxItems == 1:
+		case parent.node.Kind != List || parent.node.Single():
 			return NoParent, slices.Clone(at.unwritten)
 		case parent.written.absent:
 			return NoElements, parent.path

@@ -55,6 +55,9 @@ func (n *Node) Computed() bool { return n.is(isComputed) }
 // ReadOnly reports whether only the provider can set the value.
 func (n *Node) ReadOnly() bool { return n.is(isReadOnly) }
 
+// Single reports whether n is a list that holds at most one element.
+func (n *Node) Single() bool { return n.Kind == List && n.maxItems == 1 }
+
 func (n *Node) fieldNames() []string {
 	return slices.Sorted(maps.Keys(n.Fields))
 }

@@ -20,7 +20,7 @@ const (
 	NotWritten                   // a parent is not in the configuration, so an entry would do nothing
 	ProviderOnly                 // only the provider sets the field
 	Unreachable                  // no entry can name the field
-	Unverifiable                 // the field is inside a dynamic type
+	Unverifiable                 // the field is inside a dynamic type, or the source contradicts the schema
 	UnknownPosition              // the source does not tell which element is meant
 )
 
@@ -106,6 +106,10 @@ func (r *resolver) walk(at place, steps Path) *Problem {
 	if len(steps) == 0 {
 		return r.arrive(at)
 	}
+	if at.written.misfit {
+		return at.problem(Unverifiable, fmt.Sprintf("the resource writes %s in a form that this schema rejects, so the schema is another version's", at.path),
+			"get the right one with tfignore schema pull, or pass --unverified to write the entry as typed")
+	}
 	switch at.node.Kind {
 	case Object:
 		return r.walkObject(at, steps)
@@ -142,11 +146,14 @@ func (r *resolver) arrive(at place) *Problem {
 		return at.problem(ProviderOnly, fmt.Sprintf("only the provider sets %s, so there is no configured value to ignore", at.path),
 			"ignore the argument that changes it; tfignore from-plan finds which")
 	case at.unwritten != nil:
-		return &Problem{Cause: NotWritten, Path: at.unwritten,
-			text: fmt.Sprintf("%s is not written in the resource, so the entry would do nothing", at.unwritten)}
+		return notWritten(at.unwritten)
 	}
 	r.Paths = append(r.Paths, at.path)
 	return nil
+}
+
+func notWritten(path Path) *Problem {
+	return &Problem{Cause: NotWritten, Path: path, text: fmt.Sprintf("%s is not written in the resource, so the entry would do nothing", path)}
 }
 
 func (r *resolver) walkObject(at place, steps Path) *Problem {
@@ -160,6 +167,15 @@ func (r *resolver) walkObject(at place, steps Path) *Problem {
 }
 
 func (r *resolver) walkMap(at place, steps Path) *Problem {
+	if at.node.Elem.Kind == Object {
+		keys, _ := at.written.keys()
+		switch step := steps[0]; {
+		case step.Kind == everyStep:
+			return r.eachKey(at, steps[1:])
+		case step.Kind == AttrStep && at.node.Elem.Fields[step.Name] != nil && !slices.Contains(keys, step.Name):
+			return r.eachKey(at, steps)
+		}
+	}
 	if steps[0].Kind == everyStep || strings.Contains(steps[0].Name, "*") {
 		return at.problem(Unreachable, "lifecycle has no globs: a key with * matches only itself", "name each key")
 	}
@@ -171,8 +187,28 @@ func (r *resolver) walkMap(at place, steps Path) *Problem {
 	return problem
 }
 
+// eachKey visits every written element of a map of objects.
+func (r *resolver) eachKey(at place, steps Path) *Problem {
+	keys, complete := at.written.keys()
+	switch {
+	case !complete:
+		return at.problem(UnknownPosition, fmt.Sprintf("the keys of %s cannot be known, because a dynamic block or an expression decides them", at.path),
+			fmt.Sprintf("give the key yourself, as in %s, or ignore all of %s", at.path.Key("KEY"), at.path))
+	case len(keys) == 0:
+		return notWritten(at.path)
+	}
+	var outcome alternatives
+	for _, key := range keys {
+		outcome.add(r.walk(at.step(Step{Kind: KeyStep, Name: key}), steps))
+	}
+	return outcome.result()
+}
+
 func (r *resolver) walkList(at place, steps Path) *Problem {
 	step, elem := steps[0], at.node.Elem
+	if position, ok := positionStep(step.Name); ok && position.Kind == IndexStep && step.Kind == KeyStep && len(named(at, step.Name)) == 0 {
+		step = position // metadata["0"]
+	}
 	isField := elem.Fields[step.Name] != nil
 	switch {
 	case step.Kind == IndexStep && at.node.maxItems > 0 && step.Index >= at.node.maxItems:
@@ -202,7 +238,7 @@ func (r *resolver) each(at place, visit func(place) *Problem) *Problem {
 		outcome.add(visit(at.step(Step{Kind: IndexStep, Index: position})))
 	}
 	problem := outcome.result()
-	if complete || at.node.maxItems == 1 || problem != nil && problem.Cause != NotWritten {
+	if complete || at.node.Single() || problem != nil && problem.Cause != NotWritten {
 		return problem
 	}
 	return unknownPositions(at)

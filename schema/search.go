@@ -28,7 +28,7 @@ func (r *resolver) search(at place) *Problem {
 		return outcome.result()
 	}
 	if at.written.absent {
-		return at.problem(NotWritten, fmt.Sprintf("%s is not written in the resource, so the entry would do nothing", at.path), "")
+		return notWritten(at.path)
 	}
 	return at.problem(Unreachable, fmt.Sprintf("%s has no positions, so **. cannot look inside it", at.path),
 		fmt.Sprintf("ignore all of %s, which hides your own edits there too", at.path))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -12,6 +13,7 @@ import (
 // value says nothing: the part may or may not be there.
 type written struct {
 	absent   bool
+	misfit   bool           // a block where the schema has an argument, or the reverse
 	bodies   []hcl.Body     // an object written as a block, then its overrides
 	expr     hcl.Expression // any value written as an argument
 	blocks   hcl.Blocks     // a collection written as blocks
@@ -33,6 +35,9 @@ func (w written) field(name string, node *Node) written {
 		return w.key(name)
 	}
 	for _, body := range slices.Backward(w.bodies) {
+		if isMisfit(body, name, node) {
+			return written{misfit: true}
+		}
 		if expr := source.Argument(body, name); expr != nil && !node.is(isBlock) {
 			return writtenAs(expr)
 		}
@@ -47,6 +52,20 @@ func (w written) field(name string, node *Node) written {
 		return written{bodies: []hcl.Body{}}
 	}
 	return absent
+}
+
+// isMisfit is false for JSON, which writes blocks and arguments alike.
+func isMisfit(body hcl.Body, name string, node *Node) bool {
+	native, ok := body.(*hclsyntax.Body)
+	switch {
+	case !ok:
+		return false
+	case node.is(isBlock):
+		return native.Attributes[name] != nil
+	}
+	return node.element().Kind != Object && slices.ContainsFunc(native.Blocks, func(block *hclsyntax.Block) bool {
+		return block.Type == name || block.Type == "dynamic" && slices.Equal(block.Labels, []string{name})
+	})
 }
 
 func blocksIn(body hcl.Body, name string, node *Node) written {
@@ -80,6 +99,23 @@ func (w written) key(name string) written {
 		}
 	}
 	return written{absent: w.absent || w.blocks != nil && w.dynamics == nil}
+}
+
+// keys returns the keys of a map that are written out, and whether those are all.
+func (w written) keys() (known []string, complete bool) {
+	if w.expr == nil {
+		for _, block := range w.blocks {
+			known = append(known, block.Labels...)
+		}
+		return known, w.absent || w.blocks != nil && w.dynamics == nil
+	}
+	pairs, diags := hcl.ExprMap(w.expr)
+	for _, pair := range pairs {
+		if key, ok := source.String(pair.Key); ok {
+			known = append(known, key)
+		}
+	}
+	return known, !diags.HasErrors() && len(known) == len(pairs)
 }
 
 // elements returns the leading elements of a list whose positions are certain,
@@ -123,7 +159,7 @@ func (w written) step(node *Node, step Step) (written, *Node) {
 	switch {
 	case node.Kind == Object && node.Fields[step.Name] != nil:
 		return w.field(step.Name, node.Fields[step.Name]), node.Fields[step.Name]
-	case node.Kind == List && node.maxItems == 1:
+	case node.Single():
 		return w.only(), node.Elem
 	case node.Kind == List:
 		return w.index(step.Index), node.Elem

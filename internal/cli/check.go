@@ -11,6 +11,7 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -20,7 +21,12 @@ func (run *invocation) checkEntries() (int, error) {
 		return 0, err
 	}
 	showsDiff := run.diff || run.dryRun
-	w, out, err := run.visitTargets(lint.Options{Fix: run.write || showsDiff || run.check, UnsafeFixes: run.unsafeFixes, Rules: rules}.Check)
+	options := lint.Options{Fix: run.write || showsDiff || run.check, UnsafeFixes: run.unsafeFixes, Rules: rules}
+	var speller lint.TypeSpeller
+	w, out, err := run.visitTargets(func(m *workspace.Module, out *outcome.Outcome) {
+		options.Check(m, out)
+		speller.Check(m, out)
+	})
 	if err != nil {
 		return 0, err
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -123,17 +124,30 @@ func (run *invocation) handOver(request mend.Request) (int, error) {
 }
 
 func (run *invocation) sweep(rules []policy.Rule, visit visitor) (int, error) {
-	w, out, err := run.visitTargets(visit)
-	if err != nil {
+	var excluded atomic.Int64
+	w, out, err := run.visitTargets(func(m *workspace.Module, out *outcome.Outcome) {
+		if m.IsExcluded() {
+			excluded.Add(1)
+		}
+		visit(m, out)
+	})
+	switch {
+	case err != nil:
 		return 0, err
+	case excluded.Load() > 0 && excluded.Load() == w.Total.Load():
+		out.Note(outcome.Place{}, "every file is excluded, by --exclude or by "+policy.FileName, "")
+	default:
+		reportUnfitted(rules, out)
 	}
-	reportUnfitted(rules, out)
 	return run.finishEdit(w, out), nil
 }
 
 // reportUnfitted refuses each entry or preset that applied nowhere, with the
 // nearest miss.
 func reportUnfitted(rules []policy.Rule, out *outcome.Outcome) {
+	if out.Has(outcome.Failure) {
+		return // it may fit what could not be read
+	}
 	for _, rule := range rules {
 		if slices.Contains(out.Fitted, rule.Label) {
 			continue

@@ -42,9 +42,9 @@ type options struct {
 func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 	switch name {
 	case "diff":
-		set.BoolVarP(&o.diff, name, "d", false, "print a unified diff and write nothing")
+		set.BoolVarP(&o.diff, name, "d", false, "print a unified diff; only -w writes")
 	case "dry-run":
-		set.BoolVar(&o.dryRun, name, false, "the same as --diff")
+		set.BoolVar(&o.dryRun, name, false, "print a unified diff and write nothing")
 	case "write":
 		set.BoolVarP(&o.write, name, "w", false, "write the files")
 	case "fix":

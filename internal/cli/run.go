@@ -67,6 +67,9 @@ func (run *invocation) visitTargets(visit visitor) (*workspace.Workspace, *outco
 	}
 	run.startProgress(func() string { return fmt.Sprintf("%d of %d directories", w.Done.Load(), w.Total.Load()) })
 	out, err := w.Run(run.targets(), visit)
+	if err != nil && slices.Contains(run.modules, "*") {
+		err = usage(err.Error(), "; to select modules, write --modules=GLOB with the =")
+	}
 	return w, out, err
 }
 

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,18 +43,6 @@ func newEntryProblem(r *workspace.Resource, position int, entry rewrite.Entry, r
 		problem: problem{rule: rule, block: r.Active().Declaration, at: entry.Range, entry: entry.Text, message: message, advice: advice}}
 }
 
-func (p entryProblem) fixedBy(safe bool, paths ...schema.Path) entryProblem {
-	texts := make([]string, len(paths))
-	for i, path := range paths {
-		texts[i] = path.String()
-	}
-	p.replacement, p.fix = paths, &outcome.Fix{Description: "write " + strings.Join(texts, ", "), Safe: safe}
-	if len(paths) == 0 {
-		p.fix.Description = "remove the entry"
-	}
-	return p
-}
-
 // resourceProblems finds what no change to the list in effect would mend.
 func (c *checker) resourceProblems(r *workspace.Resource) []problem {
 	var problems []problem
@@ -81,12 +68,17 @@ func (c *checker) faults(r *workspace.Resource, list *rewrite.List, notes *outco
 	}
 	var found []entryProblem
 	entries := list.Entries()
+	if len(entries) > 0 && c.module.QuotesEntries() {
+		notes.Note(r.Place(), "not checked, since "+mend.QuotedEntriesReason, "")
+		return entryStage(list, nil)
+	}
 	for position, entry := range entries {
-		j := judge{c, r, position, entry, len(entries) == 1}
-		if entry.Legacy && entry.Invalid == "" {
-			found = append(found, j.problem(legacySyntax, entry.Text+" is in the syntax of Terraform 0.11", "").fixedBy(true, entry.Path))
+		j := judge{c, r, position, entry, len(entries) == 1, list.IsLiteral()}
+		p, faulty := j.verdict(notes)
+		if entry.Legacy && entry.Invalid == "" && p.rule != invalidEntry {
+			found = append(found, j.fixed(j.problem(legacySyntax, entry.Text+" is in the syntax of Terraform 0.11", ""), true, entry.Path))
 		}
-		if p, ok := j.verdict(notes); ok {
+		if faulty {
 			found = append(found, p)
 		}
 	}
@@ -100,6 +92,7 @@ type judge struct {
 	position int
 	entry    rewrite.Entry
 	alone    bool
+	inList   bool
 }
 
 func (j judge) problem(rule *Rule, message, advice string) entryProblem {
@@ -185,49 +178,9 @@ func (j judge) invalid(reason string) entryProblem {
 		p.rule, p.message = legacySyntax, `["*"] is the syntax of Terraform 0.11, and newer versions reject it`
 	}
 	if (bare == "*" || bare == "all") && j.alone {
-		return p.fixedBy(p.rule == legacySyntax, schema.Path{})
+		return j.fixed(p, p.rule == legacySyntax, schema.Path{})
 	}
 	return j.respelt(p)
-}
-
-// intent reads a wrong entry as its author may have meant it.
-func (j judge) intent() (schema.Pattern, bool) {
-	path := j.entry.Path
-	switch {
-	case j.entry.Invalid != "":
-		// 0.11 counted a map's keys as .% and a list's elements as .#
-		text := strings.TrimSuffix(strings.TrimSuffix(strings.Trim(j.entry.Text, `"()`), ".%"), ".#")
-		pattern, err := schema.ParsePattern(text)
-		return pattern, err == nil && len(pattern.Names()) > 0
-	case len(path) > 1 && path[0].Name == "self":
-		path = path[1:]
-	case len(path) > 2 && path[0].Name == j.r.Type && path[1].Name == j.r.Name:
-		path = path[2:]
-	}
-	return path.Pattern(), path[0].Kind == schema.AttrStep
-}
-
-// respelt adds the right spelling as a fix, or the reason that there is none.
-func (j judge) respelt(p entryProblem) entryProblem {
-	pattern, ok := j.intent()
-	if !ok {
-		return p
-	}
-	resolution, _, err := provider.Resolve(j.r, pattern)
-	var unresolved *schema.Problem
-	switch {
-	case err == nil:
-		return p.fixedBy(false, resolution.Paths...)
-	case strings.Contains(strings.Join(pattern.Names(), ""), "*"):
-		p.advice = "name each key, or put the pattern in the kubernetes or aws provider block with tfignore add --on-provider"
-	case errors.As(err, &unresolved) && unresolved.Cause == schema.ProviderOnly:
-		p.advice = unresolved.Error() + "; remove the entry"
-	case unresolved != nil:
-		if p.advice = unresolved.Advice; p.advice == "" && p.rule != invalidEntry {
-			p.advice = unresolved.Error()
-		}
-	}
-	return p
 }
 
 func (j judge) onManifest() entryProblem {
@@ -278,7 +231,9 @@ func (c *checker) redundancies(r *workspace.Resource, list *rewrite.List) stage 
 				}
 				message = fmt.Sprintf("%s is already covered by %s", entry.Text, other.Text)
 			}
-			found = append(found, newEntryProblem(r, position, entry, redundantEntry, message, "").fixedBy(true))
+			p := newEntryProblem(r, position, entry, redundantEntry, message, "")
+			p.fix = &outcome.Fix{Description: "remove the entry", Safe: true}
+			found = append(found, p)
 			break
 		}
 	}

@@ -57,7 +57,21 @@ func (c *checker) required(r *workspace.Resource, out *outcome.Outcome) (wants [
 			wants = append(wants, found...)
 		}
 	}
-	return wants, problems, nil
+	return wants, problems, unmetInOverride(r, wants)
+}
+
+// unmetInOverride stops an override from passing when it is checked without the
+// file that holds its resource, which is where the finding belongs.
+func unmetInOverride(r *workspace.Resource, wants []mend.Want) error {
+	base := r.Parts[0].File
+	if len(wants) == 0 || base.Target || !r.Active().File.Target {
+		return nil
+	}
+	if steps, _ := mend.Merge(r, r.List(), wants, mend.Mode{}); !slices.ContainsFunc(steps, mend.Step.Edits) {
+		return nil
+	}
+	return outcome.Refuse(fmt.Sprintf("%s, and the list in effect, in %s, lacks it", requires(wants[0].Label, mend.Spell(wants)), r.Active().File.Name),
+		"run tfignore check --fix "+outcome.ShellPath(base.Name)+" "+outcome.ShellPath(r.Active().File.Name))
 }
 
 // skipProblems reports the skips that must not pass unseen: a missing schema,

@@ -65,6 +65,9 @@ func Merge(r *workspace.Resource, list *rewrite.List, wants []Want, mode Mode) (
 	if !list.IsLiteral() {
 		return nil, outcome.Refuse("ignore_changes is set to an expression, which Terraform rejects", "write it as a list first; tfignore check says more")
 	}
+	if r.Module.QuotesEntries() {
+		return nil, outcome.Refuse(QuotedEntriesReason, "upgrade to 0.12 or newer first")
+	}
 	wants = distinct(wants)
 	steps, err := narrow(r, list, wants, mode)
 	if err != nil {
@@ -102,7 +105,7 @@ func narrow(r *workspace.Resource, list *rewrite.List, wants []Want, mode Mode) 
 			continue
 		}
 		for _, want := range asked {
-			if !mode.FromParent && !isOwnParent(present.ignores, want.Path) {
+			if !mode.FromParent && !isOwnParent(r, present.ignores, want.Path) {
 				return nil, outcome.Refuse(
 					fmt.Sprintf("%s is broader than the map or block that holds %s, and narrowing it would hand everything else in it back to Terraform", present.entry.Text, want.Path),
 					"to do that, run tfignore narrow with --from-parent, and with -e for each field to keep")
@@ -127,10 +130,10 @@ func narrow(r *workspace.Resource, list *rewrite.List, wants []Want, mode Mode) 
 }
 
 // isOwnParent reports whether parent is the map or block that directly holds
-// path. A block may be named with or without its position.
-func isOwnParent(parent, path schema.Path) bool {
-	gap := len(path) - len(parent)
-	return len(parent) > 0 && (gap == 1 || gap == 2 && path[len(parent)].Kind == schema.IndexStep)
+// path. A block that can occur only once may be named without its position.
+func isOwnParent(r *workspace.Resource, parent, path schema.Path) bool {
+	gap, node := len(path)-len(parent), r.Read(parent).Node
+	return len(parent) > 0 && (gap == 1 || gap == 2 && node != nil && node.Single())
 }
 
 // Spell joins the paths of wants for a message.
@@ -171,6 +174,9 @@ func Announce(r *workspace.Resource, scope evaluate.Scope, step Step, out *outco
 	}
 	out.Note(r.Place(), text, "the next apply reverts every other outside change there; tfignore narrow --plan FILE finds those first")
 }
+
+// QuotedEntriesReason says why a module for Terraform 0.11 is left alone.
+const QuotedEntriesReason = "required_version admits only Terraform 0.11 and older, whose entries follow other rules"
 
 // OldTerraformAdvice is the way out for a key that 0.13 and older do not ignore.
 const OldTerraformAdvice = "upgrade to 0.14 or newer; until then, set the key to a placeholder in the configuration, which is written once on create"

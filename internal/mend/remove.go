@@ -1,9 +1,11 @@
 package mend
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
@@ -46,6 +48,7 @@ func remove(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome) er
 	list := r.List()
 	var removed []rewrite.Entry
 	var meant []schema.Path
+	notes := &outcome.Outcome{} // true only if the edit is made
 	for _, rule := range rules {
 		for _, pattern := range rule.Entries {
 			// The spelling alone decides where there is no schema, or the entry is a wrong one.
@@ -63,6 +66,12 @@ func remove(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome) er
 				}
 				list.Remove(i)
 				removed = append(removed, entry)
+				if typed, _ := pattern.Literal(); !slices.Equal(typed, entry.Path) && r.List().Has(typed) {
+					notes.Note(r.Place(), fmt.Sprintf("%s goes too, as another spelling of %s", entry.Text, pattern), "to keep it, add it again")
+				}
+				if leavesAllowance(r, entry) {
+					notes.Note(outcome.At(entry.Range, r.Address()), fmt.Sprintf("the %s comment of %s stays, and may now silence the next entry", policy.AllowWord, entry.Text), "delete the comment")
+				}
 			}
 		}
 	}
@@ -74,10 +83,31 @@ func remove(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome) er
 	for _, entry := range slices.Backward(removed) {
 		out.Changes = append(out.Changes, outcome.Change{Place: r.EditPlace(), Action: "remove", Entry: entry.Text})
 	}
+	out.Merge(notes)
+	noteStillIgnored(r, list, meant, out)
+	return nil
+}
+
+func leavesAllowance(r *workspace.Resource, entry rewrite.Entry) bool {
+	if r.Module.Call != "" || !bytes.Contains(r.Active().File.Source(), []byte(policy.AllowWord)) {
+		return false
+	}
+	lines := strings.SplitN(string(r.Active().File.Source()), "\n", entry.Range.Start.Line+1)
+	own, above := lines[entry.Range.Start.Line-1], strings.TrimSpace(lines[max(0, entry.Range.Start.Line-2)])
+	isComment := strings.HasPrefix(above, "#") || strings.HasPrefix(above, "/")
+	return strings.Contains(own, policy.AllowWord) || isComment && strings.Contains(above, policy.AllowWord)
+}
+
+func noteStillIgnored(r *workspace.Resource, list *rewrite.List, meant []schema.Path, out *outcome.Outcome) {
 	for _, present := range effects(r, list) {
-		if i := slices.IndexFunc(meant, present.ignores.Covers); i >= 0 && len(present.ignores) < len(meant[i]) {
-			out.Note(r.Place(), fmt.Sprintf("%s is still ignored, as a part of %s", meant[i], present.entry.Text), "remove or narrow that entry")
+		if slices.ContainsFunc(r.OwnEntries(), func(own rewrite.Entry) bool { return slices.Equal(own.Path, present.entry.Path) }) {
+			continue
+		}
+		i := slices.IndexFunc(meant, func(path schema.Path) bool {
+			return present.ignores.Covers(path) || slices.Equal(present.ignores, path.Index(0))
+		})
+		if i >= 0 {
+			out.Note(r.Place(), fmt.Sprintf("%s is still ignored, by %s", meant[i], present.entry.Text), "remove or narrow that entry")
 		}
 	}
-	return nil
 }

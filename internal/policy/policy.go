@@ -18,6 +18,9 @@ import (
 // FileName is what a policy file is called.
 const FileName = ".tfignore.hcl"
 
+// AllowWord starts a comment that silences a rule.
+const AllowWord = "tfignore:allow"
+
 // MaxBytes is the size limit for a policy file.
 const MaxBytes = 1 << 20
 
@@ -95,10 +98,11 @@ func (d *decoder) rule(block *hclsyntax.Block) []Rule {
 	}
 	d.text(body, "preset", func(name string) error {
 		preset, err := FindPreset(name)
-		if err == nil {
-			rules = append(rules, preset.Under(own)...)
+		if err != nil {
+			return err
 		}
-		return err
+		rules = append(rules, preset.Under(own)...)
+		return preset.checkReaches(own.Selectors[0].Types)
 	})
 	if len(rules) == 0 {
 		d.fail(block.DefRange(), "this block asks for nothing; give it entries = [ … ] or a preset")

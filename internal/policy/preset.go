@@ -46,6 +46,17 @@ func (p *Preset) Under(outer Rule) []Rule {
 	return rules
 }
 
+// checkReaches rejects a list of types of which the preset covers none.
+func (p *Preset) checkReaches(types []string) error {
+	reached := func(glob string) bool {
+		return strings.ContainsAny(glob, "*?") || slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Selects(glob, "") })
+	}
+	if len(types) == 0 || slices.ContainsFunc(types, reached) {
+		return nil
+	}
+	return fmt.Errorf("the preset has no entry for %s; tfignore presets %s shows its types", strings.Join(types, " or "), p.Name)
+}
+
 // PresetNames lists the presets in order.
 func PresetNames() []string {
 	files, _ := fs.ReadDir(presetFiles, "presets") // embedded, so it is there

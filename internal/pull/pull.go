@@ -27,7 +27,7 @@ func Schemas(dir, binary, cacheDir string) ([]*schema.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	dump, err := output(program, dir, "providers", "schema", "-json")
+	dump, err := output(program, dir, "providers", "schema", "-json", "-no-color")
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func findProgram(dir, named string) (string, error) {
 func output(program, dir string, args ...string) ([]byte, error) {
 	command := exec.Command(program, args...)
 	command.Dir = dir
-	command.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1", "TF_CLI_ARGS_providers=-no-color")
+	command.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1")
 	text, err := command.Output()
 	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
 		err = errors.New(strings.Join(strings.Fields(string(failed.Stderr)), " "))

@@ -152,7 +152,7 @@ func (e *Editor) addArgument(parent, name string, value func(style) string) {
 	// Arguments go before blocks.
 	all, firstBlock := items(block), block.Body.Blocks[0].Range()
 	if leading := slices.Index(all, firstBlock); leading > 0 {
-		at := lineEnd(e.text, all[leading-1].End.Byte)
+		at := statementEnd(e.text, all[leading-1].End.Byte)
 		e.replace(at, at, line)
 		return
 	}
@@ -247,7 +247,7 @@ func (e *Editor) remove(block *hclsyntax.Block, item hcl.Range) {
 	if e.err != nil {
 		return
 	}
-	from, to := lineStart(e.text, item.Start.Byte), lineEnd(e.text, item.End.Byte)
+	from, to := lineStart(e.text, item.Start.Byte), statementEnd(e.text, item.End.Byte)
 	margin, eol := marginAt(e.text, item.Start.Byte), eolAt(e.text, item.End.Byte)
 	var kept strings.Builder
 	for _, words := range Comments(e.text[from:to]) {

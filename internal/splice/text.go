@@ -62,6 +62,19 @@ func lineEnd(text []byte, at int) int {
 	return len(text)
 }
 
+// statementEnd is lineEnd for the end of an argument or block, which a comment
+// of several lines may follow.
+func statementEnd(text []byte, at int) int {
+	for {
+		inside, opened := bytes.CutPrefix(bytes.TrimLeft(text[at:], " \t"), []byte("/*"))
+		if !opened {
+			return lineEnd(text, at)
+		}
+		_, rest, _ := bytes.Cut(inside, []byte("*/"))
+		at = len(text) - len(rest)
+	}
+}
+
 func isBlank(text []byte) bool {
 	return len(bytes.TrimSpace(text)) == 0
 }

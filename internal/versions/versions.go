@@ -10,45 +10,60 @@ import (
 	"github.com/hashicorp/go-version"
 )
 
+// Either joins constraints of which one holds, since the two CLIs may each read their own.
+const Either = " || "
+
 // Range is the versions that a constraint admits.
 type Range struct {
-	constraints version.Constraints
-	bounds      []*version.Version // every version that the constraint names
-	pinned      *version.Version
+	alternatives []version.Constraints
+	bounds       []*version.Version // every version that the constraint names
+	pinned       *version.Version
 }
 
 // Parse reads a comma-separated constraint. A clause that it cannot read rules
 // nothing out.
 func Parse(text string) Range {
 	var r Range
-	for clause := range strings.SplitSeq(text, ",") {
-		clause = strings.TrimSpace(clause)
-		number := strings.TrimLeft(clause, "<>=!~ ")
-		operator := strings.TrimSpace(strings.TrimSuffix(clause, number))
-		if number == "" {
-			continue
+	for alternative := range strings.SplitSeq(text, Either) {
+		var all version.Constraints
+		for clause := range strings.SplitSeq(alternative, ",") {
+			all = append(all, r.readClause(strings.TrimSpace(clause))...)
 		}
-		if operator == "~>" && !strings.Contains(number, ".") {
-			clause += ".0" // to Terraform, ~> 5 stays within 5
-		}
-		bound, err := version.NewVersion(number)
-		constraints, constraintErr := version.NewConstraint(clause)
-		if err != nil || constraintErr != nil {
-			continue
-		}
-		r.constraints, r.bounds = append(r.constraints, constraints...), append(r.bounds, bound)
-		if operator == "" || operator == "=" {
-			r.pinned = bound
-		}
+		r.alternatives = append(r.alternatives, all)
 	}
 	return r
 }
 
+func (r *Range) readClause(clause string) version.Constraints {
+	number := strings.TrimLeft(clause, "<>=!~ ")
+	if number == "" {
+		return nil
+	}
+	operator := strings.TrimSpace(strings.TrimSuffix(clause, number))
+	if operator == "~>" && !strings.Contains(number, ".") {
+		clause += ".0" // to Terraform, ~> 5 stays within 5
+	}
+	bound, err := version.NewVersion(number)
+	constraints, constraintErr := version.NewConstraint(clause)
+	if err != nil || constraintErr != nil {
+		return nil
+	}
+	r.bounds = append(r.bounds, bound)
+	if operator == "" || operator == "=" {
+		r.pinned = bound
+	}
+	return constraints
+}
+
 // Admits reports whether v is in the range.
-func (r Range) Admits(v *version.Version) bool { return r.constraints.Check(v) }
+func (r Range) Admits(v *version.Version) bool {
+	return slices.ContainsFunc(r.alternatives, func(all version.Constraints) bool { return all.Check(v) })
+}
 
 // Pins reports whether v is the only version in the range.
-func (r Range) Pins(v *version.Version) bool { return r.pinned != nil && r.pinned.Equal(v) }
+func (r Range) Pins(v *version.Version) bool {
+	return len(r.alternatives) == 1 && r.pinned != nil && r.pinned.Equal(v)
+}
 
 // AdmitsBetween reports whether the range holds a version from low up to, but
 // not including, high.

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/versions"
 	"github.com/tfignore/tfignore/schema"
@@ -20,11 +22,13 @@ const lockFileName = ".terraform.lock.hcl"
 
 type requirement struct {
 	source, constraint string
+	// otherSource is set if OpenTofu reads another source than Terraform.
+	otherSource string
 }
 
 // readRequirements maps each local provider name to what the module asks of it.
 func (m *Module) readRequirements() (map[string]requirement, error) {
-	requirements := map[string]requirement{}
+	forTerraform, forOpenTofu := map[string]requirement{}, map[string]requirement{}
 	settings, err := m.Find("terraform", "required_providers")
 	if err != nil {
 		return nil, err
@@ -37,11 +41,34 @@ func (m *Module) readRequirements() (map[string]requirement, error) {
 		for _, required := range source.Nested(body, "required_providers", 0) {
 			attributes, _ := required.Body.JustAttributes()
 			for name, attribute := range attributes {
-				requirements[name] = readRequirement(attribute.Expr)
+				asked := readRequirement(attribute.Expr)
+				if block.File.readers&byTerraform != 0 {
+					forTerraform[name] = asked
+				}
+				if block.File.readers&byOpenTofu != 0 {
+					forOpenTofu[name] = asked
+				}
 			}
 		}
 	}
-	return requirements, nil
+	for name, asked := range forOpenTofu {
+		if twin, ok := forTerraform[name]; ok {
+			asked = twin.or(asked, name)
+		}
+		forTerraform[name] = asked
+	}
+	return forTerraform, nil
+}
+
+// or returns a requirement that admits whatever either does.
+func (r requirement) or(other requirement, localName string) requirement {
+	if r.constraint != other.constraint {
+		r.constraint += versions.Either + other.constraint
+	}
+	if address := schema.NormalizeSource(cmp.Or(other.source, localName)); address != schema.NormalizeSource(cmp.Or(r.source, localName)) {
+		r.otherSource = address
+	}
+	return r
 }
 
 func readRequirement(expr hcl.Expression) requirement {
@@ -60,6 +87,10 @@ func readRequirement(expr hcl.Expression) requirement {
 // provider name stands for in the module.
 func (m *Module) ProviderSource(localName string) (string, error) {
 	requirements, err := m.requirements()
+	if asked := requirements[localName]; asked.otherSource != "" {
+		return "", outcome.Refuse(fmt.Sprintf("the provider %s is %s to Terraform and %s to OpenTofu, so no one schema describes it",
+			localName, cmp.Or(asked.source, localName), asked.otherSource), "give it the same source in the .tf and .tofu files")
+	}
 	if address := requirements[localName].source; address != "" || localName != "terraform" {
 		return schema.NormalizeSource(cmp.Or(address, localName)), err
 	}
@@ -138,7 +169,15 @@ func (m *Module) OldTerraform() bool {
 	return m.oldTerraform()
 }
 
-func (m *Module) readOldTerraform() bool {
+// QuotesEntries reports whether required_version admits nothing from 0.12 on,
+// where entries became references.
+func (m *Module) QuotesEntries() bool {
+	return m.OldTerraform() && m.admitsNothingFrom("0.12")
+}
+
+func (m *Module) readOldTerraform() bool { return m.admitsNothingFrom("0.14") }
+
+func (m *Module) admitsNothingFrom(low string) bool {
 	var constraints []string
 	blocks, _ := m.Find("terraform", "required_version")
 	for _, block := range blocks {
@@ -147,7 +186,7 @@ func (m *Module) readOldTerraform() bool {
 		}
 		constraints = append(constraints, block.text("required_version"))
 	}
-	return len(blocks) > 0 && !versions.Parse(strings.Join(constraints, ",")).AdmitsFrom("0.14")
+	return len(blocks) > 0 && !versions.Parse(strings.Join(constraints, ",")).AdmitsFrom(low)
 }
 
 // ProviderBlock is a provider configuration together with its overrides.

@@ -65,6 +65,9 @@ func (m *Module) Resources(declarations []Declaration) []*Resource {
 	return resources
 }
 
+// IsExcluded reports whether the run reached the module but may use none of its files.
+func (m *Module) IsExcluded() bool { return !m.hasTarget() }
+
 // Address is type.name, after the call path if the module was installed.
 func (r *Resource) Address() string {
 	return r.Module.addressPrefix() + r.Type + "." + r.Name

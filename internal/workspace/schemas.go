@@ -96,6 +96,9 @@ func (m *Module) Provider(localName string) (Provider, error) {
 	return Provider{address, version}, err
 }
 
+// Catalog returns every schema at hand.
+func (m *Module) Catalog() *schema.Catalog { return m.workspace.Catalog }
+
 // Candidates returns the schemas that may describe a type, newest first.
 func (m *Module) Candidates(provider Provider, resourceType string) ([]Candidate, error) {
 	w := m.workspace
