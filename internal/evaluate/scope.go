@@ -3,9 +3,7 @@
 package evaluate
 
 import (
-	"maps"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,7 +19,8 @@ import (
 // it. It is safe for concurrent use.
 type Scope struct {
 	*module
-	repetition map[string]cty.Value // each or count
+	repetition map[string]cty.Value // each, count and the iterators of dynamic blocks
+	forEach    hcl.Expression       // what each comes from
 }
 
 // input returns the value given for a variable, and false to use its default.
@@ -30,6 +29,9 @@ type input func(name string) (cty.Value, bool)
 type module struct {
 	*definitions
 	input input
+	// given returns the expression behind an input, or none for the default. It
+	// is nil where the inputs do not come from the source.
+	given func(name string) written
 
 	mutex  sync.Mutex
 	values map[reference]cty.Value
@@ -40,7 +42,6 @@ type module struct {
 type definitions struct {
 	locals    func() map[string]hcl.Expression
 	variables func() map[string][]workspace.Declaration
-	tfvars    func() map[string]hcl.Expression
 }
 
 type reference struct{ kind, name string }
@@ -49,7 +50,6 @@ func newScope(m *workspace.Module, input input) Scope {
 	return Scope{module: &module{input: input, definitions: &definitions{
 		locals:    sync.OnceValue(func() map[string]hcl.Expression { return readLocals(m) }),
 		variables: sync.OnceValue(func() map[string][]workspace.Declaration { return readVariables(m) }),
-		tfvars:    func() map[string]hcl.Expression { return nil },
 	}}}
 }
 
@@ -61,12 +61,12 @@ func Certain(m *workspace.Module) Scope {
 // Likely takes variables from the files that Terraform loads by itself, and
 // then from their defaults.
 func Likely(m *workspace.Module) Scope {
-	s := newScope(m, nil)
-	s.tfvars = sync.OnceValue(func() map[string]hcl.Expression { return readTfvars(m.Dir) })
-	s.input = func(name string) (cty.Value, bool) {
-		expr, ok := s.tfvars()[name]
+	tfvars := sync.OnceValue(func() map[string]hcl.Expression { return readTfvars(m.Dir) })
+	s := newScope(m, func(name string) (cty.Value, bool) {
+		expr, ok := tfvars()[name]
 		return constant(expr), ok
-	}
+	})
+	s.given = func(name string) written { return written{s, tfvars()[name]} }
 	return s
 }
 
@@ -78,36 +78,17 @@ func Planned(m *workspace.Module, variable func(name string) (cty.Value, bool)) 
 // Child returns the scope of the module that a call leads to. The key is the
 // instance's, or cty.NilVal.
 func (s Scope) Child(child *workspace.Module, call *workspace.ModuleCall, key cty.Value) Scope {
-	caller := s.Instance(workspace.Argument(call.Parts, "for_each"), key)
-	return newScope(child, func(name string) (cty.Value, bool) {
+	return s.Instance(workspace.Argument(call.Parts, "for_each"), key).enter(child, call)
+}
+
+// enter is Child for a scope that is already one instance of the call.
+func (s Scope) enter(child *workspace.Module, call *workspace.ModuleCall) Scope {
+	inner := newScope(child, func(name string) (cty.Value, bool) {
 		expr := workspace.Argument(call.Parts, name)
-		return caller.Value(expr), expr != nil
+		return s.Value(expr), expr != nil
 	})
-}
-
-// Instance adds count.index for a number, or each for a string.
-func (s Scope) Instance(forEach hcl.Expression, key cty.Value) Scope {
-	switch {
-	case key == cty.NilVal:
-		return s
-	case key.Type() == cty.Number:
-		return Scope{s.module, map[string]cty.Value{"count": cty.ObjectVal(map[string]cty.Value{"index": key})}}
-	}
-	value := key
-	if collection := s.collection(forEach); !collection.Type().IsSetType() {
-		value, _ = hcl.Index(collection, key, nil)
-	}
-	return Scope{s.module, map[string]cty.Value{"each": cty.ObjectVal(map[string]cty.Value{"key": key, "value": value})}}
-}
-
-// collection evaluates a for_each once for all of its instances.
-func (s Scope) collection(forEach hcl.Expression) cty.Value {
-	if forEach == nil {
-		return cty.DynamicVal
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.remember(reference{"for_each", forEach.Range().String()}, func() cty.Value { return s.value(forEach) })
+	inner.given = func(name string) written { return written{s, workspace.Argument(call.Parts, name)} }
+	return inner
 }
 
 func readLocals(m *workspace.Module) map[string]hcl.Expression {
@@ -203,44 +184,3 @@ func (m *module) variable(name string) cty.Value {
 	}
 	return cty.DynamicVal
 }
-
-// Origin follows an expression through locals and variables to where its value
-// is written.
-func (s Scope) Origin(expr hcl.Expression) hcl.Range {
-	for range maxReferenceDepth {
-		next := s.definition(expr)
-		if next == nil {
-			break
-		}
-		expr = next
-	}
-	return expr.Range()
-}
-
-func (m *module) definition(expr hcl.Expression) hcl.Expression {
-	if !isCheap(expr) {
-		return nil
-	}
-	traversal, diags := hcl.AbsTraversalForExpr(expr)
-	switch ref, ok := referenceOf(traversal); {
-	case diags.HasErrors() || !ok:
-		return nil
-	case ref.kind == "local":
-		return m.locals()[ref.name]
-	case m.tfvars()[ref.name] != nil:
-		return m.tfvars()[ref.name]
-	default:
-		return workspace.Argument(m.variables()[ref.name], "default")
-	}
-}
-
-// Map is what is known of a map's contents.
-type Map struct {
-	// Values holds the keys that are certainly set. A value may be unknown.
-	Values map[string]cty.Value
-	// Complete is set if there are no other keys.
-	Complete bool
-}
-
-// Keys returns the known keys in order.
-func (m Map) Keys() []string { return slices.Sorted(maps.Keys(m.Values)) }

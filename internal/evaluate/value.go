@@ -12,7 +12,6 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -30,50 +29,6 @@ func Text(value cty.Value) (string, bool) {
 		return "", false
 	}
 	return text.AsString(), true
-}
-
-// MapAt evaluates the map that a loaded resource configures at a path.
-func (s Scope) MapAt(r *workspace.Resource, path schema.Path) Map {
-	expr, unset := r.Setting(path)
-	if unset {
-		return Map{Complete: true}
-	}
-	return s.Map(expr)
-}
-
-// Map evaluates a map, and keeps the known part of a merge with unknown parts.
-func (s Scope) Map(expr hcl.Expression) Map {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	found := Map{Values: map[string]cty.Value{}}
-	found.Complete = s.addKeys(found.Values, expr, map[hcl.Expression]bool{})
-	return found
-}
-
-func (s Scope) addKeys(keys map[string]cty.Value, expr hcl.Expression, followed map[hcl.Expression]bool) (complete bool) {
-	value := s.value(expr)
-	if value.IsKnown() && (value.IsNull() || value.Type().IsObjectType() || value.Type().IsMapType()) {
-		if !value.IsNull() {
-			maps.Copy(keys, value.AsValueMap())
-		}
-		// Providers drop a key whose value is null.
-		maps.DeleteFunc(keys, func(_ string, v cty.Value) bool { return v.IsNull() })
-		return true
-	}
-	switch expr := expr.(type) {
-	case *hclsyntax.FunctionCallExpr:
-		if expr.Name == "merge" && !expr.ExpandFinal && isCheap(expr) {
-			for _, argument := range expr.Args {
-				s.addKeys(keys, argument, followed)
-			}
-		}
-	case *hclsyntax.ScopeTraversalExpr:
-		if ref, ok := referenceOf(expr.Traversal); ok && ref.kind == "local" && len(expr.Traversal) == 2 && !followed[expr] && len(followed) < maxReferenceDepth {
-			followed[expr] = true
-			s.addKeys(keys, s.locals()[ref.name], followed)
-		}
-	}
-	return false
 }
 
 func referenceOf(traversal hcl.Traversal) (reference, bool) {

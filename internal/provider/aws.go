@@ -2,11 +2,11 @@ package provider
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -18,6 +18,11 @@ import (
 // AllTags is the attribute in which AWS merges tags with the provider's default_tags.
 const AllTags = "tags_all"
 
+// Besides tags, these are where the provider applies default_tags and ignore_tags.
+const volumeTags = "volume_tags"
+
+var blockDevices = []string{"root_block_device", "ebs_block_device"}
+
 func awsSetting(glob string) (Setting, error) {
 	prefix, isPrefix := strings.CutSuffix(glob, "*")
 	if prefix == "" || strings.Contains(prefix, "*") {
@@ -28,67 +33,136 @@ func awsSetting(glob string) (Setting, error) {
 	if isPrefix {
 		setting.Argument = "key_prefixes"
 	}
-	setting.check = func(m *workspace.Module, block *workspace.ProviderBlock) error {
-		scope := evaluate.Likely(m)
-		if err := refuseConfigured(scope, defaultTags(block), setting); err != nil {
-			return err
-		}
-		return refuseConfiguredBelow(workspace.NewTree(m), m, scope, "", setting)
+	setting.inspect = func(m *workspace.Module, block *workspace.ProviderBlock) (*Remark, error) {
+		return judgeTags(configuredTags(m, block), prefix, isPrefix)
 	}
 	return setting, nil
 }
 
-// The provider hides an ignored tag when it reads, so one that is also
-// configured shows a diff on every plan.
-func refuseConfigured(scope evaluate.Scope, tags hcl.Expression, setting Setting) error {
-	keys := scope.Map(tags).Keys()
-	if i := slices.IndexFunc(keys, setting.Matches); i >= 0 {
-		at := tags.Range()
-		return outcome.Refuse(fmt.Sprintf("it matches the tag %s that %s:%d sets, which would then show a diff on every plan",
-			source.Quote(keys[i]), at.Filename, at.Start.Line), "choose a narrower pattern, or stop setting that tag")
+// judgeTags refuses a configured tag: the provider hides an ignored one when it
+// reads, so that every plan would add it again.
+func judgeTags(tags []tag, prefix string, isPrefix bool) (*Remark, error) {
+	var doubtful []string
+	for _, tag := range tags {
+		place := fmt.Sprintf("%s:%d", tag.at.Filename, tag.at.Start.Line)
+		switch {
+		case isPrefix && strings.HasPrefix(tag.Text, prefix), !tag.Partial && tag.Text == prefix:
+			if tag.Partial {
+				tag.Text += "…"
+			}
+			return nil, outcome.Refuse(fmt.Sprintf("it matches the tag %s that %s sets, which would then show a diff on every plan",
+				source.Quote(tag.Text), place), "choose a narrower pattern, or stop setting that tag")
+		case tag.Partial && strings.HasPrefix(prefix, tag.Text) && !slices.Contains(doubtful, place):
+			doubtful = append(doubtful, place)
+		}
 	}
-	return nil
+	if doubtful == nil {
+		return nil, nil
+	}
+	const shown = 3
+	places := strings.Join(doubtful[:min(shown, len(doubtful))], ", ")
+	if len(doubtful) > shown {
+		places += fmt.Sprintf(" and %d more", len(doubtful)-shown)
+	}
+	return &Remark{"the source does not tell which tags are set at " + places,
+		"a configured tag that ignore_tags matches shows a diff on every plan, so read the next one"}, nil
 }
 
-func refuseConfiguredBelow(tree *workspace.Tree, m *workspace.Module, scope evaluate.Scope, key string, setting Setting) error {
-	resources, _ := m.Find("resource", "tags")
+// tag is a key that the configuration may set.
+type tag struct {
+	evaluate.Key
+	at hcl.Range
+}
+
+type tagList []tag
+
+func configuredTags(m *workspace.Module, block *workspace.ProviderBlock) []tag {
+	var tags tagList
+	scope := evaluate.Likely(m)
+	for _, defaults := range defaultTags(block, scope) {
+		tags.addMap(defaults.Scope, source.Argument(defaults.Body, "tags"))
+	}
+	tags.addResources(m, scope)
+	for _, call := range scope.CallsBelow(m) {
+		tags.addArguments(call)
+		if call.Module == nil {
+			tags.addUnknown(call.Parts[0].Range)
+		} else {
+			tags.addResources(call.Module, call.Inside)
+		}
+	}
+	return tags
+}
+
+func (l *tagList) addUnknown(at hcl.Range) { *l = append(*l, tag{evaluate.Key{Partial: true}, at}) }
+
+func (l *tagList) addMap(scope evaluate.Scope, expr hcl.Expression) {
+	if expr != nil {
+		for _, key := range scope.PossibleKeys(expr) {
+			*l = append(*l, tag{key, expr.Range()})
+		}
+	}
+}
+
+// addArguments takes a call's tags and public_subnet_tags at their word, since
+// a module may be missing, or pass them on in ways that cannot be followed.
+func (l *tagList) addArguments(call evaluate.Call) {
+	var passed tagList
+	for _, part := range call.Parts {
+		body, _ := part.Body() // a call's parts have parsed
+		attributes, _ := body.JustAttributes()
+		for _, name := range slices.Sorted(maps.Keys(attributes)) {
+			if name == "tags" || strings.HasSuffix(name, "_tags") {
+				passed.addMap(call.Caller, attributes[name].Expr)
+			}
+		}
+	}
+	*l = append(*l, slices.DeleteFunc(passed, func(t tag) bool { return t.Text == "" })...)
+}
+
+// addResources leaves out aws_ec2_tag and its kind, which ignore_tags does not
+// affect. They are the documented way to manage a tag that it hides elsewhere.
+func (l *tagList) addResources(m *workspace.Module, scope evaluate.Scope) {
+	resources, _ := m.Find("resource", "tag")
 	for _, resource := range resources {
-		if len(resource.Labels) == 2 && strings.HasPrefix(resource.Labels[0], "aws_") {
-			if err := refuseConfigured(scope, workspace.Argument([]workspace.Declaration{resource}, "tags"), setting); err != nil {
-				return err
-			}
-		}
-	}
-	calls, _ := m.Calls()
-	for _, call := range calls {
-		if err := refuseConfigured(scope, workspace.Argument(call.Parts, "tags"), setting); err != nil {
-			return err
-		}
-		childKey := strings.TrimPrefix(key+"."+call.Name, ".")
-		// The depth ends a module that calls itself.
-		if child, err := tree.Open(m, call, childKey); err == nil && strings.Count(childKey, ".") < 8 && child != m {
-			if err := refuseConfiguredBelow(tree, child, scope.Child(child, call, cty.NilVal), childKey, setting); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// defaultTags returns the expression in effect, or nil.
-func defaultTags(block *workspace.ProviderBlock) hcl.Expression {
-	for _, part := range slices.Backward(block.Parts) {
-		body, err := part.Body()
-		if err != nil {
+		if len(resource.Labels) != 2 || !strings.HasPrefix(resource.Labels[0], "aws_") {
 			continue
 		}
-		for _, nested := range source.Nested(body, "default_tags", 0) {
-			return source.Argument(nested.Body, "tags")
+		body, err := resource.Body()
+		if err != nil {
+			l.addUnknown(resource.Range)
+			continue
 		}
-		if dynamic := source.Dynamic(body, "default_tags"); dynamic != nil {
-			for _, content := range source.Nested(dynamic.Body, "content", 0) {
-				return source.Argument(content.Body, "tags")
-			}
+		for _, instance := range scope.Instances(source.Argument(body, "for_each")) {
+			l.addResource(instance, resource.Labels[0], body)
+		}
+	}
+}
+
+func (l *tagList) addResource(scope evaluate.Scope, resourceType string, body hcl.Body) {
+	l.addMap(scope, source.Argument(body, "tags"))
+	l.addMap(scope, source.Argument(body, volumeTags))
+	for _, name := range blockDevices {
+		for _, device := range scope.Blocks(body, name) {
+			l.addMap(device.Scope, source.Argument(device.Body, "tags"))
+		}
+	}
+	if resourceType != "aws_autoscaling_group" {
+		return
+	}
+	for _, block := range scope.Blocks(body, "tag") {
+		if key := source.Argument(block.Body, "key"); key != nil {
+			*l = append(*l, tag{block.Key(key), key.Range()})
+		}
+	}
+}
+
+// defaultTags returns the default_tags blocks in effect.
+func defaultTags(block *workspace.ProviderBlock, scope evaluate.Scope) []evaluate.Block {
+	for _, part := range slices.Backward(block.Parts) {
+		body, err := part.Body()
+		if err == nil && (len(source.Nested(body, "default_tags", 0)) > 0 || source.Dynamic(body, "default_tags") != nil) {
+			return scope.Blocks(body, "default_tags")
 		}
 	}
 	return nil
@@ -97,8 +171,19 @@ func defaultTags(block *workspace.ProviderBlock) hcl.Expression {
 // SuppliedKeys returns the keys that a provider block itself adds to the map at
 // a path.
 func SuppliedKeys(block *workspace.ProviderBlock, scope evaluate.Scope, path schema.Path) evaluate.Map {
-	if expr := defaultTags(block); expr != nil && block.Source == "hashicorp/aws" && path.String() == "tags" {
-		return scope.Map(expr)
+	if block.Source == "hashicorp/aws" && takesDefaultTags(path) {
+		for _, defaults := range defaultTags(block, scope) {
+			if expr := source.Argument(defaults.Body, "tags"); expr != nil {
+				return defaults.Map(expr)
+			}
+		}
 	}
 	return evaluate.Map{Complete: true}
+}
+
+func takesDefaultTags(path schema.Path) bool {
+	if len(path) == 3 {
+		return slices.Contains(blockDevices, path[0].Name) && path[2].Name == "tags"
+	}
+	return len(path) == 1 && (path[0].Name == "tags" || path[0].Name == volumeTags)
 }

@@ -24,7 +24,7 @@ type Setting struct {
 	// Matches reports whether the setting covers a key.
 	Matches func(key string) bool
 
-	check func(*workspace.Module, *workspace.ProviderBlock) error
+	inspect func(*workspace.Module, *workspace.ProviderBlock) (*Remark, error)
 }
 
 // SettingFor translates a pattern such as metadata.annotations["a/*"].
@@ -64,10 +64,16 @@ func (s Setting) Elsewhere(address string) *Remark {
 
 // Check refuses a setting that would do harm in a provider block.
 func (s Setting) Check(m *workspace.Module, block *workspace.ProviderBlock) error {
-	if s.check == nil {
-		return nil
+	_, err := s.Inspect(m, block)
+	return err
+}
+
+// Inspect is Check, with a remark where harm cannot be ruled out.
+func (s Setting) Inspect(m *workspace.Module, block *workspace.ProviderBlock) (*Remark, error) {
+	if s.inspect == nil {
+		return nil, nil
 	}
-	return s.check(m, block)
+	return s.inspect(m, block)
 }
 
 // Locate returns the part of a provider block whose list is in effect, and that
