@@ -141,7 +141,6 @@ func eachItem(name string, src []byte, visit func(item, hcl.Pos) error) error {
 		}
 	}
 	if s.tokens > maxTokens {
-		s.refuse(maxTokens, "tokens in a file")
 		return s.explain(name, pos)
 	}
 	return nil
@@ -155,10 +154,7 @@ func hasOnlyCR(src []byte) bool {
 // explain says why the scan of the item at start stopped.
 func (s *scanner) explain(name string, start hcl.Pos) error {
 	stop := advance(s.src, start, s.at)
-	if s.tokens > maxTokens {
-		s.refuse(maxTokens, "tokens in a file")
-	}
-	if s.fault != "" {
+	if !s.hasTokensLeft() || s.fault != "" {
 		return &Error{name, stop.Line, stop.Column, s.fault}
 	}
 	// The parser sees only what was scanned, since only that is within the limits.
@@ -193,14 +189,8 @@ func plainHeader(text []byte) []string {
 	return words
 }
 
-// A parse takes over a hundred times its input in memory, so large ones take turns.
-var largeParse sync.Mutex
-
 func parse(name string, text []byte, start hcl.Pos) (*hclsyntax.Body, error) {
-	if len(text) > 256<<10 {
-		largeParse.Lock()
-		defer largeParse.Unlock()
-	}
+	defer takeTurn(text)()
 	if bytes.Contains(text, []byte("<<")) {
 		text = append(text[:len(text):len(text)], '\n') // a heredoc's last line needs its newline
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -45,18 +44,46 @@ func jsonBlocks(name string, src []byte) ([]*Block, error) {
 func parseJSON(name string, src []byte) (hcl.Body, error) {
 	text := TrimBOM(src)
 	start := hcl.Pos{Line: 1, Column: 1, Byte: len(src) - len(text)}
-	// Unlike HCL's parser, encoding/json bounds the nesting.
-	var syntaxErr *json.SyntaxError
-	if err := json.Unmarshal(text, new(json.RawMessage)); errors.As(err, &syntaxErr) {
-		at := advance(src, start, start.Byte+int(syntaxErr.Offset))
-		return nil, &Error{name, at.Line, at.Column, "not valid JSON: " + err.Error()}
+	if offset, fault := jsonFault(text); fault != "" {
+		at := advance(src, start, start.Byte+int(offset))
+		return nil, &Error{name, at.Line, at.Column, fault}
 	}
-	if 2*bytes.Count(text, []byte(",")) > maxTokens {
-		return nil, &Error{File: name, Text: fmt.Sprintf("past the limit of %d tokens in a file; split it, or leave it out", maxTokens)}
-	}
+	defer takeTurn(text)()
 	file, diags := hcljson.ParseWithStartPos(text, name, start)
 	if err := FirstError(name, diags); err != nil {
 		return nil, err
 	}
 	return file.Body, nil
+}
+
+// jsonFault says why text must not reach HCL's parser, which has no bounds.
+func jsonFault(text []byte) (offset int64, fault string) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	for tokens, depth := 0, 0; ; tokens += 2 { // the decoder passes over commas and colons
+		offset = decoder.InputOffset()
+		token, err := decoder.Token()
+		if err != nil {
+			break
+		}
+		switch token {
+		case json.Delim('['), json.Delim('{'):
+			depth++
+		case json.Delim(']'), json.Delim('}'):
+			depth--
+		}
+		switch number, _ := token.(json.Number); {
+		case depth > maxDepth:
+			return offset, pastDepth
+		case tokens > maxTokens:
+			return offset, pastTokens
+		case len(number) > maxWordBytes:
+			return offset, pastWordBytes
+		}
+	}
+	var syntaxErr *json.SyntaxError
+	if err := json.Unmarshal(text, new(json.RawMessage)); errors.As(err, &syntaxErr) {
+		return syntaxErr.Offset, "not valid JSON: " + err.Error()
+	}
+	return 0, ""
 }

@@ -2,22 +2,8 @@ package source
 
 import (
 	"bytes"
-	"fmt"
 	"strings"
 	"unicode/utf8"
-)
-
-// These keep the HCL parser within seconds and well under 2 GB. It recurses on
-// brackets and prefix operators, and is quadratic in the pieces of a template.
-const (
-	maxDepth        = 200
-	maxOperators    = 20_000    // in one top-level block
-	maxTokens       = 2_000_000 // in one file
-	maxWordBytes    = 10_000
-	maxHeredocLines = 15_000
-	// The cost of one heredoc of maxHeredocLines lines of 80 bytes.
-	maxTemplateCost = maxHeredocLines * maxHeredocLines * (80 + pieceCost)
-	pieceCost       = 200
 )
 
 const loneCR = "a line ends in CR alone, which Terraform does not read; save the file with LF or CRLF"
@@ -25,12 +11,13 @@ const loneCR = "a line ends in CR alone, which Terraform does not read; save the
 // scanner finds where top-level items begin and end, far faster than the
 // parser. It knows only comments, templates and brackets.
 type scanner struct {
-	src          []byte
-	at           int
-	tokens       int
-	operators    int
-	templateCost int64
-	fault        string // why the scan stopped, unless the parser can say
+	src              []byte
+	at               int
+	tokens           int
+	tokensBeforeItem int
+	operators        int
+	templateCost     int64
+	fault            string // why the scan stopped, unless the parser can say
 }
 
 // item is a top-level block or attribute.
@@ -50,9 +37,20 @@ func (s *scanner) next(text string) bool {
 	return len(s.src)-s.at >= len(text) && string(s.src[s.at:s.at+len(text)]) == text
 }
 
-func (s *scanner) refuse(limit int, what string) bool {
-	s.fault = fmt.Sprintf("past the limit of %d %s; simplify the file, or leave it out", limit, what)
+func (s *scanner) refuse(fault string) bool {
+	s.fault = fault
 	return false
+}
+
+// hasTokensLeft reports whether the file and the current item are within their limits.
+func (s *scanner) hasTokensLeft() bool {
+	switch {
+	case s.tokens > maxTokens:
+		return s.refuse(pastTokens)
+	case s.tokens-s.tokensBeforeItem > maxBlockTokens:
+		return s.refuse(pastBlockTokens)
+	}
+	return true
 }
 
 // skipBlank passes spaces and comments, and newlines too if asked.
@@ -93,7 +91,7 @@ func (s *scanner) skipBlank(newlines bool) {
 // item scans to the end of the line that closes the item at s.at.
 func (s *scanner) item() (item, bool) {
 	found := item{start: s.at}
-	s.operators = 0
+	s.operators, s.tokensBeforeItem = 0, s.tokens
 	closed := false
 	for s.at < len(s.src) && s.src[s.at] != '\n' {
 		opens := s.src[s.at] == '{'
@@ -104,13 +102,13 @@ func (s *scanner) item() (item, bool) {
 		closed = closed || opens
 		s.skipBlank(false)
 	}
-	return found, true
+	return found, s.hasTokensLeft()
 }
 
 // until scans tokens up to and including closer.
 func (s *scanner) until(closer byte, depth int) bool {
 	if depth > maxDepth {
-		return s.refuse(maxDepth, "nested brackets")
+		return s.refuse(pastDepth)
 	}
 	for s.skipBlank(true); s.at < len(s.src); s.skipBlank(true) {
 		if s.src[s.at] == closer {
@@ -126,8 +124,8 @@ func (s *scanner) until(closer byte, depth int) bool {
 }
 
 func (s *scanner) token(depth int) bool {
-	if s.tokens++; s.tokens > maxTokens {
-		return s.refuse(maxTokens, "tokens in a file")
+	if s.tokens++; !s.hasTokensLeft() {
+		return false
 	}
 	c := s.src[s.at]
 	s.at++
@@ -141,8 +139,8 @@ func (s *scanner) token(depth int) bool {
 	case '}', ']', ')':
 		return false
 	case '\r':
-		s.at, s.fault = s.at-1, loneCR
-		return false
+		s.at--
+		return s.refuse(loneCR)
 	case '"':
 		return s.template(nil, depth)
 	case '<':
@@ -163,7 +161,7 @@ func (s *scanner) token(depth int) bool {
 
 func (s *scanner) operator() bool {
 	s.operators++
-	return s.operators <= maxOperators || s.refuse(maxOperators, "operators in a block")
+	return s.operators <= maxOperators || s.refuse(pastOperators)
 }
 
 func (s *scanner) word(first byte) bool {
@@ -175,8 +173,7 @@ func (s *scanner) word(first byte) bool {
 	// and a mark before a block for the start of a file.
 	switch word := s.src[start:s.at]; {
 	case len(word) > maxWordBytes:
-		s.at = start
-		return s.refuse(maxWordBytes, "bytes in a name or number")
+		s.at, s.fault = start, pastWordBytes
 	case !utf8.Valid(word):
 		s.at, s.fault = start, "this name is in another encoding, and it must be UTF-8; save the file again as UTF-8"
 	case bytes.HasPrefix(word, []byte(byteOrderMark)):
@@ -281,7 +278,7 @@ func (s *scanner) charge(start, pieces int) bool {
 	s.templateCost += int64(pieces) * (int64(s.at-start) + int64(pieces)*pieceCost)
 	if s.templateCost > maxTemplateCost {
 		s.at = start - 1
-		return s.refuse(maxHeredocLines, "lines in a heredoc (fewer where they are long, or the file has several)")
+		return s.refuse(pastHeredocLines)
 	}
 	return true
 }
