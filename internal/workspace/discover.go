@@ -118,44 +118,49 @@ func inDataDir(path string) bool {
 type visit struct {
 	name, path string
 	ignored    map[string]bool
+	asksGit    bool // the walk starts here, inside a repository
+}
+
+// listing is what a walk finds in one directory.
+type listing struct {
+	dir         *directory
+	below       []visit
+	err, gitErr error
 }
 
 // walk lists one level of the tree at a time, in parallel. It follows no link
 // to a directory, so it cannot loop.
 func (d discovery) walk(name, path string) {
-	type listing struct {
-		dir   *directory
-		below []visit
-		err   error
-	}
-	level := []visit{{name: name, path: path}}
-	if repositoryOf(path) != "" {
-		level[0].ignored = gitIgnored(path)
-	}
-	for len(level) > 0 {
-		listings := parallel.Map(level, func(at visit) listing {
-			dir, entries, err := list(at.name, at.path)
-			if err != nil {
-				return listing{err: err}
-			}
-			if at.path != path && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }) {
-				at.ignored = gitIgnored(at.path)
-			}
-			for i, file := range dir.files {
-				dir.files[i].target = len(at.ignored) == 0 || !at.ignored[filepath.Join(at.path, file.name)]
-			}
-			return listing{dir: dir, below: d.subdirectories(at, entries)}
-		})
+	for level := []visit{{name: name, path: path, asksGit: repositoryOf(path) != ""}}; len(level) > 0; {
+		listings := parallel.Map(level, d.visit)
 		level = nil
 		for _, listed := range listings {
 			if listed.err != nil {
 				d.out.Report(outcome.Place{}, listed.err)
-			} else {
-				d.add(listed.dir)
+				continue
 			}
+			if listed.gitErr != nil {
+				d.out.Note(outcome.Place{File: listed.dir.name}, "git-ignored files are not skipped, because git failed: "+listed.gitErr.Error(),
+					"mend that, or leave them out with --exclude")
+			}
+			d.add(listed.dir)
 			level = append(level, listed.below...)
 		}
 	}
+}
+
+func (d discovery) visit(at visit) listing {
+	dir, entries, err := list(at.name, at.path)
+	if err != nil {
+		return listing{err: err}
+	}
+	if at.asksGit || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }) {
+		at.ignored, err = gitIgnored(at.path)
+	}
+	for i, file := range dir.files {
+		dir.files[i].target = len(at.ignored) == 0 || !at.ignored[filepath.Join(at.path, file.name)]
+	}
+	return listing{dir: dir, below: d.subdirectories(at, entries), gitErr: err}
 }
 
 func (d discovery) subdirectories(at visit, entries []fs.DirEntry) []visit {
@@ -164,7 +169,7 @@ func (d discovery) subdirectories(at visit, entries []fs.DirEntry) []visit {
 		if !entry.IsDir() || entry.Name()[0] == '.' {
 			continue
 		}
-		next := visit{filepath.Join(at.name, entry.Name()), filepath.Join(at.path, entry.Name()), at.ignored}
+		next := visit{name: filepath.Join(at.name, entry.Name()), path: filepath.Join(at.path, entry.Name()), ignored: at.ignored}
 		if !at.ignored[next.path] && !d.excludedByFlag(next.name, next.path) {
 			below = append(below, next)
 		}

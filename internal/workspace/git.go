@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,8 +26,8 @@ func repositoryOf(dir string) string {
 }
 
 // gitIgnored returns the absolute paths below dir that git ignores. Without a
-// working git, that is none.
-func gitIgnored(dir string) map[string]bool {
+// working git that is none, which is an error if a .gitignore says otherwise.
+func gitIgnored(dir string) (map[string]bool, error) {
 	command := exec.Command("git", "-C", dir, "-c", "core.fsmonitor=false",
 		"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	// A git hook sets these relative to the top of its own repository.
@@ -34,12 +35,26 @@ func gitIgnored(dir string) map[string]bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE"
 	})
-	output, _ := command.Output()
+	output, err := command.Output()
+	if err != nil {
+		if _, missing := os.Stat(filepath.Join(repositoryOf(dir), ".gitignore")); missing != nil {
+			return nil, nil
+		}
+		return nil, gitError(err)
+	}
 	ignored := map[string]bool{}
 	for name := range strings.SplitSeq(string(output), "\x00") {
 		if path := filepath.Join(dir, name); path != dir {
 			ignored[path] = true
 		}
 	}
-	return ignored
+	return ignored, nil
+}
+
+func gitError(err error) error {
+	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) && len(failed.Stderr) > 0 {
+		firstLine, _, _ := strings.Cut(string(failed.Stderr), "\n")
+		return errors.New(firstLine)
+	}
+	return err
 }

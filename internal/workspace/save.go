@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/safefile"
-	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/splice"
 	"github.com/tfignore/tfignore/rewrite"
 )
@@ -99,21 +97,4 @@ func (d Declaration) stage(text string) error {
 	}
 	d.File.stage(d.Block, edit)
 	return nil
-}
-
-// Write writes the outcome's files. Those that fail are reported and dropped
-// from the outcome.
-func Write(out *outcome.Outcome) {
-	failed := map[string]bool{}
-	for _, file := range out.Files {
-		unlinked, err := safefile.Replace(file.Path, file.Before, file.After)
-		switch {
-		case err != nil:
-			failed[file.Name] = true
-			out.Report(outcome.Place{}, &source.Error{File: file.Name, Text: "not written: " + source.Cause(err).Error()})
-		case unlinked:
-			out.Note(outcome.Place{File: file.Name}, "the file had other hard links, and they keep the old text", "")
-		}
-	}
-	out.Retract(failed)
 }
