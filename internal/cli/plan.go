@@ -9,7 +9,6 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/workspace"
 )
 
 func (run *invocation) fromPlan() (int, error) {
@@ -18,8 +17,8 @@ func (run *invocation) fromPlan() (int, error) {
 	}
 	name := run.args[0]
 	run.args = run.args[1:]
-	return run.withPlan(name, func(w *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
-		return mapping.Propose(w, drift.Options{AnyValue: run.anyValue, DeletedKeys: run.deletedKeys, Comment: run.comment}, out)
+	return run.withPlan(name, func(mapping *drift.Mapping, out *outcome.Outcome) error {
+		return mapping.Propose(drift.Options{AnyValue: run.anyValue, DeletedKeys: run.deletedKeys, Comment: run.comment}, out)
 	})
 }
 
@@ -27,8 +26,8 @@ func (run *invocation) narrowByPlan() (int, error) {
 	if len(run.entries)+len(run.presets) > 0 {
 		return 0, usage("--plan finds the entries itself, so it takes no -e or --preset")
 	}
-	return run.withPlan(run.plan, func(_ *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
-		mapping.Narrow(run.comment, out)
+	return run.withPlan(run.plan, func(mapping *drift.Mapping, out *outcome.Outcome) error {
+		mapping.Narrow(drift.Options{Unverified: run.unverified, Comment: run.comment}, out)
 		return nil
 	})
 }
@@ -41,7 +40,7 @@ func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) 
 	if err != nil {
 		return 0, err
 	}
-	return run.withPlan(run.plan, func(_ *workspace.Workspace, mapping *drift.Mapping, out *outcome.Outcome) error {
+	return run.withPlan(run.plan, func(mapping *drift.Mapping, out *outcome.Outcome) error {
 		for _, module := range mapping.Modules() {
 			request.Add(module, out)
 		}
@@ -51,7 +50,7 @@ func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) 
 	})
 }
 
-func (run *invocation) withPlan(name string, work func(*workspace.Workspace, *drift.Mapping, *outcome.Outcome) error) (int, error) {
+func (run *invocation) withPlan(name string, work func(*drift.Mapping, *outcome.Outcome) error) (int, error) {
 	w, err := run.workspace()
 	if err != nil {
 		return 0, err
@@ -76,7 +75,7 @@ func (run *invocation) withPlan(name string, work func(*workspace.Workspace, *dr
 		return 0, err
 	}
 	out := &outcome.Outcome{}
-	if err := work(w, mapping, out); err != nil {
+	if err := work(mapping, out); err != nil {
 		return 0, err
 	}
 	mapping.Collect(out)

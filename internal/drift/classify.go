@@ -1,10 +1,9 @@
 package drift
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/provider"
@@ -15,12 +14,14 @@ import (
 type kind int
 
 const (
-	addedKey    kind = iota // an outsider added a key to a map
-	changed                 // an outsider changed or removed what is there
-	savedKey                // a key in state and not in the configuration: either side may have done it
-	inexact                 // an outsider changed something that no entry can single out
-	edited                  // the configuration changed
-	editedOnTop             // both did
+	addedKey       kind = iota // an outsider added a key to a map
+	changed                    // an outsider changed or removed what is there
+	savedKey                   // a key in state and not in the configuration: either side may have done it
+	inexact                    // an outsider changed something that no entry can single out
+	deletedDefault             // an outsider removed one of the provider's default tags
+	edited                     // the configuration changed
+	editedOnTop                // both did
+	underUnknown               // an outsider changed what the configuration may change too
 )
 
 func (k kind) isEdit() bool { return k >= edited }
@@ -39,13 +40,15 @@ type leaf struct {
 // classifier walks the saved, live and planned values of one instance together.
 type classifier struct {
 	instance *instance
+	root     *schema.Node
+	bodies   []hcl.Body
 	leaves   []leaf
 }
 
-func classify(of *instance, node *schema.Node) []leaf {
-	c := classifier{instance: of}
-	if of.actions != "no-op" {
-		c.walk(node, nil, of.state)
+func classify(of *instance, root *schema.Node, bodies []hcl.Body) []leaf {
+	c := classifier{instance: of, root: root, bodies: bodies}
+	if of.isChanged() {
+		c.walk(root, nil, of.state)
 	}
 	return c.leaves
 }
@@ -53,13 +56,10 @@ func classify(of *instance, node *schema.Node) []leaf {
 func (c *classifier) walk(node *schema.Node, path schema.Path, v values) {
 	switch {
 	case node.ReadOnly():
-	case v.unknown.Type == gjson.True:
-		// A value that is known only after apply may be an edit, unless the provider fills it in.
-		if !node.Computed() || c.instance.actions == "update" && !same(v.saved, v.live) {
-			c.add(leaf{kind: edited, path: path})
-		}
-	case v.live.Raw == v.planned.Raw && !strings.Contains(v.unknown.Raw, "true"):
-	case node.Kind == schema.Object && (v.live.IsObject() && v.planned.IsObject()):
+	case v.isUnknown():
+		c.walkUnknown(node, path, v)
+	case v.live.Raw == v.planned.Raw && !v.hasUnknown():
+	case node.Kind == schema.Object && v.live.IsObject() && v.planned.IsObject():
 		c.walkObject(node, path, v)
 	case node.Kind == schema.Map:
 		c.walkMap(node, path, v)
@@ -71,9 +71,24 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v values) {
 		c.walkDynamic(path, nil, v)
 	case isJSONText(v.live) && isJSONText(v.planned):
 		c.whole(leaf{kind: inexact, path: path, why: "it is JSON text, and no entry can reach inside a string"}, v)
+	case !isPresent(v.saved) && isPresent(v.planned) && c.mayBeSet(path):
+		// A 0 or a false that the source has just gained is no provider's way to say "unset".
+		c.add(leaf{kind: editKind(!same(v.saved, v.live)), path: path})
 	default:
 		c.whole(leaf{kind: changed, path: path}, v)
 	}
+}
+
+func (c *classifier) mayBeSet(path schema.Path) bool {
+	_, unset := c.root.Setting(path, c.bodies...)
+	return !unset
+}
+
+func editKind(drifted bool) kind {
+	if drifted {
+		return editedOnTop
+	}
+	return edited
 }
 
 func (c *classifier) add(found leaf) {
@@ -84,8 +99,8 @@ func (c *classifier) add(found leaf) {
 // whole adds a leaf as given if an outsider alone changed it, and else as an edit.
 func (c *classifier) whole(outside leaf, v values) {
 	switch {
-	case strings.Contains(v.unknown.Raw, "true") && outside.kind != inexact:
-		outside.kind = edited
+	case v.hasUnknown() && outside.kind != inexact:
+		outside.kind = editKind(!same(v.saved, v.live))
 	case same(v.live, v.planned):
 		return
 	case same(v.saved, v.live):
@@ -96,79 +111,87 @@ func (c *classifier) whole(outside leaf, v values) {
 	c.add(outside)
 }
 
-// members splits values that are objects by key, in order.
-func (v values) members(visit func(key string, member values)) {
-	saved, live, planned, unknown := v.saved.Map(), v.live.Map(), v.planned.Map(), v.unknown.Map()
-	keys := slices.Collect(maps.Keys(live))
-	for _, other := range []map[string]gjson.Result{planned, unknown} {
-		for key := range other {
-			if _, ok := live[key]; !ok {
-				keys = append(keys, key)
-			}
-		}
+// walkUnknown takes a value that is known only after apply for an edit, unless
+// it is the provider that fills it in.
+func (c *classifier) walkUnknown(node *schema.Node, path schema.Path, v values) {
+	if node.Computed() && !c.mayBeSet(path) {
+		return
 	}
-	slices.Sort(keys)
-	for _, key := range slices.Compact(keys) {
-		visit(key, values{saved[key], live[key], planned[key], unknown[key]})
+	if node.Kind != schema.Map && !same(v.saved, v.live) {
+		c.add(leaf{kind: underUnknown, path: path})
+		return
+	}
+	c.add(leaf{kind: edited, path: path})
+	if node.Kind == schema.Map {
+		v.members(func(key string, member values) {
+			if !sameMember(member.saved, member.live) {
+				c.add(leaf{kind: underUnknown, path: path.Key(key)})
+			}
+		})
 	}
 }
 
 func (c *classifier) walkObject(node *schema.Node, path schema.Path, v values) {
 	v.members(func(name string, member values) {
-		if field := node.Fields[name]; field != nil && (name != provider.AllTags || node.Fields["tags"] == nil) &&
-			(member.live.Raw != member.planned.Raw || member.unknown.Exists()) {
+		switch field := node.Fields[name]; {
+		case field == nil, member.live.Raw == member.planned.Raw && !member.unknown.Exists():
+		case name != provider.AllTags || node.Fields[ownTags] == nil:
 			c.walk(field, path.Attr(name), member)
+		case len(path) == 0:
+			for _, key := range c.instance.deletedDefaultTags() {
+				c.add(leaf{kind: deletedDefault, path: path.Attr(ownTags).Key(key)})
+			}
 		}
 	})
 }
 
 func (c *classifier) walkMap(node *schema.Node, path schema.Path, v values) {
+	savedDefaults, plannedDefaults := c.instance.defaultTags(path)
 	v.members(func(key string, member values) {
-		isSaved, isLive, isPlanned := member.saved.Type != gjson.Null, member.live.Type != gjson.Null, member.planned.Type != gjson.Null
+		isSurplus := isPresent(member.live) && !isPresent(member.planned)
 		switch at := path.Key(key); {
-		case member.unknown.Type == gjson.True, isPlanned && !isSaved && member.live.Raw != member.planned.Raw:
-			c.add(leaf{kind: edited, path: at})
-		case isLive && !isPlanned && isSaved:
-			c.add(leaf{kind: savedKey, path: at})
-		case isLive && !isPlanned && !c.isDefaultTag(path, key):
-			c.add(leaf{kind: addedKey, path: at})
-		case isLive && !isPlanned:
-			c.add(leaf{kind: changed, path: at})
-		case node.Elem.Kind == schema.Primitive && isPlanned && member.saved.String() != member.planned.String() && member.live.String() != member.planned.String():
-			// In a map, "" and "false" are values like any other.
-			if member.saved.String() == member.live.String() {
-				c.add(leaf{kind: edited, path: at})
-			} else {
-				c.add(leaf{kind: editedOnTop, path: at})
+		case member.isUnknown():
+			c.walkUnknown(node.Elem, at, member)
+		case isSurplus && (isPresent(savedDefaults[key]) || isPresent(plannedDefaults[key])):
+			// A default tag shows among the resource's own as soon as either side changes it.
+			if !isPresent(member.saved) {
+				member.saved = savedDefaults[key]
 			}
-		default:
+			member.planned = plannedDefaults[key]
+			c.add(leaf{kind: memberKind(member), path: at})
+		case isSurplus && isPresent(member.saved):
+			c.add(leaf{kind: savedKey, path: at})
+		case isSurplus:
+			c.add(leaf{kind: addedKey, path: at})
+		case node.Elem.Kind != schema.Primitive && isPresent(member.saved), isJSONText(member.live) && isJSONText(member.planned):
 			c.walk(node.Elem, at, member)
+		case !sameMember(member.live, member.planned):
+			c.add(leaf{kind: memberKind(member), path: at})
 		}
 	})
 }
 
-// isDefaultTag recognises a tag of the provider's whose value an outsider
-// changed, which shows in tags as if it were new.
-func (c *classifier) isDefaultTag(path schema.Path, key string) bool {
-	return len(path) == 1 && path[0].Name == "tags" && c.instance.state.planned.Get(provider.AllTags).Get(gjson.Escape(key)).Exists()
+func memberKind(v values) kind {
+	if sameMember(v.saved, v.planned) && !sameMember(v.saved, v.live) {
+		return changed
+	}
+	return editKind(!sameMember(v.saved, v.live))
 }
 
 // walkList compares elements by position for as long as the positions can be
-// trusted: the lengths agree, or else the names do.
+// trusted: the names agree or, without names, the lengths do.
 func (c *classifier) walkList(node *schema.Node, path schema.Path, v values) {
 	saved, live, planned, unknown := v.saved.Array(), v.live.Array(), v.planned.Array(), v.unknown.Array()
 	sameLength := len(saved) == len(live) && len(live) == len(planned)
 	aligned := 0
 	for ; aligned < min(len(saved), len(live), len(planned)); aligned++ {
-		name := live[aligned].Get("name")
-		named := node.Elem.Fields["name"] != nil && name.String() != ""
-		isLone := len(live) == 1 && sameLength
-		if !isLone && (named && (saved[aligned].Get("name").Raw != name.Raw || planned[aligned].Get("name").Raw != name.Raw) || !named && !sameLength) {
-			break
+		element := values{saved[aligned], live[aligned], planned[aligned], elementAt(unknown, aligned)}
+		trusted := sameLength
+		if name := element.live.Get("name"); node.Elem.Fields["name"] != nil && name.String() != "" {
+			trusted = element.saved.Get("name").Raw == name.Raw && element.planned.Get("name").Raw == name.Raw || holdsOne(node)
 		}
-		element := values{saved: saved[aligned], live: live[aligned], planned: planned[aligned]}
-		if aligned < len(unknown) {
-			element.unknown = unknown[aligned]
+		if !trusted {
+			break
 		}
 		c.walk(node.Elem, path.Index(aligned), element)
 	}
@@ -180,7 +203,7 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v values) {
 		return gjson.Parse("[" + strings.Join(text, ",") + "]")
 	}
 	before := len(c.leaves)
-	c.whole(leaf{kind: inexact, path: path, why: "an element was added, removed or moved, and an entry cannot name one that the configuration lacks"},
+	c.whole(leaf{kind: inexact, path: path, why: "an element was added, removed, replaced or moved, and an entry cannot name one that the configuration lacks"},
 		values{saved: rest(saved), live: rest(live), planned: rest(planned)})
 	if len(c.leaves) > before && c.leaves[before].kind.isEdit() && aligned > 0 {
 		// The edit spares the elements before it.
@@ -193,76 +216,26 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v values) {
 	}
 }
 
+// holdsOne reports whether a list has no second position, so that a name is
+// just one more argument of its element.
+func holdsOne(list *schema.Node) bool {
+	return list.Check(schema.Path{}.Index(1)).Fault == schema.NoEffect
+}
+
 // walkDynamic finds the changed fields, although only the whole value can be ignored.
 func (c *classifier) walkDynamic(path, inner schema.Path, v values) {
 	switch {
-	case v.live.Raw == v.planned.Raw, v.unknown.Type == gjson.True:
-	case len(inner) < maxValueDepth && v.live.IsObject() && v.planned.IsObject():
+	case v.isUnknown():
+		c.add(leaf{kind: edited, path: path, inner: inner})
+	case v.live.Raw == v.planned.Raw && !v.hasUnknown():
+	case len(inner) < maxDepth && v.live.IsObject() && v.planned.IsObject():
 		v.members(func(key string, member values) { c.walkDynamic(path, inner.Key(key), member) })
-	case len(inner) < maxValueDepth && v.live.IsArray() && len(v.live.Array()) == len(v.planned.Array()):
+	case len(inner) < maxDepth && v.live.IsArray() && len(v.live.Array()) == len(v.planned.Array()):
 		saved, planned, unknown := v.saved.Array(), v.planned.Array(), v.unknown.Array()
 		for i, live := range v.live.Array() {
-			c.walkDynamic(path, inner.Index(i), values{at(saved, i), live, planned[i], at(unknown, i)})
+			c.walkDynamic(path, inner.Index(i), values{elementAt(saved, i), live, planned[i], elementAt(unknown, i)})
 		}
 	default:
 		c.whole(leaf{kind: inexact, path: path, inner: inner, why: "it has no fixed type, so the schema cannot spell a path inside it"}, v)
 	}
-}
-
-func at(elements []gjson.Result, i int) gjson.Result {
-	if i < len(elements) {
-		return elements[i]
-	}
-	return gjson.Result{}
-}
-
-func isJSONText(v gjson.Result) bool {
-	text := strings.TrimSpace(v.Str)
-	return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") || strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]")
-}
-
-// same compares by meaning. Providers write an unset value as null, as an empty
-// collection or as its type's zero, and not always the same way.
-func same(a, b gjson.Result) bool {
-	return a.Raw == b.Raw || canonical(a, 0) == canonical(b, 0)
-}
-
-func canonical(v gjson.Result, depth int) string {
-	var parts []string
-	switch {
-	case v.Type == gjson.Null, v.Type == gjson.False, v.Raw == `""`, v.Raw == "0":
-		return ""
-	case v.Type == gjson.String:
-		return `"` + strings.ReplaceAll(v.Str, `"`, `""`) + `"`
-	case v.Type != gjson.JSON || depth > maxValueDepth:
-		return v.Raw
-	case v.IsArray():
-		for _, element := range v.Array() {
-			parts = append(parts, canonical(element, depth+1)+",")
-		}
-	default:
-		v.ForEach(func(key, member gjson.Result) bool {
-			if text := canonical(member, depth+1); text != "" {
-				parts = append(parts, key.Raw+":"+text+",")
-			}
-			return true
-		})
-		slices.Sort(parts)
-	}
-	if parts == nil {
-		return ""
-	}
-	return v.Raw[:1] + strings.Join(parts, "") + "}"
-}
-
-// valueAt follows an exact path through a value.
-func valueAt(v gjson.Result, path schema.Path) gjson.Result {
-	for _, step := range path {
-		if step.Kind == schema.IndexStep {
-			v = at(v.Array(), step.Index)
-		} else {
-			v = v.Get(gjson.Escape(step.Name))
-		}
-	}
-	return v
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/evaluate"
@@ -22,10 +21,13 @@ import (
 
 // Mapping ties a plan's instances to the source blocks that they come from.
 type Mapping struct {
-	plan    *Plan
-	tree    *workspace.Tree
-	modules map[string]*moduleInstance // by address
-	blocks  map[blockKey][]*instance
+	plan     *Plan
+	w        *workspace.Workspace
+	tree     *workspace.Tree
+	modules  map[string]*moduleInstance   // by address
+	calls    map[string]*workspace.Module // by call path
+	declared map[*workspace.Module]map[string]bool
+	blocks   map[blockKey]block
 	// unreached holds the instances of modules whose source is not at hand.
 	unreached []*instance
 }
@@ -33,6 +35,11 @@ type Mapping struct {
 type blockKey struct {
 	module             *workspace.Module
 	resourceType, name string
+}
+
+// block holds the instances that share one resource block, and so its entries.
+type block struct {
+	instances, leftOut []*instance
 }
 
 // moduleInstance is one instance of a module call, or the root.
@@ -84,43 +91,59 @@ func (p *Plan) mapFrom(w *workspace.Workspace, root string, only []string) (*Map
 	if err != nil {
 		return nil, err
 	}
-	m := &Mapping{plan: p, tree: tree, blocks: map[blockKey][]*instance{},
-		modules: map[string]*moduleInstance{"": {module: tree.Root, scope: evaluate.Planned(tree.Root, p.variable)}}}
-	declared := map[*workspace.Module]map[string]bool{}
-	requireDeclared := func(module *workspace.Module, resourceType, name string) error {
-		blocks, unreadable := module.Find("resource", "resource")
-		if declared[module] == nil {
-			declared[module] = map[string]bool{}
-			for _, block := range blocks {
-				declared[module][strings.Join(block.Labels, ".")] = true
-			}
-		}
-		// A file that cannot be read is reported later, and may hold it.
-		if address := resourceType + "." + name; !declared[module][address] && unreadable == nil && !module.HasUnreadable() {
-			return errOtherDirectory{address, module.Dir}
-		}
-		return nil
-	}
+	m := &Mapping{plan: p, w: w, tree: tree, blocks: map[blockKey]block{},
+		calls: map[string]*workspace.Module{}, declared: map[*workspace.Module]map[string]bool{},
+		modules: map[string]*moduleInstance{"": {module: tree.Root, scope: withoutSecrets(tree.Root, evaluate.Planned(tree.Root, p.variable))}}}
 	for _, resource := range p.configuration.Get("resources").Array() {
-		if resource.Get("mode").String() == "managed" && err == nil {
-			err = requireDeclared(tree.Root, resource.Get("type").String(), resource.Get("name").String())
+		if resource.Get("mode").String() != "managed" {
+			continue
+		}
+		if err := m.requireDeclared(blockKey{tree.Root, resource.Get("type").String(), resource.Get("name").String()}); err != nil {
+			return nil, err
 		}
 	}
 	for _, each := range p.instances {
-		if err != nil {
-			break
-		}
-		switch in := m.moduleAt(each.module); {
-		case errors.As(in.err, new(errOtherDirectory)):
-			err = in.err
-		case in.err != nil:
-			m.unreached = append(m.unreached, each)
-		default:
-			key := blockKey{in.module, each.resourceType, each.name}
-			m.blocks[key], err = append(m.blocks[key], each), requireDeclared(in.module, each.resourceType, each.name)
+		if err := m.place(each); err != nil {
+			return nil, err
 		}
 	}
-	return m, err
+	for _, each := range p.leftOut {
+		// Its block may be gone, since the plan has not looked at it.
+		if in := m.moduleAt(each.module); in.err == nil {
+			key := blockKey{in.module, each.resourceType, each.name}
+			m.blocks[key] = block{m.blocks[key].instances, append(m.blocks[key].leftOut, each)}
+		}
+	}
+	return m, nil
+}
+
+func (m *Mapping) place(each *instance) error {
+	in := m.moduleAt(each.module)
+	switch {
+	case errors.As(in.err, new(errOtherDirectory)):
+		return in.err
+	case in.err != nil:
+		m.unreached = append(m.unreached, each)
+		return nil
+	}
+	key := blockKey{in.module, each.resourceType, each.name}
+	m.blocks[key] = block{instances: append(m.blocks[key].instances, each)}
+	return m.requireDeclared(key)
+}
+
+func (m *Mapping) requireDeclared(key blockKey) error {
+	blocks, unreadable := key.module.Find("resource", "resource")
+	if m.declared[key.module] == nil {
+		m.declared[key.module] = map[string]bool{}
+		for _, declaration := range blocks {
+			m.declared[key.module][strings.Join(declaration.Labels, ".")] = true
+		}
+	}
+	// A file that cannot be read is reported later, and may hold it.
+	if address := key.resourceType + "." + key.name; !m.declared[key.module][address] && unreadable == nil && !key.module.HasUnreadable() {
+		return errOtherDirectory{address, key.module.Dir}
+	}
+	return nil
 }
 
 // moduleAt follows an address such as module.app["b.x"].module.db from the root.
@@ -129,22 +152,33 @@ func (m *Mapping) moduleAt(address string) *moduleInstance {
 		return found
 	}
 	found := &moduleInstance{err: &source.Error{File: m.plan.name, Text: "a module address cannot be read; make the plan again with: " + showCommand}}
-	if len(address) <= source.MaxExpressionBytes {
-		traversal, diags := hclsyntax.ParseTraversalAbs([]byte(address), "", hcl.InitialPos)
-		path, key := schema.PathOf(traversal), cty.NilVal
-		if last := len(path) - 1; last > 0 && path[last].Kind != schema.AttrStep {
-			path, key = path[:last], traversal[last].(hcl.TraverseIndex).Key
-		}
-		if last := len(path) - 1; !diags.HasErrors() && last > 0 && path[last-1] == (schema.Step{Name: "module"}) {
-			parent := ""
-			if last > 1 {
-				parent = path[:last-1].String()
-			}
-			found = m.child(m.moduleAt(parent), path[last].Name, key)
-		}
+	if parent, name, key, ok := splitModuleAddress(address); ok {
+		found = m.child(m.moduleAt(parent), name, key)
 	}
 	m.modules[address] = found
 	return found
+}
+
+func splitModuleAddress(address string) (parent, name string, key cty.Value, ok bool) {
+	if len(address) > source.MaxExpressionBytes {
+		return "", "", key, false
+	}
+	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(address), "", hcl.InitialPos)
+	const stepsPerModule = 3
+	if diags.HasErrors() || len(traversal) > stepsPerModule*maxDepth {
+		return "", "", key, false
+	}
+	if index, isKeyed := traversal[len(traversal)-1].(hcl.TraverseIndex); isKeyed {
+		traversal, key = traversal[:len(traversal)-1], index.Key
+	}
+	path, last := schema.PathOf(traversal), len(traversal)-1
+	if last < 1 || path[last-1] != (schema.Step{Name: "module"}) {
+		return "", "", key, false
+	}
+	if last > 1 {
+		parent = path[:last-1].String()
+	}
+	return parent, path[last].Name, key, true
 }
 
 func (m *Mapping) child(parent *moduleInstance, name string, key cty.Value) *moduleInstance {
@@ -160,20 +194,22 @@ func (m *Mapping) child(parent *moduleInstance, name string, key cty.Value) *mod
 		return &moduleInstance{err: errOtherDirectory{"module." + name, parent.module.Dir}}
 	}
 	child := &moduleInstance{parent: parent, call: calls[i], key: strings.TrimPrefix(parent.key+"."+name, ".")}
-	if child.module, child.err = m.tree.Open(parent.module, child.call, child.key); child.err == nil {
-		child.scope = parent.scope.Child(child.module, child.call, key)
+	if child.module = m.calls[child.key]; child.module == nil {
+		if child.module, child.err = m.tree.Open(parent.module, child.call, child.key); child.err != nil {
+			return child
+		}
+		m.calls[child.key] = child.module
 	}
+	child.scope = withoutSecrets(child.module, parent.scope.Child(child.module, child.call, key))
 	return child
 }
 
-// each visits every selected resource that has instances in the plan.
-func (m *Mapping) each(out *outcome.Outcome, visit func(*workspace.Resource, []*instance, *outcome.Outcome) error) {
+// each visits every selected resource of the target files.
+func (m *Mapping) each(out *outcome.Outcome, visit func(*workspace.Resource, block, *outcome.Outcome) error) {
 	for _, module := range slices.Clone(m.tree.Modules) {
-		instancesOf := func(r *workspace.Resource) []*instance { return m.blocks[blockKey{module, r.Type, r.Name}] }
-		resources := slices.DeleteFunc(module.Resources(module.Declarations(out, "resource")), func(r *workspace.Resource) bool {
-			return instancesOf(r) == nil
+		module.Each(module.Resources(module.Declarations(out, "resource")), out, func(r *workspace.Resource, out *outcome.Outcome) error {
+			return visit(r, m.blocks[blockKey{module, r.Type, r.Name}], out)
 		})
-		module.Each(resources, out, func(r *workspace.Resource, out *outcome.Outcome) error { return visit(r, instancesOf(r), out) })
 	}
 }
 
@@ -182,70 +218,3 @@ func (m *Mapping) Modules() []*workspace.Module { return m.tree.Modules }
 
 // Collect adds the edited files to the outcome.
 func (m *Mapping) Collect(out *outcome.Outcome) { m.tree.Collect(out) }
-
-// reportUnreached names the drift in modules whose source is not at hand.
-func (m *Mapping) reportUnreached(w *workspace.Workspace, out *outcome.Outcome) {
-	for _, each := range m.unreached {
-		if each.actions == "no-op" || same(each.state.saved, each.state.live) || !w.Selector.Selects(each.resourceType, each.name) {
-			continue
-		}
-		err := m.modules[each.module].err
-		if errors.Is(err, workspace.ErrNotInstalled) {
-			err = outcome.Refuse("it changed outside Terraform, but lies in a module from a registry or git that is not installed here",
-				"run terraform init, then pass --modules")
-		}
-		out.Report(outcome.Place{Resource: each.address}, err)
-	}
-}
-
-// providerBlock follows a resource's provider up through the module calls, and
-// returns its configuration, or nil for the default one.
-func (in *moduleInstance) providerBlock(reference string) (*workspace.ProviderBlock, evaluate.Scope, error) {
-	blocks, err := in.module.Providers()
-	for _, block := range blocks {
-		// A block with only an alias stands for one that the caller passes in.
-		if block.Name == reference && (in.parent == nil || in.passed(reference) == "") {
-			return block, in.scope, nil
-		}
-	}
-	if in.parent == nil || err != nil {
-		return nil, in.scope, err
-	}
-	if passed := in.passed(reference); passed != "" {
-		reference = passed
-	}
-	return in.parent.providerBlock(reference)
-}
-
-func (in *moduleInstance) passed(reference string) string {
-	if expr := workspace.Argument(in.call.Parts, "providers"); expr != nil {
-		pairs, _ := hcl.ExprMap(expr)
-		for _, pair := range pairs {
-			if traversal, diags := hcl.AbsTraversalForExpr(pair.Key); !diags.HasErrors() && schema.PathOf(traversal).String() == reference {
-				return workspace.ProviderReference(pair.Value)
-			}
-		}
-	}
-	return ""
-}
-
-// addresses names a few instances for a message.
-func addresses(instances []*instance) string {
-	const shown = 3
-	var names []string
-	for _, each := range instances[:min(shown, len(instances))] {
-		names = append(names, each.address)
-	}
-	if len(instances) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(instances)-shown)
-	}
-	return strings.Join(names, ", ")
-}
-
-func stepsOf(path gjson.Result) []string {
-	var steps []string
-	for _, step := range path.Array() {
-		steps = append(steps, step.String())
-	}
-	return steps
-}

@@ -1,26 +1,27 @@
 package drift
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/provider"
-	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
 // Narrow replaces each map that is ignored whole by the live keys that the
 // configuration does not set.
-func (m *Mapping) Narrow(comment string, out *outcome.Outcome) {
-	m.each(out, func(r *workspace.Resource, instances []*instance, out *outcome.Outcome) error {
-		if !r.Mentions("ignore_changes") || !r.Module.Reaches() {
+func (m *Mapping) Narrow(options Options, out *outcome.Outcome) {
+	m.each(out, func(r *workspace.Resource, b block, out *outcome.Outcome) error {
+		if !r.Mentions("ignore_changes") {
+			return nil
+		}
+		if !r.Module.Reaches() {
+			out.Skips = append(out.Skips, outcome.Skip{Reason: "it lies in a module from a registry or git", Advice: "--modules writes an override into the installed copy"})
 			return nil
 		}
 		if err := r.Load(); err != nil {
@@ -30,135 +31,131 @@ func (m *Mapping) Narrow(comment string, out *outcome.Outcome) {
 			out.Skips = append(out.Skips, outcome.Skip{Reason: err.Error(), Advice: workspace.PullAdvice})
 			return nil
 		}
-		return m.narrow(r, instances, comment, out)
+		return narrowing{m, options, b, r, out}.run()
 	})
-	switch at := (outcome.Place{File: m.plan.name}); {
-	case len(out.Changes) == 0:
-	case m.plan.incomplete:
-		out.Note(at, "the plan is partial, as with -target, and the instances that it leaves out may have other keys", "read a full plan before you apply")
-	case !m.plan.hasDrift:
-		out.Note(at, "the plan records no outside change since the last apply, which is also how a plan made with -refresh=false looks",
-			"if it was, newer keys are missing from it; make it again without that flag")
-	}
+	m.reportGaps(out, func(d workspace.Declaration, b block) bool { return b.instances != nil && d.Mentions("ignore_changes") })
 }
 
-func (m *Mapping) narrow(r *workspace.Resource, instances []*instance, comment string, out *outcome.Outcome) error {
-	list, done := r.List(), &outcome.Outcome{}
-	shift := 0
+// narrowing decides for one source block.
+type narrowing struct {
+	*Mapping
+	Options
+	block
+	r   *workspace.Resource
+	out *outcome.Outcome
+}
+
+// ignored is an entry that has an effect.
+type ignored struct {
+	rewrite.Entry
+	schema.Verdict
+	position int
+}
+
+func (n narrowing) run() error {
+	list, done := n.r.List(), &outcome.Outcome{}
+	var entries []ignored
 	for position, entry := range list.Entries() {
-		reading := r.Read(entry.Path)
-		if entry.Invalid != "" || reading.Fault != schema.Sound || reading.ReadOnly || reading.Node == nil || reading.Node.Kind != schema.Map {
-			continue
+		if reading := n.r.Read(entry.Path); entry.Invalid == "" && reading.Works() && !reading.ReadOnly && reading.Node != nil {
+			entries = append(entries, ignored{entry, reading.Verdict, position})
 		}
-		at := outcome.At(entry.Range, r.Address())
-		if entry.Path.String() == provider.AllTags {
-			out.Note(at, entry.Text+" stays, because the provider computes it", "it can hide changes to default_tags; remove it if a plan is quiet without it")
-			continue
-		}
-		found, why := m.keysAt(r, instances, entry.Path, reading.Node)
-		if why != "" {
-			out.Report(at, outcome.Refuse(fmt.Sprintf("%s stays, because %s", entry.Text, why), fmt.Sprintf(
-				"this always works: tfignore remove -w -r %s %s %s, plan again, then tfignore from-plan --deleted-keys",
-				outcome.ShellWord(r.Type+"."+r.Name), outcome.ShellWord(entry.Path.String()), outcome.ShellPath(r.Active().File.Name))))
-			continue
-		}
-		var paths []schema.Path
-		for _, key := range found.outside {
-			if path := entry.Path.Key(key); !list.Has(path) {
-				paths = append(paths, path)
-				done.Changes = append(done.Changes, outcome.Change{Place: r.EditPlace(), Action: string(mend.Narrowed), Entry: path.String()})
-			}
-		}
-		if paths == nil {
-			done.Changes = append(done.Changes, outcome.Change{Place: r.EditPlace(), Action: "remove", Entry: entry.Text})
-		}
-		list.Replace(position+shift, paths, comment)
-		shift += len(paths) - 1
-		found.announce(at, entry.Text, done)
 	}
-	if done.Changes == nil {
+	if !slices.ContainsFunc(entries, func(e ignored) bool { return holdsMap(e.Node) }) {
 		return nil
 	}
-	if len(list.Entries()) == 0 && len(r.OwnEntries()) > 0 {
+	if n.leftOut == nil && !slices.ContainsFunc(n.instances, (*instance).exists) {
+		n.out.Skips = append(n.out.Skips, outcome.Skip{Reason: "the plan keeps no live object of it to take the keys from"})
+		return nil
+	}
+	var replaced []string
+	shift := 0
+	for _, entry := range entries {
+		found, ok := n.keysFor(entry, entries)
+		if !ok {
+			continue
+		}
+		paths := n.record(entry, found, list, done)
+		list.Replace(entry.position+shift, paths, n.Comment)
+		shift, replaced = shift+len(paths)-1, append(replaced, entry.Text)
+	}
+	switch {
+	case replaced == nil:
+		return nil
+	case !n.plan.refreshed && !n.Unverified:
+		return outcome.Refuse(fmt.Sprintf("not narrowed: %s. The plan shows no sign of a refresh, so it may have been made with -refresh=false and lack an outsider's newest keys", strings.Join(replaced, ", ")),
+			"if it was, make it again without that flag; if nothing has changed since the last apply, pass --unverified")
+	case len(list.Entries()) == 0 && len(n.r.OwnEntries()) > 0:
 		return outcome.Refuse("the module's own list is not needed, but an empty override cannot replace it", "change the module at its source")
 	}
-	if err := r.Save(list); err != nil {
+	if err := n.r.Save(list); err != nil {
 		return err
 	}
-	out.Merge(done)
+	n.out.Merge(done)
 	return nil
 }
 
-// keys sorts the keys of a map over all instances of a block.
-type keys struct {
-	outside   []string // live, and set by neither the configuration nor the provider
-	swallowed []string // configured, and not so in the live object
-	uncertain []string // configured, with a value that cannot be worked out
+// holdsMap reports whether a node is a map, or has one that an entry can reach.
+func holdsMap(node *schema.Node) bool {
+	if node.ReadOnly() {
+		return false
+	}
+	for _, field := range node.Fields {
+		if holdsMap(field) {
+			return true
+		}
+	}
+	return node.Kind == schema.Map || node.Kind == schema.List && holdsMap(node.Elem)
 }
 
-func (k keys) announce(at outcome.Place, entry string, out *outcome.Outcome) {
-	if len(k.outside) == 0 {
-		out.Note(at, entry+" is not needed, since no outsider has set a key there, and is removed", "")
-	} else {
-		out.Note(at, fmt.Sprintf("narrowed %s to the keys that the configuration does not set: %s", entry, mend.KeyList(k.outside)),
-			"a key whose line you deleted looks the same; take its entry out to have it deleted")
+// keysFor returns the keys of an entry's map, or says why the entry stays.
+func (n narrowing) keysFor(entry ignored, all []ignored) (keys, bool) {
+	if !holdsMap(entry.Node) {
+		return keys{}, false
 	}
-	if len(k.swallowed) > 0 {
-		out.Note(at, fmt.Sprintf("%s was hiding a difference in %s, which the next apply will change", entry, strings.Trim(source.QuoteList(k.swallowed), "[]")), "")
+	at, stays := outcome.At(entry.Range, n.r.Address()), entry.Text+" stays, because "
+	broader := slices.IndexFunc(all, func(other ignored) bool {
+		return len(other.Ignores) < len(entry.Ignores) && other.Ignores.Covers(entry.Ignores)
+	})
+	switch {
+	case broader >= 0:
+		n.out.Note(at, stays+all[broader].Text+" covers it too, so narrowing it would change nothing", "")
+	case entry.Node.Kind != schema.Map:
+		n.out.Note(at, stays+"it ignores more than one map, and hides the configuration that a plan would compare", n.fallback(entry))
+	case entry.Path[len(entry.Path)-1].Name == provider.AllTags:
+		n.out.Note(at, stays+"the provider computes it", "it can hide changes to default_tags; remove it if a plan is quiet without it")
+	case n.leftOut != nil:
+		n.out.Report(at, outcome.Refuse(stays+n.whyPartial(), fullPlanAdvice))
+	default:
+		found, why := n.keysAt(entry.Path, entry.Node)
+		if why == "" {
+			return found, true
+		}
+		n.out.Report(at, outcome.Refuse(stays+why, n.fallback(entry)))
 	}
-	if len(k.uncertain) > 0 {
-		out.Note(at, fmt.Sprintf("the next apply may also change %s, whose configured value is known only to Terraform", mend.KeyList(k.uncertain)), "")
-	}
+	return keys{}, false
 }
 
-// keysAt returns the keys, or why they cannot be known.
-func (m *Mapping) keysAt(r *workspace.Resource, instances []*instance, path schema.Path, node *schema.Node) (keys, string) {
-	if _, unset := r.Setting(path); unset && node.Computed() {
-		return keys{}, "the provider fills that map in, so its keys cannot be told from an outsider's"
+func (n narrowing) fallback(entry ignored) string {
+	if n.r.Module.Call != "" {
+		return "name the keys to keep to tfignore narrow --modules, or change the module at its source"
 	}
-	outside, configuredIn := map[string]bool{}, map[string]*instance{}
-	swallowed, uncertain := map[string]bool{}, map[string]bool{}
-	for _, each := range instances {
-		in := m.modules[each.module]
-		configured := in.scope.Instance(r.Argument("for_each"), each.key).MapAt(r, path)
-		if !configured.Complete {
-			return keys{}, fmt.Sprintf("the keys that %s configures depend on more than literals, locals, variables and merge", each.address)
-		}
-		supplied := suppliedKeys(r, in, path)
-		if !supplied.Complete {
-			return keys{}, "the keys of the provider's default_tags cannot be worked out"
-		}
-		live := valueAt(each.state.live, path).Map()
-		for key, value := range configured.Values {
-			configuredIn[key] = each
-			text, known := evaluate.Text(value)
-			if have, ok := live[key]; !ok || known && have.String() != text {
-				swallowed[key] = true
-			} else if !known {
-				uncertain[key] = true
-			}
-		}
-		for key := range live {
-			_, isConfigured := configured.Values[key]
-			if _, isSupplied := supplied.Values[key]; !isConfigured && !isSupplied {
-				outside[key] = true
-			}
-		}
-	}
-	found := keys{slices.Sorted(maps.Keys(outside)), slices.Sorted(maps.Keys(swallowed)), slices.Sorted(maps.Keys(uncertain))}
+	return "this always works: " + n.commandFor("remove", n.r, entry.Path) + ", plan again, then tfignore from-plan --deleted-keys"
+}
+
+// record reports what becomes of an entry, and returns those that take its place.
+func (n narrowing) record(entry ignored, found keys, list *rewrite.List, done *outcome.Outcome) (paths []schema.Path) {
+	hasOwnEntry := func(key string) bool { return list.Has(entry.Path.Key(key)) }
 	for _, key := range found.outside {
-		if other := configuredIn[key]; other != nil {
-			return keys{}, fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", mend.KeyList([]string{key}), other.address)
+		if !hasOwnEntry(key) {
+			paths = append(paths, entry.Path.Key(key))
+			done.Changes = append(done.Changes, outcome.Change{Place: n.r.EditPlace(), Action: string(mend.Narrowed), Entry: entry.Path.Key(key).String()})
 		}
 	}
-	return found, ""
-}
-
-func suppliedKeys(r *workspace.Resource, in *moduleInstance, path schema.Path) evaluate.Map {
-	prefix, _, _ := strings.Cut(r.Type, "_")
-	block, scope, err := in.providerBlock(cmp.Or(r.ProviderReference(), prefix))
-	if block == nil {
-		return evaluate.Map{Complete: err == nil}
+	if paths == nil {
+		done.Changes = append(done.Changes, outcome.Change{Place: n.r.EditPlace(), Action: "remove", Entry: entry.Text})
 	}
-	return provider.SuppliedKeys(block, scope, path)
+	// An entry for a single key goes on hiding it.
+	found.swallowed, found.uncertain = slices.DeleteFunc(found.swallowed, hasOwnEntry), slices.DeleteFunc(found.uncertain, hasOwnEntry)
+	found.announce(outcome.At(entry.Range, n.r.Address()), entry.Text, done)
+	return paths
 }

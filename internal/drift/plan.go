@@ -4,9 +4,6 @@
 package drift
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,35 +17,58 @@ import (
 // MaxPlanBytes is the size limit for a plan's JSON.
 const MaxPlanBytes = 512 << 20
 
-const showCommand = "terraform plan -out=plan.out && terraform show -json plan.out > plan.json"
-
 // Plan is the part of a plan's JSON that tells of drift. Values stay text until
 // they are compared, so an unchanged resource costs almost nothing.
 type Plan struct {
-	name          string
-	instances     []*instance
-	hasDrift      bool
-	incomplete    bool
+	name      string
+	instances []*instance
+	// leftOut holds the instances in state that the plan passes over, as with -target.
+	leftOut []*instance
+	partial bool
+	// refreshed is set if any object differs from its saved state. Nothing else
+	// tells a normal plan from one made with -refresh=false.
+	refreshed     bool
 	command       string // terraform or tofu
 	variables     gjson.Result
 	configuration gjson.Result
 }
 
-// instance is one managed resource instance that exists and is to be kept or replaced.
-type instance struct {
-	address, module    string
-	resourceType, name string
-	key                cty.Value
-	actions            string // joined by commas
-	reason             string
-	replacePaths       gjson.Result
-	state              values
+// action is what a plan does to an instance that will exist afterwards.
+type action int
+
+const (
+	unchanged action = iota
+	updated
+	replaced
+	created
+)
+
+// identity tells instances apart in every part of a plan. Old versions spell
+// their addresses differently in the state.
+type identity struct {
+	module, resourceType, name, index string
 }
 
-// values holds one part of an instance as it was saved, is now, and is planned.
-type values struct {
-	saved, live, planned, unknown gjson.Result
+// instance is one instance of a managed resource.
+type instance struct {
+	identity
+	address      string
+	key          cty.Value
+	action       action
+	reason       string
+	replacePaths gjson.Result
+	state        values
+	// These mirror the live and the planned value, with true where it is sensitive.
+	liveMarks, plannedMarks gjson.Result
 }
+
+func (i *instance) exists() bool { return i.action != created }
+
+func (i *instance) isChanged() bool { return i.action == updated || i.action == replaced }
+
+// mayBeReverted needs no schema, so it may also hold for an edit to an object
+// whose revision has moved on.
+func (i *instance) mayBeReverted() bool { return i.isChanged() && !same(i.state.saved, i.state.live) }
 
 // ReadPlan reads the output of "terraform show -json" for a saved plan.
 func ReadPlan(name string, data []byte) (*Plan, error) {
@@ -60,133 +80,85 @@ func ReadPlan(name string, data []byte) (*Plan, error) {
 	if cause := notAPlan(top); cause != "" {
 		return nil, &source.Error{File: name, Text: cause}
 	}
-	plan := &Plan{name: name, command: "terraform", variables: top["variables"], configuration: top["configuration"].Get("root_module"),
-		incomplete: top["complete"].Type == gjson.False}
-	saved := map[string]gjson.Result{}
+	plan := &Plan{name: name, command: "terraform", variables: top["variables"], configuration: top["configuration"].Get("root_module")}
+	saved, planned := map[string]gjson.Result{}, map[identity]bool{}
 	for _, drifted := range top["resource_drift"].Array() {
-		saved[drifted.Get("address").String()] = drifted.Get("change.before")
-		plan.hasDrift = true
+		before := drifted.Get("change.before")
+		saved[drifted.Get("address").String()] = before
+		// A move, or a change of sensitivity, is listed too, and takes no refresh.
+		plan.refreshed = plan.refreshed || before.Raw != drifted.Get("change.after").Raw
 	}
 	for _, change := range top["resource_changes"].Array() {
-		plan.add(change.Map(), saved)
+		if fields := change.Map(); fields["mode"].String() != "data" && !fields["deposed"].Exists() {
+			found := newInstance(fields["module_address"].String(), fields)
+			planned[found.identity] = true
+			plan.addChange(found, fields, saved[found.address])
+		}
 	}
+	if !plan.findLeftOut(top["prior_state"].Get("values.root_module"), planned, 0) {
+		return nil, &source.Error{File: name, Text: fmt.Sprintf("the modules are nested deeper than the limit of %d", maxDepth)}
+	}
+	plan.partial = plan.leftOut != nil || top["complete"].Type == gjson.False
 	return plan, nil
 }
 
-func (p *Plan) add(fields, saved map[string]gjson.Result) {
+func newInstance(module string, fields map[string]gjson.Result) *instance {
+	index := fields["index"]
+	found := &instance{address: fields["address"].String(),
+		identity: identity{module, fields["type"].String(), fields["name"].String(), index.Raw}}
+	switch index.Type {
+	case gjson.String:
+		found.key = cty.StringVal(index.String())
+	case gjson.Number:
+		found.key = cty.NumberIntVal(index.Int())
+	}
+	return found
+}
+
+func (p *Plan) addChange(found *instance, fields map[string]gjson.Result, saved gjson.Result) {
 	change := fields["change"].Map()
-	var actions []string
-	for _, action := range change["actions"].Array() {
-		actions = append(actions, action.String())
+	switch first := change["actions"].Get("0").String(); {
+	case !change["after"].IsObject():
+		return // deleted or forgotten
+	case !change["before"].IsObject():
+		found.action = created
+	case first == "no-op":
+		found.action = unchanged
+	case first == "update":
+		found.action = updated
+	default:
+		found.action = replaced
 	}
-	if fields["mode"].String() == "data" || fields["deposed"].Exists() || !change["before"].IsObject() || !change["after"].IsObject() {
-		return
+	if !saved.IsObject() || !found.exists() {
+		saved = change["before"]
 	}
-	found := &instance{
-		address: fields["address"].String(), module: fields["module_address"].String(),
-		resourceType: fields["type"].String(), name: fields["name"].String(), key: instanceKey(fields["index"]),
-		actions: strings.Join(actions, ","), reason: fields["action_reason"].String(), replacePaths: change["replace_paths"],
-		state: values{change["before"], change["before"], change["after"], change["after_unknown"]},
-	}
-	if before := saved[found.address]; before.IsObject() {
-		found.state.saved = before
-	}
+	found.state = values{saved, change["before"], change["after"], change["after_unknown"]}
+	found.liveMarks, found.plannedMarks = change["before_sensitive"], change["after_sensitive"]
+	found.reason, found.replacePaths = fields["action_reason"].String(), change["replace_paths"]
 	if strings.HasPrefix(fields["provider_name"].String(), "registry.opentofu.org/") {
 		p.command = "tofu"
 	}
 	p.instances = append(p.instances, found)
 }
 
-func instanceKey(index gjson.Result) cty.Value {
-	switch index.Type {
-	case gjson.String:
-		return cty.StringVal(index.String())
-	case gjson.Number:
-		return cty.NumberIntVal(index.Int())
+// findLeftOut compares a module of the state with the plan's changes, because
+// OpenTofu does not say that a plan is partial, and neither CLI says where. It
+// fails past the depth limit.
+func (p *Plan) findLeftOut(module gjson.Result, planned map[identity]bool, depth int) (ok bool) {
+	parts := module.Map()
+	for _, resource := range parts["resources"].Array() {
+		fields := resource.Map()
+		if found := newInstance(parts["address"].String(), fields); !planned[found.identity] && fields["mode"].String() != "data" && !fields["deposed_key"].Exists() {
+			p.leftOut = append(p.leftOut, found)
+		}
 	}
-	return cty.NilVal
-}
-
-func notJSON(data []byte) string {
-	if json.Valid(data) {
-		return ""
-	}
-	text := bytes.TrimSpace(data)
-	firstLine, _, _ := bytes.Cut(text[:min(len(text), 4096)], []byte("\n"))
-	var syntaxErr *json.SyntaxError
-	switch err := json.Unmarshal(data, &struct{}{}); {
-	case len(text) == 0:
-		return "the plan is empty; make one with: " + showCommand
-	case bytes.HasPrefix(text, []byte("PK")):
-		return "this is a binary plan; turn it into JSON with: terraform show -json FILE > plan.json"
-	case bytes.Contains(firstLine, []byte(`"@level"`)):
-		return logStream
-	case text[0] != '{':
-		return "this is not JSON, and may be a plan's text or a wrapper's output; make the JSON with: " + showCommand
-	case !errors.As(err, &syntaxErr) || int(syntaxErr.Offset) >= len(data):
-		return "the JSON is cut short; save it again with: terraform show -json plan.out > plan.json"
-	case strings.Contains(err.Error(), "max depth"):
-		return "the JSON is nested deeper than the limit of 10000"
-	}
-	// The decoder's own message would quote the plan.
-	return fmt.Sprintf("the JSON is broken at byte %d; save it again with: terraform show -json plan.out > plan.json", syntaxErr.Offset)
-}
-
-const logStream = "this is the log that plan -json prints, which has no values; make the plan's JSON with: " + showCommand
-
-func notAPlan(top map[string]gjson.Result) string {
-	has := func(keys ...string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return top[key].Exists() })
-	}
-	major, _, _ := strings.Cut(top["format_version"].String(), ".")
-	switch {
-	case has("@level"):
-		return logStream
-	case !has("planned_values", "resource_changes", "resource_drift") && has("lineage", "values", "serial"):
-		return "this is a state, not a plan; make a plan with: " + showCommand
-	case major != "" && major != "1" && major != "0":
-		return "the plan's format_version is not 1.x, the newest that this tfignore reads; upgrade tfignore, or use an older terraform show -json"
-	case major == "" || !has("planned_values", "resource_changes", "resource_drift"):
-		return "this JSON is not a plan; make one with: " + showCommand
-	case top["errored"].Bool():
-		return "planning failed, so the plan is incomplete; mend the error and run: " + showCommand
-	case !has("resource_changes") && has("resource_drift", "prior_state"):
-		return "the plan has no resource changes, as with -refresh-only, so it does not show what an apply would revert; make a normal one with: " + showCommand
-	}
-	return ""
+	return !slices.ContainsFunc(parts["child_modules"].Array(), func(child gjson.Result) bool {
+		return depth == maxDepth || !p.findLeftOut(child, planned, depth+1)
+	})
 }
 
 // variable returns the value that the plan was given for a root variable.
 func (p *Plan) variable(name string) (cty.Value, bool) {
 	given := p.variables.Get(gjson.Escape(name))
 	return toValue(given.Get("value"), 0), given.Exists()
-}
-
-// maxValueDepth bounds walks that scan their input again at each level.
-const maxValueDepth = 64
-
-func toValue(v gjson.Result, depth int) cty.Value {
-	switch {
-	case depth > maxValueDepth:
-		return cty.DynamicVal
-	case v.IsObject():
-		attributes := map[string]cty.Value{}
-		for key, member := range v.Map() {
-			attributes[key] = toValue(member, depth+1)
-		}
-		return cty.ObjectVal(attributes)
-	case v.IsArray():
-		var elements []cty.Value
-		for _, element := range v.Array() {
-			elements = append(elements, toValue(element, depth+1))
-		}
-		return cty.TupleVal(elements)
-	case v.IsBool():
-		return cty.BoolVal(v.Bool())
-	case v.Type == gjson.Null:
-		return cty.NullVal(cty.DynamicPseudoType)
-	case v.Type == gjson.Number:
-		return cty.NumberFloatVal(v.Float())
-	}
-	return cty.StringVal(v.String())
 }

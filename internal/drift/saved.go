@@ -14,61 +14,80 @@ import (
 // CoverSaved stages exact entries for the keys that match a provider setting but
 // are in state already, where the setting alone leaves their diff.
 func (m *Mapping) CoverSaved(settings []mend.Setting, out *outcome.Outcome) {
-	m.each(out, func(r *workspace.Resource, instances []*instance, out *outcome.Outcome) error {
+	m.each(out, func(r *workspace.Resource, b block, out *outcome.Outcome) error {
 		used, err := r.Provider()
-		var wants []mend.Want
-		var affected []*instance
-		for _, setting := range settings {
-			if err == nil && setting.AppliesTo(used.Source) {
-				found, in := savedMatches(setting, instances)
-				wants, affected = append(wants, found...), append(affected, in...)
-			}
-		}
-		if wants == nil {
+		applying := slices.DeleteFunc(slices.Clone(settings), func(s mend.Setting) bool { return err != nil || !s.AppliesTo(used.Source) })
+		if !slices.ContainsFunc(b.instances, holdsSavedKey(applying)) {
 			return nil
 		}
 		if err := r.Load(); err != nil {
 			return err
 		}
-		for i, want := range wants {
-			resolution, _, err := provider.Resolve(r, want.Path.Pattern())
-			if err != nil {
-				return outcome.Refuse(fmt.Sprintf("%s is in state already, but %s", want.Path, err), "")
-			}
-			wants[i].Path = resolution.Paths[0]
-		}
-		before := len(out.Changes)
-		err = m.ensure(r, wants, out)
-		for i, each := range affected {
-			if (err != nil || len(out.Changes) > before) && !slices.Contains(affected[:i], each) {
-				out.Note(r.Place(), each.address+" has matching keys in state, which the provider's setting does not reach, so they get exact entries",
-					m.plan.reimportAdvice(each))
-			}
-		}
-		return err
+		return m.coverSaved(r, b, applying, out)
+	})
+	m.reportUnreached(out, holdsSavedKey(settings))
+	m.reportGaps(out, func(_ workspace.Declaration, b block) bool {
+		return slices.ContainsFunc(b.instances, holdsSavedKey(settings))
 	})
 }
 
-// savedMatches leaves out a key that any instance configures.
-func savedMatches(setting mend.Setting, instances []*instance) (wants []mend.Want, affected []*instance) {
-	holders, configured := map[string][]*instance{}, map[string]bool{}
-	for _, each := range instances {
-		for key := range valueAt(each.state.planned, setting.Map).Map() {
-			configured[key] = true
+func holdsSavedKey(settings []mend.Setting) func(*instance) bool {
+	return func(each *instance) bool {
+		return slices.ContainsFunc(settings, func(s mend.Setting) bool { return each.savedKeys(s) != nil })
+	}
+}
+
+// savedKeys returns the matching keys that are both in state and live, and not planned.
+func (i *instance) savedKeys(setting mend.Setting) (keys []string) {
+	at := values{saved: valueAt(i.state.saved, setting.Map), live: valueAt(i.state.live, setting.Map), planned: valueAt(i.state.planned, setting.Map)}
+	at.members(func(key string, member values) {
+		if isPresent(member.saved) && isPresent(member.live) && !isPresent(member.planned) && setting.Matches(key) {
+			keys = append(keys, key)
 		}
-		live := valueAt(each.state.live, setting.Map).Map()
-		for key := range valueAt(each.state.saved, setting.Map).Map() {
-			if _, ok := live[key]; ok && setting.Matches(key) {
+	})
+	return keys
+}
+
+func (m *Mapping) coverSaved(r *workspace.Resource, b block, settings []mend.Setting, out *outcome.Outcome) error {
+	var wants []mend.Want
+	affected := map[*instance]bool{}
+	for _, setting := range settings {
+		holders := map[string][]*instance{}
+		for _, each := range b.instances {
+			for _, key := range each.savedKeys(setting) {
+				if m.hasSecretKeys(r, each, setting.Map) {
+					return outcome.Refuse(fmt.Sprintf("%s has a matching key in state, which may come from a sensitive value", each.address),
+						"if you know it for an outsider's key, name it to tfignore add")
+				}
 				holders[key] = append(holders[key], each)
 			}
 		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(holders)) {
-		if !configured[key] {
-			wants, affected = append(wants, mend.Want{Path: setting.Map.Key(key), Comment: setting.Comment}), append(affected, holders[key]...)
+		setters := findSetters(r, b.instances, setting.Map)
+		for _, key := range slices.Sorted(maps.Keys(holders)) {
+			path := setting.Map.Key(key)
+			if setter := setters.describe(key); setter != "" {
+				out.Note(r.Place(), fmt.Sprintf("not ignored: %s is in state already, but %s", path, setter), "to accept it: "+m.commandFor("add", r, path))
+				continue
+			}
+			resolution, _, err := provider.Resolve(r, path.Pattern())
+			if err != nil {
+				return outcome.Refuse(fmt.Sprintf("%s is in state already, but %s", path, err), "")
+			}
+			wants = append(wants, mend.Want{Path: resolution.Paths[0], Comment: setting.Comment})
+			for _, each := range holders[key] {
+				affected[each] = true
+			}
 		}
 	}
-	return wants, affected
+	before := len(out.Changes)
+	err := m.ensure(r, b, wants, out)
+	for _, each := range b.instances {
+		if affected[each] && (err != nil || len(out.Changes) > before) {
+			out.Note(r.Place(), each.address+" has matching keys in state, which the provider's setting does not reach, so they need exact entries",
+				m.plan.reimportAdvice(each))
+		}
+	}
+	return err
 }
 
 // reimportAdvice has the shell read the ID, which is a value from state.

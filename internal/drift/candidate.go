@@ -1,0 +1,68 @@
+package drift
+
+import (
+	"slices"
+
+	"github.com/tfignore/tfignore/schema"
+)
+
+// candidate is a path and the leaves that all instances have there.
+type candidate struct {
+	path   schema.Path
+	leaves []leaf
+}
+
+func (c candidate) has(k kind) bool {
+	return slices.ContainsFunc(c.leaves, func(l leaf) bool { return l.kind == k })
+}
+
+// instances returns those with a leaf of one of the kinds or, given none, of any.
+func (c candidate) instances(kinds ...kind) []*instance {
+	var instances []*instance
+	for _, each := range c.leaves {
+		if kinds == nil || slices.Contains(kinds, each.kind) {
+			instances = append(instances, each.instance)
+		}
+	}
+	return slices.Compact(instances)
+}
+
+func groupByPath(leaves []leaf) []candidate {
+	var groups []candidate
+	positions := map[string]int{}
+	for _, each := range leaves {
+		text := each.path.String()
+		if _, ok := positions[text]; !ok {
+			positions[text], groups = len(groups), append(groups, candidate{path: each.path})
+		}
+		groups[positions[text]].leaves = append(groups[positions[text]].leaves, each)
+	}
+	return groups
+}
+
+// editIndex finds an edit that overlaps a path without visiting them all.
+type editIndex struct {
+	at, below map[string]candidate
+}
+
+func indexEdits(edits []candidate) editIndex {
+	index := editIndex{map[string]candidate{}, map[string]candidate{}}
+	for _, edit := range slices.Backward(edits) {
+		index.at[edit.path.String()] = edit
+		for steps := range edit.path {
+			index.below[edit.path[:steps].String()] = edit
+		}
+	}
+	return index
+}
+
+// overlapping returns an edit that an entry for the path would hide, in whole or in part.
+func (x editIndex) overlapping(path schema.Path) (candidate, bool) {
+	for steps := range len(path) + 1 {
+		if edit, ok := x.at[path[:steps].String()]; ok {
+			return edit, true
+		}
+	}
+	edit, ok := x.below[path.String()]
+	return edit, ok
+}

@@ -1,0 +1,69 @@
+package drift
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/workspace"
+)
+
+const fullPlanAdvice = "plan again without -target or -exclude"
+
+// whyPartial says which of the block's instances the plan cannot speak for.
+func (b block) whyPartial() string {
+	return fmt.Sprintf("the plan leaves out %s, which the entry also covers", addresses(b.leftOut))
+}
+
+// reportGaps says where a command has not looked, so that its silence is never
+// taken for an all-clear. Matters picks the blocks that it had work in.
+func (m *Mapping) reportGaps(out *outcome.Outcome, matters func(workspace.Declaration, block) bool) {
+	isSelected := func(each *instance) bool { return m.w.Selector.Selects(each.resourceType, each.name) }
+	switch at := (outcome.Place{File: m.plan.name}); {
+	case !slices.ContainsFunc(m.plan.instances, (*instance).exists):
+		out.Note(at, "the plan keeps no existing resource, as with -destroy or before the first apply, so it shows no outside change",
+			"make a normal plan of the applied configuration with: "+showCommand)
+	case !slices.ContainsFunc(m.plan.instances, isSelected):
+		out.Report(at, outcome.Refuse("-t and -r select no resource in the plan", "-t takes a type and -r takes type.name, without a module or an instance key"))
+	case m.plan.partial && len(out.Changes) > 0:
+		out.Note(at, "the plan is partial, as with -target, so it may lack instances that are yet to be created", "read a full plan before you apply")
+	}
+	for _, module := range m.tree.Modules {
+		reportExcluded(module, out, func(d workspace.Declaration) bool {
+			return m.w.Selector.Selects(d.Labels[0], d.Labels[1]) && matters(d, m.blocks[blockKey{module, d.Labels[0], d.Labels[1]}])
+		})
+	}
+}
+
+func reportExcluded(module *workspace.Module, out *outcome.Outcome, matters func(workspace.Declaration) bool) {
+	declarations, _ := module.Find("resource", "resource")
+	targeted := map[string]bool{}
+	for _, each := range declarations {
+		if each.File.Target {
+			targeted[strings.Join(each.Labels, ".")] = true
+		}
+	}
+	for _, each := range declarations {
+		if address := strings.Join(each.Labels, "."); len(each.Labels) == 2 && !targeted[address] && matters(each) {
+			out.Note(outcome.At(each.Range, address), "passed over, because its file is excluded or is not among the targets",
+				"check the targets, --exclude, and exclude in .tfignore.hcl")
+		}
+	}
+}
+
+// reportUnreached names the instances that matter in modules whose source is not at hand.
+func (m *Mapping) reportUnreached(out *outcome.Outcome, matters func(*instance) bool) {
+	for _, each := range m.unreached {
+		if !m.w.Selector.Selects(each.resourceType, each.name) || !matters(each) {
+			continue
+		}
+		err := m.modules[each.module].err
+		if errors.Is(err, workspace.ErrNotInstalled) {
+			err = outcome.Refuse("it changed outside Terraform, but lies in a module from a registry or git that is not installed here",
+				"run terraform init, then pass --modules")
+		}
+		out.Report(outcome.Place{Resource: each.address}, err)
+	}
+}

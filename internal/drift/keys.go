@@ -1,0 +1,117 @@
+package drift
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/mend"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// keys sorts the keys of a map that is ignored whole, over all instances of a block.
+type keys struct {
+	outside   []string // live, and set by neither the configuration nor the provider
+	swallowed []string // configured, and not so in the live object
+	uncertain []string // configured, with a value that cannot be worked out
+}
+
+func (k keys) announce(at outcome.Place, entry string, out *outcome.Outcome) {
+	if len(k.outside) == 0 {
+		out.Note(at, entry+" is not needed, since no outsider has set a key there, and is removed", "")
+	} else {
+		out.Note(at, fmt.Sprintf("narrowed %s to the keys that the configuration does not set: %s", entry, mend.KeyList(k.outside)),
+			"a key whose line you deleted looks the same; take its entry out to have it deleted")
+	}
+	if len(k.swallowed) > 0 {
+		out.Note(at, fmt.Sprintf("%s was hiding a difference in %s, which the next apply will change", entry, strings.Trim(source.QuoteList(k.swallowed), "[]")), "")
+	}
+	if len(k.uncertain) > 0 {
+		out.Note(at, fmt.Sprintf("the next apply may also change %s, whose configured value is sensitive or known only to Terraform", mend.KeyList(k.uncertain)), "")
+	}
+}
+
+// keysAt returns the keys, or why they cannot be known.
+func (n narrowing) keysAt(path schema.Path, node *schema.Node) (keys, string) {
+	if _, unset := n.r.Setting(path); unset && node.Computed() {
+		return keys{}, "the provider fills that map in, so its keys cannot be told from an outsider's"
+	}
+	var found keys
+	setBy := map[string]*instance{}
+	for _, each := range n.instances {
+		configured, supplied := n.configuredKeys(n.r, each, path), n.modules[each.module].suppliedKeys(n.r, path)
+		switch {
+		case n.hasSecretKeys(n.r, each, path):
+			return keys{}, fmt.Sprintf("its keys in %s may come from a sensitive value", each.address)
+		case !configured.Complete:
+			return keys{}, fmt.Sprintf("the keys that %s configures depend on more than literals, locals, variables that are not sensitive, and merge", each.address)
+		case !supplied.Complete:
+			return keys{}, "the keys of the provider's default_tags cannot be worked out"
+		}
+		for _, key := range slices.Concat(configured.Keys(), supplied.Keys()) {
+			setBy[key] = each
+		}
+		if each.exists() {
+			found.add(each, path, configured.Values, supplied.Values)
+		}
+	}
+	found.tidy()
+	for _, key := range found.outside {
+		switch {
+		case setBy[key] != nil:
+			return keys{}, fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key), setBy[key].address)
+		case strings.Contains(key, "*"):
+			return keys{}, fmt.Sprintf("the outsider's key %s holds a *, and tfignore writes no entry that reads like a glob", source.Quote(key))
+		}
+	}
+	return found, ""
+}
+
+func (k *keys) add(of *instance, path schema.Path, configured, supplied map[string]cty.Value) {
+	live := valueAt(of.state.live, path).Map()
+	maps.DeleteFunc(live, func(_ string, value gjson.Result) bool { return !isPresent(value) })
+	for key, value := range configured {
+		k.compare(key, live[key], value)
+	}
+	formerDefaults, _ := of.defaultTags(path)
+	for key, have := range live {
+		_, isConfigured := configured[key]
+		switch value, isSupplied := supplied[key]; {
+		case isConfigured:
+		case isSupplied:
+			k.compare(key, have, value)
+		case isPresent(formerDefaults[key]):
+			k.swallowed = append(k.swallowed, key)
+		default:
+			k.outside = append(k.outside, key)
+		}
+	}
+}
+
+func (k *keys) compare(key string, live gjson.Result, configured cty.Value) {
+	switch text, known := evaluate.Text(configured); {
+	case !isPresent(live), known && textOf(live) != text:
+		k.swallowed = append(k.swallowed, key)
+	case !known:
+		k.uncertain = append(k.uncertain, key)
+	}
+}
+
+// tidy leaves each key once, in order.
+func (k *keys) tidy() {
+	for _, list := range []*[]string{&k.outside, &k.swallowed, &k.uncertain} {
+		slices.Sort(*list)
+		*list = slices.Compact(*list)
+	}
+	k.uncertain = slices.DeleteFunc(k.uncertain, func(key string) bool {
+		_, certain := slices.BinarySearch(k.swallowed, key)
+		return certain
+	})
+}
