@@ -1,0 +1,164 @@
+package drift_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// object is one instance in a written plan. Its parts are JSON, in which ' stands
+// for ". Saved and planned default to live, and without live it is created.
+type object struct {
+	address                          string
+	saved, live, planned             string
+	unknown, liveMarks, plannedMarks string
+	// replace holds the paths that force a replacement, and reason its action_reason.
+	replace, reason string
+}
+
+var addressParts = regexp.MustCompile(`^(?:(.*)\.)?(\w+)\.(\w+)(?:\[(.*)\])?$`)
+
+func (o object) entry(change string) string {
+	parts := addressParts.FindStringSubmatch(o.address)
+	index := ""
+	if parts[4] != "" {
+		index = `"index":` + parts[4] + ","
+	}
+	return fmt.Sprintf(`{"address":%q,"module_address":%q,"mode":"managed","type":%q,"name":%q,%s"action_reason":%q,"change":{%s}}`,
+		o.address, parts[1], parts[2], parts[3], index, o.reason, strings.ReplaceAll(change, "'", `"`))
+}
+
+func (o object) change() string {
+	actions, planned := `'update'`, cmp.Or(o.planned, o.live)
+	switch {
+	case o.live == "":
+		actions = `'create'`
+	case o.replace != "":
+		actions = `'delete','create'`
+	case planned == o.live && o.unknown == "":
+		actions = `'no-op'`
+	}
+	return o.entry(fmt.Sprintf(`'actions':[%s],'before':%s,'after':%s,'after_unknown':%s,'before_sensitive':%s,'after_sensitive':%s,'replace_paths':[%s]`,
+		actions, cmp.Or(o.live, "null"), planned, cmp.Or(o.unknown, "{}"), cmp.Or(o.liveMarks, "{}"), cmp.Or(o.plannedMarks, "{}"), o.replace))
+}
+
+func writePlan(variables string, objects ...object) string {
+	var drifted, changes []string
+	for _, each := range objects {
+		if changes = append(changes, each.change()); each.saved != "" {
+			drifted = append(drifted, each.entry(fmt.Sprintf(`'actions':['update'],'before':%s,'after':%s`, each.saved, cmp.Or(each.live, "null"))))
+		}
+	}
+	return fmt.Sprintf(`{"format_version":"1.2","variables":{%s},"resource_drift":[%s],"resource_changes":[%s]}`,
+		strings.ReplaceAll(variables, "'", `"`), strings.Join(drifted, ","), strings.Join(changes, ","))
+}
+
+// scenario is a configuration, a plan of it, and what a command should make of them.
+type scenario struct {
+	name          string
+	source, child string // main.tf and child/main.tf
+	variables     string
+	objects       []object
+	options       drift.Options
+	// changes holds each action and its entry.
+	changes []string
+	// says holds a pattern for each message, in order.
+	says []string
+}
+
+type command func(*drift.Mapping, drift.Options, *outcome.Outcome) error
+
+func narrow(m *drift.Mapping, options drift.Options, out *outcome.Outcome) error {
+	m.Narrow(options, out)
+	return nil
+}
+
+func runScenarios(t *testing.T, do command, scenarios []scenario) {
+	t.Helper()
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			writeFile(t, "main.tf", s.source)
+			writeFile(t, "child/main.tf", s.child)
+			out, err := run(do, s.options, []byte(writePlan(s.variables, s.objects...)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			s.check(t, out)
+		})
+	}
+}
+
+func (s scenario) check(t *testing.T, out *outcome.Outcome) {
+	t.Helper()
+	var changes []string
+	for _, change := range out.Changes {
+		changes = append(changes, change.Action+" "+change.Entry)
+	}
+	if !slices.Equal(changes, s.changes) || (len(out.Files) > 0) != (s.changes != nil) {
+		t.Errorf("the changes are %q in %d files, want %q", changes, len(out.Files), s.changes)
+	}
+	matches := slices.EqualFunc(out.Messages, s.says, func(m outcome.Message, pattern string) bool {
+		return regexp.MustCompile(pattern).MatchString(fmt.Sprintf("%s: %s; %s", m.Level, m.Text, m.Advice))
+	})
+	// Every value that must stay secret starts with VALUE.
+	if text := report.Palette(false).Messages(out.Messages); !matches || strings.Contains(text, "VALUE") {
+		t.Errorf("the messages are\n%swant %q and no VALUE", text, s.says)
+	}
+}
+
+// run does a command's work in the current directory, short of printing and writing.
+func run(do command, options drift.Options, data []byte) (*outcome.Outcome, error) {
+	plan, err := drift.ReadPlan("plan.json", data)
+	if err != nil {
+		return nil, err
+	}
+	w, err := workspace.New(workspace.Options{Catalog: schema.NewCatalog("")})
+	if err != nil {
+		return nil, err
+	}
+	mapping, err := plan.Map(w, []string{"."})
+	if err != nil {
+		return nil, err
+	}
+	out := &outcome.Outcome{}
+	err = do(mapping, options, out)
+	mapping.Collect(out)
+	return out, err
+}
+
+func writeFile(t testing.TB, name, text string) {
+	t.Helper()
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func readFile(t testing.TB, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func resource(resourceType string, lines ...string) string {
+	return fmt.Sprintf("resource %q \"x\" {\n%s\n}\n", resourceType, strings.Join(lines, "\n"))
+}
+
+func tags(members string) string { return `{'tags':{` + members + `}}` }
+
+// allTags is an object whose provider adds default tags to its own.
+func allTags(own, all string) string { return `{'tags':{` + own + `},'tags_all':{` + all + `}}` }
