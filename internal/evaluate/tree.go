@@ -46,3 +46,32 @@ func (s Scope) CallsBelow(root *workspace.Module) []Call {
 	walk(s, []*workspace.Module{root}, "")
 	return found
 }
+
+// AsCalled returns a module's scope for each instance of each call that the
+// repository makes to it. One that nothing calls is a root, and has its Likely scope.
+func AsCalled(m *workspace.Module) []Scope {
+	budget := maxModuleInstances
+	return asCalled(m, nil, &budget)
+}
+
+func asCalled(m *workspace.Module, below []*workspace.Module, budget *int) []Scope {
+	callers := m.Callers()
+	if len(callers) == 0 {
+		return []Scope{Likely(m)}
+	}
+	var scopes []Scope
+	for _, caller := range callers {
+		if *budget--; *budget < 0 || slices.Contains(below, caller.Module) {
+			continue
+		}
+		for _, outer := range asCalled(caller.Module, append(slices.Clip(below), caller.Module), budget) {
+			for _, instance := range outer.Instances(workspace.Argument(caller.Call.Parts, "for_each")) {
+				if *budget--; *budget < 0 {
+					return scopes
+				}
+				scopes = append(scopes, instance.enter(m, caller.Call))
+			}
+		}
+	}
+	return scopes
+}

@@ -50,7 +50,8 @@ type problem struct {
 
 // Check adds a module's findings to the outcome, and stages the fixes.
 func (o Options) Check(m *workspace.Module, out *outcome.Outcome) {
-	o.Rules = slices.Concat(m.Rules(), o.Rules)
+	m.CheckPolicyReach(out)
+	o.Rules = slices.Concat(m.RulesByAnyCall(), o.Rules)
 	words := []string{ignoreChanges, provider.HelmRelease}
 	for _, rule := range o.Rules {
 		words = append(words, rule.Word())
@@ -61,7 +62,7 @@ func (o Options) Check(m *workspace.Module, out *outcome.Outcome) {
 	}
 	c := &checker{Options: o, module: m, scope: evaluate.Likely(m), resolver: mend.NewResolver(m)}
 	resources := slices.DeleteFunc(m.Resources(declarations), func(r *workspace.Resource) bool {
-		return !c.lints(r) && len(mend.RulesFor(r, o.Rules)) == 0
+		return !r.IsChosen() || !c.lints(r) && len(mend.RulesFor(r, o.Rules)) == 0
 	})
 	m.Each(resources, out, c.checkResource)
 	if m.Call == "" {

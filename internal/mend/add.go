@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -21,13 +22,14 @@ type Request struct {
 	Unverified bool
 }
 
-// selected returns the module's resources that some rule covers.
+// selected returns the module's resources that some rule may cover.
 func (q Request) selected(m *workspace.Module, out *outcome.Outcome) []*workspace.Resource {
 	if !slices.ContainsFunc(q.Rules, func(rule policy.Rule) bool { return !rule.OnProvider }) {
 		return nil
 	}
 	return slices.DeleteFunc(m.Resources(m.Declarations(out, "resource")), func(r *workspace.Resource) bool {
-		return len(RulesFor(r, q.Rules)) == 0
+		// A manifest may stand for a type that a preset names.
+		return !r.IsChosen() || len(RulesFor(r, q.Rules)) == 0 && !provider.IsManifest(r)
 	})
 }
 
@@ -35,7 +37,7 @@ func (q Request) selected(m *workspace.Module, out *outcome.Outcome) []*workspac
 func RulesFor(r *workspace.Resource, rules []policy.Rule) []policy.Rule {
 	var found []policy.Rule
 	for _, rule := range rules {
-		if !rule.OnProvider && rule.Selects(r.Type, r.Name) {
+		if !rule.OnProvider && r.Module.Selects(rule.Selectors, r.Type, r.Name) {
 			found = append(found, rule)
 		}
 	}
@@ -49,7 +51,13 @@ func (q Request) Add(m *workspace.Module, out *outcome.Outcome) {
 	resolver.Unverified = q.Unverified
 	m.Each(q.selected(m, out), out, func(r *workspace.Resource, out *outcome.Outcome) error {
 		wants, err := q.wants(resolver, r, out)
-		if len(wants) == 0 {
+		if provider.IsManifest(r) {
+			if err := r.Load(); err != nil {
+				return err
+			}
+			err = cmp.Or(provider.AdviseManifest(r, q.Rules, out), err)
+		}
+		if len(wants) == 0 || err != nil {
 			return err
 		}
 		return Ensure(r, scope, wants, q.Mode, out)
@@ -76,7 +84,7 @@ func (q Request) wants(resolver Resolver, r *workspace.Resource, out *outcome.Ou
 	switch {
 	case refusal != nil:
 		return nil, refusal
-	case all != nil:
+	case all != nil || skipped == nil:
 	case r.Selected() && errors.As(skipped.Cause, new(*workspace.NoSchemaError)):
 		return nil, outcome.Refuse(skipped.Reason, skipped.Advice+"; --unverified writes the entry as typed")
 	default:
@@ -109,6 +117,9 @@ func Ensure(r *workspace.Resource, scope evaluate.Scope, wants []Want, mode Mode
 		}
 	}
 	if edits := slices.DeleteFunc(steps, func(s Step) bool { return !s.Edits() }); len(edits) > 0 && r.Module.Call != "" {
+		if calls := r.Module.SharedBy(); len(calls) > 1 {
+			out.Note(r.EditPlace(), "the calls "+strings.Join(calls, " and ")+" share this directory, so its entries apply to each", "")
+		}
 		out.Note(r.EditPlace(), "a fresh checkout or init -upgrade loses this file", policyAdvice(r, edits))
 	}
 	return nil
@@ -153,25 +164,25 @@ func policyAdvice(r *workspace.Resource, steps []Step) string {
 	}
 	return fmt.Sprintf("to keep it, put this in %s and run tfignore check --fix --modules after each init:\n"+
 		"ignore %s {\n  modules   = [%s]\n  resources = [%s]\n  entries   = [%s]\n%s}",
-		policy.FileName, source.Quote(r.Address()), source.Quote(r.Module.Call), source.Quote(r.Type+"."+r.Name), Spell(wants), narrow)
+		policy.FileName, source.Quote(r.Address()), source.Quote(r.Module.Call), source.Quote(r.Address()), Spell(wants), narrow)
 }
 
 // HandOver returns a visitor that gives Helm values to outsiders.
 func HandOver(label string, names []string) func(*workspace.Module, *outcome.Outcome) {
 	return func(m *workspace.Module, out *outcome.Outcome) {
 		releases := slices.DeleteFunc(m.Resources(m.Declarations(out, provider.HelmRelease)), func(r *workspace.Resource) bool {
-			return !provider.IsHelmRelease(r)
+			return !r.IsChosen() || !provider.IsHelmRelease(r)
 		})
 		m.Each(releases, out, func(r *workspace.Resource, out *outcome.Outcome) error {
 			if err := r.Load(); err != nil {
 				return err
 			}
 			fits, err := provider.HandOver(r, names, out)
-			if fits {
-				out.Fit(label)
-			} else {
-				out.Skips = append(out.Skips, outcome.Skip{Reason: "set does not hold that value"})
+			if refusal := (*outcome.Refusal)(nil); !fits && errors.As(err, &refusal) {
+				out.Skips = append(out.Skips, outcome.Skip{Reason: refusal.Text, Advice: refusal.Advice})
+				return nil
 			}
+			out.Fit(label)
 			return err
 		})
 	}

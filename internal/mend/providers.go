@@ -1,6 +1,7 @@
 package mend
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -79,6 +80,7 @@ func (q Request) editProviders(m *workspace.Module, out *outcome.Outcome, remove
 
 func editProvider(m *workspace.Module, block *workspace.ProviderBlock, settings []Setting, out *outcome.Outcome, remove bool) error {
 	var pending []Setting
+	notes := &outcome.Outcome{} // true only if the edit is made
 	for _, setting := range settings {
 		if !setting.AppliesTo(block.Source) {
 			if remark := setting.Elsewhere(block.Source); remark != nil && !remove {
@@ -87,22 +89,20 @@ func editProvider(m *workspace.Module, block *workspace.ProviderBlock, settings 
 			continue
 		}
 		out.Fit(setting.Label)
-		present, err := setting.IsIn(block)
-		if err == nil && !present && !remove {
-			err = setting.Check(m, block)
+		needs := setting.needsAdding
+		if remove {
+			needs = setting.needsRemoving
 		}
-		switch {
-		case err != nil:
+		if needed, err := needs(m, block, notes); err != nil {
 			return err
-		case present == remove:
+		} else if needed {
 			pending = append(pending, setting)
-		case present:
-			out.Note(ProviderPlace(block), fmt.Sprintf("%s already holds %s", setting.Name(), source.Quote(setting.Value)), "")
 		}
 	}
 	if err := SaveSettings(block, pending, remove); err != nil {
 		return err
 	}
+	out.Merge(notes)
 	action := string(Added)
 	if remove {
 		action = "remove"
@@ -111,6 +111,34 @@ func editProvider(m *workspace.Module, block *workspace.ProviderBlock, settings 
 		out.Changes = append(out.Changes, outcome.Change{Place: ProviderPlace(block), Action: action, Entry: setting.Entry()})
 	}
 	return nil
+}
+
+func (s Setting) needsAdding(m *workspace.Module, block *workspace.ProviderBlock, out *outcome.Outcome) (bool, error) {
+	present, err := s.IsIn(block)
+	if present {
+		out.Note(ProviderPlace(block), fmt.Sprintf("%s already holds %s", s.Name(), source.Quote(s.Value)), "")
+	}
+	if present || err != nil {
+		return false, err
+	}
+	remark, err := s.Inspect(m, block)
+	if remark != nil {
+		out.Note(ProviderPlace(block), remark.Text, remark.Advice)
+	}
+	return true, err
+}
+
+func (s Setting) needsRemoving(_ *workspace.Module, block *workspace.ProviderBlock, out *outcome.Outcome) (bool, error) {
+	advice := "if " + source.Quote(s.Value) + " is in it, take it out where it is written"
+	_, values, err := s.Locate(block)
+	if errors.As(err, new(provider.ComputedListError)) {
+		return false, outcome.Refuse(err.Error(), advice)
+	}
+	present := slices.Contains(values, s.Value)
+	if !present && slices.Contains(values, "") {
+		out.Note(ProviderPlace(block), "a part of "+s.Name()+" is built by an expression, and stays", advice)
+	}
+	return present, err
 }
 
 // SaveSettings stages the edit that adds settings to a provider block, or removes them.
@@ -138,6 +166,9 @@ func SaveSettings(block *workspace.ProviderBlock, settings []Setting, remove boo
 			values := lists[setting.Name()]
 			if slices.Contains(values, setting.Value) != remove {
 				continue // two rules ask for the same
+			}
+			if values == nil && setting.IsNull(part) {
+				editor.SetArgument(setting.Block, setting.Argument, "[]")
 			}
 			editor.EditList(setting.Block, setting.Argument, func(list *splice.List) {
 				if !remove {

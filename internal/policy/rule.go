@@ -45,7 +45,7 @@ type Rule struct {
 	MachineWritten bool
 }
 
-// Selects reports whether the rule covers a resource.
+// Selects reports whether the rule covers a resource in some module.
 func (r Rule) Selects(resourceType, name string) bool {
 	return !slices.ContainsFunc(r.Selectors, func(s Selector) bool { return !s.Selects(resourceType, name) })
 }
@@ -53,31 +53,65 @@ func (r Rule) Selects(resourceType, name string) bool {
 // Selector picks resources by globs. Types and Resources both have to match,
 // unless empty.
 type Selector struct {
-	Types     []string
-	Resources []string // type.name
-	Except    []string // a type, or type.name
+	Types []string
+	// Resources holds type.name for any module, or module.NAME.type.name for the
+	// installed module of that call alone.
+	Resources []string
+	Except    []string // a type, or as in Resources
 }
 
 // IsSet reports whether the selector names what it wants.
 func (s Selector) IsSet() bool { return len(s.Types)+len(s.Resources) > 0 }
 
-// Selects reports whether a resource passes.
+// Selects reports whether a resource passes in some module.
 func (s Selector) Selects(resourceType, name string) bool {
+	return s.selects(resourceType, name, func(string) bool { return true }, func(string) bool { return false })
+}
+
+// SelectsIn reports whether a resource passes in the installed module that some
+// calls lead to or, with no calls, in the user's own code.
+func (s Selector) SelectsIn(calls []string, resourceType, name string) bool {
+	reached := func(glob string) bool {
+		return slices.ContainsFunc(calls, func(call string) bool { return matchAny([]string{glob}, call) })
+	}
+	return s.selects(resourceType, name, reached, reached)
+}
+
+func (s Selector) selects(resourceType, name string, included, excepted func(callGlob string) bool) bool {
 	if len(s.Types) > 0 && !matchAny(s.Types, resourceType) {
 		return false
 	}
 	if len(s.Resources)+len(s.Except) == 0 {
 		return true
 	}
+	matches := func(globs []string, text string, reached func(string) bool) bool {
+		return slices.ContainsFunc(globs, func(glob string) bool {
+			call, resource := SplitAddress(glob)
+			return (call == "" || reached(call)) && matchAny([]string{resource}, text)
+		})
+	}
 	address := resourceType + "." + name
-	return (len(s.Resources) == 0 || matchAny(s.Resources, address)) &&
-		!matchAny(s.Except, address) && !matchAny(s.Except, resourceType)
+	return (len(s.Resources) == 0 || matches(s.Resources, address, included)) &&
+		!matches(s.Except, address, excepted) && !matches(s.Except, resourceType, excepted)
+}
+
+// SplitAddress cuts module.app.module.db.type.name into app.db and type.name.
+func SplitAddress(address string) (call, resource string) {
+	for strings.HasPrefix(address, "module.") {
+		var name string
+		name, address, _ = strings.Cut(strings.TrimPrefix(address, "module."), ".")
+		call += "." + name
+	}
+	return strings.TrimPrefix(call, "."), address
 }
 
 // Spells reports whether the selector names a resource's type without a glob.
 func (s Selector) Spells(resourceType string) bool {
 	return slices.Contains(s.Types, resourceType) ||
-		slices.ContainsFunc(s.Resources, func(glob string) bool { return strings.HasPrefix(glob, resourceType+".") })
+		slices.ContainsFunc(s.Resources, func(glob string) bool {
+			_, resource := SplitAddress(glob)
+			return strings.HasPrefix(resource, resourceType+".")
+		})
 }
 
 func matchAny(globs []string, name string) bool {
@@ -97,6 +131,16 @@ func MatchCall(globs []string, call string) bool {
 		}
 	}
 	return false
+}
+
+// MayMatchBelow reports whether a glob may select a call inside a module whose
+// source is not at hand.
+func MayMatchBelow(glob, call string) bool {
+	if below, rest := SplitAddress(glob); rest == "" {
+		glob = below
+	}
+	fixed, _, _ := strings.Cut(strings.ReplaceAll(glob, "?", "*"), "*")
+	return strings.HasPrefix(fixed, call+".") || fixed != glob && strings.HasPrefix(call+".", fixed)
 }
 
 // CheckGlob rejects a glob for types, resources or modules that cannot match.
@@ -120,12 +164,12 @@ func CheckTypeGlob(glob string) error {
 	return CheckGlob(glob)
 }
 
-// CheckResourceGlob is CheckGlob for type.name.
+// CheckResourceGlob is CheckGlob for type.name, which may follow module.NAME.
 func CheckResourceGlob(glob string) error {
-	switch {
-	case strings.HasPrefix(glob, "module."):
-		return fmt.Errorf("%s: give only type.name, and select the module by its directory or with --modules", glob)
-	case !strings.ContainsAny(glob, ".*"):
+	switch _, resource := SplitAddress(glob); {
+	case resource == "" && glob != "":
+		return fmt.Errorf("%s is a module; select one of your own by its directory, and an installed one with --modules", glob)
+	case !strings.ContainsAny(resource, ".*"):
 		return fmt.Errorf("%s is not type.name; for every resource of a type, write %s.*", glob, glob)
 	}
 	return CheckGlob(glob)

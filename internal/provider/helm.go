@@ -7,12 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hashicorp/hcl/v2"
-
-	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/versions"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -32,9 +28,10 @@ const (
 // IsHelmRelease reports whether a resource is a helm_release.
 func IsHelmRelease(r *workspace.Resource) bool { return is(r, "helm", HelmRelease) }
 
-func isSetArgument(name string) bool {
-	return slices.Contains([]string{"set", "set_string", "set_sensitive", "set_list"}, name)
-}
+// setArguments each give values by name, and any of them beats a reused value.
+var setArguments = []string{"set", "set_string", "set_sensitive", "set_list", "set_wo"}
+
+func isSetArgument(name string) bool { return slices.Contains(setArguments, name) }
 
 // valueName returns NAME for a pattern of the form set["NAME"] or set["NAME"].value.
 func valueName(pattern schema.Pattern) (argument, name string, ok bool) {
@@ -45,13 +42,13 @@ func valueName(pattern schema.Pattern) (argument, name string, ok bool) {
 	return path[0].Name, path[1].Name, true
 }
 
-func reuseValuesAdvice(name string) string {
-	return "hand the value over instead: tfignore add --reuse-values " + outcome.ShellWord(schema.Path{}.Attr("set").Key(name).String())
+func reuseValuesAdvice(argument, name string) string {
+	return "hand the value over instead: tfignore add --reuse-values " + outcome.ShellWord(schema.Path{}.Attr(argument).Key(name).String())
 }
 
 func resolveOnRelease(r *workspace.Resource, pattern schema.Pattern) (schema.Resolution, *Remark, error) {
-	if _, name, ok := valueName(pattern); ok {
-		return schema.Resolution{}, nil, outcome.Refuse(outsideValueReason, reuseValuesAdvice(name))
+	if argument, name, ok := valueName(pattern); ok {
+		return schema.Resolution{}, nil, outcome.Refuse(outsideValueReason, reuseValuesAdvice(argument, name))
 	}
 	path, literal := pattern.Literal()
 	asTyped := schema.Resolution{Paths: []schema.Path{path}}
@@ -66,7 +63,7 @@ func resolveOnRelease(r *workspace.Resource, pattern schema.Pattern) (schema.Res
 	}
 	if err == nil && isSetArgument(resolution.Paths[0][0].Name) {
 		return resolution, &Remark{fmt.Sprintf("this hides every edit to %s, and %s", resolution.Paths[0], outsideValueReason),
-			reuseValuesAdvice("image.tag")}, nil
+			reuseValuesAdvice(resolution.Paths[0][0].Name, "NAME")}, nil
 	}
 	return resolution, nil, err
 }
@@ -95,45 +92,17 @@ func ignoreMetadata(r *workspace.Resource, path schema.Path) (*Remark, error) {
 // SetAttempt explains an invalid entry that tries to pick one Helm value by its
 // name, such as [for s in set : …] or set["image.tag"].
 func SetAttempt(r *workspace.Resource, entry string) *Remark {
-	if !IsHelmRelease(r) || !setAttempt().MatchString(entry) {
+	match := setAttempt().FindStringSubmatch(entry)
+	if match == nil || !IsHelmRelease(r) {
 		return nil
 	}
-	name := "image.tag"
+	name := "NAME"
 	if quoted := strings.Split(entry, `"`); len(quoted) > 2 {
 		name = quoted[1]
 	}
-	return &Remark{outsideValueReason, reuseValuesAdvice(name)}
+	return &Remark{outsideValueReason, reuseValuesAdvice(match[1]+match[2], name)}
 }
 
-var (
-	setAttempt   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bin\s+(\w+\.)*set(_\w+)?\b|^set(_\w+)?(\["|\.)`) })
-	exactVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`) })
-)
-
-// InexactChartVersion returns the version argument of a loaded release if it
-// will trouble the provider in use.
-func InexactChartVersion(r *workspace.Resource, scope evaluate.Scope) (hcl.Expression, *Remark) {
-	expr := r.Argument("version")
-	if expr == nil || !IsHelmRelease(r) {
-		return nil, nil
-	}
-	version, known := evaluate.Text(scope.Value(expr))
-	if !known || version == "" || exactVersion().MatchString(version) {
-		return nil, nil
-	}
-	provider, _ := r.Provider() // IsHelmRelease has read it
-	allowed := versions.Parse(provider.Version)
-	// Without a lock file, init takes the newest version that is allowed.
-	effect := "so helm provider 3 fails to plan once the chart resolves to another string"
-	if !allowed.AdmitsFrom("3") || len(source.Nested(r.Bodies[0], "set", 0)) > 0 {
-		if allowed.AdmitsBetween("2.17", "3") {
-			return nil, nil
-		}
-		effect = "so helm providers below 2.17 show a metadata diff on every plan"
-	}
-	advice := "write the version in full, as the chart's Chart.yaml has it"
-	if origin := scope.Origin(expr); origin != expr.Range() {
-		advice += fmt.Sprintf("; it is set at %s:%d", origin.Filename, origin.Start.Line)
-	}
-	return expr, &Remark{fmt.Sprintf("the chart version %s is not exact, %s", source.Quote(version), effect), advice}
-}
+var setAttempt = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bin\s+(?:\w+\.)*(set(?:_\w+)?)\b|^(set(?:_\w+)?)(?:\["|\.)`)
+})

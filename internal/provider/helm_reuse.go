@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -16,12 +17,14 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
+const reuseValues = "reuse_values"
+
 // ValueNames returns the Helm values that patterns such as set["image.tag"] name.
 func ValueNames(patterns []schema.Pattern) ([]string, error) {
 	var names []string
 	for _, pattern := range patterns {
-		argument, name, ok := valueName(pattern)
-		if !ok || argument != "set" {
+		_, name, ok := valueName(pattern)
+		if !ok {
 			return nil, fmt.Errorf(`--reuse-values takes an entry such as 'set["image.tag"]', not %s`, pattern)
 		}
 		names = append(names, name)
@@ -32,110 +35,170 @@ func ValueNames(patterns []schema.Pattern) ([]string, error) {
 	return names, nil
 }
 
+// setValue is an element of set or of one of its siblings.
+type setValue struct {
+	argument, name string
+	position       int
+}
+
 // HandOver lets outsiders own some values of a loaded release: it takes them out
-// of set and turns on reuse_values. It reports whether the release has them.
+// of set and its siblings, and turns on reuse_values. If the release does not
+// have them, fits is false and the error says what to do.
 func HandOver(r *workspace.Resource, names []string, out *outcome.Outcome) (fits bool, err error) {
-	positions, err := setPositions(r, names)
-	if err != nil {
-		return true, err
-	}
-	reuse, _ := source.Literal(r.Argument("reuse_values"))
-	if len(positions) == 0 {
-		return reuse == cty.True, nil
-	}
-	if err := checkReusable(r); err != nil {
-		return true, err
-	}
-	list := r.List()
-	renumber(list, positions)
-	err = r.SaveWith(list, func(editor *splice.Editor) {
-		if reuse != cty.True {
-			editor.SetArgument("", "reuse_values", "true")
+	values, unknown := findValues(r, names)
+	reuse, _ := source.Literal(r.Argument(reuseValues))
+	switch {
+	case slices.Contains(unknown, "set"), values == nil && unknown != nil && reuse != cty.True:
+		return true, outcome.Refuse(unknown[0]+" is computed or dynamic, so the value cannot be taken out of it",
+			"leave the value out where "+unknown[0]+" is built, and add reuse_values = true")
+	case values == nil && reuse != cty.True:
+		return false, outcome.Refuse("set does not hold "+strings.Join(names, " or "),
+			"check the name; if the value comes from values or from the chart, leave it out of values and add reuse_values = true yourself")
+	case isReset(r):
+		return true, outcome.Refuse("reset_values is set, and Helm then disregards reuse_values", "remove reset_values first")
+	case values != nil:
+		if err := takeOut(r, values, out); err != nil {
+			return true, err
 		}
-		for _, position := range slices.Backward(positions) {
-			if r.Argument("set") == nil {
-				editor.RemoveBlock("set", position)
-			} else {
-				editor.EditList("", "set", func(elements *splice.List) { elements.Remove(position) })
-			}
-		}
-	})
-	if err != nil {
-		return true, err
 	}
 	for _, name := range names {
-		out.Changes = append(out.Changes, outcome.Change{Place: r.Place(), Action: "reuse-values", Entry: schema.Path{}.Attr("set").Key(name).String()})
+		if !slices.ContainsFunc(values, func(v setValue) bool { return v.name == name }) {
+			out.Note(r.Place(), "set does not hold "+name+", so there is nothing to take out", "")
+		}
 	}
-	out.Note(r.Place(), "the release now keeps values that were set outside Terraform",
-		"the price: a value that you delete from the configuration stays in the release, and a fresh install gets the chart's default")
 	if !source.IsUnset(r.Argument("values")) {
-		out.Note(r.Place(), "the release also has values, and whatever is set there still wins", "make sure that values does not set "+names[0])
+		unknown = append(unknown, "values")
+	}
+	for _, argument := range unknown {
+		out.Note(r.Place(), "the release also has "+argument+", and whatever is set there still wins",
+			"make sure that "+argument+" does not set "+strings.Join(names, " or "))
 	}
 	return true, nil
 }
 
-func checkReusable(r *workspace.Resource) error {
+func isReset(r *workspace.Resource) bool {
 	reset, _ := source.Literal(r.Argument("reset_values"))
-	_, reuseIsLiteral := source.Literal(r.Argument("reuse_values"))
+	return !source.IsUnset(r.Argument("reset_values")) && reset != cty.False
+}
+
+func takeOut(r *workspace.Resource, values []setValue, out *outcome.Outcome) error {
+	reuse, literal := source.Literal(r.Argument(reuseValues))
 	switch {
-	case !source.IsUnset(r.Argument("reset_values")) && reset != cty.False:
-		return outcome.Refuse("reset_values is set, and Helm then disregards reuse_values", "remove reset_values first")
-	case r.Argument("reuse_values") != nil && !reuseIsLiteral:
+	case r.Argument(reuseValues) != nil && !literal:
 		return outcome.Refuse("reuse_values is set by an expression", "make that true, and take the value out of set yourself")
 	case len(r.Parts) > 1:
 		return outcome.Refuse("the release is also set in "+r.Parts[1].File.Name, "merge the override into the resource first")
 	}
+	list, done := r.List(), &outcome.Outcome{}
+	if err := adjustEntries(r, list, values, done); err != nil {
+		return err
+	}
+	err := r.SaveWith(list, func(editor *splice.Editor) {
+		if reuse != cty.True {
+			editor.SetArgument("", reuseValues, "true")
+		}
+		for _, value := range slices.Backward(values) {
+			if r.Argument(value.argument) == nil {
+				editor.RemoveBlock(value.argument, value.position)
+			} else {
+				editor.EditList("", value.argument, func(elements *splice.List) { elements.Remove(value.position) })
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, value := range values {
+		out.Changes = append(out.Changes, outcome.Change{Place: r.Place(), Action: "reuse-values", Entry: schema.Path{}.Attr(value.argument).Key(value.name).String()})
+	}
+	out.Note(r.Place(), "the release now keeps values that were set outside Terraform",
+		"the price: a value that you delete from the configuration stays in the release, and a fresh install gets the chart's default")
+	out.Merge(done)
 	return nil
 }
 
-// setPositions finds the named values among the set blocks of provider 2, or in
-// the set list of provider 3.
-func setPositions(r *workspace.Resource, names []string) ([]int, error) {
-	unknown := outcome.Refuse("set is computed or dynamic, so the value cannot be taken out of it",
-		"leave the value out where set is built, and add reuse_values = true")
-	if source.Dynamic(r.Bodies[0], "set") != nil {
-		return nil, unknown
-	}
-	var written []hcl.Expression
-	for _, block := range source.Nested(r.Bodies[0], "set", 0) {
-		written = append(written, source.Argument(block.Body, "name"))
-	}
-	if expr := r.Argument("set"); written == nil && !source.IsUnset(expr) {
-		elements, diags := hcl.ExprList(expr)
-		if diags.HasErrors() {
-			return nil, unknown
+// findValues returns the elements that have one of the names, and the arguments
+// whose names cannot all be read.
+func findValues(r *workspace.Resource, names []string) (values []setValue, unknown []string) {
+	for _, argument := range setArguments {
+		written, certain := writtenNames(r, argument)
+		for position, expr := range written {
+			name, literal := source.String(expr)
+			certain = certain && literal
+			if literal && slices.Contains(names, name) {
+				values = append(values, setValue{argument, name, position})
+			}
 		}
-		for _, element := range elements {
-			name, _ := source.Item(element, "name")
-			written = append(written, name)
+		if !certain {
+			unknown = append(unknown, argument)
 		}
 	}
-	var positions []int
-	for position, expr := range written {
-		name, ok := source.String(expr)
-		if !ok {
-			return nil, unknown
-		}
-		if slices.Contains(names, name) {
-			positions = append(positions, position)
-		}
-	}
-	return positions, nil
+	return values, unknown
 }
 
-// renumber keeps each set[N] entry on its element once others are gone.
-func renumber(list *rewrite.List, removed []int) {
+// writtenNames reads the blocks of provider 2, or the list of provider 3.
+func writtenNames(r *workspace.Resource, argument string) (names []hcl.Expression, all bool) {
+	for _, body := range slices.Backward(r.Bodies) {
+		blocks, dynamic := source.Nested(body, argument, 0), source.Dynamic(body, argument)
+		for _, block := range blocks {
+			names = append(names, source.Argument(block.Body, "name"))
+		}
+		if names != nil || dynamic != nil {
+			return names, dynamic == nil
+		}
+		if expr := source.Argument(body, argument); expr != nil {
+			elements, diags := hcl.ExprList(expr)
+			for _, element := range elements {
+				name, _ := source.Item(element, "name")
+				names = append(names, name)
+			}
+			return names, !diags.HasErrors() || source.IsUnset(expr)
+		}
+	}
+	return nil, true
+}
+
+// adjustEntries removes the entries that would keep the edit from being applied,
+// and keeps each set[N] entry on its element once others are gone.
+func adjustEntries(r *workspace.Resource, list *rewrite.List, removed []setValue, out *outcome.Outcome) error {
 	for i, entry := range slices.Backward(list.Entries()) {
-		if len(entry.Path) < 2 || entry.Path[0].Name != "set" || entry.Path[1].Kind != schema.IndexStep {
+		if entry.IsAll() {
+			return outcome.Refuse("ignore_changes = all would keep the edit from being applied", "remove it, or list the other arguments that it is meant for")
+		}
+		if entry.Invalid != "" {
 			continue
 		}
-		switch before, gone := slices.BinarySearch(removed, entry.Path[1].Index); {
-		case gone:
-			list.Remove(i)
-		case before > 0:
-			path := slices.Clone(entry.Path)
-			path[1].Index -= before
-			list.Replace(i, []schema.Path{path}, "")
+		argument := entry.Path[0].Name
+		var positions []int
+		for _, value := range removed {
+			if value.argument == argument {
+				positions = append(positions, value.position)
+			}
 		}
+		switch {
+		case positions == nil && argument != reuseValues:
+		case len(entry.Path) == 1 || len(entry.Path) == 2 && entry.Path[1].Kind == schema.KeyStep:
+			list.Remove(i)
+			out.Changes = append(out.Changes, outcome.Change{Place: r.Place(), Action: "remove", Entry: entry.Text})
+			out.Note(r.Place(), "the entry "+entry.Text+" is removed, since it would keep this edit from being applied",
+				"the edits that it hid reach the next plan, so read that")
+		case entry.Path[1].Kind == schema.IndexStep:
+			renumber(r, list, i, positions, out)
+		}
+	}
+	return nil
+}
+
+func renumber(r *workspace.Resource, list *rewrite.List, i int, removed []int, out *outcome.Outcome) {
+	entry := list.Entries()[i]
+	switch before, gone := slices.BinarySearch(removed, entry.Path[1].Index); {
+	case gone:
+		list.Remove(i)
+	case before > 0:
+		path := slices.Clone(entry.Path)
+		path[1].Index -= before
+		list.Replace(i, []schema.Path{path}, "")
+		out.Note(r.Place(), fmt.Sprintf("%s is now %s, but state has the old order, so the next apply would give that element another one's value", entry.Text, path),
+			"comment the entry out for one apply, with the value that you want to keep written in the configuration")
 	}
 }

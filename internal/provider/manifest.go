@@ -1,13 +1,16 @@
 package provider
 
 import (
-	"errors"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
@@ -19,72 +22,223 @@ const ManifestReason = "ignore_changes does not stop drift on a kubernetes_manif
 // IsManifest reports whether a resource is a kubernetes_manifest.
 func IsManifest(r *workspace.Resource) bool { return is(r, "kubernetes", "kubernetes_manifest") }
 
+// IsManifestEntry reports whether an entry is on the object of a
+// kubernetes_manifest, and not on an ordinary argument such as wait.
+func IsManifestEntry(r *workspace.Resource, path schema.Path) bool {
+	return IsManifest(r) && (len(path) == 0 || holdsObject(path[0].Name))
+}
+
 // BreaksManifestPlan reports whether an entry makes the provider return an invalid plan.
 func BreaksManifestPlan(path schema.Path) bool {
 	return len(path) == 0 || len(path) == 1 && path[0].Name == "object"
 }
 
-func refuseOnManifest(r *workspace.Resource, pattern schema.Pattern) error {
-	_, err := r.Resolve(pattern)
-	// A sweep for a typed resource's field passes manifests over.
-	var problem *schema.Problem
-	if errors.As(err, &problem) && problem.Cause == schema.NoField && !r.Spelled() {
-		return err
-	}
-	path, _ := pattern.Literal()
-	return outcome.Refuse(ManifestReason, ComputedFieldsAdvice(r, path))
+func holdsObject(argument string) bool { return argument == "manifest" || argument == "object" }
+
+func isOrdinaryArgument(r *workspace.Resource, name string) bool {
+	candidates, _ := r.Candidates()
+	return !holdsObject(name) && len(candidates) > 0 && candidates[0].Node.Fields[name] != nil
 }
 
-// ComputedFieldsAdvice gives the line that does stop drift at the paths.
-func ComputedFieldsAdvice(r *workspace.Resource, paths ...schema.Path) string {
-	// Setting the argument replaces these defaults.
-	fields := []string{"metadata.annotations", "metadata.labels"}
-	if expr := r.Argument("computed_fields"); !source.IsUnset(expr) {
-		elements, diags := hcl.ExprList(expr)
-		var written []string
-		for _, element := range elements {
-			if field, ok := source.String(element); ok {
-				written = append(written, field)
-			}
+// aimsAtObject is false for a typed resource's field in a sweep, which passes
+// manifests over.
+func aimsAtObject(r *workspace.Resource, pattern schema.Pattern) bool {
+	path, _ := pattern.Literal()
+	return len(path) == 0 || holdsObject(path[0].Name) || r.Spelled() && !isOrdinaryArgument(r, path[0].Name)
+}
+
+func resolveOnManifest(r *workspace.Resource, pattern schema.Pattern) (schema.Resolution, error) {
+	if !aimsAtObject(r, pattern) {
+		return r.Resolve(pattern)
+	}
+	fields := newComputedFields(r)
+	fields.addPattern(pattern, false)
+	return schema.Resolution{}, outcome.Refuse(ManifestReason, fields.advice())
+}
+
+// AdviseManifest gives one computed_fields line for all that the rules ask of a
+// loaded manifest. It refuses what is aimed at it, and otherwise notes the fields
+// that were meant for typed resources but apply here too.
+func AdviseManifest(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome) error {
+	fields, aimed := newComputedFields(r), false
+	for _, rule := range rules {
+		direct := r.Module.Selects(rule.Selectors, r.Type, r.Name)
+		byKind := !direct && fields.kindIsSelected(rule)
+		if rule.OnProvider || !direct && !byKind {
+			continue
 		}
-		if !diags.HasErrors() && len(written) == len(elements) {
-			fields = written
+		for _, pattern := range rule.Entries {
+			asked := aimsAtObject(r, pattern)
+			if asked {
+				out.Fit(rule.Label)
+			}
+			aimed = aimed || asked
+			fields.addPattern(pattern, !asked && !byKind)
 		}
 	}
-	example := ""
+	switch {
+	case aimed:
+		out.Skips = nil
+		return outcome.Refuse(ManifestReason, fields.advice())
+	case len(fields.missing()) == 0:
+	case fields.manifest.IsKnown():
+		out.Note(r.Place(), "passed over, since "+ManifestReason, fields.advice())
+	default:
+		out.Skips = []outcome.Skip{{Reason: ManifestReason, Advice: "where the object has the field, " + fields.advice()}}
+	}
+	return nil
+}
+
+// ComputedFieldsAdvice gives the line that does stop drift at the paths, and at
+// those of the loaded resource's entries.
+func ComputedFieldsAdvice(r *workspace.Resource, paths ...schema.Path) string {
+	fields := newComputedFields(r)
+	fields.addEntries()
 	for _, path := range paths {
-		field := computedField(path)
-		if field == "" {
-			field, example = "spec.replicas", ", with the field that drifts in place of spec.replicas"
+		fields.addPath(path)
+	}
+	return fields.advice()
+}
+
+// computedFields gathers what a manifest's computed_fields should hold.
+type computedFields struct {
+	r        *workspace.Resource
+	scope    evaluate.Scope
+	manifest cty.Value
+	wanted   []string
+	// guessed is set if a wanted field has [0] for positions that are not known.
+	guessed bool
+}
+
+func newComputedFields(r *workspace.Resource) *computedFields {
+	scope := evaluate.Likely(r.Module)
+	return &computedFields{r: r, scope: scope, manifest: scope.Value(r.Argument("manifest"))}
+}
+
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// kindIsSelected reports whether a rule covers the typed resource for the
+// manifest's kind, or any Kubernetes type if the kind is not known.
+func (c *computedFields) kindIsSelected(rule policy.Rule) bool {
+	if kind, known := evaluate.Text(member(c.manifest, "kind")); known {
+		typed := "kubernetes_" + strings.ToLower(wordStart.ReplaceAllString(kind, "${1}_$2"))
+		return c.r.Module.Selects(rule.Selectors, typed, c.r.Name) || c.r.Module.Selects(rule.Selectors, typed+"_v1", c.r.Name)
+	}
+	return slices.ContainsFunc(rule.Selectors, func(s policy.Selector) bool {
+		return slices.ContainsFunc(s.Types, func(glob string) bool { return strings.HasPrefix(glob, "kubernetes_") })
+	})
+}
+
+func (c *computedFields) addEntries() {
+	for _, entry := range c.r.List().Entries() {
+		if entry.Invalid == "" && IsManifestEntry(c.r, entry.Path) {
+			c.addPath(entry.Path)
 		}
-		if !slices.Contains(fields, field) {
+	}
+}
+
+func (c *computedFields) addPath(path schema.Path) {
+	if len(path) > 0 && holdsObject(path[0].Name) {
+		path = path[1:]
+	} else if len(path) > 0 && isOrdinaryArgument(c.r, path[0].Name) {
+		return
+	}
+	c.add(&fieldSearch{}, path, false)
+}
+
+// addPattern with onlyWritten leaves out a field that the manifest does not set.
+func (c *computedFields) addPattern(pattern schema.Pattern, onlyWritten bool) {
+	steps, _ := pattern.Literal()
+	anyDepth := strings.HasPrefix(pattern.String(), "**.")
+	switch {
+	case len(steps) == 0 || holdsObject(steps[0].Name):
+		c.addPath(steps)
+	case isOrdinaryArgument(c.r, steps[0].Name):
+	case onlyWritten && !c.manifest.IsKnown() && steps[0].Name != "spec":
+	default:
+		c.add(&fieldSearch{typed: true, onlyWritten: onlyWritten || anyDepth}, steps, anyDepth)
+	}
+}
+
+func (c *computedFields) add(search *fieldSearch, steps schema.Path, anyDepth bool) {
+	if anyDepth {
+		search.everywhere(c.manifest, nil, steps)
+	} else {
+		search.walk(c.manifest, nil, steps)
+	}
+	c.guessed = c.guessed || search.guessed
+	for _, field := range search.found {
+		if len(field) > 0 && !slices.Contains(c.wanted, field.String()) {
+			c.wanted = append(c.wanted, field.String())
+		}
+	}
+}
+
+// listed returns the fields that are known to be in effect.
+func (c *computedFields) listed() []string {
+	value := cty.NullVal(cty.DynamicPseudoType)
+	if expr := c.r.Argument("computed_fields"); expr != nil {
+		value = c.scope.Value(expr)
+	}
+	if value.IsNull() {
+		return []string{"metadata.annotations", "metadata.labels"} // setting the argument replaces these
+	}
+	var fields []string
+	for _, element := range elements(value) {
+		if field, known := evaluate.Text(element); known {
 			fields = append(fields, field)
 		}
 	}
-	return "use this argument instead" + example + ": computed_fields = " + source.QuoteList(fields)
+	return fields
 }
 
-func computedField(path schema.Path) string {
-	var field schema.Path
-	for i, step := range path {
-		last := ""
-		if len(field) > 0 {
-			last = field[len(field)-1].Name
+func (c *computedFields) missing() []string {
+	listed := c.listed()
+	return slices.DeleteFunc(slices.Clone(c.wanted), func(field string) bool { return slices.Contains(listed, field) })
+}
+
+func (c *computedFields) advice() string {
+	missing, caveat := c.missing(), ""
+	switch {
+	case c.wanted == nil:
+		missing, caveat = []string{"spec.replicas"}, ", with the field that drifts in place of spec.replicas"
+		if listed := c.listed(); slices.Contains(listed, missing[0]) {
+			return "computed_fields is what stops drift here; put each field that drifts in it"
 		}
-		switch {
-		case i == 0 && (step.Name == "manifest" || step.Name == "object"):
-		case last == "annotations" || last == "labels":
-			return field.String() // naming one key there has no effect
-		case step.Kind == schema.IndexStep && slices.Contains([]string{"spec", "template", "metadata"}, last):
-			// These are lists only in the typed resources.
-		case step.Kind == schema.KeyStep && hclsyntax.ValidIdentifier(step.Name):
-			field = field.Attr(step.Name)
-		default:
-			field = append(field, step)
+	case len(missing) == 0:
+		return "no entry is needed, since computed_fields, or its default, holds " + strings.Join(c.wanted, " and ")
+	case c.guessed:
+		caveat = ", repeating [0] for each position in the list"
+	}
+	if line, ok := c.line(missing); ok {
+		return "use this argument instead" + caveat + ": computed_fields = " + line
+	}
+	return "put these in computed_fields instead, besides what it holds" + caveat + ": " + source.QuoteList(missing)
+}
+
+// line keeps whatever the argument holds now. It fails for an expression that
+// cannot be repeated on one line, or that concat would reject.
+func (c *computedFields) line(missing []string) (string, bool) {
+	expr := c.r.Argument("computed_fields")
+	if source.IsUnset(expr) {
+		return source.QuoteList(append(c.listed(), missing...)), true
+	}
+	var texts []string
+	items, diags := hcl.ExprList(expr)
+	for _, item := range items {
+		texts = append(texts, c.text(item))
+	}
+	line := "[" + strings.Join(append(texts, source.QuoteList(missing)[1:]), ", ")
+	if diags.HasErrors() {
+		if value := c.scope.Value(expr); value.IsNull() || value.Type().IsSetType() {
+			return "", false
 		}
+		line = "concat(" + c.text(expr) + ", " + source.QuoteList(missing) + ")"
 	}
-	if len(field) == 0 {
-		return ""
-	}
-	return field.String()
+	return line, !strings.Contains(line, "\n")
+}
+
+func (c *computedFields) text(expr hcl.Expression) string {
+	i := slices.IndexFunc(c.r.Parts, func(p *workspace.Part) bool { return p.File.Name == expr.Range().Filename })
+	return string(expr.Range().SliceBytes(c.r.Parts[i].File.Source()))
 }

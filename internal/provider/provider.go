@@ -35,7 +35,8 @@ func Resolve(r *workspace.Resource, pattern schema.Pattern) (schema.Resolution, 
 	case IsHelmRelease(r):
 		return resolveOnRelease(r, pattern)
 	case IsManifest(r):
-		return schema.Resolution{}, nil, refuseOnManifest(r, pattern)
+		resolution, err := resolveOnManifest(r, pattern)
+		return resolution, nil, err
 	}
 	resolution, err := r.Resolve(pattern)
 	return resolution, nil, err

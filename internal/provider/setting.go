@@ -35,12 +35,26 @@ func SettingFor(pattern schema.Pattern) (Setting, error) {
 		if slices.Equal(parents, []string{"tags"}) {
 			return awsSetting(key)
 		}
-		if last := parents[len(parents)-1]; last == "annotations" || last == "labels" {
+		if isKubernetesMap(parents) {
 			return kubernetesSetting(parents, key)
 		}
 	}
 	return Setting{}, outcome.Refuse(fmt.Sprintf("no provider has a setting for %s", pattern),
-		`--on-provider takes metadata.annotations["k"] or metadata.labels["k"] for kubernetes, and tags["k"] for aws`)
+		`--on-provider takes metadata.annotations["k"] or metadata.labels["k"] for kubernetes, and tags["k"] for aws; `+
+			"elsewhere, add each exact key to the resources")
+}
+
+// GlobAdvice says what to do about a pattern whose key has a *. It offers
+// --on-provider only if that would work for the provider at an address, which is
+// "" where it is not known.
+func GlobAdvice(pattern schema.Pattern, address string) string {
+	setting, err := SettingFor(pattern)
+	if err != nil || address != "" && !setting.AppliesTo(address) {
+		return "name each key; tfignore from-plan finds them"
+	}
+	names := pattern.Names()
+	return fmt.Sprintf("name each key, or put the pattern in the %s provider's block: tfignore add --on-provider %s",
+		setting.Provider, outcome.ShellWord(setting.Map.Key(names[len(names)-1]).String()))
 }
 
 // Name is the list's name, after its block's if it has one.
@@ -76,11 +90,16 @@ func (s Setting) Inspect(m *workspace.Module, block *workspace.ProviderBlock) (*
 	return s.inspect(m, block)
 }
 
+// ComputedListError is the refusal for a list that is not written out.
+type ComputedListError struct{ error }
+
+func (e ComputedListError) Unwrap() error { return e.error }
+
 // Locate returns the part of a provider block whose list is in effect, and that
 // list's strings, with "" for any that is computed.
 func (s Setting) Locate(block *workspace.ProviderBlock) (workspace.Declaration, []string, error) {
-	computed := outcome.Refuse(s.Name()+" is built by an expression, so it cannot be edited",
-		"put "+source.Quote(s.Value)+" in it yourself, or add exact entries to the resources")
+	computed := ComputedListError{outcome.Refuse(s.Name()+" is built by an expression, so it cannot be edited",
+		"put "+source.Quote(s.Value)+" in it yourself, or add exact entries to the resources")}
 	for _, part := range slices.Backward(block.Parts) {
 		body, err := part.Body()
 		if err != nil {
@@ -97,10 +116,10 @@ func (s Setting) Locate(block *workspace.ProviderBlock) (workspace.Declaration, 
 			body = nested[0].Body
 		}
 		expr := source.Argument(body, s.Argument)
-		if expr == nil {
-			if s.Block == "" {
-				continue
-			}
+		if expr == nil && s.Block == "" {
+			continue
+		}
+		if source.IsUnset(expr) {
 			return part, nil, nil
 		}
 		elements, diags := hcl.ExprList(expr)
@@ -114,4 +133,17 @@ func (s Setting) Locate(block *workspace.ProviderBlock) (workspace.Declaration, 
 		return part, values, nil
 	}
 	return block.Parts[0], nil, nil
+}
+
+// IsNull reports whether a part of a provider block sets the list to null.
+func (s Setting) IsNull(part workspace.Declaration) bool {
+	body, err := part.Body()
+	if err != nil {
+		return false
+	}
+	for _, nested := range source.Nested(body, s.Block, 0) {
+		body = nested.Body
+	}
+	expr := source.Argument(body, s.Argument)
+	return expr != nil && source.IsUnset(expr)
 }

@@ -147,7 +147,7 @@ func (t *Tree) Open(parent *Module, call *ModuleCall, key string) (*Module, erro
 		if i < 0 {
 			return nil, ErrNotInstalled
 		}
-		if dir, err = w.listInstalled(t.Root.path, installed[i]); err != nil {
+		if dir, err = w.listInstalled(t.Root.path, w.namesake(t.Root.path, installed, installed[i])); err != nil {
 			return nil, err
 		}
 	}
@@ -161,7 +161,35 @@ func (t *Tree) Open(parent *Module, call *ModuleCall, key string) (*Module, erro
 // Reaches reports whether the run may edit the module: it is the user's own, or
 // --modules selects it.
 func (m *Module) Reaches() bool {
-	return m.Call == "" || policy.MatchCall(m.workspace.Modules, m.Call)
+	return m.Call == "" || m.isSelectedBy(m.workspace.Modules)
+}
+
+// SharedBy returns every call that leads to an installed module. There are
+// several if the module above it calls one of its own directories more than once.
+func (m *Module) SharedBy() []string {
+	if m.generated == nil {
+		return nil
+	}
+	return m.generated.calls()
+}
+
+func (m *Module) isSelectedBy(globs []string) bool {
+	return len(globs) > 0 && slices.ContainsFunc(m.SharedBy(), func(call string) bool { return policy.MatchCall(globs, call) })
+}
+
+// RulesByAnyCall is Rules, with those that name another call to the same directory.
+func (m *Module) RulesByAnyCall() []policy.Rule {
+	return slices.DeleteFunc(slices.Clone(m.policy.Rules), func(rule policy.Rule) bool { return m.Call != "" && !m.isSelectedBy(rule.Modules) })
+}
+
+// Selects reports whether a resource of the module passes every selector.
+func (m *Module) Selects(selectors []policy.Selector, resourceType, name string) bool {
+	return !slices.ContainsFunc(selectors, func(s policy.Selector) bool { return !s.SelectsIn(m.SharedBy(), resourceType, name) })
+}
+
+// IsChosen is false if -r names the resource only in another module.
+func (r *Resource) IsChosen() bool {
+	return r.Module.workspace.Selector.SelectsIn(r.Module.SharedBy(), r.Type, r.Name)
 }
 
 func (m *Module) addressPrefix() string {

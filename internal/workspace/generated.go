@@ -27,6 +27,7 @@ type generatedFile struct {
 	module   *Module
 	name     string
 	existing *File
+	calls    func() []string // those that lead to the module
 
 	mutex  sync.Mutex
 	parts  map[string]*Part  // by address: a block of the file, or one that it would get
@@ -35,6 +36,7 @@ type generatedFile struct {
 
 func newGeneratedFile(m *Module) *generatedFile {
 	g := &generatedFile{module: m, name: filepath.Join(m.Dir, generatedName), parts: map[string]*Part{}, blocks: map[string]string{}}
+	g.calls = sync.OnceValue(m.readSharedBy)
 	if i := slices.IndexFunc(m.files, func(f *File) bool { return f.Name == g.name }); i >= 0 {
 		g.existing = m.files[i]
 	}

@@ -55,6 +55,55 @@ func readManifest(rootName, root string) ([]installedModule, error) {
 	}), nil
 }
 
+// sharing returns the records whose directory is that of one of them.
+func sharing(installed []installedModule, record installedModule) []installedModule {
+	shared := slices.DeleteFunc(slices.Clone(installed), func(other installedModule) bool { return other.Dir != record.Dir })
+	slices.SortFunc(shared, func(a, b installedModule) int { return cmp.Compare(a.Key, b.Key) })
+	return shared
+}
+
+func (m *Module) readSharedBy() []string {
+	installed, _ := readManifest(m.root, m.root) // it was read to find the module
+	i := slices.IndexFunc(installed, func(record installedModule) bool { return record.Key == m.Call })
+	if i < 0 {
+		return []string{m.Call}
+	}
+	var calls []string
+	for _, record := range sharing(installed, installed[i]) {
+		calls = append(calls, record.Key)
+	}
+	return calls
+}
+
+// namesake picks the call by which messages name a shared directory: the one
+// that the flags ask for, or else the policy.
+func (w *Workspace) namesake(root string, installed []installedModule, record installedModule) installedModule {
+	candidates := sharing(installed, record)
+	if len(candidates) == 1 {
+		return record
+	}
+	prefer := func(globs []string) {
+		others := func(r installedModule) bool { return !policy.MatchCall(globs, r.Key) }
+		if preferred := slices.DeleteFunc(slices.Clone(candidates), others); len(preferred) > 0 {
+			candidates = preferred
+		}
+	}
+	prefer(w.Modules)
+	for _, glob := range w.Selector.Resources {
+		call, _ := policy.SplitAddress(glob)
+		prefer([]string{call})
+	}
+	if governing, err := w.policyFor(root); err == nil {
+		for _, rule := range governing.Rules {
+			prefer(rule.Modules)
+		}
+	}
+	if slices.Contains(candidates, record) {
+		return record
+	}
+	return candidates[0]
+}
+
 func (w *Workspace) listInstalled(root string, record installedModule) (*directory, error) {
 	name := w.display(record.path(root))
 	path, err := filepath.EvalSymlinks(record.path(root))
@@ -85,7 +134,7 @@ func (w *Workspace) installedUnder(roots []*directory, out *outcome.Outcome) []*
 			if !policy.MatchCall(w.Modules, record.Key) || w.excludedByFlag(root.name, root.path) {
 				continue
 			}
-			if dir, err := w.listInstalled(root.path, record); err != nil {
+			if dir, err := w.listInstalled(root.path, w.namesake(root.path, installed, record)); err != nil {
 				out.Report(outcome.Place{File: root.name}, err)
 			} else if !seen[dir.path] {
 				found, seen[dir.path] = append(found, dir), true

@@ -1,0 +1,86 @@
+package provider
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/versions"
+	"github.com/tfignore/tfignore/internal/workspace"
+)
+
+var exactVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`) })
+
+// InexactChartVersion returns the version argument of a loaded release if it
+// will trouble the provider in use. The scope is that of the release's module,
+// and gives way to the module's callers.
+func InexactChartVersion(r *workspace.Resource, scope evaluate.Scope) (hcl.Expression, *Remark) {
+	expr := r.Argument("version")
+	if expr == nil || !IsHelmRelease(r) {
+		return nil, nil
+	}
+	effect := inexactEffect(r)
+	if effect == "" {
+		return nil, nil
+	}
+	var first string
+	var origins []string
+	for _, instance := range versionScopes(r, scope) {
+		version, known := evaluate.Text(instance.Value(expr))
+		if !known || version == "" || exactVersion().MatchString(version) {
+			continue
+		}
+		if first == "" {
+			first = version
+		}
+		origin := instance.Origin(expr)
+		if place := fmt.Sprintf("%s:%d", origin.Filename, origin.Start.Line); origin != expr.Range() && !slices.Contains(origins, place) {
+			origins = append(origins, place)
+		}
+	}
+	if first == "" {
+		return nil, nil
+	}
+	advice := "write the version in full, as the chart's Chart.yaml has it"
+	if origins != nil {
+		advice += "; it is set at " + strings.Join(origins, ", ")
+	}
+	return expr, &Remark{fmt.Sprintf("the chart version %s is not exact, %s", source.Quote(first), effect), advice}
+}
+
+// inexactEffect is "" for the providers that do not mind. Without a lock file,
+// init takes the newest version that is allowed.
+func inexactEffect(r *workspace.Resource) string {
+	provider, _ := r.Provider() // IsHelmRelease has read it
+	switch allowed := versions.Parse(provider.Version); {
+	case allowed.AdmitsFrom("3") && len(source.Nested(r.Bodies[0], "set", 0)) == 0:
+		return "so helm provider 3 fails to plan once the chart resolves to another string"
+	case allowed.AdmitsBetween("2.17", "3"):
+		return ""
+	}
+	return "so helm providers below 2.17 show a metadata diff on every plan"
+}
+
+// versionScopes returns a scope for each instance of a release. It looks for
+// callers only if they matter, since that reads the whole repository.
+func versionScopes(r *workspace.Resource, scope evaluate.Scope) []evaluate.Scope {
+	forEach := r.Argument("for_each")
+	instances := evaluate.Certain(r.Module).Instances(forEach)
+	if !slices.ContainsFunc(instances, func(s evaluate.Scope) bool { return !s.Value(r.Argument("version")).IsKnown() }) {
+		return instances
+	}
+	if len(r.Module.Callers()) == 0 {
+		return scope.Instances(forEach)
+	}
+	instances = nil
+	for _, called := range evaluate.AsCalled(r.Module) {
+		instances = append(instances, called.Instances(forEach)...)
+	}
+	return instances
+}
