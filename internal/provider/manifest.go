@@ -81,7 +81,7 @@ func AdviseManifest(r *workspace.Resource, rules []policy.Rule, out *outcome.Out
 		out.Skips = nil
 		return outcome.Refuse(ManifestReason, fields.advice())
 	case len(fields.missing()) == 0:
-	case fields.manifest.IsKnown():
+	case fields.kind != "":
 		out.Note(r.Place(), "passed over, since "+ManifestReason, fields.advice())
 	default:
 		out.Skips = []outcome.Skip{{Reason: ManifestReason, Advice: "where the object has the field, " + fields.advice()}}
@@ -105,6 +105,7 @@ type computedFields struct {
 	r        *workspace.Resource
 	scope    evaluate.Scope
 	manifest cty.Value
+	kind     string // "" if it is not known
 	wanted   []string
 	// guessed is set if a wanted field has [0] for positions that are not known.
 	guessed bool
@@ -112,7 +113,9 @@ type computedFields struct {
 
 func newComputedFields(r *workspace.Resource) *computedFields {
 	scope := evaluate.Likely(r.Module)
-	return &computedFields{r: r, scope: scope, manifest: scope.Value(r.Argument("manifest"))}
+	manifest := scope.Value(r.Argument("manifest"))
+	kind, _ := evaluate.Text(member(manifest, "kind"))
+	return &computedFields{r: r, scope: scope, manifest: manifest, kind: kind}
 }
 
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
@@ -120,8 +123,8 @@ var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 // kindIsSelected reports whether a rule covers the typed resource for the
 // manifest's kind, or any Kubernetes type if the kind is not known.
 func (c *computedFields) kindIsSelected(rule policy.Rule) bool {
-	if kind, known := evaluate.Text(member(c.manifest, "kind")); known {
-		typed := "kubernetes_" + strings.ToLower(wordStart.ReplaceAllString(kind, "${1}_$2"))
+	if c.kind != "" {
+		typed := "kubernetes_" + strings.ToLower(wordStart.ReplaceAllString(c.kind, "${1}_$2"))
 		return c.r.Module.Selects(rule.Selectors, typed, c.r.Name) || c.r.Module.Selects(rule.Selectors, typed+"_v1", c.r.Name)
 	}
 	return slices.ContainsFunc(rule.Selectors, func(s policy.Selector) bool {
