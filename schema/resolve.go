@@ -121,8 +121,11 @@ func (r *resolver) walk(at place, steps Path) *Problem {
 		if !mayName(at.node.Elem, steps) {
 			return r.noField(at.path, at.node.Elem, steps[0])
 		}
-		return at.problem(Unreachable, fmt.Sprintf("%s is a set, and no entry can reach inside a set", at.path),
-			fmt.Sprintf("ignore all of %s, which hides your own edits there too", at.path))
+		advice := fmt.Sprintf("ignore all of %s, which hides your own edits there too", at.path)
+		if at.node.Elem.Kind == Primitive && steps[0].Kind != IndexStep {
+			advice = "if you meant the map that other types have under this name, select those types; otherwise " + advice
+		}
+		return at.problem(Unreachable, fmt.Sprintf("%s is a set, and no entry can reach inside a set", at.path), advice)
 	case Dynamic:
 		return at.problem(Unverifiable, fmt.Sprintf("%s has no fixed type, so the schema cannot tell the right spelling", at.path),
 			`use .name for an object and ["key"] for a map, and pass --unverified to write the entry as typed`)
