@@ -101,12 +101,21 @@ func Check(name string, src []byte) error {
 	if !hasOnlyCR(src) && surelyParses(TrimBOM(src)) {
 		return nil
 	}
-	return eachItem(name, src, func(found item, start hcl.Pos) (err error) {
-		if text := src[found.start:found.end]; !surelyParses(text) {
+	arguments := 0
+	err := eachItem(name, src, func(found item, start hcl.Pos) (err error) {
+		text := src[found.start:found.end]
+		if !found.simple || plainHeader(text) == nil {
+			arguments++
+		}
+		if !surelyParses(text) {
 			_, err = parse(name, text, start)
 		}
 		return err
 	})
+	if err == nil && arguments > 1 { // only the whole file shows whether one is repeated
+		_, err = parse(name, src, hcl.InitialPos)
+	}
+	return err
 }
 
 // Parse parses a whole file, in JSON or native syntax as its name says.
