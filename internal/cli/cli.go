@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -61,15 +60,6 @@ func Main() int {
 		}
 	}
 	return code
-}
-
-// tuneCollector trades some memory for time. Parsing makes garbage far faster
-// than the few megabytes that stay alive, so the default would collect all the time.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(800 << 20)
-	}
 }
 
 func (run *invocation) dispatch(args []string) (int, error) {

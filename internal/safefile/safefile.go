@@ -97,7 +97,7 @@ func fill(file *os.File, contents []byte, like fs.FileInfo) error {
 	}
 	if like != nil {
 		if err := copyOwner(file, like); err != nil {
-			return fmt.Errorf("its owner or group cannot be kept (%s); run the command as its owner", errors.Unwrap(err))
+			return fmt.Errorf("its owner or group cannot be kept (%w); run the command as its owner", errors.Unwrap(err))
 		}
 		if err := file.Chmod(like.Mode()); err != nil {
 			return err
