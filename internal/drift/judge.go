@@ -24,11 +24,11 @@ func (p proposal) judge(c candidate, edits editIndex) (mend.Want, bool) {
 	if c.has(deletedDefault) {
 		return leave("is one of the provider's default_tags and was deleted outside, and no entry keeps it deleted", "take it out of default_tags, or let the apply put it back")
 	}
-	cause, held := p.grounds(c)
 	if edit, ok := edits.overlapping(c.path); ok {
 		editName, _ := p.nameOf(edit)
 		why := fmt.Sprintf("changed outside, but an entry would also hide the edit to %s in %s", editName, addresses(edit.instances()))
-		if held != "" {
+		// It needs a person only if the change would otherwise be taken.
+		if _, held := p.grounds(c, ""); held != "" {
 			return leave(why, "")
 		}
 		p.out.Report(p.r.Place(), outcome.Refuse("not ignored: "+name+" "+why, "apply the edit first, or give that instance a resource block of its own"))
@@ -38,6 +38,7 @@ func (p proposal) judge(c candidate, edits editIndex) (mend.Want, bool) {
 	if _, _, err := provider.Resolve(p.r, c.path.Pattern()); err != nil {
 		return leave("changed outside, but "+err.Error(), "")
 	}
+	cause, held := p.grounds(c, p.setterOf(c))
 	if held != "" {
 		return leave(held, "to accept it: "+p.commandFor("add", p.r, c.path))
 	}
@@ -65,13 +66,13 @@ func (p proposal) nameOf(c candidate) (name string, secret bool) {
 
 // grounds returns why a change is taken or else why it is held back. Ignoring a
 // change can hide an intrusion, so every instance's kind of change must pass.
-func (p proposal) grounds(c candidate) (cause, held string) {
+func (p proposal) grounds(c candidate, setter string) (cause, held string) {
 	if i := slices.IndexFunc(c.leaves, func(l leaf) bool { return l.kind == inexact }); i >= 0 {
 		return "", fmt.Sprintf("changed outside, and no exact entry works: %s. The smallest that does is %s, which also hides your own edits to all of it", c.leaves[i].why, c.path)
 	}
 	routine, machine := p.presetFor(c.path)
 	isRisky := routine == "" && (c.has(changed) || c.has(addedKey) && !provider.IsMetadataMap(c.path[:len(c.path)-1]))
-	switch setter := p.setterOf(c); {
+	switch {
 	case c.has(savedKey) && machine == "" && !p.DeletedKeys:
 		return "", "is in state and not in the configuration, so an outsider added it earlier or you deleted its line (--deleted-keys takes all such keys)"
 	case setter != "" && !p.AnyValue:

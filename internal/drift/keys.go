@@ -38,10 +38,15 @@ func (k keys) announce(at outcome.Place, entry string, out *outcome.Outcome) {
 	}
 }
 
-// keysAt returns the keys, or why they cannot be known.
-func (n narrowing) keysAt(path schema.Path, node *schema.Node) (keys, string) {
-	if _, unset := n.r.Setting(path); unset && node.Computed() {
-		return keys{}, "the provider fills that map in, so its keys cannot be told from an outsider's"
+// keysAt returns the keys of an entry's map, or a refusal that says why it stays.
+func (n narrowing) keysAt(entry ignored) (keys, error) {
+	refuse := func(why, advice string) (keys, error) {
+		return keys{}, outcome.Refuse(entry.Text+" stays, because "+why, advice)
+	}
+	const byName = "name the keys to keep to tfignore narrow, each with -e"
+	path, fallback := entry.Path, n.fallback(entry)
+	if _, unset := n.r.Setting(path); unset && entry.Node.Computed() {
+		return refuse("the provider fills that map in, so its keys cannot be told from an outsider's", fallback)
 	}
 	var found keys
 	setBy := map[string]*instance{}
@@ -49,11 +54,11 @@ func (n narrowing) keysAt(path schema.Path, node *schema.Node) (keys, string) {
 		configured, supplied := n.configuredKeys(n.r, each, path), n.modules[each.module].suppliedKeys(n.r, path)
 		switch {
 		case n.hasSecretKeys(n.r, each, path):
-			return keys{}, fmt.Sprintf("its keys in %s may come from a sensitive value", each.address)
+			return refuse(fmt.Sprintf("its keys in %s may come from a sensitive value", each.address), byName)
 		case !configured.Complete:
-			return keys{}, fmt.Sprintf("the keys that %s configures depend on more than literals, locals, variables that are not sensitive, and merge", each.address)
+			return refuse(fmt.Sprintf("the keys that %s configures depend on more than literals, locals, variables that are not sensitive, and merge", each.address), fallback)
 		case !supplied.Complete:
-			return keys{}, "the keys of the provider's default_tags cannot be worked out"
+			return refuse("the keys of the provider's default_tags cannot be worked out", fallback)
 		}
 		for _, key := range slices.Concat(configured.Keys(), supplied.Keys()) {
 			setBy[key] = each
@@ -66,12 +71,12 @@ func (n narrowing) keysAt(path schema.Path, node *schema.Node) (keys, string) {
 	for _, key := range found.outside {
 		switch {
 		case setBy[key] != nil:
-			return keys{}, fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key), setBy[key].address)
+			return refuse(fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key), setBy[key].address), "give that instance a resource block of its own, or "+byName)
 		case strings.Contains(key, "*"):
-			return keys{}, fmt.Sprintf("the outsider's key %s holds a *, and tfignore writes no entry that reads like a glob", source.Quote(key))
+			return refuse(fmt.Sprintf("the outsider's key %s holds a *, and tfignore writes no entry that reads like a glob", source.Quote(key)), "rename the key, or keep the whole map ignored")
 		}
 	}
-	return found, ""
+	return found, nil
 }
 
 func (k *keys) add(of *instance, path schema.Path, configured, supplied map[string]cty.Value) {

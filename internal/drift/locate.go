@@ -168,11 +168,11 @@ func splitModuleAddress(address string) (parent, name string, key cty.Value, ok 
 	if diags.HasErrors() || len(traversal) > stepsPerModule*maxDepth {
 		return "", "", key, false
 	}
-	if index, isKeyed := traversal[len(traversal)-1].(hcl.TraverseIndex); isKeyed {
-		traversal, key = traversal[:len(traversal)-1], index.Key
-	}
 	path, last := schema.PathOf(traversal), len(traversal)-1
-	if last < 1 || path[last-1] != (schema.Step{Name: "module"}) {
+	if kind := path[last].Kind; kind == schema.IndexStep || kind == schema.KeyStep {
+		key, last = traversal[last].(hcl.TraverseIndex).Key, last-1
+	}
+	if last < 1 || path[last].Kind != schema.AttrStep || path[last-1] != (schema.Step{Name: "module"}) {
 		return "", "", key, false
 	}
 	if last > 1 {

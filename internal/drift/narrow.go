@@ -33,6 +33,11 @@ func (m *Mapping) Narrow(options Options, out *outcome.Outcome) {
 		}
 		return narrowing{m, options, b, r, out}.run()
 	})
+	for _, each := range m.unreached {
+		if m.w.Selector.Selects(each.resourceType, each.name) {
+			out.Skips = append(out.Skips, outcome.Skip{Reason: "its module cannot be read: " + m.modules[each.module].err.Error(), Advice: "run terraform init, then pass --modules"})
+		}
+	}
 	m.reportGaps(out, func(d workspace.Declaration, b block) bool { return b.instances != nil && d.Mentions("ignore_changes") })
 }
 
@@ -126,11 +131,11 @@ func (n narrowing) keysFor(entry ignored, all []ignored) (keys, bool) {
 	case n.leftOut != nil:
 		n.out.Report(at, outcome.Refuse(stays+n.whyPartial(), fullPlanAdvice))
 	default:
-		found, why := n.keysAt(entry.Path, entry.Node)
-		if why == "" {
+		found, err := n.keysAt(entry)
+		if err == nil {
 			return found, true
 		}
-		n.out.Report(at, outcome.Refuse(stays+why, n.fallback(entry)))
+		n.out.Report(at, err)
 	}
 	return keys{}, false
 }

@@ -47,6 +47,8 @@ func TestDeepValues(t *testing.T) {
 	runScenarios(t, propose, []scenario{
 		{name: "compared whole past the limit", source: resource("kubernetes_manifest", "manifest = var.m"), says: []string{`"(a\.){63}a"\]$`},
 			objects: []object{reverted("kubernetes_manifest.x", `{'object':`+deep("1")+`}`, `{'object':`+deep("2")+`}`)}},
+		{name: "endless module index", source: `module "m" { source = "./" }`, says: []string{"a module address cannot be read"},
+			objects: []object{reverted("module.m[1e99999].aws_vpc.x", tags(``), tags(`'k':'VALUE'`))}},
 		{name: "endless module address", source: `module "m" { source = "./" }`, says: []string{"a module address cannot be read"},
 			objects: []object{reverted(strings.Repeat("module.m.", 1000)+"aws_vpc.x", tags(``), tags(`'k':'VALUE'`))}},
 	})

@@ -90,7 +90,7 @@ func TestProposeOverSiblings(t *testing.T) {
 	runScenarios(t, propose, []scenario{
 		{name: "unconcerned", source: vpcs, objects: []object{added, {address: sibling, live: tags(``)}},
 			changes: []string{`add tags["k"]`}, says: []string{"also covers the 1 of this block's 2 instances"}},
-		{name: "edits the key", source: vpcs, options: everything, says: hidesEdit,
+		{name: "edits the key", source: vpcs, says: hidesEdit,
 			objects: []object{added, {address: sibling, live: own, planned: tags(`'k':'VALUE2'`)}}},
 		{name: "has an unknown map", source: vpcs, options: everything, says: hidesEdit,
 			objects: []object{added, {address: sibling, live: own, planned: `{}`, unknown: `{'tags':true}`}}},
