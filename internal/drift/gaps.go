@@ -20,19 +20,18 @@ func (b block) whyPartial() string {
 // reportGaps says where a command has not looked, so that its silence is never
 // taken for an all-clear. Matters picks the blocks that it had work in.
 func (m *Mapping) reportGaps(out *outcome.Outcome, matters func(workspace.Declaration, block) bool) {
-	isSelected := func(each *instance) bool { return m.w.Selector.Selects(each.resourceType, each.name) }
 	switch at := (outcome.Place{File: m.plan.name}); {
 	case !slices.ContainsFunc(m.plan.instances, (*instance).exists):
 		out.Note(at, "the plan keeps no existing resource, as with -destroy or before the first apply, so it shows no outside change",
 			"make a normal plan of the applied configuration with: "+showCommand)
-	case !slices.ContainsFunc(m.plan.instances, isSelected):
-		out.Report(at, outcome.Refuse("-t and -r select no resource in the plan", "-t takes a type and -r takes type.name, without a module or an instance key"))
+	case !slices.ContainsFunc(m.plan.instances, m.selects):
+		out.Report(at, outcome.Refuse("-t and -r select no resource in the plan", "-t takes a type, and -r takes type.name, after module.NAME only for a module from a registry or git"))
 	case m.plan.partial && len(out.Changes) > 0:
 		out.Note(at, "the plan is partial, as with -target, so it may lack instances that are yet to be created", "read a full plan before you apply")
 	}
 	for _, module := range m.tree.Modules {
 		reportExcluded(module, out, func(d workspace.Declaration) bool {
-			return m.w.Selector.Selects(d.Labels[0], d.Labels[1]) && matters(d, m.blocks[blockKey{module, d.Labels[0], d.Labels[1]}])
+			return m.w.Selector.SelectsIn(module.SharedBy(), d.Labels[0], d.Labels[1]) && matters(d, m.blocks[blockKey{module, d.Labels[0], d.Labels[1]}])
 		})
 	}
 }
@@ -56,7 +55,7 @@ func reportExcluded(module *workspace.Module, out *outcome.Outcome, matters func
 // reportUnreached names the instances that matter in modules whose source is not at hand.
 func (m *Mapping) reportUnreached(out *outcome.Outcome, matters func(*instance) bool) {
 	for _, each := range m.unreached {
-		if !m.w.Selector.Selects(each.resourceType, each.name) || !matters(each) {
+		if !m.selects(each) || !matters(each) {
 			continue
 		}
 		err := m.modules[each.module].err

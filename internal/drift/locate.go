@@ -182,18 +182,19 @@ func splitModuleAddress(address string) (parent, name string, key cty.Value, ok 
 }
 
 func (m *Mapping) child(parent *moduleInstance, name string, key cty.Value) *moduleInstance {
+	path := strings.TrimPrefix(parent.key+"."+name, ".")
 	if parent.err != nil {
-		return parent
+		return &moduleInstance{key: path, err: parent.err}
 	}
 	calls, err := parent.module.Calls()
 	i := slices.IndexFunc(calls, func(call *workspace.ModuleCall) bool { return call.Name == name })
 	switch {
 	case i < 0 && err != nil:
-		return &moduleInstance{err: err}
+		return &moduleInstance{key: path, err: err}
 	case i < 0:
 		return &moduleInstance{err: errOtherDirectory{"module." + name, parent.module.Dir}}
 	}
-	child := &moduleInstance{parent: parent, call: calls[i], key: strings.TrimPrefix(parent.key+"."+name, ".")}
+	child := &moduleInstance{parent: parent, call: calls[i], key: path}
 	if child.module = m.calls[child.key]; child.module == nil {
 		if child.module, child.err = m.tree.Open(parent.module, child.call, child.key); child.err != nil {
 			return child
@@ -204,10 +205,21 @@ func (m *Mapping) child(parent *moduleInstance, name string, key cty.Value) *mod
 	return child
 }
 
+// selects reports whether -t and -r choose an instance's block.
+func (m *Mapping) selects(each *instance) bool {
+	in := m.modules[each.module]
+	calls := []string{in.key}
+	if in.err == nil {
+		calls = in.module.SharedBy()
+	}
+	return m.w.Selector.SelectsIn(calls, each.resourceType, each.name)
+}
+
 // each visits every selected resource of the target files.
 func (m *Mapping) each(out *outcome.Outcome, visit func(*workspace.Resource, block, *outcome.Outcome) error) {
 	for _, module := range slices.Clone(m.tree.Modules) {
-		module.Each(module.Resources(module.Declarations(out, "resource")), out, func(r *workspace.Resource, out *outcome.Outcome) error {
+		resources := slices.DeleteFunc(module.Resources(module.Declarations(out, "resource")), func(r *workspace.Resource) bool { return !r.IsChosen() })
+		module.Each(resources, out, func(r *workspace.Resource, out *outcome.Outcome) error {
 			return visit(r, m.blocks[blockKey{module, r.Type, r.Name}], out)
 		})
 	}

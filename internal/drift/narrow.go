@@ -34,7 +34,7 @@ func (m *Mapping) Narrow(options Options, out *outcome.Outcome) {
 		return narrowing{m, options, b, r, out}.run()
 	})
 	for _, each := range m.unreached {
-		if m.w.Selector.Selects(each.resourceType, each.name) {
+		if m.selects(each) {
 			out.Skips = append(out.Skips, outcome.Skip{Reason: "its module cannot be read: " + m.modules[each.module].err.Error(), Advice: "run terraform init, then pass --modules"})
 		}
 	}

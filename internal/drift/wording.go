@@ -24,10 +24,9 @@ func addresses(instances []*instance) string {
 
 // commandFor spells a command that edits one entry of one loaded resource.
 func (m *Mapping) commandFor(verb string, r *workspace.Resource, path schema.Path) string {
-	words := []string{"tfignore", verb, "-w -r", outcome.ShellWord(r.Type + "." + r.Name), outcome.ShellWord(path.String())}
+	words := []string{"tfignore", verb, "-w -r", outcome.ShellWord(r.Address()), outcome.ShellWord(path.String())}
 	if call := r.Module.Call; call != "" {
-		// The user's own files may have a resource of the same name. No glob excludes an installed one.
-		words = append(words, outcome.ShellWord("--modules="+call), "--exclude '*.{tf,tofu,json}'", outcome.ShellPath(m.tree.Root.Dir))
+		words = append(words, outcome.ShellWord("--modules="+call), outcome.ShellPath(m.tree.Root.Dir))
 	} else {
 		words = append(words, outcome.ShellPath(r.Active().File.Name))
 	}
