@@ -44,6 +44,9 @@ type Entry struct {
 // IsAll reports whether the entry is the keyword all.
 func (e Entry) IsAll() bool { return len(e.Path) == 0 && e.Invalid == "" }
 
+// IsOriginal reports whether the entry is as it was read.
+func (e Entry) IsOriginal() bool { return e.position >= 0 && !e.respelt }
+
 // List is a resource's ignore_changes, which may be missing or empty.
 type List struct {
 	entries, original []Entry

@@ -9,6 +9,7 @@ import (
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/rewrite"
@@ -161,8 +162,9 @@ func (c *checker) checkProvider(block *workspace.ProviderBlock, settings []mend.
 			continue
 		}
 		present, err := setting.IsIn(block)
+		var remark *provider.Remark
 		if err == nil && !present {
-			err = setting.Check(c.module, block)
+			remark, err = setting.Inspect(c.module, block)
 		}
 		var refusal *outcome.Refusal
 		switch p := missingOn(block.Parts[0], setting.Entry(), requires(setting.Label, setting.Entry())); {
@@ -173,6 +175,9 @@ func (c *checker) checkProvider(block *workspace.ProviderBlock, settings []mend.
 		case !present && c.shows(p):
 			p.fix = &outcome.Fix{Description: "add it to the list", Required: true, Applied: c.Fix}
 			problems, pending = append(problems, p), append(pending, setting)
+			if remark != nil {
+				out.Note(mend.ProviderPlace(block), remark.Text, remark.Advice)
+			}
 		}
 	}
 	place := mend.ProviderPlace(block)

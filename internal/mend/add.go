@@ -107,14 +107,15 @@ func Ensure(r *workspace.Resource, scope evaluate.Scope, wants []Want, mode Mode
 		switch step.Action {
 		case Covered:
 			noteCovered(r, step, out)
-		case Absent:
-			out.Skips = append(out.Skips, outcome.Skip{Reason: "nothing broader is there to narrow", Advice: "tfignore add --narrow also inserts the entry there"})
 		case Narrowed:
 			Announce(r, scope, step, out)
 			fallthrough
 		case Added:
 			reportNew(r, scope, step, out)
 		}
+	}
+	if slices.ContainsFunc(steps, func(s Step) bool { return s.Action == Absent }) {
+		out.Skips = append(out.Skips, outcome.Skip{Reason: "nothing broader is there to narrow", Advice: "tfignore add --narrow also inserts the entry there"})
 	}
 	if edits := slices.DeleteFunc(steps, func(s Step) bool { return !s.Edits() }); len(edits) > 0 && r.Module.Call != "" {
 		if calls := r.Module.SharedBy(); len(calls) > 1 {
@@ -130,7 +131,10 @@ func (s Step) Edits() bool { return s.Action == Added || s.Action == Narrowed }
 
 func noteCovered(r *workspace.Resource, step Step, out *outcome.Outcome) {
 	at, want := r.Place(), step.Wants[0].Path
-	if step.Entry.Range.Filename != "" && r.Module.Call == "" {
+	if r.Module.Call == "" {
+		if !step.Entry.IsOriginal() {
+			return // this run wrote it, for a twin that shares the override
+		}
 		at = outcome.At(step.Entry.Range, r.Address())
 	}
 	if len(step.Ignores) == len(want) {

@@ -76,13 +76,8 @@ func (s Setting) Elsewhere(address string) *Remark {
 	return nil
 }
 
-// Check refuses a setting that would do harm in a provider block.
-func (s Setting) Check(m *workspace.Module, block *workspace.ProviderBlock) error {
-	_, err := s.Inspect(m, block)
-	return err
-}
-
-// Inspect is Check, with a remark where harm cannot be ruled out.
+// Inspect refuses a setting that would do harm in a provider block, and remarks
+// where harm cannot be ruled out.
 func (s Setting) Inspect(m *workspace.Module, block *workspace.ProviderBlock) (*Remark, error) {
 	if s.inspect == nil {
 		return nil, nil
