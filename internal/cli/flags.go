@@ -69,7 +69,7 @@ func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 	case "from-parent":
 		set.BoolVar(&o.fromParent, name, false, "narrow from any broader entry, all included")
 	case "unverified":
-		set.BoolVar(&o.unverified, name, false, "write the entry as typed where no schema can judge it")
+		set.BoolVar(&o.unverified, name, false, "write the entry as typed where no schema can judge it; with --plan, trust a plan that shows no refresh")
 	case "on-provider":
 		set.BoolVar(&o.onProvider, name, false, "edit kubernetes or aws provider blocks, which take keys with *")
 	case "reuse-values":

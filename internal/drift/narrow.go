@@ -1,9 +1,7 @@
 package drift
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -72,23 +70,19 @@ func (n narrowing) run() error {
 		n.out.Skips = append(n.out.Skips, outcome.Skip{Reason: "the plan keeps no live object of it to take the keys from"})
 		return nil
 	}
-	var replaced []string
-	shift := 0
+	shift, replaced := 0, false
 	for _, entry := range entries {
 		found, ok := n.keysFor(entry, entries)
-		if !ok {
+		if !ok || !n.isFreshEnough(entry, found, done) {
 			continue
 		}
 		paths := n.record(entry, found, list, done)
 		list.Replace(entry.position+shift, paths, n.Comment)
-		shift, replaced = shift+len(paths)-1, append(replaced, entry.Text)
+		shift, replaced = shift+len(paths)-1, true
 	}
 	switch {
-	case replaced == nil:
+	case !replaced:
 		return nil
-	case !n.plan.refreshed && !n.Unverified:
-		return outcome.Refuse(fmt.Sprintf("not narrowed: %s. The plan shows no sign of a refresh, so it may have been made with -refresh=false and lack an outsider's newest keys", strings.Join(replaced, ", ")),
-			"if it was, make it again without that flag; if nothing has changed since the last apply, pass --unverified")
 	case len(list.Entries()) == 0 && len(n.r.OwnEntries()) > 0:
 		return outcome.Refuse("the module's own list is not needed, but an empty override cannot replace it", "change the module at its source")
 	}
@@ -97,6 +91,23 @@ func (n narrowing) run() error {
 	}
 	n.out.Merge(done)
 	return nil
+}
+
+// isFreshEnough weighs a plan that may have been made with -refresh=false. Keys
+// that an apply saved to state are still evidence, but their absence is not.
+func (n narrowing) isFreshEnough(entry ignored, found keys, done *outcome.Outcome) bool {
+	const doubt = "the plan shows no sign of a refresh, so it may have been made with -refresh=false and lack an outsider's newest keys"
+	const again = "if it was, make it again without that flag"
+	switch {
+	case n.plan.refreshed || n.Unverified:
+	case len(found.outside) > 0:
+		done.Note(outcome.Place{File: n.plan.name}, doubt, again)
+	default:
+		n.out.Report(outcome.At(entry.Range, n.r.Address()), outcome.Refuse(entry.Text+" looks unneeded, but stays: "+doubt,
+			again+"; if nothing has changed since the last apply, pass --unverified"))
+		return false
+	}
+	return true
 }
 
 // holdsMap reports whether a node is a map, or has one that an entry can reach.

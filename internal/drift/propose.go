@@ -19,7 +19,7 @@ import (
 // Options says how much of a plan's evidence to take.
 type Options struct {
 	AnyValue, DeletedKeys bool
-	// Unverified lets Narrow trust a plan that shows no sign of a refresh.
+	// Unverified lets Narrow remove an entry by a plan that shows no sign of a refresh.
 	Unverified bool
 	Comment    string
 }
