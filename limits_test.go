@@ -90,7 +90,7 @@ func TestASchemaPastALimitStopsTheRun(t *testing.T) {
 	})
 	p.must(os.Truncate(p.path("large.json"), 256<<20+1))
 	for name, limit := range map[string]string{
-		"large.json": "the limit of 256 MiB", "type.json": "the limit of 200", "blocks.json": "the limit of 200", "deep.json": "depth",
+		"large.json": "larger than the limit of", "type.json": "the limit of 200", "blocks.json": "the limit of 200", "deep.json": "depth",
 	} {
 		p.run("add", addOwner, "-w", "--schema", name).ends(2, name+":", limit)
 	}
