@@ -80,7 +80,7 @@ func ReadList(src []byte, body hcl.Body) (*List, error) {
 	}
 	elements, diags := hcl.ExprList(expr)
 	if len(elements) > maxEntries {
-		return nil, source.ErrorAt(expr.Range(), fmt.Sprintf("past the limit of %d entries in a list; ignore their parent instead", maxEntries))
+		return nil, source.LimitAt(expr.Range(), fmt.Sprintf("past the limit of %d entries in a list; ignore their parent instead", maxEntries))
 	}
 	for position, element := range elements {
 		entry := readEntry(src, element)

@@ -137,9 +137,10 @@ func parseType(text json.RawMessage) (*Node, error) {
 	// cty reads a type in time that grows with the square of its depth.
 	depth := 0
 	for _, c := range text {
-		if c == '[' {
+		switch c {
+		case '[':
 			depth++
-		} else if c == ']' {
+		case ']':
 			depth--
 		}
 		if depth > maxNesting {

@@ -37,7 +37,11 @@ func (run *invocation) request() (mend.Request, error) {
 			return request, usageError{err}
 		}
 		if err := policy.CheckEntry(pattern, run.onProvider); err != nil && run.command.name != "remove" {
-			return request, outcome.Refuse(err.Error(), "")
+			advice := ""
+			if errors.Is(err, policy.ErrGlob) {
+				advice = provider.GlobAdvice(pattern, "")
+			}
+			return request, outcome.Refuse(err.Error(), advice)
 		}
 		rule := settings
 		rule.Label, rule.Entries = pattern.String(), []schema.Pattern{pattern}
@@ -159,6 +163,8 @@ func reportUnfitted(rules []policy.Rule, out *outcome.Outcome) {
 		case rule.OnProvider:
 			text, advice = rule.Label+" fits no provider block", "name the root module, and write its provider block first if it has none"
 		case i < 0:
+		case errors.As(out.Misses[i].Cause, new(*outcome.Refusal)):
+			advice = "" // the skip has it
 		case errors.As(out.Misses[i].Cause, new(*workspace.NoSchemaError)):
 			text, advice = text+": "+out.Misses[i].Cause.Error(), workspace.PullAdvice+"; --unverified writes the entry as typed"
 		default:

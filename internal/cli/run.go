@@ -15,7 +15,7 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-const maxSchemaBytes = 256 << 20
+const maxSchemaBytes = 96 << 20
 
 // cacheDir returns "" if the user has no home to keep a cache in.
 func cacheDir() string {

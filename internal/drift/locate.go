@@ -218,8 +218,7 @@ func (m *Mapping) selects(each *instance) bool {
 // each visits every selected resource of the target files.
 func (m *Mapping) each(out *outcome.Outcome, visit func(*workspace.Resource, block, *outcome.Outcome) error) {
 	for _, module := range slices.Clone(m.tree.Modules) {
-		resources := slices.DeleteFunc(module.Resources(module.Declarations(out, "resource")), func(r *workspace.Resource) bool { return !r.IsChosen() })
-		module.Each(resources, out, func(r *workspace.Resource, out *outcome.Outcome) error {
+		module.Each(module.Resources(module.Declarations(out, "resource")), out, func(r *workspace.Resource, out *outcome.Outcome) error {
 			return visit(r, m.blocks[blockKey{module, r.Type, r.Name}], out)
 		})
 	}

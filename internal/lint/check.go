@@ -51,7 +51,7 @@ type problem struct {
 // Check adds a module's findings to the outcome, and stages the fixes.
 func (o Options) Check(m *workspace.Module, out *outcome.Outcome) {
 	m.CheckPolicyReach(out)
-	o.Rules = slices.Concat(m.RulesByAnyCall(), o.Rules)
+	o.Rules = slices.Concat(m.Rules(), o.Rules)
 	words := []string{ignoreChanges, provider.HelmRelease}
 	for _, rule := range o.Rules {
 		words = append(words, rule.Word())
@@ -62,7 +62,7 @@ func (o Options) Check(m *workspace.Module, out *outcome.Outcome) {
 	}
 	c := &checker{Options: o, module: m, scope: evaluate.Likely(m), resolver: mend.NewResolver(m)}
 	resources := slices.DeleteFunc(m.Resources(declarations), func(r *workspace.Resource) bool {
-		return !r.IsChosen() || !c.lints(r) && len(mend.RulesFor(r, o.Rules)) == 0
+		return !c.lints(r) && len(mend.RulesFor(r, o.Rules)) == 0
 	})
 	m.Each(resources, out, c.checkResource)
 	if m.Call == "" {
@@ -91,7 +91,11 @@ func (c *checker) checkResource(r *workspace.Resource, out *outcome.Outcome) err
 		if _, err := r.Candidates(); err != nil && !errors.As(err, new(*workspace.NoSchemaError)) {
 			return err
 		}
-		if fault := (*source.Error)(nil); errors.As(r.Load(), &fault) {
+		var fault *source.Error
+		switch err := r.Load(); {
+		case errors.As(err, new(source.LimitError)):
+			return err
+		case errors.As(err, &fault):
 			c.reportLifecycle(r, fault, out)
 			return nil
 		}

@@ -104,7 +104,7 @@ func (j judge) verdict(notes *outcome.Outcome) (entryProblem, bool) {
 	if entry.Invalid != "" {
 		return j.invalid(entry.Invalid), true
 	}
-	if provider.IsManifest(j.r) {
+	if provider.IsManifestEntry(j.r, entry.Path) {
 		return j.onManifest(), true
 	}
 	reading := j.r.Read(entry.Path)

@@ -86,7 +86,8 @@ func (j judge) respelt(p entryProblem) entryProblem {
 	case err == nil:
 		return j.fixed(p, false, resolution.Paths...)
 	case strings.Contains(strings.Join(pattern.Names(), ""), "*"):
-		p.advice = "name each key, or put the pattern in the kubernetes or aws provider block with tfignore add --on-provider"
+		used, _ := j.r.Provider()
+		p.advice = provider.GlobAdvice(pattern, used.Source)
 	case errors.As(err, &unresolved) && unresolved.Cause == schema.ProviderOnly:
 		p.advice = unresolved.Error() + "; remove the entry"
 	case unresolved != nil:

@@ -29,7 +29,7 @@ func (q Request) selected(m *workspace.Module, out *outcome.Outcome) []*workspac
 	}
 	return slices.DeleteFunc(m.Resources(m.Declarations(out, "resource")), func(r *workspace.Resource) bool {
 		// A manifest may stand for a type that a preset names.
-		return !r.IsChosen() || len(RulesFor(r, q.Rules)) == 0 && !provider.IsManifest(r)
+		return len(RulesFor(r, q.Rules)) == 0 && !provider.IsManifest(r)
 	})
 }
 
@@ -175,7 +175,7 @@ func policyAdvice(r *workspace.Resource, steps []Step) string {
 func HandOver(label string, names []string) func(*workspace.Module, *outcome.Outcome) {
 	return func(m *workspace.Module, out *outcome.Outcome) {
 		releases := slices.DeleteFunc(m.Resources(m.Declarations(out, provider.HelmRelease)), func(r *workspace.Resource) bool {
-			return !r.IsChosen() || !provider.IsHelmRelease(r)
+			return !provider.IsHelmRelease(r)
 		})
 		m.Each(releases, out, func(r *workspace.Resource, out *outcome.Outcome) error {
 			if err := r.Load(); err != nil {
@@ -184,6 +184,7 @@ func HandOver(label string, names []string) func(*workspace.Module, *outcome.Out
 			fits, err := provider.HandOver(r, names, out)
 			if refusal := (*outcome.Refusal)(nil); !fits && errors.As(err, &refusal) {
 				out.Skips = append(out.Skips, outcome.Skip{Reason: refusal.Text, Advice: refusal.Advice})
+				out.Miss(outcome.Miss{Label: label, Type: r.Type, Cause: refusal})
 				return nil
 			}
 			out.Fit(label)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -117,6 +118,9 @@ func (d *decoder) entries(body *hclsyntax.Body, onProvider bool) []schema.Patter
 		pattern, err := schema.ParsePattern(text)
 		if err == nil {
 			err = CheckEntry(pattern, onProvider)
+		}
+		if errors.Is(err, ErrGlob) {
+			err = fmt.Errorf("%w; name each key or, for AWS tags and a Kubernetes object's own metadata, set on_provider = true", err)
 		}
 		if err != nil {
 			d.fail(element.Range(), err.Error())

@@ -24,6 +24,8 @@ const AllowWord = "tfignore:allow"
 // MaxBytes is the size limit for a policy file.
 const MaxBytes = 1 << 20
 
+const maxBlocks = 2000
+
 // Policy is a parsed policy file.
 type Policy struct {
 	// Exclude holds globs relative to the file's directory.
@@ -38,6 +40,9 @@ func Parse(name string, src []byte) (*Policy, error) {
 		return nil, withEntryHint(err, src)
 	}
 	top, d := body.(*hclsyntax.Body), &decoder{src: src}
+	if len(top.Blocks) > maxBlocks {
+		return nil, source.ErrorAt(top.Blocks[maxBlocks].TypeRange, fmt.Sprintf("past the limit of %d blocks; merge some, or give directories policies of their own", maxBlocks))
+	}
 	d.allow(top, []string{"exclude"}, []string{"ignore"})
 	policy := &Policy{Exclude: d.texts(top, "exclude", CheckFileGlob), Rules: d.rules(top)}
 	return policy, d.err
@@ -133,6 +138,9 @@ func CheckComment(text string) error {
 	return nil
 }
 
+// ErrGlob is CheckEntry's error for a key with *.
+var ErrGlob = errors.New("would match nothing, because lifecycle has no globs")
+
 // CheckEntry rejects a pattern that can be written on no resource at all.
 func CheckEntry(pattern schema.Pattern, onProvider bool) error {
 	names := pattern.Names()
@@ -140,8 +148,7 @@ func CheckEntry(pattern schema.Pattern, onProvider bool) error {
 	case len(names) == 0:
 		return errors.New("all hides every change, your own too, so tfignore does not write it; name a field")
 	case !onProvider && slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "*") }):
-		return fmt.Errorf("%s would match nothing, because lifecycle has no globs; name each key, or put the pattern "+
-			"in the kubernetes or aws provider block with add --on-provider (on_provider = true in a policy)", pattern)
+		return fmt.Errorf("%s %w", pattern, ErrGlob)
 	}
 	return nil
 }

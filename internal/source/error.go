@@ -24,6 +24,14 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Text)
 }
 
+// LimitError is an Error in input that Terraform may well accept.
+type LimitError struct{ error }
+
+func (e LimitError) Unwrap() error { return e.error }
+
+// LimitAt is ErrorAt for a LimitError.
+func LimitAt(at hcl.Range, text string) error { return LimitError{ErrorAt(at, text)} }
+
 // ErrorAt describes a fault at a place in a file.
 func ErrorAt(at hcl.Range, text string) error {
 	return &Error{at.Filename, at.Start.Line, at.Start.Column, text}

@@ -177,19 +177,9 @@ func (m *Module) isSelectedBy(globs []string) bool {
 	return len(globs) > 0 && slices.ContainsFunc(m.SharedBy(), func(call string) bool { return policy.MatchCall(globs, call) })
 }
 
-// RulesByAnyCall is Rules, with those that name another call to the same directory.
-func (m *Module) RulesByAnyCall() []policy.Rule {
-	return slices.DeleteFunc(slices.Clone(m.policy.Rules), func(rule policy.Rule) bool { return m.Call != "" && !m.isSelectedBy(rule.Modules) })
-}
-
 // Selects reports whether a resource of the module passes every selector.
 func (m *Module) Selects(selectors []policy.Selector, resourceType, name string) bool {
 	return !slices.ContainsFunc(selectors, func(s policy.Selector) bool { return !s.SelectsIn(m.SharedBy(), resourceType, name) })
-}
-
-// IsChosen is false if -r names the resource only in another module.
-func (r *Resource) IsChosen() bool {
-	return r.Module.workspace.Selector.SelectsIn(r.Module.SharedBy(), r.Type, r.Name)
 }
 
 func (m *Module) addressPrefix() string {

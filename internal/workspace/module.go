@@ -82,7 +82,7 @@ func (m *Module) Rules() []policy.Rule {
 		return m.policy.Rules
 	}
 	return slices.DeleteFunc(slices.Clone(m.policy.Rules), func(rule policy.Rule) bool {
-		return !policy.MatchCall(rule.Modules, m.Call)
+		return !m.isSelectedBy(rule.Modules)
 	})
 }
 

@@ -40,7 +40,7 @@ func (m *Module) Resources(declarations []Declaration) []*Resource {
 	var bases []*Part
 	for _, declaration := range declarations {
 		if declaration.Type != "resource" || len(declaration.Labels) != 2 ||
-			!m.workspace.Selector.Selects(declaration.Labels[0], declaration.Labels[1]) {
+			!m.workspace.Selector.SelectsIn(m.SharedBy(), declaration.Labels[0], declaration.Labels[1]) {
 			continue
 		}
 		if part, key := (&Part{Declaration: declaration}), [2]string(declaration.Labels); declaration.File.override {

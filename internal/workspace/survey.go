@@ -24,13 +24,6 @@ type Caller struct {
 	Call   *ModuleCall
 }
 
-type surveyKey struct {
-	workspace *Workspace
-	top       string
-}
-
-var surveys parallel.Memo[surveyKey, *survey]
-
 // Callers returns the calls to the module from its repository or, outside of
 // one, from below the current directory or the target. The first use reads all of that.
 func (m *Module) Callers() []Caller { return m.survey().callers[m.path] }
@@ -43,7 +36,7 @@ func (m *Module) survey() *survey {
 		}
 	}
 	top = cmp.Or(top, m.path)
-	found, _ := surveys.Get(surveyKey{w, top}, func() (*survey, error) { return w.survey(top), nil })
+	found, _ := w.surveys.Get(top, func() (*survey, error) { return w.survey(top), nil })
 	return found
 }
 
@@ -51,7 +44,7 @@ func (w *Workspace) survey(top string) *survey {
 	found := &survey{callers: map[string][]Caller{}}
 	// A run of its own keeps the flags, the progress line and what may be edited apart.
 	apart := &Workspace{Options: Options{Catalog: w.Catalog}, cwd: w.cwd, trees: []string{top}}
-	_, _ = surveys.Get(surveyKey{apart, top}, func() (*survey, error) { return found, nil }) // for the callers' callers
+	_, _ = apart.surveys.Get(top, func() (*survey, error) { return found, nil }) // for the callers' callers
 	var mutex sync.Mutex
 	_, _ = apart.Run([]string{w.display(top)}, func(m *Module, _ *outcome.Outcome) {
 		if blocks, _ := m.Find("module", "module"); len(blocks) > 0 {

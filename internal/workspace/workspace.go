@@ -36,6 +36,7 @@ type Workspace struct {
 	trees    []string // where a symbolic link may lead
 	policies parallel.Memo[string, *policyFile]
 	locks    parallel.Memo[string, map[string]string]
+	surveys  parallel.Memo[string, *survey]
 	matches  parallel.Memo[[2]string, []schema.Match]
 }
 

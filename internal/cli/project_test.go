@@ -1,4 +1,4 @@
-package main_test
+package cli_test
 
 import (
 	"errors"
@@ -7,7 +7,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tfignore/tfignore/internal/cli"
 )
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"tfignore": func() { os.Exit(cli.Main()) }})
+}
 
 // One resource, before and after addOwner.
 const (

@@ -1,9 +1,6 @@
-package main
+package cli_test
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,15 +8,9 @@ import (
 )
 
 func TestSARIFHasWhatCodeScanningRequires(t *testing.T) {
-	dir := t.TempDir()
 	text := "resource \"aws_vpc\" \"a\" {\n  lifecycle {\n    ignore_changes = [tags.Name]\n  }\n}\n"
-	if err := os.WriteFile(filepath.Join(dir, "my vpc.tf"), []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	check := exec.Command("tfignore", "check", "--format", "sarif")
-	check.Dir = dir
-	output, _ := check.Output()
-	log := gjson.ParseBytes(output)
+	output := newProject(t, files{"my vpc.tf": text}).run("check", "--format", "sarif").ends(1).stdout.String()
+	log := gjson.Parse(output)
 	const result, location = "runs.0.results.0.", "runs.0.results.0.locations.0.physicalLocation."
 	rule := "runs.0.tool.driver.rules." + log.Get(result+"ruleIndex").Raw + "."
 	for path, want := range map[string]string{

@@ -1,4 +1,4 @@
-package main_test
+package cli_test
 
 import (
 	"os"
@@ -45,6 +45,11 @@ func TestAFilePastALimitIsNamedAndOthersAreMended(t *testing.T) {
 	}
 }
 
+func TestAListPastTheLimitIsAFailureAndNoFinding(t *testing.T) {
+	text := "resource \"aws_vpc\" \"a\" {\n  lifecycle {\n    ignore_changes = [" + strings.Repeat("tags, ", 2001) + "]\n  }\n}\n"
+	newProject(t, files{"main.tf": text}).run("check").ends(2, "main.tf:3:", "the limit of 2000 entries")
+}
+
 func TestAFileAtALimitIsMended(t *testing.T) {
 	for name, text := range map[string]string{
 		"size":      plain + strings.Repeat(" ", 10<<20-len(plain)),
@@ -63,6 +68,7 @@ func TestAFileAtALimitIsMended(t *testing.T) {
 
 func TestAPolicyPastALimitStopsOnlyItsOwnTree(t *testing.T) {
 	for limit, text := range map[string]string{
+		"2000 blocks":              strings.Repeat(ownerPolicy, 2001),
 		"1 MiB":                    ownerPolicy + strings.Repeat(" ", 1<<20),
 		"200 nested brackets":      "exclude = " + nested(60_000),
 		"20000 operators":          "exclude = " + strings.Repeat("!", 900_000) + "true",
@@ -88,7 +94,7 @@ func TestASchemaPastALimitStopsTheRun(t *testing.T) {
 		"blocks.json": withBlock(around(`{"block_types": {"a": {"nesting_mode": "list", "block": `, "{}", "}}}", 201)),
 		"deep.json":   withBlock(nested(60_000)),
 	})
-	p.must(os.Truncate(p.path("large.json"), 256<<20+1))
+	p.must(os.Truncate(p.path("large.json"), 96<<20+1))
 	for name, limit := range map[string]string{
 		"large.json": "larger than the limit of", "type.json": "the limit of 200", "blocks.json": "the limit of 200", "deep.json": "depth",
 	} {

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package main_test
+package cli_test
 
 import (
 	"bufio"

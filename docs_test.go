@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/tfignore/tfignore/internal/lint"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+var (
+	codeBlock   = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	localLink   = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
+	commandLine = regexp.MustCompile(`(?m)(?:^|\| )(tfignore [^#>|\n]*)`)
+)
+
+// TestDocs runs the pages' examples. With UPDATE=1, it rewrites their output.
+func TestDocs(t *testing.T) {
+	t.Setenv("TFIGNORE_CACHE_DIR", t.TempDir())
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md", "CONTRIBUTING.md") {
+		t.Run(page, func(t *testing.T) {
+			text, err := os.ReadFile(page)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, link := range localLink.FindAllStringSubmatch(string(text), -1) {
+				if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+					t.Error(err)
+				}
+			}
+			current := withRuleTable(codeBlock.ReplaceAllStringFunc(string(text), func(block string) string {
+				parts := codeBlock.FindStringSubmatch(block)
+				return "```" + parts[1] + "\n" + runExample(t, parts[1], parts[2]) + "```"
+			}))
+			if os.Getenv("UPDATE") != "" {
+				err = os.WriteFile(page, []byte(current), 0o600)
+			} else if diff := udiff.Unified(page, "current", string(text), current); diff != "" {
+				err = fmt.Errorf("the page is out of date; run UPDATE=1 go test .\n%s", diff)
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+// runExample returns what the block should hold. A console block is run beside a copy
+// of the fixtures, an sh block's flags are tried, and HCL must parse.
+func runExample(t *testing.T, language, text string) string {
+	t.Helper()
+	var err error
+	switch {
+	case language == "console":
+		return transcript(t, text)
+	case language == "sh":
+		for _, line := range commandLine.FindAllStringSubmatch(text, -1) {
+			if output, err := exec.Command("sh", "-c", line[1]+" --help").CombinedOutput(); err != nil {
+				t.Errorf("%s: %s", line[1], output)
+			}
+		}
+	case language == "hcl" && strings.Contains(text, `ignore "`):
+		_, err = policy.Parse("example", []byte(text))
+	case language == "hcl":
+		_, err = source.Parse("example.tf", []byte(text))
+	}
+	if err != nil {
+		t.Error(err)
+	}
+	return text
+}
+
+func transcript(t *testing.T, block string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.CopyFS(filepath.Join(dir, "fixtures"), os.DirFS("fixtures")); err != nil {
+		t.Fatal(err)
+	}
+	var text strings.Builder
+	for line := range strings.Lines(block) {
+		if below, ok := strings.CutPrefix(line, "$ cd "); ok {
+			dir = filepath.Join(dir, strings.TrimSpace(below))
+			text.WriteString(line)
+		} else if command, ok := strings.CutPrefix(line, "$ "); ok {
+			shell := exec.Command("sh", "-c", strings.Replace(command, "go run .", "tfignore", 1))
+			shell.Dir = dir
+			output, _ := shell.CombinedOutput() // a failure shows in the output
+			text.WriteString(line + string(output))
+		}
+	}
+	return text.String()
+}
+
+func withRuleTable(page string) string {
+	const heading = "## The rules\n"
+	above, _, found := strings.Cut(page, heading)
+	if !found {
+		return page
+	}
+	page = above + heading
+	for _, rule := range lint.Rules {
+		page += fmt.Sprintf("\n### `%s` (%s)\n\n%s. %s\n\nFix: %s.\n", rule.Name, rule.Severity, rule.Summary, rule.Detail, rule.Fix)
+	}
+	return page
+}
