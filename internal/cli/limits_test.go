@@ -90,13 +90,14 @@ func TestASchemaPastALimitStopsTheRun(t *testing.T) {
 	p := newProject(t, files{
 		"main.tf":     plain,
 		"large.json":  "",
+		"keys.json":   withBlock("{" + strings.Repeat(`"":0,`, 3_000_000) + `"":0}`),
 		"type.json":   withBlock(`{"attributes": {"a": {"type": ` + around(`["list",`, `"string"`, "]", 201) + "}}}"),
 		"blocks.json": withBlock(around(`{"block_types": {"a": {"nesting_mode": "list", "block": `, "{}", "}}}", 201)),
 		"deep.json":   withBlock(nested(60_000)),
 	})
 	p.must(os.Truncate(p.path("large.json"), 96<<20+1))
 	for name, limit := range map[string]string{
-		"large.json": "larger than the limit of", "type.json": "the limit of 200", "blocks.json": "the limit of 200", "deep.json": "depth",
+		"large.json": "larger than the limit of", "keys.json": "the limit of 3000000 keys", "type.json": "the limit of 200", "blocks.json": "the limit of 200", "deep.json": "depth",
 	} {
 		p.run("add", addOwner, "-w", "--schema", name).ends(2, name+":", limit)
 	}

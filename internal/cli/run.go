@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,7 +16,11 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-const maxSchemaBytes = 96 << 20
+// The five built-in providers together have 32 MiB and 1.4 million keys.
+const (
+	maxSchemaBytes = 96 << 20
+	maxSchemaKeys  = 3_000_000
+)
 
 // cacheDir returns "" if the user has no home to keep a cache in.
 func cacheDir() string {
@@ -34,6 +39,9 @@ func (run *invocation) catalog() (*schema.Catalog, error) {
 		data, err := source.ReadArgument(name, maxSchemaBytes)
 		if err != nil {
 			return nil, err
+		}
+		if bytes.Count(data, []byte(":")) > maxSchemaKeys {
+			return nil, &source.Error{File: name, Text: fmt.Sprintf("past the limit of %d keys; dump fewer providers, or use tfignore schema pull", maxSchemaKeys)}
 		}
 		providers, err := schema.ReadJSON(data)
 		if err != nil {
