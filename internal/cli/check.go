@@ -46,7 +46,8 @@ func (run *invocation) checkEntries() (int, error) {
 		run.printResults(out, func() string { return run.palette(os.Stdout).Findings(out.Findings) }, report.FindingsJSON)
 	}
 	tally := count(out.Findings)
-	run.tell(run.palette(os.Stderr).Messages(out.Messages) + "tfignore: " + tally.String() + troubles(out) + "\n")
+	palette := run.palette(os.Stderr)
+	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + tally.String() + troubles(out) + "\n")
 	return exitCode(out, tally.errors > 0 || run.strict && tally.warnings > 0 || run.check && len(out.Files) > 0), nil
 }
 

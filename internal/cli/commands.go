@@ -135,5 +135,5 @@ func (c *command) helpText() string {
 	if c.about != "" {
 		text += "\n" + c.about + "\n"
 	}
-	return text + "\nExamples:\n  " + strings.ReplaceAll(c.examples, "\n", "\n  ") + "\n\nFlags:\n" + c.flagSet(&options{}).FlagUsages()
+	return text + "\nExamples:\n  " + strings.ReplaceAll(c.examples, "\n", "\n  ") + "\n\nFlags:\n" + c.flagTable()
 }

@@ -138,7 +138,7 @@ func (run *invocation) sweep(rules []policy.Rule, visit visitor) (int, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case excluded.Load() > 0 && excluded.Load() == w.Total.Load():
+	case excluded.Load() > 0 && excluded.Load() == w.Total.Load() && !out.Has(outcome.Failure):
 		out.Note(outcome.Place{}, "every file is excluded, by --exclude or by "+policy.FileName, "")
 	default:
 		reportUnfitted(rules, out)
@@ -159,6 +159,7 @@ func reportUnfitted(rules []policy.Rule, out *outcome.Outcome) {
 		out.Fit(rule.Label) // once for a preset's several rules
 		text, advice := rule.Label+" fits no selected resource", "check the targets, -t and -r; --modules reaches modules from a registry or git"
 		i := slices.IndexFunc(out.Misses, func(m outcome.Miss) bool { return m.Label == rule.Label })
+		var problem *schema.Problem
 		switch {
 		case rule.OnProvider:
 			text, advice = rule.Label+" fits no provider block", "name the root module, and write its provider block first if it has none"
@@ -167,6 +168,9 @@ func reportUnfitted(rules []policy.Rule, out *outcome.Outcome) {
 			advice = "" // the skip has it
 		case errors.As(out.Misses[i].Cause, new(*workspace.NoSchemaError)):
 			text, advice = text+": "+out.Misses[i].Cause.Error(), workspace.PullAdvice+"; --unverified writes the entry as typed"
+		case errors.As(out.Misses[i].Cause, &problem) && problem.Cause == schema.NotWritten:
+			text += fmt.Sprintf(": on %s, %s", out.Misses[i].Type, problem)
+			advice = "check the selection; to keep a block that others add, ignore that whole block"
 		default:
 			text += fmt.Sprintf(": on %s, %s", out.Misses[i].Type, out.Misses[i].Cause)
 			advice = "tfignore paths " + outcome.ShellWord(out.Misses[i].Type) + " lists the fields; for another version's, " + workspace.PullAdvice

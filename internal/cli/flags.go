@@ -109,6 +109,27 @@ func (c *command) flagSet(o *options) *pflag.FlagSet {
 	return set
 }
 
+// flagTable stands in for pflag's, which adds [=true|false] to every switch.
+func (c *command) flagTable() string {
+	var rows [][]string
+	c.flagSet(&options{}).VisitAll(func(flag *pflag.Flag) {
+		spelling := "      --" + flag.Name
+		if flag.Shorthand != "" {
+			spelling = "  -" + flag.Shorthand + ", --" + flag.Name
+		}
+		value, about := pflag.UnquoteUsage(flag)
+		switch {
+		case flag.Value.Type() == "bool":
+		case flag.NoOptDefVal != "":
+			spelling += "[=" + value + "]"
+		default:
+			spelling += " " + value
+		}
+		rows = append(rows, []string{spelling, about})
+	})
+	return table(rows)
+}
+
 func (o *options) validate() error {
 	err := cmp.Or(
 		oneOf("--format", o.format, formats), oneOf("--color", o.color, colours),

@@ -66,7 +66,7 @@ func (in *moduleInstance) providerBlock(reference string) (*workspace.ProviderBl
 		for _, block := range blocks {
 			// A default provider is inherited by its address, whatever each module calls it.
 			isDefault := !strings.Contains(reference+block.Name, ".") && block.Source == address
-			if (block.Name == reference || isDefault) && !isProxy(block) {
+			if (block.Name == reference || isDefault) && !block.IsEmpty() {
 				return block, in.scope, nil
 			}
 		}
@@ -76,18 +76,6 @@ func (in *moduleInstance) providerBlock(reference string) (*workspace.ProviderBl
 		}
 	}
 	return nil, evaluate.Scope{}, nil
-}
-
-// isProxy recognises an empty block, which stands for the caller's.
-func isProxy(block *workspace.ProviderBlock) bool {
-	return !slices.ContainsFunc(block.Parts, func(part workspace.Declaration) bool {
-		body, err := part.Body()
-		if err != nil {
-			return true
-		}
-		_, diags := body.Content(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "alias"}, {Name: "version"}}})
-		return diags.HasErrors()
-	})
 }
 
 // passed returns the caller's provider that the call's providers argument gives

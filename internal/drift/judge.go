@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -46,7 +48,23 @@ func (p proposal) judge(c candidate, edits editIndex) (mend.Want, bool) {
 		cause += fmt.Sprintf(", in %s; the entry also covers the %d of this block's %d instances that did not change there",
 			addresses(drifted), len(p.instances)-len(drifted), len(p.instances))
 	}
-	return mend.Want{Path: c.path, Comment: p.Comment, Remarks: []provider.Remark{{Text: name + " " + cause}}}, true
+	remarks := []provider.Remark{{Text: name + " " + cause}}
+	if p.differsFromSource(c) {
+		remarks = append(remarks, provider.Remark{Text: "the source gives " + name + " another value than the plan does",
+			Advice: "if you edited it after making the plan, plan again, since the entry would hide that edit"})
+	}
+	return mend.Want{Path: c.path, Comment: p.Comment, Remarks: remarks}, true
+}
+
+// differsFromSource is no proof of an old plan, since providers respell some values.
+func (p proposal) differsFromSource(c candidate) bool {
+	expr, _ := p.r.Setting(c.path)
+	value, literal := source.Literal(expr)
+	if !literal {
+		return false
+	}
+	text, ok := evaluate.Text(value)
+	return ok && text != textOf(valueAt(c.leaves[0].instance.state.planned, c.path))
 }
 
 // nameOf spells a path for a message, without a key that may be a secret. One

@@ -70,6 +70,7 @@ func (n narrowing) run() error {
 		n.out.Skips = append(n.out.Skips, outcome.Skip{Reason: "the plan keeps no live object of it to take the keys from"})
 		return nil
 	}
+	var written []schema.Path
 	shift, replaced := 0, false
 	for _, entry := range entries {
 		found, ok := n.keysFor(entry, entries)
@@ -78,7 +79,7 @@ func (n narrowing) run() error {
 		}
 		paths := n.record(entry, found, list, done)
 		list.Replace(entry.position+shift, paths, n.Comment)
-		shift, replaced = shift+len(paths)-1, true
+		shift, replaced, written = shift+len(paths)-1, true, append(written, paths...)
 	}
 	switch {
 	case !replaced:
@@ -90,6 +91,7 @@ func (n narrowing) run() error {
 		return err
 	}
 	n.out.Merge(done)
+	mend.NoteInstalled(n.r, written, true, n.out)
 	return nil
 }
 
@@ -103,7 +105,7 @@ func (n narrowing) isFreshEnough(entry ignored, found keys, done *outcome.Outcom
 	case len(found.outside) > 0:
 		done.Note(outcome.Place{File: n.plan.name}, doubt, again)
 	default:
-		n.out.Report(outcome.At(entry.Range, n.r.Address()), outcome.Refuse(entry.Text+" looks unneeded, but stays: "+doubt,
+		n.out.Report(n.r.PlaceOf(entry.Entry), outcome.Refuse(entry.Text+" looks unneeded, but stays: "+doubt,
 			again+"; if nothing has changed since the last apply, pass --unverified"))
 		return false
 	}
@@ -128,7 +130,7 @@ func (n narrowing) keysFor(entry ignored, all []ignored) (keys, bool) {
 	if !holdsMap(entry.Node) {
 		return keys{}, false
 	}
-	at, stays := outcome.At(entry.Range, n.r.Address()), entry.Text+" stays, because "
+	at, stays := n.r.PlaceOf(entry.Entry), entry.Text+" stays, because "
 	broader := slices.IndexFunc(all, func(other ignored) bool {
 		return len(other.Ignores) < len(entry.Ignores) && other.Ignores.Covers(entry.Ignores)
 	})
@@ -155,7 +157,7 @@ func (n narrowing) fallback(entry ignored) string {
 	if n.r.Module.Call != "" {
 		return "name the keys to keep to tfignore narrow --modules, or change the module at its source"
 	}
-	return "this always works: " + n.commandFor("remove", n.r, entry.Path) + ", plan again, then tfignore from-plan --deleted-keys"
+	return "this always works: " + n.commandFor("remove", n.r, entry.Path) + ", plan again, then tfignore from-plan --deleted-keys plan.json"
 }
 
 // record reports what becomes of an entry, and returns those that take its place.
@@ -172,6 +174,6 @@ func (n narrowing) record(entry ignored, found keys, list *rewrite.List, done *o
 	}
 	// An entry for a single key goes on hiding it.
 	found.swallowed, found.uncertain = slices.DeleteFunc(found.swallowed, hasOwnEntry), slices.DeleteFunc(found.uncertain, hasOwnEntry)
-	found.announce(outcome.At(entry.Range, n.r.Address()), entry.Text, done)
+	found.announce(n.r.PlaceOf(entry.Entry), entry.Text, done)
 	return paths
 }

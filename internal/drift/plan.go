@@ -91,6 +91,9 @@ func ReadPlan(name string, data []byte) (*Plan, error) {
 	for _, change := range top["resource_changes"].Array() {
 		if fields := change.Map(); fields["mode"].String() != "data" && !fields["deposed"].Exists() {
 			found := newInstance(fields["module_address"].String(), fields)
+			if !strings.HasPrefix(found.address, strings.TrimPrefix(found.module+"."+found.resourceType+"."+found.name, ".")) || found.name == "" {
+				return nil, &source.Error{File: name, Text: "a resource's module_address, type or name is missing, or does not match its address; make the plan again with: " + showCommand}
+			}
 			planned[found.identity] = true
 			plan.addChange(found, fields, saved[found.address])
 		}

@@ -148,7 +148,7 @@ func TestProposeInLists(t *testing.T) {
 		{name: "lone container replaced", source: deployment, objects: live(other), options: everything, says: []string{inexact}},
 		{name: "injected ahead", source: deployment, objects: live(other + "," + web), options: everything, says: []string{inexact}},
 		{name: "injected behind a new image", source: deployment, objects: live(newer + "," + other), changes: addImage, says: []string{inexact, "preset k8s-ci-image"}},
-		{name: "name of a single block", source: resource("aws_autoscaling_group", `launch_template { name = "a" }`), options: anyValue,
+		{name: "name of a single block", source: resource("aws_autoscaling_group", `launch_template { name = "VALUE1" }`), options: anyValue,
 			objects: []object{reverted("aws_autoscaling_group.x", `{'launch_template':[{'name':'VALUE1'}]}`, `{'launch_template':[{'name':'VALUE2'}]}`)},
 			changes: []string{"add launch_template[0].name"}, says: []string{"changed outside"}},
 	})

@@ -11,6 +11,32 @@ import (
 	"github.com/tfignore/tfignore/internal/workspace"
 )
 
+// RefuseConfigured returns a refusal if the plan shows a configured key that a
+// setting must not match. The plan knows variables that the source does not.
+func (m *Mapping) RefuseConfigured(settings []mend.Setting) error {
+	out := &outcome.Outcome{}
+	m.each(out, func(r *workspace.Resource, b block, _ *outcome.Outcome) error {
+		used, err := r.Provider()
+		if err != nil || r.Mentions("ignore_changes") { // an ignored key is planned too
+			return nil
+		}
+		for _, setting := range settings {
+			i := slices.IndexFunc(b.instances, func(each *instance) bool {
+				return slices.ContainsFunc(slices.Collect(maps.Keys(valueAt(each.state.planned, setting.Map).Map())), setting.Matches)
+			})
+			if i >= 0 && setting.AppliesTo(used.Source) && setting.HarmsConfigured() {
+				return outcome.Refuse(fmt.Sprintf("%s matches a key that %s configures, which would then show a diff on every plan", setting.Label, b.instances[i].address),
+					"choose a narrower pattern, or stop setting that key")
+			}
+		}
+		return nil
+	})
+	if i := slices.IndexFunc(out.Messages, func(m outcome.Message) bool { return m.Level == outcome.Refused }); i >= 0 {
+		return outcome.Refuse(out.Messages[i].Text, out.Messages[i].Advice)
+	}
+	return nil
+}
+
 // CoverSaved stages exact entries for the keys that match a provider setting but
 // are in state already, where the setting alone leaves their diff.
 func (m *Mapping) CoverSaved(settings []mend.Setting, out *outcome.Outcome) {

@@ -70,9 +70,15 @@ func Likely(m *workspace.Module) Scope {
 	return s
 }
 
-// Planned takes a root module's variables from a plan.
+// Planned takes a root module's variables from a plan, and any that it lacks as Likely does.
 func Planned(m *workspace.Module, variable func(name string) (cty.Value, bool)) Scope {
-	return newScope(m, variable)
+	likely := Likely(m)
+	return newScope(m, func(name string) (cty.Value, bool) {
+		if value, ok := variable(name); ok {
+			return value, true
+		}
+		return likely.input(name)
+	})
 }
 
 // Child returns the scope of the module that a call leads to. The key is the
@@ -91,12 +97,23 @@ func (s Scope) enter(child *workspace.Module, call *workspace.ModuleCall) Scope 
 	return inner
 }
 
+// readLocals leaves a local unknown if Terraform and OpenTofu read different ones.
 func readLocals(m *workspace.Module) map[string]hcl.Expression {
-	locals := map[string]hcl.Expression{}
+	locals, texts := map[string]hcl.Expression{}, map[string]string{}
 	blocks, _ := m.Find("locals", "locals")
 	for _, block := range blocks {
-		if body, err := block.Body(); err == nil {
-			addArguments(locals, body)
+		body, err := block.Body()
+		if err != nil {
+			continue
+		}
+		attributes, _ := body.JustAttributes()
+		for name, attribute := range attributes {
+			text := string(attribute.Expr.Range().SliceBytes(block.File.Source()))
+			if other, ok := texts[name]; ok && other != text && block.File.OnlyReader() != "" {
+				delete(locals, name)
+			} else {
+				locals[name], texts[name] = attribute.Expr, text
+			}
 		}
 	}
 	return locals

@@ -4,12 +4,9 @@ import (
 	"maps"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
@@ -134,47 +131,4 @@ func (w *costWalker) Exit(node hclsyntax.Node) hcl.Diagnostics {
 		w.loops--
 	}
 	return nil
-}
-
-// functionsIn gives every other function an unknown result, so that try does
-// not mistake it for a failure.
-func functionsIn(expr hcl.Expression) map[string]function.Function {
-	functions := map[string]function.Function{"merge": stdlib.MergeFunc}
-	if native, ok := expr.(hclsyntax.Expression); ok {
-		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
-				functions[call.Name] = functionNamed(call.Name)
-			}
-			return nil
-		})
-	}
-	return functions
-}
-
-func functionNamed(name string) function.Function {
-	switch name {
-	case "merge":
-		return stdlib.MergeFunc
-	case "try":
-		return tryfunc.TryFunc
-	case "concat":
-		return stdlib.ConcatFunc
-	case "lower":
-		return stdlib.LowerFunc
-	case "upper":
-		return stdlib.UpperFunc
-	case "zipmap":
-		return stdlib.ZipmapFunc
-	case "tostring":
-		return stdlib.MakeToFunc(cty.String)
-	case "tomap":
-		return stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType))
-	case "toset":
-		return stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType))
-	}
-	return function.New(&function.Spec{
-		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true},
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl:     func([]cty.Value, cty.Type) (cty.Value, error) { return cty.DynamicVal, nil },
-	})
 }

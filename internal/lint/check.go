@@ -88,7 +88,10 @@ func (c *checker) checkResource(r *workspace.Resource, out *outcome.Outcome) err
 		if err := r.Parse(); err != nil {
 			return err
 		}
-		if _, err := r.Candidates(); err != nil && !errors.As(err, new(*workspace.NoSchemaError)) {
+		switch _, err := r.Candidates(); {
+		case errors.As(err, new(*workspace.NoSchemaError)):
+			out.Skips = append(out.Skips, outcome.Skip{Reason: "only the syntax of the entries is checked, since " + err.Error(), Advice: workspace.PullAdvice})
+		case err != nil:
 			return err
 		}
 		var fault *source.Error

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/rewrite"
@@ -49,9 +50,13 @@ func (c *checker) resourceProblems(r *workspace.Resource) []problem {
 	active := r.Active()
 	for _, part := range r.Parts {
 		if entries := part.Entries(); part != active && len(entries) > 0 {
+			under, verb := "", "move"
+			if reader := active.File.OnlyReader(); reader != "" {
+				under, verb = " under "+reader, "copy"
+			}
 			problems = append(problems, problem{rule: shadowedByOverride, block: part.Declaration, at: entries[0].Range, entry: entries[0].Text,
-				message: fmt.Sprintf("this list has no effect, because the one at %s:%d replaces it", active.File.Name, active.Entries()[0].Range.Start.Line),
-				advice:  "move the entries that you still want into that list"})
+				message: fmt.Sprintf("this list has no effect%s, because the one at %s:%d replaces it", under, active.File.Name, active.Entries()[0].Range.Start.Line),
+				advice:  verb + " the entries that you still want into that list"})
 		}
 	}
 	if expr, remark := provider.InexactChartVersion(r, c.scope); remark != nil {
@@ -232,7 +237,11 @@ func (c *checker) redundancies(r *workspace.Resource, list *rewrite.List) stage 
 				message = fmt.Sprintf("%s is already covered by %s", entry.Text, other.Text)
 			}
 			p := newEntryProblem(r, position, entry, redundantEntry, message, "")
-			p.fix = &outcome.Fix{Description: "remove the entry", Safe: true}
+			if mend.LeavesAllowance(r, entry) {
+				p.advice = "remove it together with its " + policy.AllowWord + " comment, which would otherwise silence the next entry"
+			} else {
+				p.fix = &outcome.Fix{Description: "remove the entry", Safe: true}
+			}
 			found = append(found, p)
 			break
 		}

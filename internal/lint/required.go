@@ -158,7 +158,7 @@ func (c *checker) checkProvider(block *workspace.ProviderBlock, settings []mend.
 	var problems []problem
 	var pending []mend.Setting
 	for _, setting := range settings {
-		if !setting.AppliesTo(block.Source) {
+		if !setting.AppliesTo(block.Source) || block.IsProxy() {
 			continue
 		}
 		present, err := setting.IsIn(block)

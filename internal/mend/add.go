@@ -13,6 +13,7 @@ import (
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // Request is what add, narrow or remove was asked to do.
@@ -70,11 +71,15 @@ func (q Request) wants(resolver Resolver, r *workspace.Resource, out *outcome.Ou
 	var all []Want
 	var skipped *Skipped
 	var refusal error
+	var open []string
 	for _, rule := range RulesFor(r, q.Rules) {
 		for _, pattern := range rule.Entries {
 			wants, err := resolver.Resolve(r, rule, pattern)
 			if errors.As(err, &skipped) {
 				skipped.Record(r, rule, out)
+				if skipped.Skip == undecided {
+					open = append(open, pattern.String())
+				}
 				continue
 			}
 			out.Fit(rule.Label)
@@ -84,6 +89,8 @@ func (q Request) wants(resolver Resolver, r *workspace.Resource, out *outcome.Ou
 	switch {
 	case refusal != nil:
 		return nil, refusal
+	case all != nil && open != nil:
+		out.Note(r.Place(), "left out "+strings.Join(open, ", ")+": "+undecided.Reason, undecided.Advice)
 	case all != nil || skipped == nil:
 	case r.Selected() && errors.As(skipped.Cause, new(*workspace.NoSchemaError)):
 		return nil, outcome.Refuse(skipped.Reason, skipped.Advice+"; --unverified writes the entry as typed")
@@ -117,12 +124,11 @@ func Ensure(r *workspace.Resource, scope evaluate.Scope, wants []Want, mode Mode
 	if slices.ContainsFunc(steps, func(s Step) bool { return s.Action == Absent }) {
 		out.Skips = append(out.Skips, outcome.Skip{Reason: "nothing broader is there to narrow", Advice: "tfignore add --narrow also inserts the entry there"})
 	}
-	if edits := slices.DeleteFunc(steps, func(s Step) bool { return !s.Edits() }); len(edits) > 0 && r.Module.Call != "" {
-		if calls := r.Module.SharedBy(); len(calls) > 1 {
-			out.Note(r.EditPlace(), "the calls "+strings.Join(calls, " and ")+" share this directory, so its entries apply to each", "")
-		}
-		out.Note(r.EditPlace(), "a fresh checkout or init -upgrade loses this file", policyAdvice(r, edits))
+	var written []schema.Path
+	for _, step := range slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return !s.Edits() }) {
+		written = append(written, pathsOf(step.Wants)...)
 	}
+	NoteInstalled(r, written, slices.ContainsFunc(steps, func(s Step) bool { return s.Action == Narrowed }), out)
 	return nil
 }
 
@@ -130,17 +136,17 @@ func Ensure(r *workspace.Resource, scope evaluate.Scope, wants []Want, mode Mode
 func (s Step) Edits() bool { return s.Action == Added || s.Action == Narrowed }
 
 func noteCovered(r *workspace.Resource, step Step, out *outcome.Outcome) {
-	at, want := r.Place(), step.Wants[0].Path
-	if r.Module.Call == "" {
-		if !step.Entry.IsOriginal() {
-			return // this run wrote it, for a twin that shares the override
-		}
-		at = outcome.At(step.Entry.Range, r.Address())
+	at, want := r.PlaceOf(step.Entry), step.Wants[0].Path
+	flags := "--narrow"
+	if !isOwnParent(r, step.Ignores, want) {
+		flags += " --from-parent"
 	}
-	if len(step.Ignores) == len(want) {
+	switch {
+	case r.Module.Call == "" && !step.Entry.IsOriginal(): // this run wrote it, for a twin that shares the override
+	case len(step.Ignores) == len(want):
 		out.Note(at, "already ignored by "+step.Entry.Text, "")
-	} else {
-		out.Note(at, fmt.Sprintf("%s is already covered by %s", want, step.Entry.Text), "--narrow replaces the broader entry, so that your own edits there apply again")
+	default:
+		out.Note(at, fmt.Sprintf("%s is already covered by %s", want, step.Entry.Text), flags+" replaces the broader entry, so that your own edits there apply again")
 	}
 }
 
@@ -156,19 +162,23 @@ func reportNew(r *workspace.Resource, scope evaluate.Scope, step Step, out *outc
 	}
 }
 
-// policyAdvice prints the block that makes an installed module's entries last.
-func policyAdvice(r *workspace.Resource, steps []Step) string {
-	var wants []Want
-	narrow := ""
-	for _, step := range steps {
-		wants = append(wants, step.Wants...)
-		if step.Action == Narrowed {
-			narrow = "  narrow    = true\n"
-		}
+// NoteInstalled says, for a resource in an installed module, how to make the
+// entries that were just written last.
+func NoteInstalled(r *workspace.Resource, written []schema.Path, narrowed bool, out *outcome.Outcome) {
+	if len(written) == 0 || r.Module.Call == "" {
+		return
 	}
-	return fmt.Sprintf("to keep it, put this in %s and run tfignore check --fix --modules after each init:\n"+
-		"ignore %s {\n  modules   = [%s]\n  resources = [%s]\n  entries   = [%s]\n%s}",
-		policy.FileName, source.Quote(r.Address()), source.Quote(r.Module.Call), source.Quote(r.Address()), Spell(wants), narrow)
+	if calls := r.Module.SharedBy(); len(calls) > 1 {
+		out.Note(r.EditPlace(), "the calls "+strings.Join(calls, " and ")+" share this directory, so its entries apply to each", "")
+	}
+	narrow := ""
+	if narrowed {
+		narrow = "  narrow    = true\n"
+	}
+	out.Note(r.EditPlace(), "a fresh checkout or init -upgrade loses this file",
+		fmt.Sprintf("to keep it, put this in %s and run tfignore check --fix --modules after each init:\n"+
+			"ignore %s {\n  modules   = [%s]\n  resources = [%s]\n  entries   = [%s]\n%s}",
+			policy.FileName, source.Quote(r.Address()), source.Quote(r.Module.Call), source.Quote(r.Address()), spell(written), narrow))
 }
 
 // HandOver returns a visitor that gives Helm values to outsiders.

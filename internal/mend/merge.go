@@ -51,9 +51,13 @@ type effect struct {
 func effects(r *workspace.Resource, list *rewrite.List) []effect {
 	var found []effect
 	for position, entry := range list.Entries() {
-		if reading := r.Read(entry.Path); entry.Invalid == "" && reading.Works() {
+		switch reading := r.Read(entry.Path); {
+		case entry.Text == `"*"`: // all to old versions, which allow no entry beside it
+			found = append(found, effect{position, entry, schema.Path{}})
+		case entry.Invalid != "":
+		case reading.Works():
 			found = append(found, effect{position, entry, reading.Ignores})
-		} else if entry.Invalid == "" && reading.Fault == schema.UnknownName {
+		case reading.Fault == schema.UnknownName:
 			found = append(found, effect{position, entry, entry.Path}) // it may have been written unverified
 		}
 	}
@@ -67,6 +71,9 @@ func Merge(r *workspace.Resource, list *rewrite.List, wants []Want, mode Mode) (
 	}
 	if r.Module.QuotesEntries() {
 		return nil, outcome.Refuse(QuotedEntriesReason, "upgrade to 0.12 or newer first")
+	}
+	if err := checkConflict(wants); err != nil {
+		return nil, err
 	}
 	wants = distinct(wants)
 	steps, err := narrow(r, list, wants, mode)
@@ -88,6 +95,20 @@ func Merge(r *workspace.Resource, list *rewrite.List, wants []Want, mode Mode) (
 		}
 	}
 	return steps, nil
+}
+
+// checkConflict refuses to both require an entry and narrow it away.
+func checkConflict(wants []Want) error {
+	for _, want := range wants {
+		if !want.Narrow {
+			continue
+		}
+		if i := slices.IndexFunc(wants, func(w Want) bool { return !w.Narrow && len(w.Path) < len(want.Path) && w.Path.Covers(want.Path) }); i >= 0 {
+			return outcome.Refuse(fmt.Sprintf("%s asks for %s, which %s narrows away", source.Quote(wants[i].Label), wants[i].Path, source.Quote(want.Label)),
+				"leave the resource out of one of the two")
+		}
+	}
+	return nil
 }
 
 func narrow(r *workspace.Resource, list *rewrite.List, wants []Want, mode Mode) ([]Step, error) {
@@ -137,10 +158,20 @@ func isOwnParent(r *workspace.Resource, parent, path schema.Path) bool {
 }
 
 // Spell joins the paths of wants for a message.
-func Spell(wants []Want) string {
-	texts := make([]string, len(wants))
+func Spell(wants []Want) string { return spell(pathsOf(wants)) }
+
+func pathsOf(wants []Want) []schema.Path {
+	paths := make([]schema.Path, len(wants))
 	for i, want := range wants {
-		texts[i] = want.Path.String()
+		paths[i] = want.Path
+	}
+	return paths
+}
+
+func spell(paths []schema.Path) string {
+	texts := make([]string, len(paths))
+	for i, path := range paths {
+		texts[i] = path.String()
 	}
 	return strings.Join(texts, ", ")
 }

@@ -88,6 +88,10 @@ func editProvider(m *workspace.Module, block *workspace.ProviderBlock, settings 
 			}
 			continue
 		}
+		if !remove && block.IsProxy() {
+			out.Note(ProviderPlace(block), "left alone, since an empty block in a called module stands for the caller's", "the setting belongs in the caller's block")
+			return nil
+		}
 		out.Fit(setting.Label)
 		needs := setting.needsAdding
 		if remove {

@@ -69,7 +69,7 @@ func remove(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome) er
 				if typed, _ := pattern.Literal(); !slices.Equal(typed, entry.Path) && r.List().Has(typed) {
 					notes.Note(r.Place(), fmt.Sprintf("%s goes too, as another spelling of %s", entry.Text, pattern), "to keep it, add it again")
 				}
-				if leavesAllowance(r, entry) {
+				if LeavesAllowance(r, entry) {
 					notes.Note(outcome.At(entry.Range, r.Address()), fmt.Sprintf("the %s comment of %s stays, and may now silence the next entry", policy.AllowWord, entry.Text), "delete the comment")
 				}
 			}
@@ -88,8 +88,10 @@ func remove(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome) er
 	return nil
 }
 
-func leavesAllowance(r *workspace.Resource, entry rewrite.Entry) bool {
-	if r.Module.Call != "" || !bytes.Contains(r.Active().File.Source(), []byte(policy.AllowWord)) {
+// LeavesAllowance reports whether removing an entry would leave its
+// tfignore:allow comment above another.
+func LeavesAllowance(r *workspace.Resource, entry rewrite.Entry) bool {
+	if r.Module.Call != "" || entry.Range.Empty() || !bytes.Contains(r.Active().File.Source(), []byte(policy.AllowWord)) {
 		return false
 	}
 	lines := strings.SplitN(string(r.Active().File.Source()), "\n", entry.Range.Start.Line+1)

@@ -69,7 +69,7 @@ func (s Resolver) Resolve(r *workspace.Resource, rule policy.Rule, pattern schem
 	var wants []Want
 	var unmet error
 	for _, path := range resolution.Paths {
-		if unmet = s.checkCondition(r, rule.When, path); unmet != nil {
+		if unmet = s.checkCondition(r, rule, path); unmet != nil {
 			continue
 		}
 		want := Want{Path: path, Comment: rule.Comment, Narrow: rule.Narrow, Label: rule.Label}
@@ -135,7 +135,10 @@ func explain(err error) error {
 	return outcome.Refuse(problem.Error(), problem.Advice)
 }
 
-func (s Resolver) checkCondition(r *workspace.Resource, when policy.Condition, path schema.Path) error {
+var undecided = outcome.Skip{Reason: "the source does not tell whether the key is configured", Advice: "add the entry by itself where it belongs"}
+
+func (s Resolver) checkCondition(r *workspace.Resource, rule policy.Rule, path schema.Path) error {
+	when := rule.When
 	if when == policy.Always {
 		return nil
 	}
@@ -148,7 +151,10 @@ func (s Resolver) checkCondition(r *workspace.Resource, when policy.Condition, p
 	}
 	switch {
 	case !set && !unset:
-		return &Skipped{Skip: outcome.Skip{Reason: "the source does not tell whether the key is configured", Advice: "add the entry by itself where it belongs"}}
+		if rule.Narrow && slices.ContainsFunc(effects(r, r.List()), func(e effect) bool { return e.ignores.Covers(path) }) {
+			return nil // it is ignored today, and narrowing must not drop it on a doubt
+		}
+		return &Skipped{Skip: undecided}
 	case when == policy.WhenSet && unset:
 		return &Skipped{Skip: outcome.Skip{Reason: "the argument is not set, so it needs no entry"}}
 	case when == policy.WhenUnset && set:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -124,7 +125,7 @@ func findValues(r *workspace.Resource, names []string) (values []setValue, unkno
 		written, certain := writtenNames(r, argument)
 		for position, expr := range written {
 			name, literal := source.String(expr)
-			certain = certain && literal
+			certain = certain && (literal || rulesOut(expr, names))
 			if literal && slices.Contains(names, name) {
 				values = append(values, setValue{argument, name, position})
 			}
@@ -134,6 +135,16 @@ func findValues(r *workspace.Resource, names []string) (values []setValue, unkno
 		}
 	}
 	return values, unknown
+}
+
+// rulesOut reports whether a template such as "env.${var.name}" starts unlike all of the names.
+func rulesOut(expr hcl.Expression, names []string) bool {
+	template, ok := expr.(*hclsyntax.TemplateExpr)
+	if !ok || len(template.Parts) == 0 {
+		return false
+	}
+	prefix, _ := source.String(template.Parts[0])
+	return !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // writtenNames reads the blocks of provider 2, or the list of provider 3.
@@ -166,6 +177,10 @@ func adjustEntries(r *workspace.Resource, list *rewrite.List, removed []setValue
 			return outcome.Refuse("ignore_changes = all would keep the edit from being applied", "remove it, or list the other arguments that it is meant for")
 		}
 		if entry.Invalid != "" {
+			if SetAttempt(r, entry.Text) != nil {
+				list.Remove(i)
+				out.Changes = append(out.Changes, outcome.Change{Place: r.Place(), Action: "remove", Entry: entry.Text})
+			}
 			continue
 		}
 		argument := entry.Path[0].Name

@@ -76,6 +76,9 @@ func (s Setting) Elsewhere(address string) *Remark {
 	return nil
 }
 
+// HarmsConfigured reports whether the setting must not match a configured key.
+func (s Setting) HarmsConfigured() bool { return s.inspect != nil }
+
 // Inspect refuses a setting that would do harm in a provider block, and remarks
 // where harm cannot be ruled out.
 func (s Setting) Inspect(m *workspace.Module, block *workspace.ProviderBlock) (*Remark, error) {

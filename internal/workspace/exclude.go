@@ -47,7 +47,14 @@ func (p *policyFile) excludes(path string) bool {
 // excludedByFlag reads --exclude relative to the current directory and, for
 // what lies outside that, to the target.
 func (w *Workspace) excludedByFlag(name, path string) bool {
-	return len(w.Exclude) > 0 && (excluded(name, w.Exclude) ||
+	isAbsoluteMatch := func(glob string) bool {
+		if !filepath.IsAbs(glob) {
+			return false
+		}
+		typed, _ := filepath.Abs(name) // as the shell's $PWD has it, links included
+		return excluded(path, []string{filepath.ToSlash(glob)}) || excluded(typed, []string{filepath.ToSlash(glob)})
+	}
+	return len(w.Exclude) > 0 && (excluded(name, w.Exclude) || slices.ContainsFunc(w.Exclude, isAbsoluteMatch) ||
 		slices.ContainsFunc(w.trees, func(tree string) bool { return excludedFrom(tree, path, w.Exclude) }))
 }
 

@@ -66,6 +66,11 @@ func readersOf(name string, tofuFiles map[string]bool) readers {
 	return byBoth
 }
 
+// OnlyReader names the one CLI that loads the file, or is "" if both do.
+func (f *File) OnlyReader() string {
+	return map[readers]string{byTerraform: "Terraform", byOpenTofu: "OpenTofu"}[f.readers]
+}
+
 // Source returns the file's bytes, or nil if it cannot be read.
 func (f *File) Source() []byte {
 	f.readOnce.Do(func() { f.src, f.readErr = source.Read(f.Name, source.MaxBytes) })

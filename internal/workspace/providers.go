@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
@@ -195,6 +196,25 @@ type ProviderBlock struct {
 	Name   string
 	Source string
 	Parts  []Declaration
+}
+
+// IsEmpty reports whether the block configures nothing. In a called module, such
+// a block stands for the caller's.
+func (b *ProviderBlock) IsEmpty() bool {
+	return !slices.ContainsFunc(b.Parts, func(part Declaration) bool {
+		body, err := part.Body()
+		if err != nil {
+			return true
+		}
+		_, diags := body.Content(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "alias"}, {Name: "version"}}})
+		return diags.HasErrors()
+	})
+}
+
+// IsProxy reports whether the block only stands for a caller's. Anything written
+// into it would cut the module off from that one.
+func (b *ProviderBlock) IsProxy() bool {
+	return b.IsEmpty() && len(b.Parts[0].File.module.Callers()) > 0
 }
 
 // Providers returns the module's provider configurations.

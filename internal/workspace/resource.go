@@ -76,6 +76,15 @@ func (r *Resource) Address() string {
 // Place is where the resource is declared.
 func (r *Resource) Place() outcome.Place { return outcome.At(r.Parts[0].Range, r.Address()) }
 
+// PlaceOf is where an entry of List stands. An installed module's list is
+// generated, so there it is the resource's place.
+func (r *Resource) PlaceOf(entry rewrite.Entry) outcome.Place {
+	if r.Module.Call != "" {
+		return r.Place()
+	}
+	return outcome.At(entry.Range, r.Address())
+}
+
 // Mentions reports whether word occurs in any part, without parsing.
 func (r *Resource) Mentions(word string) bool {
 	return slices.ContainsFunc(r.Parts, func(p *Part) bool { return p.Mentions(word) })
