@@ -122,7 +122,7 @@ func decodeType(text string) (*Node, error) {
 // archivedTypes opens its file, and each member, on first use.
 type archivedTypes struct {
 	members func() ([]*zip.File, error)
-	texts   parallel.Memo[*zip.File, string]
+	texts   parallel.Memo[*zip.File, []byte]
 	nodes   parallel.Memo[string, *Node]
 }
 
@@ -140,18 +140,20 @@ func newArchivedTypes(files fs.FS, name string) *archivedTypes {
 	})}
 }
 
-func (a *archivedTypes) text(member *zip.File) (string, error) {
-	return a.texts.Get(member, func() (string, error) {
+func (a *archivedTypes) text(member *zip.File) ([]byte, error) {
+	return a.texts.Get(member, func() ([]byte, error) {
 		if member.UncompressedSize64 > maxMemberBytes {
-			return "", errDamaged
+			return nil, errDamaged
 		}
 		reader, err := member.Open()
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		defer func() { _ = reader.Close() }()
-		text, err := io.ReadAll(reader)
-		return string(text), err
+		// With room for the read that finds the end, the buffer never grows.
+		text := bytes.NewBuffer(make([]byte, 0, member.UncompressedSize64+bytes.MinRead))
+		_, err = text.ReadFrom(reader)
+		return text.Bytes(), err
 	})
 }
 
@@ -166,9 +168,9 @@ func (a *archivedTypes) node(name string) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		for line := range strings.SplitSeq(text, "\n") {
-			if records, ok := strings.CutPrefix(line, name+"\t"); ok {
-				return decodeType(records)
+		for line := range bytes.SplitSeq(text, []byte("\n")) {
+			if found, records, ok := bytes.Cut(line, []byte("\t")); ok && string(found) == name {
+				return decodeType(string(records))
 			}
 		}
 		return nil, nil
@@ -183,9 +185,9 @@ func (a *archivedTypes) names() ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		for line := range strings.Lines(text) {
-			name, _, _ := strings.Cut(line, "\t")
-			names = append(names, name)
+		for line := range bytes.Lines(text) {
+			name, _, _ := bytes.Cut(line, []byte("\t"))
+			names = append(names, string(name))
 		}
 	}
 	return names, err
