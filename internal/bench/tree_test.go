@@ -44,6 +44,15 @@ output "value_%[1]d" {
 }
 
 `
+	// Only the callers know this version, so check has to look for them everywhere.
+	release = `variable "chart_version" {}
+
+resource "helm_release" "app" {
+  name    = "app"
+  chart   = "app"
+  version = var.chart_version
+}
+`
 	instance = `resource "aws_instance" "node_%[1]d" {
   ami           = var.ami
   instance_type = "t3.micro"
@@ -86,6 +95,7 @@ func write(b *testing.B, dir string, files map[string]string) {
 // few of them with resources, and one in fifty with ignore_changes.
 func generateTree(b *testing.B, files int) string {
 	root := b.TempDir()
+	write(b, filepath.Join(root, "modules", "chart"), map[string]string{"main.tf": release})
 	for i := range files / 5 {
 		main := repeat(instance, 3)
 		if i%10 == 0 {

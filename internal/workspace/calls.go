@@ -77,9 +77,11 @@ type ModuleCall struct {
 }
 
 // IsLocal reports whether the module's source is a directory beside the caller.
-func (c *ModuleCall) IsLocal() bool {
-	source := strings.ReplaceAll(c.Source, `\`, "/")
-	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+func (c *ModuleCall) IsLocal() bool { return isLocal(c.Source) }
+
+func isLocal(address string) bool {
+	address = strings.ReplaceAll(address, `\`, "/")
+	return strings.HasPrefix(address, "./") || strings.HasPrefix(address, "../")
 }
 
 // Calls returns the module's module blocks, and the first that cannot be read.

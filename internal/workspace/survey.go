@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -11,10 +12,14 @@ import (
 )
 
 // survey holds the module calls of a whole repository, whatever the run's
-// targets are, so that no finding depends on which files were named.
+// targets are, so that no finding depends on which files were named. It keeps
+// paths and opens a module again when asked, since a monorepo's are too many to hold.
 type survey struct {
-	modules      []*Module           // those that make calls
-	callers      map[string][]Caller // by the path of a local module
+	workspace    *Workspace
+	directories  []string
+	mayCall      map[string][]string // the directories that name a local module, by its path
+	modules      parallel.Memo[string, *Module]
+	callers      parallel.Memo[string, []Caller]
 	foreignCalls func() []foreignCall
 }
 
@@ -26,7 +31,7 @@ type Caller struct {
 
 // Callers returns the calls to the module from its repository or, outside of
 // one, from below the current directory or the target. The first use reads all of that.
-func (m *Module) Callers() []Caller { return m.survey().callers[m.path] }
+func (m *Module) Callers() []Caller { return m.survey().callersOf(m.path) }
 
 func (m *Module) survey() *survey {
 	w, top := m.workspace, repositoryOf(m.path)
@@ -41,40 +46,86 @@ func (m *Module) survey() *survey {
 }
 
 func (w *Workspace) survey(top string) *survey {
-	found := &survey{callers: map[string][]Caller{}}
 	// A run of its own keeps the flags, the progress line and what may be edited apart.
 	apart := &Workspace{Options: Options{Catalog: w.Catalog}, cwd: w.cwd, trees: []string{top}}
+	found := &survey{workspace: apart, mayCall: map[string][]string{}}
+	found.foreignCalls = sync.OnceValue(found.readForeignCalls)
 	_, _ = apart.surveys.Get(top, func() (*survey, error) { return found, nil }) // for the callers' callers
 	var mutex sync.Mutex
 	_, _ = apart.Run([]string{w.display(top)}, func(m *Module, _ *outcome.Outcome) {
-		if blocks, _ := m.Find("module", "module"); len(blocks) > 0 {
-			mutex.Lock()
-			defer mutex.Unlock()
-			found.modules = append(found.modules, m)
+		named := m.mayCall()
+		mutex.Lock()
+		defer mutex.Unlock()
+		found.directories = append(found.directories, m.path)
+		for _, path := range named {
+			found.mayCall[path] = append(found.mayCall[path], m.path)
 		}
 	})
-	found.foreignCalls = sync.OnceValue(found.readForeignCalls)
-	slices.SortFunc(found.modules, func(a, b *Module) int { return cmp.Compare(a.path, b.path) })
-	for i, calls := range parallel.Map(found.modules, (*Module).localCalls) {
-		for _, call := range calls {
-			m := found.modules[i]
-			if path, err := filepath.EvalSymlinks(filepath.Join(m.path, filepath.FromSlash(call.Source))); err == nil {
-				found.callers[path] = append(found.callers[path], Caller{m, call})
-			}
+	slices.Sort(found.directories)
+	return found
+}
+
+// mayCall returns every directory that a string in a module block names. Most
+// blocks need no parse for that, and callersOf sorts out the real calls.
+func (m *Module) mayCall() []string {
+	blocks, _ := m.Find("module", "./")
+	var texts, paths []string
+	for _, block := range blocks {
+		if block.Mentions(`\`) || block.Mentions("<<") { // JSON, an escape or a heredoc
+			texts = append(texts, block.text("source"))
+		} else {
+			texts = append(texts, strings.Split(string(block.Text), `"`)...)
 		}
 	}
+	texts = slices.DeleteFunc(texts, func(text string) bool { return !isLocal(text) })
+	slices.Sort(texts)
+	for _, text := range slices.Compact(texts) {
+		paths = append(paths, m.localPath(text))
+	}
+	return paths
+}
+
+func (s *survey) open(path string) (*Module, error) {
+	dir, err := listWhole(s.workspace.display(path), path)
+	if err != nil {
+		return nil, err
+	}
+	return s.workspace.open(dir)
+}
+
+func (s *survey) callersOf(path string) []Caller {
+	found, _ := s.callers.Get(path, func() (callers []Caller, _ error) {
+		for _, dir := range slices.Compact(slices.Sorted(slices.Values(s.mayCall[path]))) {
+			m, err := s.modules.Get(dir, func() (*Module, error) { return s.open(dir) })
+			if err != nil {
+				continue
+			}
+			calls, _ := m.Calls()
+			for _, call := range calls {
+				if m.localPath(call.Source) == path {
+					callers = append(callers, Caller{m, call})
+				}
+			}
+		}
+		return callers, nil
+	})
 	return found
 }
 
 func (s *survey) readForeignCalls() []foreignCall {
-	roots := slices.DeleteFunc(slices.Clone(s.modules), func(m *Module) bool { return s.callers[m.path] != nil })
-	return slices.Concat(parallel.Map(roots, (*Module).foreignCalls)...)
+	return slices.Concat(parallel.Map(s.directories, func(path string) []foreignCall {
+		if m, err := s.open(path); err == nil && s.callersOf(path) == nil {
+			return m.foreignCalls()
+		}
+		return nil
+	})...)
 }
 
-func (m *Module) localCalls() []*ModuleCall {
-	if blocks, _ := m.Find("module", "./"); len(blocks) == 0 {
-		return nil // spares the parse
+// localPath returns the directory that a call's source names, or "" for none.
+func (m *Module) localPath(address string) string {
+	if !isLocal(address) {
+		return ""
 	}
-	calls, _ := m.Calls()
-	return slices.DeleteFunc(slices.Clone(calls), func(call *ModuleCall) bool { return !call.IsLocal() })
+	path, _ := filepath.EvalSymlinks(filepath.Join(m.path, filepath.FromSlash(address)))
+	return path
 }
