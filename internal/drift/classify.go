@@ -188,7 +188,8 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v values) {
 		element := values{saved[aligned], live[aligned], planned[aligned], elementAt(unknown, aligned)}
 		trusted := sameLength
 		if name := element.live.Get("name"); node.Elem.Fields["name"] != nil && name.String() != "" {
-			trusted = element.saved.Get("name").Raw == name.Raw && element.planned.Get("name").Raw == name.Raw || holdsOne(node)
+			// With no second position, a name is just one more argument of the element.
+			trusted = element.saved.Get("name").Raw == name.Raw && element.planned.Get("name").Raw == name.Raw || node.Single()
 		}
 		if !trusted {
 			break
@@ -214,12 +215,6 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v values) {
 			c.add(edit)
 		}
 	}
-}
-
-// holdsOne reports whether a list has no second position, so that a name is
-// just one more argument of its element.
-func holdsOne(list *schema.Node) bool {
-	return list.Check(schema.Path{}.Index(1)).Fault == schema.NoEffect
 }
 
 // walkDynamic finds the changed fields, although only the whole value can be ignored.

@@ -31,7 +31,7 @@ func (k keys) announce(at outcome.Place, entry string, out *outcome.Outcome) {
 			"a key whose line you deleted looks the same; take its entry out to have it deleted")
 	}
 	if len(k.swallowed) > 0 {
-		out.Note(at, fmt.Sprintf("%s was hiding a difference in %s, which the next apply will change", entry, strings.Trim(source.QuoteList(k.swallowed), "[]")), "")
+		out.Note(at, fmt.Sprintf("%s was hiding a difference in %s, which the next apply will change", entry, strings.Join(source.QuoteEach(k.swallowed), ", ")), "")
 	}
 	if len(k.uncertain) > 0 {
 		out.Note(at, fmt.Sprintf("the next apply may also change %s, whose configured value is sensitive or known only to Terraform", mend.KeyList(k.uncertain)), "")

@@ -1,25 +1,21 @@
 package drift
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
 
 // addresses names a few instances for a message.
 func addresses(instances []*instance) string {
-	const shown = 3
-	var names []string
-	for _, each := range instances[:min(shown, len(instances))] {
-		names = append(names, each.address)
+	names := make([]string, len(instances))
+	for i, each := range instances {
+		names[i] = each.address
 	}
-	if len(instances) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(instances)-shown)
-	}
-	return strings.Join(names, ", ")
+	return source.FirstFew(names, 3)
 }
 
 // commandFor spells a command that edits one entry of one loaded resource.

@@ -177,14 +177,7 @@ func spell(paths []schema.Path) string {
 }
 
 // KeyList quotes keys for a message, and counts those past the first few.
-func KeyList(keys []string) string {
-	const shown = 8
-	text := strings.Trim(source.QuoteList(keys[:min(shown, len(keys))]), "[]")
-	if len(keys) > shown {
-		text += fmt.Sprintf(" and %d more", len(keys)-shown)
-	}
-	return text
-}
+func KeyList(keys []string) string { return source.FirstFew(source.QuoteEach(keys), 8) }
 
 // Announce says what a narrowing hands back to Terraform.
 func Announce(r *workspace.Resource, scope evaluate.Scope, step Step, out *outcome.Outcome) {

@@ -59,12 +59,7 @@ func judgeTags(tags []tag, prefix string, isPrefix bool) (*Remark, error) {
 	if doubtful == nil {
 		return nil, nil
 	}
-	const shown = 3
-	places := strings.Join(doubtful[:min(shown, len(doubtful))], ", ")
-	if len(doubtful) > shown {
-		places += fmt.Sprintf(" and %d more", len(doubtful)-shown)
-	}
-	return &Remark{"the source does not tell which tags are set at " + places,
+	return &Remark{"the source does not tell which tags are set at " + source.FirstFew(doubtful, 3),
 		"a configured tag that ignore_tags matches shows a diff on every plan, so read the next one"}, nil
 }
 

@@ -17,9 +17,14 @@ func Quote(text string) string {
 
 // QuoteList returns the texts as a one-line HCL list.
 func QuoteList(texts []string) string {
+	return "[" + strings.Join(QuoteEach(texts), ", ") + "]"
+}
+
+// QuoteEach returns each text as an HCL string literal.
+func QuoteEach(texts []string) []string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
 		quoted[i] = Quote(text)
 	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return quoted
 }

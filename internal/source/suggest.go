@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,4 +37,12 @@ func DidYouMean(candidates []string) string {
 		return ""
 	}
 	return "; did you mean " + strings.Join(candidates, " or ") + "?"
+}
+
+// FirstFew joins the first names for a message, and counts the rest.
+func FirstFew(names []string, shown int) string {
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }

@@ -114,10 +114,14 @@ func (s *survey) callersOf(path string) []Caller {
 
 func (s *survey) readForeignCalls() []foreignCall {
 	return slices.Concat(parallel.Map(s.directories, func(path string) []foreignCall {
-		if m, err := s.open(path); err == nil && s.callersOf(path) == nil {
-			return m.foreignCalls()
+		if s.callersOf(path) != nil {
+			return nil // only a root module is initialised
 		}
-		return nil
+		m, err := s.open(path)
+		if err != nil {
+			return nil
+		}
+		return m.foreignCalls()
 	})...)
 }
 
