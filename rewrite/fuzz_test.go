@@ -58,14 +58,20 @@ func change(list *rewrite.List, operation uint8) {
 	}
 }
 
-// FuzzEdit allows an edit to be refused, but never to break a guarantee.
+// FuzzEdit allows no edit to break a guarantee. One may be refused only if the
+// fuzzer made up the layout, since every seed can be edited.
 func FuzzEdit(f *testing.F) {
 	layouts, err := os.ReadFile(filepath.Join("..", "fixtures", "golden", "before.tf"))
 	if err != nil {
 		f.Fatal(err)
 	}
-	for i, resource := range strings.Split(string(layouts), "\nresource") {
-		f.Add([]byte("resource"+strings.TrimSpace(strings.TrimPrefix(resource, "resource"))), uint8(i))
+	seeds := map[string]bool{}
+	for _, resource := range strings.Split(string(layouts), "\nresource") {
+		seed := "resource " + strings.TrimSpace(strings.TrimPrefix(resource, "resource"))
+		seeds[seed] = true
+		for operation := range uint8(12) { // each kind of change, with and without a comment, at two positions
+			f.Add([]byte(seed), operation)
+		}
 	}
 	f.Fuzz(func(t *testing.T, src []byte, operation uint8) {
 		if len(src) > 4096 || soleBlock(src) == nil {
@@ -79,6 +85,9 @@ func FuzzEdit(f *testing.F) {
 		change(list, operation)
 		edit, err := list.Edit(src, block)
 		if err != nil {
+			if seeds[string(src)] {
+				t.Fatalf("the edit was refused (%v):\n%s", err, src)
+			}
 			return
 		}
 		after, err := rewrite.Apply(src, edit)
