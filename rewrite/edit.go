@@ -62,20 +62,26 @@ func (l *List) Edit(src []byte, resource *hclsyntax.Block) (Edit, error) {
 	return edit, nil
 }
 
-// render adds before it removes, so that new entries have neighbours to follow.
+// render turns text, which holds the original entries, into the current ones. It
+// adds before it removes, so that new entries have neighbours to follow. With b
+// removed, c replaced by x and y, and z inserted:
+//
+//	original      [a, b, c, d]
+//	after adding  [a, b, x, y, d, z]   dropped holds 1
+//	at the end    [a, x, y, d, z]
 func (l *List) render(text *splice.List) {
 	var dropped []int
-	at, next := 0, 0 // the position in text, and in the original list
-	skipTo := func(position int) {
-		for ; next < position; next, at = next+1, at+1 {
+	at, nextOriginal := 0, 0 // the position in text, and in the original list
+	dropUpTo := func(position int) {
+		for ; nextOriginal < position; nextOriginal, at = nextOriginal+1, at+1 {
 			dropped = append(dropped, at)
 		}
 	}
 	for _, entry := range l.entries {
 		switch {
-		case entry.position >= 0:
-			skipTo(entry.position)
-			next++
+		case entry.position >= 0: // It has an original's place.
+			dropUpTo(entry.position)
+			nextOriginal++
 			if entry.respelt {
 				text.Set(at, entry.Text)
 			}
@@ -83,17 +89,17 @@ func (l *List) render(text *splice.List) {
 				text.Annotate(at, entry.comment)
 			}
 		case entry.appended:
-			skipTo(len(l.original))
+			dropUpTo(len(l.original))
 			text.Append(entry.Text, entry.comment)
-		default:
+		default: // It is one of several that replace an entry, and follows the one before.
 			if at == 0 {
-				skipTo(1) // the entry that it followed is gone
+				dropUpTo(1) // the entry that it followed is gone
 			}
 			text.InsertAfter(at-1, entry.Text, entry.comment)
 		}
 		at++
 	}
-	skipTo(len(l.original))
+	dropUpTo(len(l.original))
 	for _, position := range slices.Backward(dropped) {
 		text.Remove(position)
 	}

@@ -41,8 +41,8 @@ func (d document) source() []byte {
 	return d.block.Range().SliceBytes(d.text)
 }
 
-// nested returns the block that parent names, or nil.
-func (d document) nested(parent string) *hclsyntax.Block {
+// blockOf returns the block that parent names, or nil.
+func (d document) blockOf(parent string) *hclsyntax.Block {
 	if parent == "" {
 		return d.block
 	}
@@ -55,13 +55,14 @@ func (d document) nested(parent string) *hclsyntax.Block {
 }
 
 func (d document) argument(parent, name string) *hclsyntax.Attribute {
-	if block := d.nested(parent); block != nil {
+	if block := d.blockOf(parent); block != nil {
 		return block.Body.Attributes[name]
 	}
 	return nil
 }
 
-// replace splices text over a range of the block and parses the result.
+// replace splices text over a range of the block and parses the result, which
+// holds that block alone. Offsets taken before the call are therefore stale.
 func (e *Editor) replace(from, to int, text string) {
 	if e.err != nil {
 		return
@@ -113,9 +114,10 @@ func (e *Editor) styleIn(block *hclsyntax.Block) style {
 	return found
 }
 
-// open spreads a one-line block over lines, since it can hold only one argument.
-func (e *Editor) open(parent string) {
-	block := e.nested(parent)
+// spread gives a one-line block, which can hold only one argument, lines of its
+// own: x { a = 1 } → x {⏎  a = 1⏎}.
+func (e *Editor) spread(parent string) {
+	block := e.blockOf(parent)
 	from, to := block.OpenBraceRange.End.Byte, block.CloseBraceRange.Start.Byte
 	if startsLine(e.text, to) {
 		return
@@ -131,8 +133,8 @@ func (e *Editor) open(parent string) {
 // addArgument writes a new argument, and its parent if that is missing. The
 // value is rendered by a function because a list's layout depends on its place.
 func (e *Editor) addArgument(parent, name string, value func(style) string) {
-	if e.nested(parent) == nil {
-		e.open("")
+	if e.blockOf(parent) == nil {
+		e.spread("")
 		outer := e.styleIn(e.block)
 		inner := style{outer.eol, outer.margin + outer.unit, outer.unit}
 		e.addLast(e.block, outer.margin+parent+" {"+outer.eol+
@@ -140,8 +142,8 @@ func (e *Editor) addArgument(parent, name string, value func(style) string) {
 			outer.margin+"}"+outer.eol)
 		return
 	}
-	e.open(parent)
-	block := e.nested(parent)
+	e.spread(parent)
+	block := e.blockOf(parent)
 	style := e.styleIn(block)
 	line := style.margin + name + " = " + value(style) + style.eol
 	if len(block.Body.Blocks) == 0 {
@@ -149,7 +151,7 @@ func (e *Editor) addArgument(parent, name string, value func(style) string) {
 		e.replace(at, at, line)
 		return
 	}
-	// Arguments go before blocks.
+	// Arguments go before blocks: a = 1⏎x {} → a = 1⏎new = 2⏎x {}.
 	all, firstBlock := items(block), block.Body.Blocks[0].Range()
 	if leading := slices.Index(all, firstBlock); leading > 0 {
 		at := statementEnd(e.text, all[leading-1].End.Byte)
@@ -159,7 +161,7 @@ func (e *Editor) addArgument(parent, name string, value func(style) string) {
 	e.addLast(block, line)
 }
 
-// addLast puts lines at the end of an open block, set off by a blank line.
+// addLast puts lines at the end of a spread block, set off by a blank line.
 func (e *Editor) addLast(block *hclsyntax.Block, lines string) {
 	if e.err != nil {
 		return
@@ -201,16 +203,17 @@ func (e *Editor) EditList(parent, name string, change func(*List)) {
 		return
 	}
 	at := attribute.Expr.Range()
-	style := e.styleIn(e.nested(parent))
+	style := e.styleIn(e.blockOf(parent))
 	style.margin = marginAt(e.text, attribute.SrcRange.Start.Byte)
-	list := newList(at.SliceBytes(e.text), style)
+	list := parseList(at.SliceBytes(e.text), style)
 	wasOneLine := !list.has(newline)
 	change(list)
-	switch closer := e.nested(parent).CloseBraceRange.Start.Byte; {
+	switch closer := e.blockOf(parent).CloseBraceRange.Start.Byte; {
 	case list.Len() == 0 && !list.has(comment):
 		e.removeArgument(parent, name)
 	case wasOneLine && list.has(newline) && !startsLine(e.text, closer):
-		if e.open(parent); e.err == nil {
+		// The list outgrew its one-line block. Spreading that moves the margin, so start again.
+		if e.spread(parent); e.err == nil {
 			e.EditList(parent, name, change)
 		}
 	default:
@@ -220,13 +223,13 @@ func (e *Editor) EditList(parent, name string, change func(*List)) {
 
 // removeArgument takes its parent along if that holds nothing else.
 func (e *Editor) removeArgument(parent, name string) {
-	block := e.nested(parent)
+	block := e.blockOf(parent)
 	if parent != "" && len(items(block)) == 1 && len(Comments(block.Range().SliceBytes(e.text))) == 0 {
-		e.remove(e.block, block.Range())
+		e.removeLines(e.block, block.Range())
 		return
 	}
-	e.open(parent)
-	e.remove(e.nested(parent), e.argument(parent, name).SrcRange)
+	e.spread(parent)
+	e.removeLines(e.blockOf(parent), e.argument(parent, name).SrcRange)
 }
 
 // RemoveBlock takes out the nested block of a type at a position among its kind.
@@ -235,15 +238,16 @@ func (e *Editor) RemoveBlock(blockType string, position int) {
 	for _, block := range e.block.Body.Blocks {
 		if block.Type == blockType {
 			if position == 0 {
-				e.remove(e.block, block.Range())
+				e.removeLines(e.block, block.Range())
 			}
 			position--
 		}
 	}
 }
 
-// remove deletes an item's lines from an open block, keeping their comments.
-func (e *Editor) remove(block *hclsyntax.Block, item hcl.Range) {
+// removeLines deletes an item's lines from a spread block, keeping their
+// comments. In the sketches X is the item, and ⏎⏎ leaves a blank line.
+func (e *Editor) removeLines(block *hclsyntax.Block, item hcl.Range) {
 	if e.err != nil {
 		return
 	}
@@ -257,18 +261,18 @@ func (e *Editor) remove(block *hclsyntax.Block, item hcl.Range) {
 	isFirst := from-len(above) <= block.OpenBraceRange.Start.Byte
 	isLast := to+len(below) > block.CloseBraceRange.Start.Byte
 	switch isBlock := e.text[item.End.Byte-1] == '}'; {
-	case kept.Len() > 0:
-	case isBlank(above) && (isLast || isBlank(below)):
+	case kept.Len() > 0: // X # c⏎ → # c⏎
+	case isBlank(above) && (isLast || isBlank(below)): // a⏎⏎X⏎} → a⏎}, and a⏎⏎X⏎⏎b → a⏎⏎b
 		from -= len(above)
-	case isFirst && isBlank(below):
+	case isFirst && isBlank(below): // {⏎X⏎⏎b → {⏎b
 		to += len(below)
-	case isBlock && (aligns(above, below) && !isFirst && !isLast || mayHoldComment(above) && mayHoldComment(below)):
-		// terraform fmt would line up the two lines if they met.
+	case isBlock && (bothAssign(above, below) && !isFirst && !isLast || mayHoldComment(above) && mayHoldComment(below)):
+		// terraform fmt would line up the two lines if they met: a = 1⏎X⏎bb = 2 → a = 1⏎⏎bb = 2.
 		kept.WriteString(eol)
 	}
 	e.replace(from, to, kept.String())
 }
 
-func aligns(above, below []byte) bool {
+func bothAssign(above, below []byte) bool {
 	return bytes.IndexByte(above, '=') >= 0 && bytes.IndexByte(below, '=') >= 0
 }

@@ -37,7 +37,7 @@ func (e *Editor) Finish(parent string) (Result, error) {
 		e.err = errors.New("the edit would change another argument")
 	case parent != "" && !sameOutside(e.original, e.document, parent):
 		e.err = fmt.Errorf("terraform fmt lines up the comments next to the %s block, and the edit would move them; put a blank line between them", parent)
-	case !keepsComments(e.original.part(parent), e.part(parent)):
+	case !keepsComments(e.original.sourceOf(parent), e.sourceOf(parent)):
 		e.err = errors.New("the edit would lose a comment")
 	}
 	return Result{e.text, e.block}, e.err
@@ -48,6 +48,7 @@ func isFormatted(text []byte) bool {
 	return bytes.Equal(hclwrite.Format(text), text)
 }
 
+// realign formats the edited text, but only as far as it was formatted before.
 func (e *Editor) realign(parent string) {
 	// A nested block's alignment depends on the lines around it only through
 	// trailing comments, so the rest of a large block need not be lexed.
@@ -66,8 +67,9 @@ func (e *Editor) realign(parent string) {
 	}
 }
 
+// mayAlignOutside reports whether an edit in parent could change how terraform fmt lays out the rest.
 func (d document) mayAlignOutside(parent string) bool {
-	block := d.nested(parent)
+	block := d.blockOf(parent)
 	if block == nil {
 		return !startsLine(d.text, d.block.CloseBraceRange.Start.Byte)
 	}
@@ -75,28 +77,29 @@ func (d document) mayAlignOutside(parent string) bool {
 	return mayHoldComment(d.text[opener:lineEnd(d.text, opener)]) || mayHoldComment(d.text[closer:lineEnd(d.text, closer)])
 }
 
+// realignNested formats one nested block, inside a dummy block that gives it its depth.
 func (e *Editor) realignNested(parent string) {
-	block := e.nested(parent)
+	block := e.blockOf(parent)
 	if block == nil {
 		return
 	}
 	const above, below = "x {\n", "\n}"
 	wrap := func(d document) []byte {
-		return slices.Concat([]byte(above+marginAt(d.text, d.nested(parent).TypeRange.Start.Byte)), d.part(parent), []byte(below))
+		return slices.Concat([]byte(above+marginAt(d.text, d.blockOf(parent).TypeRange.Start.Byte)), d.sourceOf(parent), []byte(below))
 	}
-	if e.original.nested(parent) == nil && e.styleIn(block).margin != "    " ||
-		e.original.nested(parent) != nil && !isFormatted(wrap(e.original)) {
+	if e.original.blockOf(parent) == nil && e.styleIn(block).margin != "    " ||
+		e.original.blockOf(parent) != nil && !isFormatted(wrap(e.original)) {
 		return
 	}
 	formatted := bytes.TrimSpace(bytes.TrimSuffix(hclwrite.Format(wrap(e.document))[len(above):], []byte(below)))
-	if !bytes.Equal(formatted, e.part(parent)) {
+	if !bytes.Equal(formatted, e.sourceOf(parent)) {
 		e.replace(block.Range().Start.Byte, block.Range().End.Byte, string(formatted))
 	}
 }
 
-// part returns the source of the block that parent names, or nil.
-func (d document) part(parent string) []byte {
-	if block := d.nested(parent); block != nil {
+// sourceOf returns the source of the block that parent names, or nil.
+func (d document) sourceOf(parent string) []byte {
+	if block := d.blockOf(parent); block != nil {
 		return block.Range().SliceBytes(d.text)
 	}
 	return nil
@@ -128,22 +131,23 @@ func (d document) outline(touched []string) []string {
 // around returns the text before and after a nested block, without the white
 // space next to it.
 func (d document) around(parent string) (head, tail []byte) {
-	whole, part := d.block.Range(), d.nested(parent).Range()
+	whole, part := d.block.Range(), d.blockOf(parent).Range()
 	return bytes.TrimSpace(d.text[whole.Start.Byte:part.Start.Byte]), bytes.TrimSpace(d.text[part.End.Byte:whole.End.Byte])
 }
 
+// sameOutside compares the text around a nested block, which either side may lack.
 func sameOutside(before, after document, parent string) bool {
-	if before.nested(parent) == nil {
+	if before.blockOf(parent) == nil {
 		if !startsLine(before.text, before.block.CloseBraceRange.Start.Byte) {
-			return keepsComments(before.source(), after.source()) // it had to be opened up
+			return keepsComments(before.source(), after.source()) // a one-line block had to be spread
 		}
-		before, after = after, before
+		before, after = after, before // adding the block is removing it, read backwards
 	}
-	if before.nested(parent) == nil {
+	if before.blockOf(parent) == nil {
 		return bytes.Equal(before.source(), after.source())
 	}
 	head, tail := before.around(parent)
-	if after.nested(parent) != nil {
+	if after.blockOf(parent) != nil {
 		otherHead, otherTail := after.around(parent)
 		return bytes.Equal(head, otherHead) && bytes.Equal(tail, otherTail)
 	}
@@ -151,6 +155,7 @@ func sameOutside(before, after document, parent string) bool {
 	return ok && bytes.Equal(bytes.TrimSpace(rest), tail)
 }
 
+// keepsComments reports whether after has each comment as often as before has.
 func keepsComments(before, after []byte) bool {
 	missing := map[string]int{}
 	for _, words := range Comments(before) {

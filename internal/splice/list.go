@@ -15,7 +15,7 @@ const (
 	comment
 	comma
 	element
-	bracket // beyond either end
+	bracket // not stored: it is the kind of any index beyond either end
 )
 
 type piece struct {
@@ -24,14 +24,19 @@ type piece struct {
 }
 
 // List is the text between a list's brackets, cut into pieces so that an edit
-// leaves every other byte alone. Elements are addressed by position.
+// leaves every other byte alone. A position counts elements, and an index (at,
+// from, to) counts pieces. The sketches below write a line break as ⏎.
+//
+//	piece      a  ,  space  b
+//	index      0  1  2      3
+//	position   0            1
 type List struct {
 	pieces []piece
 	style  style
 }
 
-// newList cuts up a list literal, brackets included.
-func newList(text []byte, style style) *List {
+// parseList cuts up a list literal, brackets included.
+func parseList(text []byte, style style) *List {
 	list := &List{style: style}
 	tokens := lex(text)
 	at, depth := 1, 0
@@ -51,9 +56,9 @@ func newList(text []byte, style style) *List {
 			if len(words) < len(first.Bytes) {
 				list.pieces = append(list.pieces, piece{newline, string(first.Bytes[len(words):])})
 			}
-		default:
+		default: // An element ends at its last token of code before a comma that is not nested in it.
 			for j := i; j < len(tokens)-1 && (depth > 0 || tokens[j].Type != hclsyntax.TokenComma); j++ {
-				depth += nesting(tokens[j])
+				depth += depthChange(tokens[j])
 				if tokens[j].Type != hclsyntax.TokenNewline && tokens[j].Type != hclsyntax.TokenComment {
 					i = j
 				}
@@ -97,15 +102,15 @@ func (l *List) Append(text, note string) {
 	if note != "" {
 		l.Expand()
 	}
-	last := l.find(l.Len() - 1)
+	last := l.indexOf(l.Len() - 1)
 	switch end := l.skip(len(l.pieces)-1, -1, space); {
-	case l.kind(end) == newline:
+	case l.kindAt(end) == newline: // [⏎a,⏎] → [⏎a,⏎new,⏎]
 		l.addLine(end, last, text, note)
-	case l.has(newline):
+	case l.has(newline): // [⏎a] → [⏎a,⏎new]
 		l.addLine(end+1, last, text, note)
-	case last >= 0:
+	case last >= 0: // [a] → [a, new]
 		l.addInline(last, text)
-	default:
+	default: // [ ] → [new]
 		l.pieces = append(slices.DeleteFunc(l.pieces, func(p piece) bool { return p.kind == space }), piece{element, text})
 	}
 }
@@ -115,14 +120,14 @@ func (l *List) InsertAfter(position int, text, note string) {
 	if note != "" {
 		l.Expand()
 	}
-	at := l.find(position)
+	at := l.indexOf(position)
 	end := l.skip(at+1, +1, space, comma, comment)
 	switch {
-	case l.kind(end) == newline && l.commaAfter(at) < end:
+	case l.kindAt(end) == newline && l.commaAfter(at) < end: // a, # c⏎ → a, # c⏎new,⏎
 		l.addLine(end, at, text, note)
-	case note != "":
+	case note != "": // a, b → a,⏎new, # note⏎b
 		l.addLine(max(l.skip(end-1, -1, space), l.commaAfter(at))+1, at, text, note)
-	default:
+	default: // a, b → a, new, b
 		l.addInline(at, text)
 	}
 }
@@ -130,8 +135,8 @@ func (l *List) InsertAfter(position int, text, note string) {
 // Annotate puts a comment beside an element, or above it if it has one already.
 func (l *List) Annotate(position int, note string) {
 	l.Expand()
-	at := l.find(position)
-	if end := l.skip(at+1, +1, space, comma); l.kind(end) == newline {
+	at := l.indexOf(position)
+	if end := l.skip(at+1, +1, space, comma); l.kindAt(end) == newline {
 		l.insert(l.skip(end-1, -1, space)+1, piece{space, " "}, piece{comment, "# " + note})
 	} else {
 		l.commentAbove(at, "# "+note)
@@ -144,23 +149,23 @@ func (l *List) Remove(position int) {
 		l.Expand()
 	}
 	at := l.hoistComments(position)
-	if own := l.commaAfter(at); own >= 0 {
-		l.drop(own)
-		l.drop(at)
-	} else {
-		l.drop(at)
-		if previous := l.commaAfter(l.find(position - 1)); previous >= 0 {
-			l.drop(previous)
+	if own := l.commaAfter(at); own >= 0 { // [a, gone, b] → [a, b]
+		l.dropPiece(own)
+		l.dropPiece(at)
+	} else { // [a, gone] → [a]
+		l.dropPiece(at)
+		if previous := l.commaAfter(l.indexOf(position - 1)); previous >= 0 {
+			l.dropPiece(previous)
 		}
 	}
 }
 
-// Expand turns a one-line list into one element a line.
+// Expand turns a one-line list into one element a line: [a, b] → [⏎a,⏎b,⏎].
 func (l *List) Expand() {
 	if l.has(newline) {
 		return
 	}
-	if last := l.find(l.Len() - 1); last >= 0 && l.commaAfter(last) < 0 {
+	if last := l.indexOf(l.Len() - 1); last >= 0 && l.commaAfter(last) < 0 {
 		l.insert(last+1, piece{comma, ","})
 	}
 	var lines []piece
@@ -168,7 +173,7 @@ func (l *List) Expand() {
 		switch {
 		case p.kind == space:
 			continue
-		case len(lines) == 0, lines[len(lines)-1].kind == comma && l.kind(l.skip(i, +1, space, comment)) == element:
+		case len(lines) == 0, lines[len(lines)-1].kind == comma && l.kindAt(l.skip(i, +1, space, comment)) == element:
 			lines = append(lines, piece{newline, l.style.eol}, piece{space, l.style.margin + l.style.unit})
 		case p.kind != comma:
 			lines = append(lines, piece{space, " "})
@@ -179,7 +184,8 @@ func (l *List) Expand() {
 	l.pieces = lines
 }
 
-// addLine starts a line at the piece at, which follows the element previous.
+// addLine puts an element on a new line that starts at the index at. It has a
+// trailing comma unless the element at the index previous had none.
 func (l *List) addLine(at, previous int, text, note string) {
 	line := append(l.lineBreak(at), piece{element, text})
 	if previous < 0 || l.commaAfter(previous) >= 0 {
@@ -188,11 +194,11 @@ func (l *List) addLine(at, previous int, text, note string) {
 	if note != "" {
 		line = append(line, piece{space, " "}, piece{comment, "# " + note})
 		// Whatever followed on the line must not end up in the comment.
-		switch rest := l.skip(at, +1, space); l.kind(rest) {
-		case element, comma:
+		switch rest := l.skip(at, +1, space); l.kindAt(rest) {
+		case element, comma: // new, # note b → new, # note⏎b
 			line = append(line, l.lineBreak(at)...)
 			l.pieces = slices.Delete(l.pieces, at, rest)
-		case bracket:
+		case bracket: // new # note] → new # note⏎]
 			line = append(line, piece{newline, l.style.eol}, piece{space, l.style.margin})
 			l.pieces = l.pieces[:at]
 		}
@@ -204,8 +210,9 @@ func (l *List) addLine(at, previous int, text, note string) {
 	}
 }
 
+// addInline puts an element on the line of the one at the index previous.
 func (l *List) addInline(previous int, text string) {
-	// A block comment right after an element is that element's.
+	// In a one-line list, a comment stays with its element: [a /* c */] → [a /* c */, new].
 	at := l.skip(l.skip(previous+1, +1, space, comment)-1, -1, space) + 1
 	if l.has(newline) {
 		at = previous + 1
@@ -213,63 +220,66 @@ func (l *List) addInline(previous int, text string) {
 	l.insert(at, piece{comma, ","}, piece{space, " "}, piece{element, text})
 }
 
-// drop deletes a piece and closes the gap.
-func (l *List) drop(at int) {
-	kind := l.kind(at)
+// dropPiece deletes an element or a comma, X in the sketches, and closes the gap. It
+// replaces the pieces in [from, to), which start as X and the spaces on both sides.
+func (l *List) dropPiece(at int) {
+	kind := l.kindAt(at)
 	before, after := l.skip(at-1, -1, space), l.skip(at+1, +1, space)
-	startsLine := l.kind(before) == newline
+	startsLine := l.kindAt(before) == newline
 	var fill []piece
 	from, to := before+1, after
-	switch next := l.kind(after); {
-	case startsLine && next == newline:
+	switch next := l.kindAt(after); {
+	case startsLine && next == newline: // a,⏎  X⏎  b → a,⏎  b
 		to++
-	case kind == comma && !startsLine:
+	case kind == comma && !startsLine: // a X b → a b
 		to = at + 1
-	case next == comment:
+	case next == comment: // The comment gets a line of its own, or it would seem to be a neighbour's.
 		fill = []piece{l.pieces[after]}
-		if to++; startsLine {
+		if to++; startsLine { // ⏎  X # c → ⏎  # c
 			from = at
-		} else {
+		} else { // a, X # c → a,⏎  # c
 			fill = append(l.lineBreak(at), fill...)
 		}
-		if rest := l.skip(to, +1, space); l.kind(rest) != newline {
+		if rest := l.skip(to, +1, space); l.kindAt(rest) != newline { // /* c */ b → /* c */⏎  b
 			fill, to = append(fill, l.lineBreak(at)...), rest
 		}
-	case next == bracket && startsLine:
+	case next == bracket && startsLine: // ⏎  X] → ⏎]
 		fill = []piece{{space, l.style.margin}}
-	case next == bracket:
+	case next == bracket: // [ a, X ] → [ a, ]
 		to = at + 1
-	case next != newline:
+	case next != newline: // a, X b → a, b
 		from = at
 	}
 	l.pieces = slices.Replace(l.pieces, from, to, fill...)
 }
 
 // hoistComments moves the comments inside an element above it, and returns the
-// element's piece.
+// element's index.
 func (l *List) hoistComments(position int) int {
-	text := l.pieces[l.find(position)].text
+	text := l.pieces[l.indexOf(position)].text
 	for _, words := range Comments([]byte(text)) {
 		l.Expand()
-		l.commentAbove(l.find(position), words)
+		l.commentAbove(l.indexOf(position), words)
 	}
-	return l.find(position)
+	return l.indexOf(position)
 }
 
+// commentAbove puts a comment on its own line before the index at: a, b → a,⏎# c⏎b.
 func (l *List) commentAbove(at int, words string) {
 	line := append([]piece{{comment, words}}, l.lineBreak(at)...)
-	if before := l.skip(at-1, -1, space); l.kind(before) != newline {
+	if before := l.skip(at-1, -1, space); l.kindAt(before) != newline {
 		l.pieces = slices.Replace(l.pieces, before+1, at, append(l.lineBreak(at), line...)...)
 	} else {
 		l.insert(at, line...)
 	}
 }
 
-// lineBreak returns a newline and the indentation that the lines near at have.
+// lineBreak returns a newline and the indentation of the last element's line up
+// to at. Failing that it copies a comment's line, or else the first such line below.
 func (l *List) lineBreak(at int) []piece {
-	eol, indent, found := l.style.eol, l.style.margin+l.style.unit, bracket
+	eol, indent, copied := l.style.eol, l.style.margin+l.style.unit, bracket // nothing is copied yet
 	for i, p := range l.pieces {
-		if i > at && found != bracket {
+		if i > at && copied != bracket {
 			break
 		}
 		if p.kind != newline {
@@ -277,8 +287,8 @@ func (l *List) lineBreak(at int) []piece {
 		}
 		eol = p.text
 		first := l.skip(i+1, +1, space)
-		if kind := l.kind(first); kind == element || kind == comment && found != element {
-			indent, found = "", kind
+		if kind := l.kindAt(first); kind == element || kind == comment && copied != element {
+			indent, copied = "", kind
 			if first > i+1 {
 				indent = l.pieces[i+1].text
 			}
@@ -291,7 +301,7 @@ func (l *List) insert(at int, pieces ...piece) {
 	l.pieces = slices.Insert(l.pieces, at, pieces...)
 }
 
-func (l *List) kind(at int) pieceKind {
+func (l *List) kindAt(at int) pieceKind {
 	if at < 0 || at >= len(l.pieces) {
 		return bracket
 	}
@@ -302,16 +312,16 @@ func (l *List) has(kind pieceKind) bool {
 	return slices.ContainsFunc(l.pieces, func(p piece) bool { return p.kind == kind })
 }
 
-// skip walks from at in the direction of step, past pieces of the given kinds.
+// skip returns the first index from at, going by step, that is of none of the kinds.
 func (l *List) skip(at, step int, kinds ...pieceKind) int {
-	for slices.Contains(kinds, l.kind(at)) {
+	for slices.Contains(kinds, l.kindAt(at)) {
 		at += step
 	}
 	return at
 }
 
-// find returns the piece of the element at position, or -1.
-func (l *List) find(position int) int {
+// indexOf returns the index of the element at position, or -1.
+func (l *List) indexOf(position int) int {
 	for i, p := range l.pieces {
 		if p.kind == element {
 			if position == 0 {
@@ -323,9 +333,9 @@ func (l *List) find(position int) int {
 	return -1
 }
 
-// commaAfter returns the piece of the element's comma, or -1.
+// commaAfter returns the index of the comma that follows the element at an index, or -1.
 func (l *List) commaAfter(at int) int {
-	if next := l.skip(at+1, +1, space, newline, comment); at >= 0 && l.kind(next) == comma {
+	if next := l.skip(at+1, +1, space, newline, comment); at >= 0 && l.kindAt(next) == comma {
 		return next
 	}
 	return -1

@@ -21,7 +21,8 @@ func lex(text []byte) hclsyntax.Tokens {
 	return tokens[:len(tokens)-1]
 }
 
-func nesting(token hclsyntax.Token) int {
+// depthChange is 1 for a token that opens a bracket of any kind, and -1 for one that closes it.
+func depthChange(token hclsyntax.Token) int {
 	switch token.Type {
 	case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen,
 		hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
@@ -32,6 +33,7 @@ func nesting(token hclsyntax.Token) int {
 	return 0
 }
 
+// mayHoldComment saves lexing. It is also true for a comment marker in a string.
 func mayHoldComment(text []byte) bool {
 	return bytes.IndexByte(text, '#') >= 0 || bytes.Contains(text, []byte("//")) || bytes.Contains(text, []byte("/*"))
 }
@@ -83,6 +85,7 @@ func startsLine(text []byte, at int) bool {
 	return isBlank(text[lineStart(text, at):at])
 }
 
+// marginAt returns the indentation of the line that holds at.
 func marginAt(text []byte, at int) string {
 	line := text[lineStart(text, at):at]
 	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
