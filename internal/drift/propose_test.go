@@ -159,12 +159,25 @@ func TestProposeOnReplacement(t *testing.T) {
 		return []object{{address: "aws_vpc.x", replace: `['cidr_block']`, reason: reason,
 			saved: `{'cidr_block':'` + saved + `'}`, live: `{'cidr_block':'VALUE2','tags':{'k':'VALUE'}}`, planned: `{'cidr_block':'VALUE1'}`}}
 	}
+	behaviors := func(ttl string) string { return `{'ordered_cache_behavior':[{'max_ttl':` + ttl + `},{'max_ttl':1}]}` }
 	source := resource("aws_vpc", "cidr_block = var.cidr")
 	runScenarios(t, propose, []scenario{
 		{name: "caused by drift", source: source, objects: one("VALUE1", "replace_because_cannot_update"), options: anyValue,
 			changes: []string{"add cidr_block", `add tags["k"]`}, says: []string{"changed outside", "was added outside"}},
 		{name: "caused by an edit", source: source, objects: one("VALUE2", "replace_because_cannot_update"), options: everything},
 		{name: "asked for", source: source, objects: one("VALUE1", "replace_by_request"), options: everything},
+		{name: "caused by a key that may have been deleted", source: vpc, options: everything,
+			objects: []object{{address: "aws_vpc.x", replace: `['tags']`,
+				saved: tags(`'old':'VALUE'`), live: tags(`'old':'VALUE','k':'VALUE'`), planned: tags(``)}}},
+		{name: "caused by a path that shows no change", source: vpc, options: everything,
+			objects: []object{{address: "aws_vpc.x", replace: `['cidr_block']`,
+				saved: tags(``), live: tags(`'k':'VALUE'`), planned: tags(``)}}},
+		{name: "caused by no path", source: vpc, options: everything, // the space stands for an empty replace_paths
+			objects: []object{{address: "aws_vpc.x", replace: " ", saved: tags(``), live: tags(`'k':'VALUE'`), planned: tags(``)}}},
+		{name: "caused by another element", options: everything,
+			source: resource("aws_cloudfront_distribution", "ordered_cache_behavior {}", "ordered_cache_behavior {}"),
+			objects: []object{{address: "aws_cloudfront_distribution.x", replace: `['ordered_cache_behavior',1]`,
+				saved: behaviors("1"), live: behaviors("2"), planned: behaviors("1")}}},
 	})
 }
 
