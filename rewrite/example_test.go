@@ -47,3 +47,37 @@ func Example() {
 	//   }
 	// }
 }
+
+// An entry, spelled as a person would type it, narrows the one that is there. A
+// second call finds it covered.
+func ExampleEnsure() {
+	src := []byte(`resource "aws_instance" "web" {
+  lifecycle {
+    ignore_changes = [tags]
+  }
+}
+`)
+	aws := schema.NewCatalog("").Find("hashicorp/aws", "~> 6.0")[0]
+	instance, err := aws.Resource("aws_instance")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, entry := range []string{"tags.Owner", "ami", "ami"} {
+		var results []rewrite.Result
+		src, results, err = rewrite.Ensure(src, rewrite.Request{Resource: "aws_instance.web", Schema: instance, Entry: entry, Narrow: true})
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(results[0].Action, results[0].Paths[0])
+	}
+	fmt.Print(string(src))
+	// Output:
+	// narrowed tags["Owner"]
+	// inserted ami
+	// covered ami
+	// resource "aws_instance" "web" {
+	//   lifecycle {
+	//     ignore_changes = [tags["Owner"], ami]
+	//   }
+	// }
+}

@@ -1,7 +1,8 @@
 // Package rewrite reads a resource's ignore_changes list and changes it by
 // splicing the original bytes. It does no I/O.
 //
-// Read a [List], change it in memory, turn it into an [Edit] and [Apply] that.
+// [Ensure] does the whole job for one entry. For anything else, read a [List],
+// change it in memory, turn it into an [Edit] and [Apply] that.
 package rewrite
 
 import (
@@ -143,8 +144,12 @@ func (l *List) Clone() *List {
 	return &List{entries: l.Entries(), original: l.original, bracketed: l.bracketed}
 }
 
-// Insert adds an entry at the end. The comment, if any, must be one line.
+// Insert adds an entry at the end, unless the list has it. The comment, if any,
+// must be one line. [List.Ensure] also knows what covers an entry.
 func (l *List) Insert(path schema.Path, comment string) {
+	if l.Has(path) {
+		return
+	}
 	l.entries = append(l.entries, Entry{Path: path, Text: path.String(), position: -1, appended: true, comment: comment})
 }
 
