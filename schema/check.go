@@ -25,6 +25,9 @@ const (
 	UnknownName              // validate rejects a name in it
 )
 
+// Where several steps of an entry are at fault, the gravest is reported.
+var faultsByGravity = []Fault{Sound, TooBroad, NoElements, NoParent, NoEffect, Invalid, UnknownName}
+
 // Verdict is what Terraform does with an entry.
 type Verdict struct {
 	Fault  Fault
@@ -38,7 +41,7 @@ type Verdict struct {
 }
 
 // Works reports whether the entry ignores anything.
-func (v Verdict) Works() bool { return v.Fault <= TooBroad }
+func (v Verdict) Works() bool { return v.Fault == Sound || v.Fault == TooBroad }
 
 // Check reads a path as Terraform does, without forgiving anything. The bodies
 // are as for Resolve.
@@ -57,7 +60,7 @@ func (n *Node) Check(path Path, bodies ...hcl.Body) Verdict {
 			}
 		}
 		at, _ = at.step(node, step)
-		if fault > verdict.Fault {
+		if slices.Index(faultsByGravity, fault) > slices.Index(faultsByGravity, verdict.Fault) {
 			verdict.Fault, verdict.Reason = fault, reason
 		}
 		if next == nil {

@@ -10,8 +10,7 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// Cause says why a pattern gave no path. Where it can be read in several ways,
-// the highest cause is reported.
+// Cause says why a pattern gave no path.
 type Cause uint8
 
 // The causes.
@@ -23,6 +22,9 @@ const (
 	Unverifiable                 // the field is inside a dynamic type, or the source contradicts the schema
 	UnknownPosition              // the source does not tell which element is meant
 )
+
+// Where a pattern can be read in several ways, the gravest cause is reported.
+var causesByGravity = []Cause{NoField, NotWritten, ProviderOnly, Unreachable, Unverifiable, UnknownPosition}
 
 // Problem is why a pattern does not resolve.
 type Problem struct {
@@ -302,7 +304,7 @@ func (a *alternatives) add(problem *Problem) {
 	a.tried = true
 	if problem == nil {
 		a.succeeded = true
-	} else if a.worst == nil || problem.Cause > a.worst.Cause {
+	} else if a.worst == nil || slices.Index(causesByGravity, problem.Cause) > slices.Index(causesByGravity, a.worst.Cause) {
 		a.worst = problem
 	}
 }

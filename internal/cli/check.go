@@ -32,15 +32,8 @@ func (run *invocation) checkEntries() (int, error) {
 	}
 	noteUnfittedPolicy(out)
 	run.commit(w, out, showsDiff)
-	var unshown []outcome.Finding // those that the diff does not settle
-	for _, finding := range out.Findings {
-		if !finding.Fixed() {
-			unshown = append(unshown, finding)
-		} else if !run.write {
-			finding.Fix.Applied = false
-		}
-	}
 	if showsDiff {
+		_, unshown := out.Mended()
 		run.tell(run.palette(os.Stderr).Findings(unshown))
 	} else {
 		run.printResults(out, func() string { return run.palette(os.Stdout).Findings(out.Findings) }, report.FindingsJSON)

@@ -104,10 +104,11 @@ func (run *invocation) dispatch(args []string) (int, error) {
 }
 
 func flagError(err error, flags *pflag.FlagSet) error {
-	name, unknown := strings.CutPrefix(err.Error(), "unknown flag: ")
-	if !unknown {
+	var unknown *pflag.NotExistError
+	if !errors.As(err, &unknown) || unknown.GetSpecifiedShortnames() != "" {
 		return usageError{err}
 	}
+	name := "--" + unknown.GetSpecifiedName()
 	var names []string
 	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
 	return usage(flags.Name(), " has no flag ", name, source.DidYouMean(source.Nearest(name, names)))

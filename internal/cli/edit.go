@@ -8,11 +8,13 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -20,7 +22,7 @@ type visitor = func(*workspace.Module, *outcome.Outcome)
 
 // request reads the entries and presets, and leaves the targets in run.args.
 func (run *invocation) request() (mend.Request, error) {
-	request := mend.Request{Mode: mend.Mode{FromParent: run.fromParent}, Unverified: run.unverified}
+	request := mend.Request{Mode: rewrite.Mode{FromParent: run.fromParent}, Unverified: run.unverified}
 	if len(run.entries)+len(run.presets) == 0 {
 		if len(run.args) == 0 {
 			return request, usage(`give an entry such as 'tags["Owner"]', or --preset NAME`)
@@ -50,7 +52,7 @@ func (run *invocation) request() (mend.Request, error) {
 	presets, err := run.presetRules(settings)
 	request.Rules = append(request.Rules, presets...)
 	if err == nil {
-		_, err = mend.Settings(request.Rules)
+		_, err = provider.Settings(request.Rules)
 	}
 	if err == nil && slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider }) && run.plan == "" && len(run.types)+len(run.resources) > 0 {
 		err = usage("a provider's setting covers all of its resources, so -t and -r cannot limit it")
@@ -130,7 +132,7 @@ func (run *invocation) handOver(request mend.Request) (int, error) {
 func (run *invocation) sweep(rules []policy.Rule, visit visitor) (int, error) {
 	var excluded atomic.Int64
 	w, out, err := run.visitTargets(func(m *workspace.Module, out *outcome.Outcome) {
-		if m.IsExcluded() {
+		if !m.HasTarget() {
 			excluded.Add(1)
 		}
 		visit(m, out)
@@ -166,14 +168,14 @@ func reportUnfitted(rules []policy.Rule, out *outcome.Outcome) {
 		case i < 0:
 		case errors.As(out.Misses[i].Cause, new(*outcome.Refusal)):
 			advice = "" // the skip has it
-		case errors.As(out.Misses[i].Cause, new(*workspace.NoSchemaError)):
-			text, advice = text+": "+out.Misses[i].Cause.Error(), workspace.PullAdvice+"; --unverified writes the entry as typed"
+		case errors.As(out.Misses[i].Cause, new(*config.NoSchemaError)):
+			text, advice = text+": "+out.Misses[i].Cause.Error(), config.PullAdvice+"; --unverified writes the entry as typed"
 		case errors.As(out.Misses[i].Cause, &problem) && problem.Cause == schema.NotWritten:
 			text += fmt.Sprintf(": on %s, %s", out.Misses[i].Type, problem)
 			advice = "check the selection; to keep a block that others add, ignore that whole block"
 		default:
 			text += fmt.Sprintf(": on %s, %s", out.Misses[i].Type, out.Misses[i].Cause)
-			advice = "tfignore paths " + outcome.ShellWord(out.Misses[i].Type) + " lists the fields; for another version's, " + workspace.PullAdvice
+			advice = "tfignore paths " + outcome.ShellWord(out.Misses[i].Type) + " lists the fields; for another version's, " + config.PullAdvice
 		}
 		out.Report(outcome.Place{}, outcome.Refuse(text, advice))
 	}

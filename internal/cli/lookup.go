@@ -7,11 +7,11 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -70,36 +70,36 @@ func (run *invocation) paths() (int, error) {
 
 // schemaOf finds a type's schema as a resource in the current directory would
 // and, failing that, in any provider at hand.
-func (run *invocation) schemaOf(resourceType string) (workspace.Candidate, error) {
+func (run *invocation) schemaOf(resourceType string) (config.Candidate, error) {
 	w, err := run.workspace()
 	if err != nil {
-		return workspace.Candidate{}, err
+		return config.Candidate{}, err
 	}
 	tree, err := w.OpenTree(".", nil)
 	if err != nil {
-		return workspace.Candidate{}, err
+		return config.Candidate{}, err
 	}
 	prefix, _, _ := strings.Cut(resourceType, "_")
-	used, err := tree.Root.Provider(prefix)
+	used, err := tree.Root.Module.Provider(prefix)
 	if err != nil {
-		return workspace.Candidate{}, err
+		return config.Candidate{}, err
 	}
-	candidates, err := tree.Root.Candidates(used, resourceType)
+	candidates, err := tree.Root.Module.Candidates(used, resourceType)
 	if err == nil {
 		return candidates[0], nil
 	}
-	if !errors.As(err, new(*workspace.NoSchemaError)) {
-		return workspace.Candidate{}, err
+	if !errors.As(err, new(*config.NoSchemaError)) {
+		return config.Candidate{}, err
 	}
 	var types []string
 	for _, other := range w.Catalog.Providers() {
 		if node, _ := other.Resource(resourceType); node != nil && other.Source != used.Source {
-			return workspace.Candidate{Match: schema.Match{Provider: other}, Node: node}, nil
+			return config.Candidate{Match: schema.Match{Provider: other}, Node: node}, nil
 		}
 		names, _ := other.Types()
 		types = append(types, slices.DeleteFunc(names, func(name string) bool { return name == resourceType })...)
 	}
-	return workspace.Candidate{}, outcome.Refuse(resourceType+": "+err.Error()+source.DidYouMean(source.Nearest(resourceType, types)), workspace.PullAdvice)
+	return config.Candidate{}, outcome.Refuse(resourceType+": "+err.Error()+source.DidYouMean(source.Nearest(resourceType, types)), config.PullAdvice)
 }
 
 type presetJSON struct {

@@ -7,7 +7,9 @@ import (
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -36,7 +38,7 @@ func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) 
 	if slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return !r.OnProvider }) {
 		return 0, usage("add takes --plan only with --on-provider; to find entries in a plan, use from-plan")
 	}
-	settings, err := mend.Settings(request.Rules)
+	settings, err := provider.Settings(request.Rules)
 	if err != nil {
 		return 0, err
 	}
@@ -61,19 +63,19 @@ func (run *invocation) withPlan(name string, work func(*drift.Mapping, *outcome.
 	var data []byte
 	if name == "-" {
 		name = "stdin"
-		data, err = source.ReadStream(name, os.Stdin, drift.MaxPlanBytes)
+		data, err = source.ReadStream(name, os.Stdin, planfile.MaxBytes)
 	} else {
-		data, err = source.ReadArgument(name, drift.MaxPlanBytes)
+		data, err = source.ReadArgument(name, planfile.MaxBytes)
 	}
 	if err != nil {
 		return 0, err
 	}
 	run.startProgress(func() string { return "reading the plan" })
-	plan, err := drift.ReadPlan(name, data)
+	plan, err := planfile.Read(name, data)
 	if err != nil {
 		return 0, err
 	}
-	mapping, err := plan.Map(w, run.targets())
+	mapping, err := drift.Map(plan, w, run.targets())
 	if err != nil {
 		return 0, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
@@ -85,7 +86,7 @@ func (run *invocation) visitTargets(visit visitor) (*workspace.Workspace, *outco
 // closed stdout cannot stop a write halfway.
 func (run *invocation) commit(w *workspace.Workspace, out *outcome.Outcome, showDiff bool) {
 	if run.write {
-		workspace.Write(out)
+		edit.Write(out)
 	}
 	run.progress.stop()
 	if showDiff && len(out.Files) > 0 {

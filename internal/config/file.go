@@ -1,8 +1,7 @@
-package workspace
+package config
 
 import (
 	"bytes"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/rewrite"
 )
 
 // readers is the set of CLIs that load a file.
@@ -24,26 +22,18 @@ const (
 	byBoth = byTerraform | byOpenTofu
 )
 
-// File is one of a module's files. It is read, split and parsed only as far as
-// a command asks.
+// File is one of a module's files.
 type File struct {
-	Name string
-	// Target is set if the run reports on the file and may edit it.
-	Target bool
+	Module *Module
+	// Name is how messages call it. Path is absolute, and may be a link.
+	Name, Path         string
+	IsLink, IsOverride bool
 
-	module   *Module
-	path     string
-	link     bool
-	override bool
-	readers  readers
-
-	readOnce, splitOnce, syntaxOnce, editOnce sync.Once
-	readErr, splitErr, syntaxErr, editErr     error
-	src                                       []byte
-	blocks                                    []*source.Block
-
-	mutex sync.Mutex
-	edits map[*source.Block]rewrite.Edit
+	readers                                    readers
+	readOnce, splitOnce, syntaxOnce, parseOnce sync.Once
+	readErr, splitErr, syntaxErr, parseErr     error
+	src                                        []byte
+	blocks                                     []*source.Block
 }
 
 func stem(name string) string {
@@ -73,12 +63,15 @@ func (f *File) OnlyReader() string {
 
 // Source returns the file's bytes, or nil if it cannot be read.
 func (f *File) Source() []byte {
-	f.readOnce.Do(func() { f.src, f.readErr = source.Read(f.Name, source.MaxBytes) })
+	f.readOnce.Do(func() { f.src, f.readErr = f.Module.Project.Read(f.Name, f.Path, source.MaxBytes) })
 	return f.src
 }
 
-// blocksIf returns the file's blocks if it holds any of the words.
-func (f *File) blocksIf(words ...string) ([]*source.Block, error) {
+// ReadError says why an earlier attempt to read the file failed.
+func (f *File) ReadError() error { return f.readErr }
+
+// Blocks returns the file's blocks if it holds any of the words.
+func (f *File) Blocks(words ...string) ([]*source.Block, error) {
 	src := f.Source()
 	if f.readErr != nil || !slices.ContainsFunc(words, func(word string) bool { return source.Mentions(f.Name, src, word) }) {
 		return nil, f.readErr
@@ -87,9 +80,9 @@ func (f *File) blocksIf(words ...string) ([]*source.Block, error) {
 	return f.blocks, f.splitErr
 }
 
-// checkedBlocksIf is blocksIf for a file that must parse, whatever words it holds.
-func (f *File) checkedBlocksIf(words ...string) ([]*source.Block, error) {
-	blocks, err := f.blocksIf(words...)
+// CheckedBlocks is Blocks for a file that must parse, whatever words it holds.
+func (f *File) CheckedBlocks(words ...string) ([]*source.Block, error) {
+	blocks, err := f.Blocks(words...)
 	if err == nil && !source.IsJSON(f.Name) { // splitting JSON parses all of it
 		f.syntaxOnce.Do(func() { f.syntaxErr = source.Check(f.Name, f.src) })
 		err = f.syntaxErr
@@ -110,57 +103,24 @@ func (f *File) Excerpt(at hcl.Range) outcome.Excerpt {
 	return outcome.Excerpt{Before: string(before), Subject: string(after[:length]), After: string(after[length:])}
 }
 
-// editable returns why the file may not be edited, if so. Only here does all of a
-// file go through the parser, which has the last word before an edit.
-func (f *File) editable() error {
-	f.editOnce.Do(func() { f.editErr = f.checkEditable() })
-	return f.editErr
+// Parse puts every block through the parser, and returns the first fault.
+func (f *File) Parse() error {
+	f.parseOnce.Do(func() {
+		var blocks []*source.Block
+		blocks, f.parseErr = f.Blocks("")
+		for _, block := range blocks {
+			if f.parseErr == nil {
+				_, f.parseErr = block.Body()
+			}
+		}
+	})
+	return f.parseErr
 }
 
-func (f *File) checkEditable() error {
-	switch {
-	case source.IsJSON(f.Name):
-		return outcome.Refuse(fmt.Sprintf("the edit belongs in %s, and JSON files are not edited", f.Name),
-			"make the change in the program that generates the file")
-	case !f.Target:
-		return outcome.Refuse(fmt.Sprintf("the edit belongs in %s, which is not among the files to edit", f.Name),
-			"name that file as a target too, and check that it is not excluded")
-	case f.link:
-		w := f.module.workspace
-		path, err := filepath.EvalSymlinks(f.path)
-		if err != nil {
-			return source.FileError(f.Name, err)
-		}
-		if inDataDir(path) || f.module.excludes(w.display(path), path) ||
-			!slices.ContainsFunc(w.trees, func(tree string) bool { return within(path, tree) }) {
-			return outcome.Refuse(fmt.Sprintf("%s is a link to %s, which is outside the files to edit", f.Name, path),
-				"name the link or its target on the command line")
-		}
-		f.path = path
+func (f *File) mentionsAfterFault(word string) bool {
+	rest := f.src
+	if len(f.blocks) > 0 {
+		rest = rest[f.blocks[len(f.blocks)-1].Range.End.Byte:]
 	}
-	for _, block := range f.blocks {
-		if _, err := block.Body(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// stage keeps the edit of a block, in place of any earlier one.
-func (f *File) stage(block *source.Block, edit rewrite.Edit) {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	if f.edits == nil {
-		f.edits = map[*source.Block]rewrite.Edit{}
-	}
-	f.edits[block] = edit
-}
-
-// edited returns the file with its staged edits made.
-func (f *File) edited() ([]byte, error) {
-	edits := make([]rewrite.Edit, 0, len(f.edits))
-	for _, edit := range f.edits {
-		edits = append(edits, edit)
-	}
-	return rewrite.Apply(f.src, edits...)
+	return bytes.Contains(rest, []byte(word))
 }

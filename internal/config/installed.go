@@ -1,23 +1,47 @@
-package workspace
+package config
 
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/rewrite"
 )
 
-// installedModule is a record of the manifest that init writes.
-type installedModule struct {
-	Key, Dir string
+// OverrideName is the one file that tfignore keeps in an installed module. The
+// module's own files are never edited.
+const OverrideName = "tfignore_override.tf"
+
+// Installation is a module that init copied into a root module's data directory.
+type Installation struct {
+	// Root is the path of the root module.
+	Root string
+	// Key is the path of calls by which messages name it, as in "app.db".
+	Key string
+	// SharedBy holds every call that leads to the directory. There are several if
+	// the module above calls one of its own directories more than once.
+	SharedBy []string
+
+	path string
+}
+
+// CallPaths returns the calls that lead to an installed module, and nil for the user's own.
+func (i *Installation) CallPaths() []string {
+	if i == nil {
+		return nil
+	}
+	return i.SharedBy
+}
+
+// InDataDir reports whether a path lies where init keeps its copies.
+func InDataDir(path string) bool {
+	return slices.Contains(strings.Split(path, string(filepath.Separator)), ".terraform")
 }
 
 func modulesDir(root string) string {
@@ -28,122 +52,90 @@ func modulesDir(root string) string {
 	return filepath.Join(dataDir, "modules")
 }
 
-func (i installedModule) path(root string) string {
-	if filepath.IsAbs(i.Dir) {
-		return filepath.Clean(i.Dir)
-	}
-	return filepath.Join(root, filepath.FromSlash(i.Dir))
-}
-
-// readManifest returns the modules that init copied into a root module's data
-// directory, which leaves out the local ones.
-func readManifest(rootName, root string) ([]installedModule, error) {
-	name := filepath.Join(modulesDir(rootName), "modules.json")
-	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
+// InstalledIn reads the manifest that init wrote for the root module at a path,
+// which messages call by name. It leaves out the local modules.
+func (p *Project) InstalledIn(name, root string) ([]Installation, error) {
+	name, path := filepath.Join(modulesDir(name), "modules.json"), filepath.Join(modulesDir(root), "modules.json")
+	if !p.FS.Exists(path) {
 		return nil, nil
 	}
-	text, err := source.Read(name, source.MaxBytes)
+	text, err := p.Read(name, path, source.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	var manifest struct{ Modules []installedModule }
+	var manifest struct{ Modules []struct{ Key, Dir string } }
 	if err := json.Unmarshal(text, &manifest); err != nil {
 		return nil, &source.Error{File: name, Text: fmt.Sprintf("not a module manifest (%s); run terraform init", err)}
 	}
-	return slices.DeleteFunc(manifest.Modules, func(record installedModule) bool {
-		return record.Key == "" || !within(record.path(root), modulesDir(root))
-	}), nil
-}
-
-// sharing returns the records whose directory is that of one of them.
-func sharing(installed []installedModule, record installedModule) []installedModule {
-	shared := slices.DeleteFunc(slices.Clone(installed), func(other installedModule) bool { return other.Dir != record.Dir })
-	slices.SortFunc(shared, func(a, b installedModule) int { return cmp.Compare(a.Key, b.Key) })
-	return shared
-}
-
-func (m *Module) readSharedBy() []string {
-	installed, _ := readManifest(m.root, m.root) // it was read to find the module
-	i := slices.IndexFunc(installed, func(record installedModule) bool { return record.Key == m.Call })
-	if i < 0 {
-		return []string{m.Call}
-	}
-	var calls []string
-	for _, record := range sharing(installed, installed[i]) {
-		calls = append(calls, record.Key)
-	}
-	return calls
-}
-
-// namesake picks the call by which messages name a shared directory: the one
-// that the flags ask for, or else the policy.
-func (w *Workspace) namesake(root string, installed []installedModule, record installedModule) installedModule {
-	candidates := sharing(installed, record)
-	if len(candidates) == 1 {
-		return record
-	}
-	prefer := func(globs []string) {
-		others := func(r installedModule) bool { return !policy.MatchCall(globs, r.Key) }
-		if preferred := slices.DeleteFunc(slices.Clone(candidates), others); len(preferred) > 0 {
-			candidates = preferred
+	var installed []Installation
+	calls := map[string][]string{}
+	for _, record := range manifest.Modules {
+		dir := filepath.Clean(filepath.FromSlash(record.Dir))
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(root, dir)
+		}
+		if record.Key != "" && Within(dir, modulesDir(root)) {
+			installed, calls[dir] = append(installed, Installation{Root: root, Key: record.Key, path: dir}), append(calls[dir], record.Key)
 		}
 	}
-	prefer(w.Modules)
-	for _, glob := range w.Selector.Resources {
-		call, _ := policy.SplitAddress(glob)
-		prefer([]string{call})
+	for i, each := range installed {
+		installed[i].SharedBy = slices.Sorted(slices.Values(calls[each.path]))
 	}
-	if governing, err := w.policyFor(root); err == nil {
-		for _, rule := range governing.Rules {
-			prefer(rule.Modules)
-		}
-	}
-	if slices.Contains(candidates, record) {
-		return record
-	}
-	return candidates[0]
+	return installed, nil
 }
 
-func (w *Workspace) listInstalled(root string, record installedModule) (*directory, error) {
-	name := w.display(record.path(root))
-	path, err := filepath.EvalSymlinks(record.path(root))
+// ListInstalled reads an installed module's directory.
+func (p *Project) ListInstalled(installed Installation) (Listing, error) {
+	installed.Key = p.Repository.NameInstalled(installed)
+	name := p.Display(installed.path)
+	path, err := p.FS.Resolve(installed.path)
 	if err != nil {
-		return nil, &source.Error{File: name, Text: source.Cause(err).Error() + "; run terraform init"}
+		return Listing{}, &source.Error{File: name, Text: source.Cause(err).Error() + "; run terraform init"}
 	}
-	if home, _ := filepath.EvalSymlinks(modulesDir(root)); home == "" || !within(path, home) {
-		return nil, outcome.Refuse(fmt.Sprintf("init linked the module %s to %s instead of copying it", record.Key, path),
+	if home, _ := p.FS.Resolve(modulesDir(installed.Root)); home == "" || !Within(path, home) {
+		return Listing{}, outcome.Refuse(fmt.Sprintf("init linked the module %s to %s instead of copying it", installed.Key, path),
 			"name that directory as a target to edit it in place")
 	}
-	dir, err := listWhole(name, path)
-	if err == nil {
-		dir.root, dir.call = root, record.Key
-	}
-	return dir, err
+	listing, _, err := p.List(name, path)
+	listing.root, listing.Installed = installed.Root, &installed
+	return listing, err
 }
 
-// installedUnder returns the installed modules of the roots that --modules selects.
-func (w *Workspace) installedUnder(roots []*directory, out *outcome.Outcome) []*directory {
-	var found []*directory
-	seen := map[string]bool{}
-	for _, root := range roots {
-		installed, err := readManifest(root.name, root.path)
-		if err != nil {
-			out.Report(outcome.Place{}, err)
-		}
-		for _, record := range installed {
-			if !policy.MatchCall(w.Modules, record.Key) || w.excludedByFlag(root.name, root.path) {
-				continue
-			}
-			if dir, err := w.listInstalled(root.path, w.namesake(root.path, installed, record)); err != nil {
-				out.Report(outcome.Place{File: root.name}, err)
-			} else if !seen[dir.path] {
-				found, seen[dir.path] = append(found, dir), true
-			}
-		}
+// IsGenerated reports whether the file has the place of tfignore's override.
+func (f *File) IsGenerated() bool {
+	return f.Module.Installed != nil && filepath.Base(f.Name) == OverrideName
+}
+
+// OwnEntries returns the entries that an installed module itself gives the
+// loaded resource, and nil in the user's own modules.
+func (r *Resource) OwnEntries() []rewrite.Entry {
+	if r.Module.Installed == nil {
+		return nil
 	}
-	if len(found) == 0 {
-		out.Note(outcome.Place{}, "--modules found no installed module to reach",
-			"run terraform init in the root module first, and check the glob against the module's call name")
+	return inEffect(slices.DeleteFunc(slices.Clone(r.Parts), func(p *Part) bool { return p.File.IsGenerated() })).Entries()
+}
+
+// draftOverride returns the block that tfignore's override would get for a loaded
+// resource. It repeats the module's own entries, since an override replaces a list.
+func (r *Resource) draftOverride() (*Part, error) {
+	list := "[\n"
+	for _, entry := range r.OwnEntries() {
+		if entry.Invalid == "" {
+			entry.Text = entry.Path.String()
+		}
+		list += "      " + entry.Text + ",\n"
 	}
-	return found
+	if list += "    ]"; list == "[\n      all,\n    ]" {
+		list = "all"
+	}
+	file := &File{Module: r.Module, Name: filepath.Join(r.Module.Dir, OverrideName), Path: filepath.Join(r.Module.Path, OverrideName)}
+	file.readOnce.Do(func() {
+		file.src = fmt.Appendf(nil, "resource %s %s {\n  lifecycle {\n    ignore_changes = %s\n  }\n}", source.Quote(r.Type), source.Quote(r.Name), list)
+	})
+	blocks, err := file.Blocks("")
+	if err != nil {
+		return nil, err
+	}
+	part := &Part{Declaration: Declaration{blocks[0], file}}
+	return part, part.load()
 }

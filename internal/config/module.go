@@ -1,89 +1,75 @@
-package workspace
+package config
 
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfignore/tfignore/internal/parallel"
-	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// Below this many files or resources, the other directories keep the cores busy.
-const parallelFrom = 32
-
-// Module is one directory. All of its files are context, and only its targets
-// are reported on or edited.
+// Module is one directory of configuration files.
 type Module struct {
-	// Dir is the directory as messages call it.
-	Dir string
-	// Call is set for a module that init installed, as in "app.db".
-	Call string
-
-	workspace    *Workspace
-	path, root   string
-	policy       *policyFile
-	files        []*File
-	hasOverrides bool
-	generated    *generatedFile
+	Listing
+	Project      *Project
+	Files        []*File
+	HasOverrides bool
 
 	requirements      func() (map[string]requirement, error)
 	oldTerraform      func() bool
+	calls             func() ([]*ModuleCall, error)
 	found             parallel.Memo[[2]string, []Declaration]
 	legacyConstraints parallel.Memo[string, string]
-	calls             func() ([]*ModuleCall, error)
 }
 
-func (w *Workspace) open(dir *directory) (*Module, error) {
-	m := &Module{Dir: dir.name, Call: dir.call, workspace: w, path: dir.path, root: cmp.Or(dir.root, dir.path)}
+// Open returns the module of a directory, without reading a file yet.
+func (p *Project) Open(listing Listing) *Module {
+	m := &Module{Listing: listing, Project: p}
 	m.requirements = sync.OnceValues(m.readRequirements)
-	m.oldTerraform = sync.OnceValue(m.readOldTerraform)
+	m.oldTerraform = sync.OnceValue(func() bool { return m.admitsNothingFrom("0.14") })
 	m.calls = sync.OnceValues(m.readCalls)
-	governed := m.path
-	if m.Call != "" {
-		governed = m.root
-	}
-	var err error
-	if m.policy, err = w.policyFor(governed); err != nil {
-		return nil, err
-	}
 	tofuFiles := map[string]bool{}
-	for _, listed := range dir.files {
-		if strings.HasSuffix(strings.TrimSuffix(listed.name, ".json"), ".tofu") {
-			tofuFiles[listed.name] = true
+	for _, entry := range listing.entries {
+		if strings.HasSuffix(strings.TrimSuffix(entry.Name(), ".json"), ".tofu") {
+			tofuFiles[entry.Name()] = true
 		}
 	}
-	for _, listed := range dir.files {
-		file := &File{Name: filepath.Join(dir.name, listed.name), module: m, path: filepath.Join(dir.path, listed.name),
-			link: listed.link, override: isOverride(listed.name), readers: readersOf(listed.name, tofuFiles)}
-		file.Target = listed.target && (m.Call != "" || !m.excludes(file.Name, file.path))
-		m.files = append(m.files, file)
-		m.hasOverrides = m.hasOverrides || file.override
+	for _, entry := range listing.entries {
+		name := entry.Name()
+		m.Files = append(m.Files, &File{Module: m, Name: filepath.Join(m.Dir, name), Path: filepath.Join(m.Path, name),
+			IsLink: isLink(entry), IsOverride: isOverride(name), readers: readersOf(name, tofuFiles)})
+		m.HasOverrides = m.HasOverrides || isOverride(name)
 	}
-	if m.Call != "" {
-		m.generated = newGeneratedFile(m)
-	}
-	return m, nil
+	return m
 }
 
-func (m *Module) excludes(name, path string) bool {
-	return m.policy.excludes(path) || m.workspace.excludedByFlag(name, path)
+// OpenDir opens the directory at a path, which messages call by name.
+func (p *Project) OpenDir(name, path string) (*Module, error) {
+	listing, _, err := p.List(name, path)
+	if err != nil {
+		return nil, err
+	}
+	return p.Open(listing), nil
 }
 
-// Rules returns the policy's rules that cover the module.
-func (m *Module) Rules() []policy.Rule {
-	if m.Call == "" {
-		return m.policy.Rules
+// Variables returns the values in the files that Terraform loads by itself.
+func (m *Module) Variables() map[string]hcl.Expression {
+	values := map[string]hcl.Expression{}
+	for _, name := range m.variables {
+		if body, err := m.Project.parse(filepath.Join(m.Dir, name), filepath.Join(m.Path, name)); err == nil {
+			attributes, _ := body.JustAttributes()
+			for name, attribute := range attributes {
+				values[name] = attribute.Expr
+			}
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(m.policy.Rules), func(rule policy.Rule) bool {
-		return !m.isSelectedBy(rule.Modules)
-	})
+	return values
 }
 
 // Declaration is a top-level block and the file that holds it.
@@ -101,18 +87,18 @@ func (m *Module) Find(blockType, word string) ([]Declaration, error) {
 func (m *Module) find(blockType, word string) ([]Declaration, error) {
 	var found, overriding []Declaration
 	var firstErr error
-	for _, file := range m.files {
+	for _, file := range m.Files {
 		if !bytes.Contains(file.Source(), []byte(blockType)) {
 			continue
 		}
-		blocks, err := file.blocksIf(word)
+		blocks, err := file.Blocks(word)
 		if err != nil && file.mentionsAfterFault(word) {
 			firstErr = cmp.Or(firstErr, err)
 		}
 		for _, block := range blocks {
 			switch {
 			case block.Type != blockType || !block.Mentions(word):
-			case file.override:
+			case file.IsOverride:
 				overriding = append(overriding, Declaration{block, file})
 			default:
 				found = append(found, Declaration{block, file})
@@ -122,113 +108,30 @@ func (m *Module) find(blockType, word string) ([]Declaration, error) {
 	return append(found, overriding...), firstErr
 }
 
-func (f *File) mentionsAfterFault(word string) bool {
-	rest := f.src
-	if len(f.blocks) > 0 {
-		rest = rest[f.blocks[len(f.blocks)-1].Range.End.Byte:]
-	}
-	return bytes.Contains(rest, []byte(word))
-}
-
-// Declarations returns the blocks of the target files that mention any of the
-// words, and reports those files that do not parse. Where there are override
-// files, it returns the blocks of all files.
-func (m *Module) Declarations(out *outcome.Outcome, words ...string) []Declaration {
-	if !m.hasTarget() {
-		return nil
-	}
-	if m.hasOverrides {
-		words = []string{""}
-	}
-	type result struct {
-		blocks []*source.Block
-		err    error
-	}
-	split := func(file *File) (r result) {
-		if file.Target || file.override {
-			r.blocks, r.err = file.checkedBlocksIf(words...)
-		} else if m.hasOverrides {
-			r.blocks, r.err = file.blocksIf(words...)
-		}
-		return r
-	}
-	var found []Declaration
-	for i, r := range mapIf(len(m.files) >= parallelFrom, m.files, split) {
-		switch file := m.files[i]; {
-		case r.err == nil:
-			for _, block := range r.blocks {
-				found = append(found, Declaration{block, file})
-			}
-		case file.Target || file.override:
-			out.Report(outcome.Place{}, r.err)
-		}
-	}
-	return found
-}
-
-func mapIf[In, Out any](inParallel bool, items []In, f func(In) Out) []Out {
-	if inParallel {
-		return parallel.Map(items, f)
-	}
-	results := make([]Out, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
-
-// Each visits resources and merges their outcomes in order. An error becomes a
-// message about its resource.
-func (m *Module) Each(resources []*Resource, out *outcome.Outcome, visit func(*Resource, *outcome.Outcome) error) {
-	// With overrides, two resources may share a list.
-	for _, result := range mapIf(len(resources) >= parallelFrom && !m.hasOverrides, resources, func(r *Resource) *outcome.Outcome {
-		result := &outcome.Outcome{}
-		if err := visit(r, result); err != nil {
-			result.Report(r.Place(), err)
-		}
-		return result
-	}) {
-		out.Merge(result)
-	}
-}
-
-// noteUnreadContext points out the siblings that the run looked in and could not
-// read. Targets and overrides have been reported as failures.
-func (m *Module) noteUnreadContext(out *outcome.Outcome) {
-	for _, file := range m.files {
-		var fault *source.Error
-		if !file.Target && !file.override && errors.As(file.readErr, &fault) {
-			out.Note(outcome.Place{File: file.Name}, "not read, so any provider versions in it are not known: "+fault.Text, "")
-		}
-	}
-}
-
-// collect adds the module's edited files to the outcome.
-func (m *Module) collect(out *outcome.Outcome) {
-	if m.generated != nil {
-		m.generated.collect(out)
-		return
-	}
-	for _, file := range m.files {
-		if len(file.edits) == 0 {
-			continue
-		}
-		if after, err := file.edited(); err != nil {
-			out.Report(outcome.Place{}, source.FileError(file.Name, err))
-		} else if !bytes.Equal(after, file.src) {
-			out.Files = append(out.Files, outcome.File{Name: file.Name, Path: file.path, Before: file.src, After: after})
-		}
-	}
-}
-
 // HasUnreadable reports whether a file of the module cannot be read as text.
 func (m *Module) HasUnreadable() bool {
-	return slices.ContainsFunc(m.files, func(f *File) bool {
-		_, err := f.blocksIf()
+	return slices.ContainsFunc(m.Files, func(f *File) bool {
+		_, err := f.Blocks()
 		return err != nil
 	})
 }
 
-func (m *Module) hasTarget() bool {
-	return slices.ContainsFunc(m.files, func(f *File) bool { return f.Target })
+// Literal returns an argument that is a string literal, or "".
+func (d Declaration) Literal(name string) string {
+	body, err := d.Body()
+	if err != nil {
+		return ""
+	}
+	text, _ := source.String(source.Argument(body, name))
+	return text
+}
+
+// Argument returns the expression in effect among a block and its overrides, or nil.
+func Argument(parts []Declaration, name string) hcl.Expression {
+	for _, part := range slices.Backward(parts) {
+		if body, err := part.Body(); err == nil && source.Argument(body, name) != nil {
+			return source.Argument(body, name)
+		}
+	}
+	return nil
 }

@@ -1,13 +1,11 @@
-package workspace
+package config
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-version"
@@ -105,7 +103,7 @@ func (m *Module) providerVersion(localName, address string) (string, error) {
 	if constraint == "" {
 		constraint = m.legacyConstraint(localName)
 	}
-	locked, err := m.workspace.lockFor(m.root)
+	locked, err := m.Project.lockFor(m.root)
 	// A lock file further up may belong to a root module that does not call this one.
 	if v, parseErr := version.NewVersion(locked[address]); parseErr == nil && versions.Parse(constraint).Admits(v) {
 		return locked[address], err
@@ -120,7 +118,7 @@ func (m *Module) legacyConstraint(localName string) string {
 		blocks, _ := m.Find("provider", "version")
 		for _, block := range blocks {
 			if len(block.Labels) == 1 && block.Labels[0] == localName {
-				constraints = append(constraints, block.text("version"))
+				constraints = append(constraints, block.Literal("version"))
 			}
 		}
 		return strings.Trim(strings.Join(constraints, ","), ","), nil
@@ -128,32 +126,17 @@ func (m *Module) legacyConstraint(localName string) string {
 	return constraint
 }
 
-// text returns an argument that is a string literal, or "".
-func (d Declaration) text(name string) string {
-	body, err := d.Body()
-	if err != nil {
-		return ""
-	}
-	text, _ := source.String(source.Argument(body, name))
-	return text
-}
-
 // lockFor maps provider addresses to their versions in the nearest lock file.
-func (w *Workspace) lockFor(dir string) (map[string]string, error) {
-	return w.locks.Get(dir, func() (map[string]string, error) {
+func (p *Project) lockFor(dir string) (map[string]string, error) {
+	return p.locks.Get(dir, func() (map[string]string, error) {
 		path := filepath.Join(dir, lockFileName)
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if !p.FS.Exists(path) || p.isDangling(path) {
 			if filepath.Dir(dir) == dir {
 				return nil, nil
 			}
-			return w.lockFor(filepath.Dir(dir))
+			return p.lockFor(filepath.Dir(dir))
 		}
-		name := w.display(path)
-		src, err := source.Read(name, source.MaxBytes)
-		if err != nil {
-			return nil, err
-		}
-		body, err := source.Parse(name, src)
+		body, err := p.parse(p.Display(path), path)
 		if err != nil {
 			return nil, err
 		}
@@ -165,10 +148,13 @@ func (w *Workspace) lockFor(dir string) (map[string]string, error) {
 	})
 }
 
-// OldTerraform reports whether required_version admits nothing from 0.14 on.
-func (m *Module) OldTerraform() bool {
-	return m.oldTerraform()
+func (p *Project) isDangling(link string) bool {
+	_, err := p.FS.Resolve(link)
+	return errors.Is(err, fs.ErrNotExist)
 }
+
+// OldTerraform reports whether required_version admits nothing from 0.14 on.
+func (m *Module) OldTerraform() bool { return m.oldTerraform() }
 
 // QuotesEntries reports whether required_version admits nothing from 0.12 on,
 // where entries became references.
@@ -176,75 +162,14 @@ func (m *Module) QuotesEntries() bool {
 	return m.OldTerraform() && m.admitsNothingFrom("0.12")
 }
 
-func (m *Module) readOldTerraform() bool { return m.admitsNothingFrom("0.14") }
-
 func (m *Module) admitsNothingFrom(low string) bool {
 	var constraints []string
 	blocks, _ := m.Find("terraform", "required_version")
 	for _, block := range blocks {
-		if block.File.override {
+		if block.File.IsOverride {
 			constraints = nil
 		}
-		constraints = append(constraints, block.text("required_version"))
+		constraints = append(constraints, block.Literal("required_version"))
 	}
 	return len(blocks) > 0 && !versions.Parse(strings.Join(constraints, ",")).AdmitsFrom(low)
-}
-
-// ProviderBlock is a provider configuration together with its overrides.
-type ProviderBlock struct {
-	// Name is the local name, then a dot and the alias if there is one.
-	Name   string
-	Source string
-	Parts  []Declaration
-}
-
-// IsEmpty reports whether the block configures nothing. In a called module, such
-// a block stands for the caller's.
-func (b *ProviderBlock) IsEmpty() bool {
-	return !slices.ContainsFunc(b.Parts, func(part Declaration) bool {
-		body, err := part.Body()
-		if err != nil {
-			return true
-		}
-		_, diags := body.Content(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "alias"}, {Name: "version"}}})
-		return diags.HasErrors()
-	})
-}
-
-// IsProxy reports whether the block only stands for a caller's. Anything written
-// into it would cut the module off from that one.
-func (b *ProviderBlock) IsProxy() bool {
-	return b.IsEmpty() && len(b.Parts[0].File.module.Callers()) > 0
-}
-
-// Providers returns the module's provider configurations.
-func (m *Module) Providers() ([]*ProviderBlock, error) {
-	declarations, err := m.Find("provider", "provider")
-	if err != nil {
-		return nil, err
-	}
-	var providers []*ProviderBlock
-	for _, declaration := range declarations {
-		if _, err := declaration.Body(); err != nil {
-			return nil, err
-		}
-		if len(declaration.Labels) != 1 {
-			continue
-		}
-		name := strings.TrimSuffix(declaration.Labels[0]+"."+declaration.text("alias"), ".")
-		overridden := false
-		for _, provider := range providers {
-			if declaration.File.override && provider.Name == name {
-				provider.Parts, overridden = append(provider.Parts, declaration), true
-			}
-		}
-		if !overridden {
-			address, err := m.ProviderSource(declaration.Labels[0])
-			if err != nil {
-				return nil, err
-			}
-			providers = append(providers, &ProviderBlock{name, address, []Declaration{declaration}})
-		}
-	}
-	return providers, nil
 }

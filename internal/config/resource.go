@@ -1,8 +1,9 @@
-package workspace
+package config
 
 import (
-	"fmt"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -21,29 +22,44 @@ type Resource struct {
 	// Bodies holds the body of each part, after Load.
 	Bodies []hcl.Body
 
+	// Home is the part that edits go to, after Load: the one in effect or, in an
+	// installed module, the block that tfignore's override has or would get.
+	Home *Part
+
 	schemas []Candidate
 }
 
 // Part is one block that declares or overrides a resource.
 type Part struct {
 	Declaration
+	once sync.Once
 	list *rewrite.List
+	err  error
+}
+
+func (p *Part) load() error {
+	p.once.Do(func() {
+		var body hcl.Body
+		if body, p.err = p.Body(); p.err == nil {
+			p.list, p.err = rewrite.ReadList(p.File.Source(), body)
+		}
+	})
+	return p.err
 }
 
 // Entries returns the part's own entries, whether or not they are in effect.
 func (p *Part) Entries() []rewrite.Entry { return p.list.Entries() }
 
-// Resources groups resource blocks with their overrides, and keeps those that
-// -t and -r select and that have a part in a target file.
+// Resources groups resource blocks with their overrides. A resource that
+// Terraform and OpenTofu see differently is returned once for each.
 func (m *Module) Resources(declarations []Declaration) []*Resource {
 	overrides := map[[2]string][]*Part{}
 	var bases []*Part
 	for _, declaration := range declarations {
-		if declaration.Type != "resource" || len(declaration.Labels) != 2 ||
-			!m.workspace.Selector.SelectsIn(m.SharedBy(), declaration.Labels[0], declaration.Labels[1]) {
+		if declaration.Type != "resource" || len(declaration.Labels) != 2 {
 			continue
 		}
-		if part, key := (&Part{Declaration: declaration}), [2]string(declaration.Labels); declaration.File.override {
+		if part, key := (&Part{Declaration: declaration}), [2]string(declaration.Labels); declaration.File.IsOverride {
 			overrides[key] = append(overrides[key], part)
 		} else {
 			bases = append(bases, part)
@@ -55,8 +71,7 @@ func (m *Module) Resources(declarations []Declaration) []*Resource {
 		for _, reader := range []readers{byTerraform, byOpenTofu} {
 			parts := slices.DeleteFunc(append([]*Part{base}, overrides[[2]string(base.Labels)]...),
 				func(p *Part) bool { return p.File.readers&reader == 0 })
-			if base.File.readers&reader != 0 && !slices.Equal(parts, previous) &&
-				slices.ContainsFunc(parts, func(p *Part) bool { return p.File.Target }) {
+			if base.File.readers&reader != 0 && !slices.Equal(parts, previous) {
 				resources = append(resources, &Resource{Module: m, Type: base.Labels[0], Name: base.Labels[1], Parts: parts})
 				previous = parts
 			}
@@ -65,12 +80,13 @@ func (m *Module) Resources(declarations []Declaration) []*Resource {
 	return resources
 }
 
-// IsExcluded reports whether the run reached the module but may use none of its files.
-func (m *Module) IsExcluded() bool { return !m.hasTarget() }
-
 // Address is type.name, after the call path if the module was installed.
 func (r *Resource) Address() string {
-	return r.Module.addressPrefix() + r.Type + "." + r.Name
+	address := r.Type + "." + r.Name
+	if installed := r.Module.Installed; installed != nil {
+		return "module." + strings.ReplaceAll(installed.Key, ".", ".module.") + "." + address
+	}
+	return address
 }
 
 // Place is where the resource is declared.
@@ -79,7 +95,7 @@ func (r *Resource) Place() outcome.Place { return outcome.At(r.Parts[0].Range, r
 // PlaceOf is where an entry of List stands. An installed module's list is
 // generated, so there it is the resource's place.
 func (r *Resource) PlaceOf(entry rewrite.Entry) outcome.Place {
-	if r.Module.Call != "" {
+	if r.Home.File.IsGenerated() {
 		return r.Place()
 	}
 	return outcome.At(entry.Range, r.Address())
@@ -89,12 +105,6 @@ func (r *Resource) PlaceOf(entry rewrite.Entry) outcome.Place {
 func (r *Resource) Mentions(word string) bool {
 	return slices.ContainsFunc(r.Parts, func(p *Part) bool { return p.Mentions(word) })
 }
-
-// Selected reports whether -t or -r chose the resource.
-func (r *Resource) Selected() bool { return r.Module.workspace.Selector.IsSet() }
-
-// Spelled reports whether -t or -r names the resource's type in full.
-func (r *Resource) Spelled() bool { return r.Module.workspace.Selector.Spells(r.Type) }
 
 // Parse fills in Bodies.
 func (r *Resource) Parse() error {
@@ -114,22 +124,19 @@ func (r *Resource) Parse() error {
 
 // Load parses the resource and reads its lists.
 func (r *Resource) Load() error {
-	if err := r.Parse(); err != nil {
+	err := r.Parse()
+	if err != nil || r.Home != nil {
 		return err
 	}
-	for i, part := range r.Parts {
-		if part.list != nil {
-			continue
-		}
-		var err error
-		if part.list, err = rewrite.ReadList(part.File.Source(), r.Bodies[i]); err != nil {
+	for _, part := range r.Parts {
+		if err := part.load(); err != nil {
 			return err
 		}
 	}
-	if r.Module.generated != nil {
-		return r.Module.generated.attach(r)
+	if r.Home = r.Active(); r.Module.Installed != nil && !r.Home.File.IsGenerated() {
+		r.Home, err = r.draftOverride()
 	}
-	return nil
+	return err
 }
 
 // Argument returns the expression in effect for a top-level argument, or nil.
@@ -142,22 +149,12 @@ func (r *Resource) Argument(name string) hcl.Expression {
 	return nil
 }
 
-// Argument returns the expression in effect among a block and its overrides, or nil.
-func Argument(parts []Declaration, name string) hcl.Expression {
-	for _, part := range slices.Backward(parts) {
-		if body, err := part.Body(); err == nil && source.Argument(body, name) != nil {
-			return source.Argument(body, name)
-		}
-	}
-	return nil
-}
-
 // Active returns the part whose list is in effect.
-func (r *Resource) Active() *Part { return active(r.Parts) }
+func (r *Resource) Active() *Part { return inEffect(r.Parts) }
 
-// active follows Terraform: all wins wherever it stands, and otherwise the last
+// inEffect follows Terraform: all wins wherever it stands, and otherwise the last
 // list that is not empty.
-func active(parts []*Part) *Part {
+func inEffect(parts []*Part) *Part {
 	winner := parts[0]
 	for _, part := range parts {
 		switch entries := part.Entries(); {
@@ -171,42 +168,29 @@ func active(parts []*Part) *Part {
 	return winner
 }
 
-// List returns a copy of the list in effect, to change and pass to Save.
-func (r *Resource) List() *rewrite.List {
-	if r.Module.generated != nil {
-		return r.Module.generated.part(r).list.Clone()
+// List returns a copy of the list of Home, to change and to propose.
+func (r *Resource) List() *rewrite.List { return r.Home.list.Clone() }
+
+// ActiveWith returns the part whose list would be in effect if Home had this one.
+func (r *Resource) ActiveWith(list *rewrite.List) *Part {
+	parts := slices.Clone(r.Parts)
+	proposed := &Part{Declaration: r.Home.Declaration, list: list}
+	parts[slices.Index(parts, r.Home)] = proposed
+	if winner := inEffect(parts); winner != proposed && len(winner.Entries()) > 0 {
+		return winner
 	}
-	return r.Active().list.Clone()
+	return r.Home
 }
 
-// EditPlace is where Save puts the resource's list.
+// PartAt returns the part that holds a range.
+func (r *Resource) PartAt(at hcl.Range) *Part {
+	return r.Parts[slices.IndexFunc(r.Parts, func(p *Part) bool { return p.File.Name == at.Filename })]
+}
+
+// EditPlace is where a change to the list is reported.
 func (r *Resource) EditPlace() outcome.Place {
-	if r.Module.generated != nil {
-		return outcome.Place{File: r.Module.generated.name, Line: 1, Column: 1, Resource: r.Address()}
+	if r.Home.File.IsGenerated() {
+		return outcome.Place{File: r.Home.File.Name, Line: 1, Column: 1, Resource: r.Address()}
 	}
-	return outcome.At(r.Active().Range, r.Address())
-}
-
-// brokenOverride returns a refusal if an override file cannot be read, since it
-// may hold the list in effect.
-func (m *Module) brokenOverride() error {
-	if !m.hasOverrides {
-		return nil
-	}
-	for _, file := range m.files {
-		if !file.override {
-			continue
-		}
-		blocks, err := file.blocksIf("")
-		for _, block := range blocks {
-			if err == nil {
-				_, err = block.Body()
-			}
-		}
-		if err != nil {
-			return outcome.Refuse(fmt.Sprintf("the override file %s does not parse, so what is in effect is not known", file.Name),
-				"mend it first: "+err.Error())
-		}
-	}
-	return nil
+	return outcome.At(r.Home.Range, r.Address())
 }

@@ -1,4 +1,4 @@
-package workspace
+package config
 
 import (
 	"fmt"
@@ -96,14 +96,10 @@ func (m *Module) Provider(localName string) (Provider, error) {
 	return Provider{address, version}, err
 }
 
-// Catalog returns every schema at hand.
-func (m *Module) Catalog() *schema.Catalog { return m.workspace.Catalog }
-
 // Candidates returns the schemas that may describe a type, newest first.
 func (m *Module) Candidates(provider Provider, resourceType string) ([]Candidate, error) {
-	w := m.workspace
-	matches, _ := w.matches.Get([2]string{provider.Source, provider.Version}, func() ([]schema.Match, error) {
-		return w.Catalog.Find(provider.Source, provider.Version), nil
+	matches, _ := m.Project.matches.Get(provider, func() ([]schema.Match, error) {
+		return m.Project.Catalog.Find(provider.Source, provider.Version), nil
 	})
 	var candidates []Candidate
 	for _, match := range matches {
@@ -201,7 +197,7 @@ func (r *Resource) Resolve(pattern schema.Pattern) (schema.Resolution, error) {
 		return a
 	}, func(a, b answer) bool {
 		if a.problem != nil && b.problem != nil {
-			return max(a.problem.Cause, schema.NotWritten) == max(b.problem.Cause, schema.NotWritten)
+			return a.problem.Cause == b.problem.Cause || IsAbsent(a.problem) && IsAbsent(b.problem)
 		}
 		return slices.EqualFunc(a.Paths, b.Paths, slices.Equal)
 	})
@@ -218,28 +214,36 @@ func (r *Resource) Resolve(pattern schema.Pattern) (schema.Resolution, error) {
 	return found.Resolution, nil
 }
 
-// Reading is what Terraform does with an entry, and by which schema. Without a
+// IsAbsent reports whether a pattern fails only because the resource has no such field.
+func IsAbsent(problem *schema.Problem) bool {
+	return problem.Cause == schema.NoField || problem.Cause == schema.NotWritten
+}
+
+// Judgement is what Terraform does with an entry, and by which schema. Without a
 // schema, or where those at hand disagree, the entry is taken at its word and
 // Candidate.Node is nil.
-type Reading struct {
+type Judgement struct {
 	schema.Verdict
 	Candidate Candidate
 }
 
-// Read says what an entry does on the loaded resource.
-func (r *Resource) Read(path schema.Path) Reading {
+// Judge says what an entry does on the loaded resource.
+func (r *Resource) Judge(path schema.Path) Judgement {
 	verdict, asked, ok, _ := agreed(r, func(c Candidate) schema.Verdict { return c.Node.Check(path, r.Bodies...) },
 		func(a, b schema.Verdict) bool { return a.Fault == b.Fault && a.ReadOnly == b.ReadOnly })
 	if !ok {
-		return Reading{Verdict: schema.Verdict{Ignores: path}}
+		return Judgement{Verdict: schema.Verdict{Ignores: path}}
 	}
-	return Reading{verdict, asked[0]}
+	return Judgement{verdict, asked[0]}
 }
 
-// Setting is schema.Node.Setting by the loaded resource's newest fitting schema.
-func (r *Resource) Setting(path schema.Path) (expr hcl.Expression, unset bool) {
+// Written is schema.Node.Setting by the loaded resource's newest fitting schema.
+func (r *Resource) Written(path schema.Path) (expr hcl.Expression, unset bool) {
 	if fitting, err := r.Fitting(); err == nil {
 		return fitting[0].Node.Setting(path, r.Bodies...)
 	}
 	return nil, false
 }
+
+// Verdict is Judge in the form that a rewrite.List takes.
+func (r *Resource) Verdict(path schema.Path) schema.Verdict { return r.Judge(path).Verdict }

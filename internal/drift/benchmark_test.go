@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -40,7 +41,7 @@ func BenchmarkFromPlan(b *testing.B) {
 }
 
 func readPlanFile(b *testing.B) []byte {
-	data, err := source.ReadArgument("plan.json", drift.MaxPlanBytes)
+	data, err := source.ReadArgument("plan.json", planfile.MaxBytes)
 	if err != nil {
 		b.Fatal(err)
 	}

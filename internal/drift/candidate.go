@@ -3,6 +3,7 @@ package drift
 import (
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -17,8 +18,8 @@ func (c candidate) has(k kind) bool {
 }
 
 // instances returns those with a leaf of one of the kinds or, given none, of any.
-func (c candidate) instances(kinds ...kind) []*instance {
-	var instances []*instance
+func (c candidate) instances(kinds ...kind) []*planfile.Instance {
+	var instances []*planfile.Instance
 	for _, each := range c.leaves {
 		if kinds == nil || slices.Contains(kinds, each.kind) {
 			instances = append(instances, each.instance)

@@ -6,6 +6,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/tidwall/gjson"
 
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -24,7 +26,7 @@ const (
 	underUnknown               // an outsider changed what the configuration may change too
 )
 
-func (k kind) isEdit() bool { return k >= edited }
+func (k kind) isEdit() bool { return k == edited || k == editedOnTop || k == underUnknown }
 
 // leaf is one difference between the live object and the plan.
 type leaf struct {
@@ -34,32 +36,33 @@ type leaf struct {
 	why string
 	// inner is the path inside a dynamic value.
 	inner    schema.Path
-	instance *instance
+	instance *planfile.Instance
 }
 
 // classifier walks the saved, live and planned values of one instance together.
 type classifier struct {
-	instance *instance
+	instance *planfile.Instance
 	root     *schema.Node
 	bodies   []hcl.Body
+	defaults provider.Defaults
 	leaves   []leaf
 }
 
-func classify(of *instance, root *schema.Node, bodies []hcl.Body) []leaf {
-	c := classifier{instance: of, root: root, bodies: bodies}
-	if of.isChanged() {
-		c.walk(root, nil, of.state)
+func classify(of *planfile.Instance, root *schema.Node, r *config.Resource) []leaf {
+	c := classifier{instance: of, root: root, bodies: r.Bodies, defaults: provider.DefaultsOf(r)}
+	if of.IsChanged() {
+		c.walk(root, nil, of.State)
 	}
 	return c.leaves
 }
 
-func (c *classifier) walk(node *schema.Node, path schema.Path, v values) {
+func (c *classifier) walk(node *schema.Node, path schema.Path, v planfile.Values) {
 	switch {
 	case node.ReadOnly():
-	case v.isUnknown():
+	case v.IsUnknown():
 		c.walkUnknown(node, path, v)
-	case v.live.Raw == v.planned.Raw && !v.hasUnknown():
-	case node.Kind == schema.Object && v.live.IsObject() && v.planned.IsObject():
+	case v.Live.Raw == v.Planned.Raw && !v.HasUnknown():
+	case node.Kind == schema.Object && v.Live.IsObject() && v.Planned.IsObject():
 		c.walkObject(node, path, v)
 	case node.Kind == schema.Map:
 		c.walkMap(node, path, v)
@@ -69,11 +72,11 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v values) {
 		c.whole(leaf{kind: inexact, path: path, why: "it is a set, and no entry can reach inside one"}, v)
 	case node.Kind == schema.Dynamic:
 		c.walkDynamic(path, nil, v)
-	case isJSONText(v.live) && isJSONText(v.planned):
+	case planfile.IsJSONText(v.Live) && planfile.IsJSONText(v.Planned):
 		c.whole(leaf{kind: inexact, path: path, why: "it is JSON text, and no entry can reach inside a string"}, v)
-	case !isPresent(v.saved) && isPresent(v.planned) && c.mayBeSet(path):
+	case !planfile.IsPresent(v.Saved) && planfile.IsPresent(v.Planned) && c.mayBeSet(path):
 		// A 0 or a false that the source has just gained is no provider's way to say "unset".
-		c.add(leaf{kind: editKind(!same(v.saved, v.live)), path: path})
+		c.add(leaf{kind: editKind(!planfile.Same(v.Saved, v.Live)), path: path})
 	default:
 		c.whole(leaf{kind: changed, path: path}, v)
 	}
@@ -97,15 +100,15 @@ func (c *classifier) add(found leaf) {
 }
 
 // whole adds a leaf as given if an outsider alone changed it, and else as an edit.
-func (c *classifier) whole(outside leaf, v values) {
+func (c *classifier) whole(outside leaf, v planfile.Values) {
 	switch {
-	case v.hasUnknown() && outside.kind != inexact:
-		outside.kind = editKind(!same(v.saved, v.live))
-	case same(v.live, v.planned):
+	case v.HasUnknown() && outside.kind != inexact:
+		outside.kind = editKind(!planfile.Same(v.Saved, v.Live))
+	case planfile.Same(v.Live, v.Planned):
 		return
-	case same(v.saved, v.live):
+	case planfile.Same(v.Saved, v.Live):
 		outside.kind = edited
-	case !same(v.saved, v.planned):
+	case !planfile.Same(v.Saved, v.Planned):
 		outside.kind = editedOnTop
 	}
 	c.add(outside)
@@ -113,83 +116,83 @@ func (c *classifier) whole(outside leaf, v values) {
 
 // walkUnknown takes a value that is known only after apply for an edit, unless
 // it is the provider that fills it in.
-func (c *classifier) walkUnknown(node *schema.Node, path schema.Path, v values) {
+func (c *classifier) walkUnknown(node *schema.Node, path schema.Path, v planfile.Values) {
 	if node.Computed() && !c.mayBeSet(path) {
 		return
 	}
-	if node.Kind != schema.Map && !same(v.saved, v.live) {
+	if node.Kind != schema.Map && !planfile.Same(v.Saved, v.Live) {
 		c.add(leaf{kind: underUnknown, path: path})
 		return
 	}
 	c.add(leaf{kind: edited, path: path})
 	if node.Kind == schema.Map {
-		v.members(func(key string, member values) {
-			if !sameMember(member.saved, member.live) {
+		v.Members(func(key string, member planfile.Values) {
+			if !planfile.SameMember(member.Saved, member.Live) {
 				c.add(leaf{kind: underUnknown, path: path.Key(key)})
 			}
 		})
 	}
 }
 
-func (c *classifier) walkObject(node *schema.Node, path schema.Path, v values) {
-	v.members(func(name string, member values) {
+func (c *classifier) walkObject(node *schema.Node, path schema.Path, v planfile.Values) {
+	v.Members(func(name string, member planfile.Values) {
 		switch field := node.Fields[name]; {
-		case field == nil, member.live.Raw == member.planned.Raw && !member.unknown.Exists():
-		case name != provider.AllTags || node.Fields[ownTags] == nil:
+		case field == nil, member.Live.Raw == member.Planned.Raw && !member.Unknown.Exists():
+		case !c.defaults.IsMerged(node, name):
 			c.walk(field, path.Attr(name), member)
 		case len(path) == 0:
-			for _, key := range c.instance.deletedDefaultTags() {
-				c.add(leaf{kind: deletedDefault, path: path.Attr(ownTags).Key(key)})
+			for _, key := range c.defaults.Deleted(c.instance) {
+				c.add(leaf{kind: deletedDefault, path: path.Attr(c.defaults.Own).Key(key)})
 			}
 		}
 	})
 }
 
-func (c *classifier) walkMap(node *schema.Node, path schema.Path, v values) {
-	savedDefaults, plannedDefaults := c.instance.defaultTags(path)
-	v.members(func(key string, member values) {
-		isSurplus := isPresent(member.live) && !isPresent(member.planned)
+func (c *classifier) walkMap(node *schema.Node, path schema.Path, v planfile.Values) {
+	savedDefaults, plannedDefaults := c.defaults.InPlan(c.instance, path)
+	v.Members(func(key string, member planfile.Values) {
+		isSurplus := planfile.IsPresent(member.Live) && !planfile.IsPresent(member.Planned)
 		switch at := path.Key(key); {
-		case member.isUnknown():
+		case member.IsUnknown():
 			c.walkUnknown(node.Elem, at, member)
-		case isSurplus && (isPresent(savedDefaults[key]) || isPresent(plannedDefaults[key])):
+		case isSurplus && (planfile.IsPresent(savedDefaults[key]) || planfile.IsPresent(plannedDefaults[key])):
 			// A default tag shows among the resource's own as soon as either side changes it.
-			if !isPresent(member.saved) {
-				member.saved = savedDefaults[key]
+			if !planfile.IsPresent(member.Saved) {
+				member.Saved = savedDefaults[key]
 			}
-			member.planned = plannedDefaults[key]
+			member.Planned = plannedDefaults[key]
 			c.add(leaf{kind: memberKind(member), path: at})
-		case isSurplus && isPresent(member.saved):
+		case isSurplus && planfile.IsPresent(member.Saved):
 			c.add(leaf{kind: savedKey, path: at})
 		case isSurplus:
 			c.add(leaf{kind: addedKey, path: at})
-		case node.Elem.Kind != schema.Primitive && isPresent(member.saved), isJSONText(member.live) && isJSONText(member.planned):
+		case node.Elem.Kind != schema.Primitive && planfile.IsPresent(member.Saved), planfile.IsJSONText(member.Live) && planfile.IsJSONText(member.Planned):
 			c.walk(node.Elem, at, member)
-		case !sameMember(member.live, member.planned):
+		case !planfile.SameMember(member.Live, member.Planned):
 			c.add(leaf{kind: memberKind(member), path: at})
 		}
 	})
 }
 
-func memberKind(v values) kind {
-	if sameMember(v.saved, v.planned) && !sameMember(v.saved, v.live) {
+func memberKind(v planfile.Values) kind {
+	if planfile.SameMember(v.Saved, v.Planned) && !planfile.SameMember(v.Saved, v.Live) {
 		return changed
 	}
-	return editKind(!sameMember(v.saved, v.live))
+	return editKind(!planfile.SameMember(v.Saved, v.Live))
 }
 
 // walkList compares elements by position for as long as the positions can be
 // trusted: the names agree or, without names, the lengths do.
-func (c *classifier) walkList(node *schema.Node, path schema.Path, v values) {
-	saved, live, planned, unknown := v.saved.Array(), v.live.Array(), v.planned.Array(), v.unknown.Array()
+func (c *classifier) walkList(node *schema.Node, path schema.Path, v planfile.Values) {
+	saved, live, planned, unknown := v.Saved.Array(), v.Live.Array(), v.Planned.Array(), v.Unknown.Array()
 	sameLength := len(saved) == len(live) && len(live) == len(planned)
 	aligned := 0
 	for ; aligned < min(len(saved), len(live), len(planned)); aligned++ {
-		element := values{saved[aligned], live[aligned], planned[aligned], elementAt(unknown, aligned)}
+		element := planfile.Values{Saved: saved[aligned], Live: live[aligned], Planned: planned[aligned], Unknown: planfile.ElementAt(unknown, aligned)}
 		trusted := sameLength
-		if name := element.live.Get("name"); node.Elem.Fields["name"] != nil && name.String() != "" {
+		if name := element.Live.Get("name"); node.Elem.Fields["name"] != nil && name.String() != "" {
 			// With no second position, a name is just one more argument of the element.
-			trusted = element.saved.Get("name").Raw == name.Raw && element.planned.Get("name").Raw == name.Raw || node.Single()
+			trusted = element.Saved.Get("name").Raw == name.Raw && element.Planned.Get("name").Raw == name.Raw || node.Single()
 		}
 		if !trusted {
 			break
@@ -205,7 +208,7 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v values) {
 	}
 	before := len(c.leaves)
 	c.whole(leaf{kind: inexact, path: path, why: "an element was added, removed, replaced or moved, and an entry cannot name one that the configuration lacks"},
-		values{saved: rest(saved), live: rest(live), planned: rest(planned)})
+		planfile.Values{Saved: rest(saved), Live: rest(live), Planned: rest(planned)})
 	if len(c.leaves) > before && c.leaves[before].kind.isEdit() && aligned > 0 {
 		// The edit spares the elements before it.
 		edit := c.leaves[before]
@@ -218,17 +221,17 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v values) {
 }
 
 // walkDynamic finds the changed fields, although only the whole value can be ignored.
-func (c *classifier) walkDynamic(path, inner schema.Path, v values) {
+func (c *classifier) walkDynamic(path, inner schema.Path, v planfile.Values) {
 	switch {
-	case v.isUnknown():
+	case v.IsUnknown():
 		c.add(leaf{kind: edited, path: path, inner: inner})
-	case v.live.Raw == v.planned.Raw && !v.hasUnknown():
-	case len(inner) < maxDepth && v.live.IsObject() && v.planned.IsObject():
-		v.members(func(key string, member values) { c.walkDynamic(path, inner.Key(key), member) })
-	case len(inner) < maxDepth && v.live.IsArray() && len(v.live.Array()) == len(v.planned.Array()):
-		saved, planned, unknown := v.saved.Array(), v.planned.Array(), v.unknown.Array()
-		for i, live := range v.live.Array() {
-			c.walkDynamic(path, inner.Index(i), values{elementAt(saved, i), live, planned[i], elementAt(unknown, i)})
+	case v.Live.Raw == v.Planned.Raw && !v.HasUnknown():
+	case len(inner) < planfile.MaxDepth && v.Live.IsObject() && v.Planned.IsObject():
+		v.Members(func(key string, member planfile.Values) { c.walkDynamic(path, inner.Key(key), member) })
+	case len(inner) < planfile.MaxDepth && v.Live.IsArray() && len(v.Live.Array()) == len(v.Planned.Array()):
+		saved, planned, unknown := v.Saved.Array(), v.Planned.Array(), v.Unknown.Array()
+		for i, live := range v.Live.Array() {
+			c.walkDynamic(path, inner.Index(i), planfile.Values{Saved: planfile.ElementAt(saved, i), Live: live, Planned: planned[i], Unknown: planfile.ElementAt(unknown, i)})
 		}
 	default:
 		c.whole(leaf{kind: inexact, path: path, inner: inner, why: "it has no fixed type, so the schema cannot spell a path inside it"}, v)

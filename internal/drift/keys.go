@@ -12,6 +12,8 @@ import (
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -23,7 +25,7 @@ type keys struct {
 	uncertain []string // configured, with a value that cannot be worked out
 }
 
-func (k keys) announce(at outcome.Place, entry string, out *outcome.Outcome) {
+func (k keys) announce(at outcome.Place, entry string, out *outcome.Messages) {
 	if len(k.outside) == 0 {
 		out.Note(at, entry+" is not needed, since no outsider has set a key there, and is removed", "")
 	} else {
@@ -39,39 +41,40 @@ func (k keys) announce(at outcome.Place, entry string, out *outcome.Outcome) {
 }
 
 // keysAt returns the keys of an entry's map, or a refusal that says why it stays.
-func (n narrowing) keysAt(entry ignored) (keys, error) {
+func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	refuse := func(why, advice string) (keys, error) {
 		return keys{}, outcome.Refuse(entry.Text+" stays, because "+why, advice)
 	}
 	const byName = "name the keys to keep to tfignore narrow, each with -e"
-	path, fallback := entry.Path, n.fallback(entry)
-	if _, unset := n.r.Setting(path); unset && entry.Node.Computed() {
+	path, fallback := entry.Path, n.fallback(entry.Entry)
+	if _, unset := n.r.Written(path); unset && entry.Node.Computed() {
 		return refuse("the provider fills that map in, so its keys cannot be told from an outsider's", fallback)
 	}
 	var found keys
-	setBy := map[string]*instance{}
+	defaults := provider.DefaultsOf(n.r)
+	setBy := map[string]*planfile.Instance{}
 	for _, each := range n.instances {
-		configured, supplied := n.configuredKeys(n.r, each, path), n.modules[each.module].suppliedKeys(n.r, path)
+		configured, supplied := n.configuredKeys(n.r, each, path), defaults.Configured(n.r, n.modules[each.Module].scope, path)
 		switch {
 		case n.hasSecretKeys(n.r, each, path):
-			return refuse(fmt.Sprintf("its keys in %s may come from a sensitive value", each.address), byName)
+			return refuse(fmt.Sprintf("its keys in %s may come from a sensitive value", each.Address), byName)
 		case !configured.Complete:
-			return refuse(fmt.Sprintf("the keys that %s configures depend on more than literals, locals, variables that are not sensitive, and merge", each.address), fallback)
+			return refuse(fmt.Sprintf("the keys that %s configures depend on more than literals, locals, variables that are not sensitive, and merge", each.Address), fallback)
 		case !supplied.Complete:
-			return refuse("the keys of the provider's default_tags cannot be worked out", fallback)
+			return refuse("the keys of the provider's "+defaults.Block+" cannot be worked out", fallback)
 		}
 		for _, key := range slices.Concat(configured.Keys(), supplied.Keys()) {
 			setBy[key] = each
 		}
-		if each.exists() {
-			found.add(each, path, configured.Values, supplied.Values)
+		if each.Exists() {
+			found.add(each, defaults, path, configured.Values, supplied.Values)
 		}
 	}
 	found.tidy()
 	for _, key := range found.outside {
 		switch {
 		case setBy[key] != nil:
-			return refuse(fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key), setBy[key].address), "give that instance a resource block of its own, or "+byName)
+			return refuse(fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key), setBy[key].Address), "give that instance a resource block of its own, or "+byName)
 		case strings.Contains(key, "*"):
 			return refuse(fmt.Sprintf("the outsider's key %s holds a *, and tfignore writes no entry that reads like a glob", source.Quote(key)), "rename the key, or keep the whole map ignored")
 		}
@@ -79,20 +82,20 @@ func (n narrowing) keysAt(entry ignored) (keys, error) {
 	return found, nil
 }
 
-func (k *keys) add(of *instance, path schema.Path, configured, supplied map[string]cty.Value) {
-	live := valueAt(of.state.live, path).Map()
-	maps.DeleteFunc(live, func(_ string, value gjson.Result) bool { return !isPresent(value) })
+func (k *keys) add(of *planfile.Instance, defaults provider.Defaults, path schema.Path, configured, supplied map[string]cty.Value) {
+	live := planfile.At(of.State.Live, path).Map()
+	maps.DeleteFunc(live, func(_ string, value gjson.Result) bool { return !planfile.IsPresent(value) })
 	for key, value := range configured {
 		k.compare(key, live[key], value)
 	}
-	formerDefaults, _ := of.defaultTags(path)
+	formerDefaults, _ := defaults.InPlan(of, path)
 	for key, have := range live {
 		_, isConfigured := configured[key]
 		switch value, isSupplied := supplied[key]; {
 		case isConfigured:
 		case isSupplied:
 			k.compare(key, have, value)
-		case isPresent(formerDefaults[key]):
+		case planfile.IsPresent(formerDefaults[key]):
 			k.swallowed = append(k.swallowed, key)
 		default:
 			k.outside = append(k.outside, key)
@@ -102,7 +105,7 @@ func (k *keys) add(of *instance, path schema.Path, configured, supplied map[stri
 
 func (k *keys) compare(key string, live gjson.Result, configured cty.Value) {
 	switch text, known := evaluate.Text(configured); {
-	case !isPresent(live), known && textOf(live) != text:
+	case !planfile.IsPresent(live), known && planfile.Text(live) != text:
 		k.swallowed = append(k.swallowed, key)
 	case !known:
 		k.uncertain = append(k.uncertain, key)

@@ -12,8 +12,11 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
@@ -21,15 +24,14 @@ import (
 
 // Mapping ties a plan's instances to the source blocks that they come from.
 type Mapping struct {
-	plan     *Plan
+	plan     *planfile.Plan
 	w        *workspace.Workspace
 	tree     *workspace.Tree
-	modules  map[string]*moduleInstance   // by address
-	calls    map[string]*workspace.Module // by call path
+	modules  map[string]*moduleInstance // by address
 	declared map[*workspace.Module]map[string]bool
 	blocks   map[blockKey]block
 	// unreached holds the instances of modules whose source is not at hand.
-	unreached []*instance
+	unreached []*planfile.Instance
 }
 
 type blockKey struct {
@@ -39,15 +41,15 @@ type blockKey struct {
 
 // block holds the instances that share one resource block, and so its entries.
 type block struct {
-	instances, leftOut []*instance
+	instances, leftOut []*planfile.Instance
+	module             *workspace.Module
 }
 
 // moduleInstance is one instance of a module call, or the root.
 type moduleInstance struct {
 	module *workspace.Module
 	scope  evaluate.Scope
-	parent *moduleInstance
-	call   *workspace.ModuleCall
+	node   *config.Node
 	key    string // the call path, as in "app.db"
 	err    error
 }
@@ -57,13 +59,13 @@ type errOtherDirectory struct{ missing, dir string }
 
 func (e errOtherDirectory) Error() string {
 	return fmt.Sprintf("the plan was made for another directory, or before an edit: %s has no %s; "+
-		"name the root module's directory, or plan again there with: %s", e.dir, e.missing, showCommand)
+		"name the root module's directory, or plan again there with: %s", e.dir, e.missing, planfile.ShowCommand)
 }
 
 // Map finds the plan's root module, which is the one target if that is a
 // directory which fits, and otherwise lies above the targets. Then only the
 // targets may be edited.
-func (p *Plan) Map(w *workspace.Workspace, targets []string) (*Mapping, error) {
+func Map(p *planfile.Plan, w *workspace.Workspace, targets []string) (*Mapping, error) {
 	first, only := targets[0], targets
 	info, err := os.Stat(first)
 	switch {
@@ -74,51 +76,51 @@ func (p *Plan) Map(w *workspace.Workspace, targets []string) (*Mapping, error) {
 	case len(targets) == 1:
 		only = nil
 	}
-	mapping, err := p.mapFrom(w, first, only)
+	mapping, err := mapFrom(p, w, first, only)
 	if errors.As(err, new(errOtherDirectory)) && filepath.IsLocal(first) && filepath.Clean(first) != "." {
-		if fromHere, hereErr := p.mapFrom(w, ".", targets); hereErr == nil && fromHere.tree.HasTarget() {
+		if fromHere, hereErr := mapFrom(p, w, ".", targets); hereErr == nil && slices.ContainsFunc(fromHere.tree.Modules, (*workspace.Module).HasTarget) {
 			return fromHere, nil
 		}
 	}
 	if errors.As(err, new(errOtherDirectory)) {
-		err = &source.Error{File: p.name, Text: err.Error()}
+		err = &source.Error{File: p.Name, Text: err.Error()}
 	}
 	return mapping, err
 }
 
-func (p *Plan) mapFrom(w *workspace.Workspace, root string, only []string) (*Mapping, error) {
+func mapFrom(p *planfile.Plan, w *workspace.Workspace, root string, only []string) (*Mapping, error) {
 	tree, err := w.OpenTree(root, only)
 	if err != nil {
 		return nil, err
 	}
 	m := &Mapping{plan: p, w: w, tree: tree, blocks: map[blockKey]block{},
-		calls: map[string]*workspace.Module{}, declared: map[*workspace.Module]map[string]bool{},
-		modules: map[string]*moduleInstance{"": {module: tree.Root, scope: withoutSecrets(tree.Root, evaluate.Planned(tree.Root, p.variable))}}}
-	for _, resource := range p.configuration.Get("resources").Array() {
+		declared: map[*workspace.Module]map[string]bool{},
+		modules:  map[string]*moduleInstance{"": {module: tree.Modules[0], node: tree.Root, scope: evaluate.Planned(tree.Root.Module, p.Variable).WithoutSecrets()}}}
+	for _, resource := range p.Configuration.Get("resources").Array() {
 		if resource.Get("mode").String() != "managed" {
 			continue
 		}
-		if err := m.requireDeclared(blockKey{tree.Root, resource.Get("type").String(), resource.Get("name").String()}); err != nil {
+		if err := m.requireDeclared(blockKey{tree.Modules[0], resource.Get("type").String(), resource.Get("name").String()}); err != nil {
 			return nil, err
 		}
 	}
-	for _, each := range p.instances {
+	for _, each := range p.Instances {
 		if err := m.place(each); err != nil {
 			return nil, err
 		}
 	}
-	for _, each := range p.leftOut {
+	for _, each := range p.LeftOut {
 		// Its block may be gone, since the plan has not looked at it.
-		if in := m.moduleAt(each.module); in.err == nil {
-			key := blockKey{in.module, each.resourceType, each.name}
-			m.blocks[key] = block{m.blocks[key].instances, append(m.blocks[key].leftOut, each)}
+		if in := m.moduleAt(each.Module); in.err == nil {
+			key := blockKey{in.module, each.Type, each.Name}
+			m.blocks[key] = block{instances: m.blocks[key].instances, leftOut: append(m.blocks[key].leftOut, each)}
 		}
 	}
 	return m, nil
 }
 
-func (m *Mapping) place(each *instance) error {
-	in := m.moduleAt(each.module)
+func (m *Mapping) place(each *planfile.Instance) error {
+	in := m.moduleAt(each.Module)
 	switch {
 	case errors.As(in.err, new(errOtherDirectory)):
 		return in.err
@@ -126,7 +128,7 @@ func (m *Mapping) place(each *instance) error {
 		m.unreached = append(m.unreached, each)
 		return nil
 	}
-	key := blockKey{in.module, each.resourceType, each.name}
+	key := blockKey{in.module, each.Type, each.Name}
 	m.blocks[key] = block{instances: append(m.blocks[key].instances, each)}
 	return m.requireDeclared(key)
 }
@@ -151,7 +153,7 @@ func (m *Mapping) moduleAt(address string) *moduleInstance {
 	if found := m.modules[address]; found != nil {
 		return found
 	}
-	found := &moduleInstance{err: &source.Error{File: m.plan.name, Text: "a module address cannot be read; make the plan again with: " + showCommand}}
+	found := &moduleInstance{err: &source.Error{File: m.plan.Name, Text: "a module address cannot be read; make the plan again with: " + planfile.ShowCommand}}
 	if parent, name, key, ok := splitModuleAddress(address); ok {
 		found = m.child(m.moduleAt(parent), name, key)
 	}
@@ -165,7 +167,7 @@ func splitModuleAddress(address string) (parent, name string, key cty.Value, ok 
 	}
 	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(address), "", hcl.InitialPos)
 	const stepsPerModule = 3
-	if diags.HasErrors() || len(traversal) > stepsPerModule*maxDepth {
+	if diags.HasErrors() || len(traversal) > stepsPerModule*planfile.MaxDepth {
 		return "", "", key, false
 	}
 	path, last := schema.PathOf(traversal), len(traversal)-1
@@ -187,39 +189,37 @@ func (m *Mapping) child(parent *moduleInstance, name string, key cty.Value) *mod
 		return &moduleInstance{key: path, err: parent.err}
 	}
 	calls, err := parent.module.Calls()
-	i := slices.IndexFunc(calls, func(call *workspace.ModuleCall) bool { return call.Name == name })
+	i := slices.IndexFunc(calls, func(call *config.ModuleCall) bool { return call.Name == name })
 	switch {
 	case i < 0 && err != nil:
 		return &moduleInstance{key: path, err: err}
 	case i < 0:
 		return &moduleInstance{err: errOtherDirectory{"module." + name, parent.module.Dir}}
 	}
-	child := &moduleInstance{parent: parent, call: calls[i], key: path}
-	if child.module = m.calls[child.key]; child.module == nil {
-		if child.module, child.err = m.tree.Open(parent.module, child.call, child.key); child.err != nil {
-			return child
-		}
-		m.calls[child.key] = child.module
+	child := &moduleInstance{node: parent.node.Child(calls[i]), key: path}
+	if child.module, child.err = m.tree.Enter(child.node); child.err == nil {
+		child.scope = parent.scope.Child(child.node.Module, calls[i], key).WithoutSecrets()
 	}
-	child.scope = withoutSecrets(child.module, parent.scope.Child(child.module, child.call, key))
 	return child
 }
 
 // selects reports whether -t and -r choose an instance's block.
-func (m *Mapping) selects(each *instance) bool {
-	in := m.modules[each.module]
+func (m *Mapping) selects(each *planfile.Instance) bool {
+	in := m.modules[each.Module]
 	calls := []string{in.key}
 	if in.err == nil {
-		calls = in.module.SharedBy()
+		calls = in.module.Installed.CallPaths()
 	}
-	return m.w.Selector.SelectsIn(calls, each.resourceType, each.name)
+	return m.w.Selector.SelectsIn(calls, each.Type, each.Name)
 }
 
 // each visits every selected resource of the target files.
-func (m *Mapping) each(out *outcome.Outcome, visit func(*workspace.Resource, block, *outcome.Outcome) error) {
+func (m *Mapping) each(out *outcome.Outcome, visit func(*config.Resource, block, *outcome.Outcome) (*edit.Proposal, error)) {
 	for _, module := range slices.Clone(m.tree.Modules) {
-		module.Each(module.Resources(module.Declarations(out, "resource")), out, func(r *workspace.Resource, out *outcome.Outcome) error {
-			return visit(r, m.blocks[blockKey{module, r.Type, r.Name}], out)
+		module.Each(module.Selected(module.Declarations(out, "resource")), out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
+			b := m.blocks[blockKey{module, r.Type, r.Name}]
+			b.module = module
+			return visit(r, b, out)
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -18,10 +19,10 @@ func nest(open, inside, end string, depth int) string {
 func TestSizeLimit(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "plan.json", "")
-	if err := os.Truncate("plan.json", drift.MaxPlanBytes+1); err != nil {
+	if err := os.Truncate("plan.json", planfile.MaxBytes+1); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := source.ReadArgument("plan.json", drift.MaxPlanBytes); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
+	if _, err := source.ReadArgument("plan.json", planfile.MaxBytes); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
 		t.Errorf("the error is %v, want the limit", err)
 	}
 }
@@ -36,7 +37,7 @@ func TestDepthLimits(t *testing.T) {
 		{"modules at the limit", stateOf(64), "<nil>"},
 		{"modules past it", stateOf(65), "deeper than the limit of 64"},
 	} {
-		if _, err := drift.ReadPlan("plan.json", []byte(test.plan)); !strings.Contains(fmt.Sprint(err), test.want) {
+		if _, err := planfile.Read("plan.json", []byte(test.plan)); !strings.Contains(fmt.Sprint(err), test.want) {
 			t.Errorf("%s: the error is %v, want %s", test.name, err, test.want)
 		}
 	}
@@ -84,7 +85,7 @@ func FuzzPlan(f *testing.F) {
 		"variable \"v\" {}\nmodule \"m\" {\nsource = \"./child\"\nfor_each = var.v\nv = each.value\n}\n")
 	writeFile(f, filepath.Join(dir, "child/main.tf"), "variable \"v\" { type = map(string) }\n"+resource("aws_vpc", "tags = var.v", ignoring("[tags]")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := drift.ReadPlan("plan.json", data); err != nil {
+		if _, err := planfile.Read("plan.json", data); err != nil {
 			if strings.Contains(err.Error(), "VALUE") {
 				t.Fatalf("the error quotes the plan: %v", err)
 			}

@@ -5,14 +5,18 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
-	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -24,7 +28,7 @@ type Options struct {
 	Comment    string
 }
 
-// Propose stages entries for the outside changes that the plan would revert,
+// Propose submits entries for the outside changes that the plan would revert,
 // and lists the ones that it leaves.
 func (m *Mapping) Propose(options Options, out *outcome.Outcome) error {
 	presets, err := policy.Presets()
@@ -33,16 +37,17 @@ func (m *Mapping) Propose(options Options, out *outcome.Outcome) error {
 	}
 	// Where several presets have a field, the narrowest is the likeliest writer.
 	slices.SortStableFunc(presets, func(a, b *policy.Preset) int { return entryCount(a) - entryCount(b) })
-	m.each(out, func(r *workspace.Resource, b block, out *outcome.Outcome) error {
-		return proposal{m, options, b, presets, r, map[string]setters{}, out}.run()
+	var explained atomic.Bool
+	m.each(out, func(r *config.Resource, b block, out *outcome.Outcome) (*edit.Proposal, error) {
+		return proposer{m, options, b, presets, r, map[string]setters{}, &explained, out}.propose()
 	})
-	m.reportUnreached(out, (*instance).mayBeReverted)
-	m.reportGaps(out, func(_ workspace.Declaration, b block) bool {
-		return slices.ContainsFunc(b.instances, (*instance).mayBeReverted)
+	m.reportUnreached(out, (*planfile.Instance).MayBeReverted)
+	m.reportGaps(out, func(_ config.Declaration, b block) bool {
+		return slices.ContainsFunc(b.instances, (*planfile.Instance).MayBeReverted)
 	})
-	if !m.plan.refreshed && slices.ContainsFunc(m.plan.instances, (*instance).exists) && !slices.ContainsFunc(out.Messages, isMetadataDiagnosis) {
-		out.Note(outcome.Place{File: m.plan.name}, "the plan records no outside change since the last apply, which is also how a plan made with -refresh=false looks",
-			"if it was, make it again without that flag: "+showCommand)
+	if !m.plan.Refreshed && slices.ContainsFunc(m.plan.Instances, (*planfile.Instance).Exists) && !explained.Load() {
+		out.Note(outcome.Place{File: m.plan.Name}, "the plan records no outside change since the last apply, which is also how a plan made with -refresh=false looks",
+			"if it was, make it again without that flag: "+planfile.ShowCommand)
 	}
 	return nil
 }
@@ -55,43 +60,44 @@ func entryCount(preset *policy.Preset) int {
 	return count
 }
 
-// proposal decides for one source block.
-type proposal struct {
+// proposer decides for one source block.
+type proposer struct {
 	*Mapping
 	Options
 	block
 	presets []*policy.Preset
-	r       *workspace.Resource
+	r       *config.Resource
 	setters map[string]setters // by the map's path
-	out     *outcome.Outcome
+	// explained is set once some update has a cause that needs no drift.
+	explained *atomic.Bool
+	out       *outcome.Outcome
 }
 
-func (p proposal) run() error {
-	if provider.IsHelmRelease(p.r) {
-		if err := p.noteOutsideValues(); err != nil {
-			return err
-		}
-	}
-	if !slices.ContainsFunc(p.instances, (*instance).isChanged) {
-		return nil
+func (p proposer) propose() (*edit.Proposal, error) {
+	hooks := provider.For(p.r)
+	if err := p.noteHiddenDrift(hooks); err != nil || !slices.ContainsFunc(p.instances, (*planfile.Instance).IsChanged) {
+		return nil, err
 	}
 	node, err := schemaOf(p.r)
-	if missing := (*workspace.NoSchemaError)(nil); errors.As(err, &missing) {
-		if slices.ContainsFunc(p.instances, (*instance).mayBeReverted) {
-			return outcome.Refuse("it changed outside Terraform, but "+missing.Error(), workspace.PullAdvice)
+	if missing := (*config.NoSchemaError)(nil); errors.As(err, &missing) {
+		if slices.ContainsFunc(p.instances, (*planfile.Instance).MayBeReverted) {
+			return nil, outcome.Refuse("it changed outside Terraform, but "+missing.Error(), config.PullAdvice)
 		}
-		return nil
+		return nil, nil
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	outside, edits := p.sortLeaves(node)
-	if provider.IsManifest(p.r) {
-		p.noteManifest(outside)
-		return nil
+	outside, edits := p.sortLeaves(node, hooks)
+	if hooks.ExplainDrift != nil {
+		if changes := innerChanges(outside); changes != nil {
+			remark := hooks.ExplainDrift(p.r, changes)
+			p.out.Note(p.r.Place(), remark.Text, remark.Advice)
+		}
+		return nil, nil
 	}
-	for _, edit := range edits {
-		p.noteDriftUnder(edit)
+	for _, edited := range edits {
+		p.noteDriftUnder(edited)
 	}
 	var wants []mend.Want
 	index := indexEdits(edits)
@@ -103,7 +109,33 @@ func (p proposal) run() error {
 	return p.ensure(p.r, p.block, wants, p.out)
 }
 
-func schemaOf(r *workspace.Resource) (*schema.Node, error) {
+func (p proposer) noteHiddenDrift(hooks provider.Hooks) error {
+	for i := 0; hooks.HiddenDrift != nil && i < len(p.instances); i++ {
+		for _, change := range hooks.HiddenDrift(p.instances[i]) {
+			if err := p.r.Load(); err != nil {
+				return err
+			}
+			if change.HandOver != nil && p.r.Module.Installed == nil {
+				change.Advice = "to hand it over: " + p.commandFor("add --reuse-values", p.r, change.HandOver)
+			}
+			p.out.Note(p.r.Place(), change.Text, change.Advice)
+		}
+	}
+	return nil
+}
+
+func innerChanges(outside []candidate) (changes []provider.InnerChange) {
+	for _, each := range outside {
+		for _, found := range each.leaves {
+			if len(found.inner) > 0 {
+				changes = append(changes, provider.InnerChange{Instance: found.instance, Path: found.inner})
+			}
+		}
+	}
+	return changes
+}
+
+func schemaOf(r *config.Resource) (*schema.Node, error) {
 	if err := r.Load(); err != nil {
 		return nil, err
 	}
@@ -115,11 +147,11 @@ func schemaOf(r *workspace.Resource) (*schema.Node, error) {
 }
 
 // sortLeaves separates the outside changes that may be proposed from the edits.
-func (p proposal) sortLeaves(node *schema.Node) (outside, edits []candidate) {
+func (p proposer) sortLeaves(node *schema.Node, hooks provider.Hooks) (outside, edits []candidate) {
 	var outsideLeaves, editLeaves []leaf
 	for _, each := range p.instances {
-		leaves := classify(each, node, p.r.Bodies)
-		proposable := each.action == updated || replacedByDrift(each, leaves)
+		leaves := classify(each, node, p.r)
+		proposable := each.Action == planfile.Updated || replacedByDrift(each, leaves)
 		for _, found := range leaves {
 			if found.kind.isEdit() {
 				editLeaves = append(editLeaves, found)
@@ -127,17 +159,20 @@ func (p proposal) sortLeaves(node *schema.Node) (outside, edits []candidate) {
 				outsideLeaves = append(outsideLeaves, found)
 			}
 		}
-		if len(leaves) == 0 {
-			p.diagnoseMetadata(each)
+		if len(leaves) == 0 && hooks.ExplainUpdate != nil {
+			if remark := hooks.ExplainUpdate(each); remark != nil {
+				p.out.Note(p.r.Place(), remark.Text, remark.Advice)
+				p.explained.Store(true)
+			}
 		}
 	}
 	return groupByPath(outsideLeaves), groupByPath(editLeaves)
 }
 
 // replacedByDrift reports whether outside changes alone force a replacement.
-func replacedByDrift(of *instance, leaves []leaf) bool {
-	forcing := of.replacePaths.Array()
-	if len(forcing) == 0 || of.reason != "" && of.reason != "replace_because_cannot_update" {
+func replacedByDrift(of *planfile.Instance, leaves []leaf) bool {
+	forcing := of.ReplacePaths.Array()
+	if len(forcing) == 0 || of.Reason != "" && of.Reason != "replace_because_cannot_update" {
 		return false
 	}
 	for _, path := range forcing {
@@ -165,28 +200,8 @@ func overlaps(path schema.Path, steps []gjson.Result) bool {
 	return true
 }
 
-func (p proposal) noteManifest(outside []candidate) {
-	var paths []schema.Path
-	for _, each := range outside {
-		for _, found := range each.leaves {
-			if len(found.inner) == 0 {
-				continue
-			}
-			// The keys inside a sensitive part are as secret as its values.
-			path := slices.Concat(schema.Path{}.Attr("manifest"), found.inner)
-			if steps, marked := markedAt(found.instance.plannedMarks, path); marked {
-				path = path[:steps]
-			}
-			paths = append(paths, path)
-		}
-	}
-	if paths != nil {
-		p.out.Note(p.r.Place(), "it changed outside Terraform, but no entry works: "+provider.ManifestReason, provider.ComputedFieldsAdvice(p.r, paths...))
-	}
-}
-
 // noteDriftUnder lists an outside change that an edit takes precedence over.
-func (p proposal) noteDriftUnder(edit candidate) {
+func (p proposer) noteDriftUnder(edit candidate) {
 	if !edit.has(editedOnTop) && !edit.has(underUnknown) {
 		return
 	}
@@ -204,16 +219,16 @@ func (p proposal) noteDriftUnder(edit candidate) {
 		name, addresses(edit.instances(underUnknown))), advice)
 }
 
-// ensure stages entries, unless the resource is in someone else's module.
-func (m *Mapping) ensure(r *workspace.Resource, b block, wants []mend.Want, out *outcome.Outcome) error {
+// ensure proposes entries, unless the resource is in someone else's module.
+func (m *Mapping) ensure(r *config.Resource, b block, wants []mend.Want, out *outcome.Outcome) (*edit.Proposal, error) {
 	switch {
 	case len(wants) == 0:
-		return nil
+		return nil, nil
 	case b.leftOut != nil:
-		return outcome.Refuse(fmt.Sprintf("it needs %s, but %s, so an edit there could be hidden", mend.Spell(wants), b.whyPartial()), fullPlanAdvice)
-	case !r.Module.Reaches():
-		return outcome.Refuse(fmt.Sprintf("it needs %s, but lies in a module from a registry or git, which is not yours to edit", mend.Spell(wants)),
+		return nil, outcome.Refuse(fmt.Sprintf("it needs %s, but %s, so an edit there could be hidden", mend.JoinWants(wants), b.whyPartial()), fullPlanAdvice)
+	case !b.module.MayEdit():
+		return nil, outcome.Refuse(fmt.Sprintf("it needs %s, but lies in a module from a registry or git, which is not yours to edit", mend.JoinWants(wants)),
 			"pass --modules to write an override into the installed copy, or change the module at its source")
 	}
-	return mend.Ensure(r, m.modules[b.instances[0].module].scope, wants, mend.Mode{}, out)
+	return mend.Ensure(r, m.modules[b.instances[0].Module].scope, wants, rewrite.Mode{}, out)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
@@ -104,7 +105,7 @@ func (s scenario) check(t *testing.T, out *outcome.Outcome) {
 	t.Helper()
 	var changes []string
 	for _, change := range out.Changes {
-		changes = append(changes, change.Action+" "+change.Entry)
+		changes = append(changes, string(change.Action)+" "+change.Entry)
 	}
 	if !slices.Equal(changes, s.changes) || (len(out.Files) > 0) != (s.changes != nil) {
 		t.Errorf("the changes are %q in %d files, want %q", changes, len(out.Files), s.changes)
@@ -120,7 +121,7 @@ func (s scenario) check(t *testing.T, out *outcome.Outcome) {
 
 // run does a command's work in the current directory, short of printing and writing.
 func run(do command, options drift.Options, data []byte) (*outcome.Outcome, error) {
-	plan, err := drift.ReadPlan("plan.json", data)
+	plan, err := planfile.Read("plan.json", data)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +129,7 @@ func run(do command, options drift.Options, data []byte) (*outcome.Outcome, erro
 	if err != nil {
 		return nil, err
 	}
-	mapping, err := plan.Map(w, []string{"."})
+	mapping, err := drift.Map(plan, w, []string{"."})
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package workspace
+package edit
 
 import (
 	"context"
@@ -37,4 +37,8 @@ func Write(out *outcome.Outcome) {
 		}
 	}
 	out.Retract(failed)
+	mended, _ := out.Mended()
+	for _, finding := range mended {
+		finding.Fix.Applied = true
+	}
 }

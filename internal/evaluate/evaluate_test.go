@@ -11,13 +11,14 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
 
 // open lays an archive out in a new current directory, and opens that as a module.
-func open(t *testing.T, archive string) *workspace.Module {
+func open(t *testing.T, archive string) *config.Module {
 	t.Helper()
 	dir := t.TempDir()
 	if err := txtar.Write(txtar.Parse([]byte(archive)), dir); err != nil {
@@ -32,7 +33,7 @@ func open(t *testing.T, archive string) *workspace.Module {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return tree.Root
+	return tree.Root.Module
 }
 
 func parse(t *testing.T, text string) hcl.Expression {
@@ -224,7 +225,7 @@ variable "shaped" { type = object({ kept = string }) }
 module "itself" { source = "../app" }
 `)
 	var got []string
-	for _, call := range evaluate.Likely(root).CallsBelow(root) {
+	for _, call := range evaluate.Likely(root).CallsBelow() {
 		if call.Module == nil {
 			got = append(got, call.Name+" is not entered")
 			continue

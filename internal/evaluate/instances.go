@@ -2,10 +2,12 @@ package evaluate
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -96,4 +98,15 @@ func (s Scope) Blocks(body hcl.Body, blockType string) []Block {
 		}
 	}
 	return blocks
+}
+
+// BlocksOf is Blocks for the last of a block and its overrides that has any.
+func (s Scope) BlocksOf(parts []config.Declaration, blockType string) []Block {
+	for _, part := range slices.Backward(parts) {
+		body, err := part.Body()
+		if err == nil && (len(source.Nested(body, blockType, 0)) > 0 || source.Dynamic(body, blockType) != nil) {
+			return s.Blocks(body, blockType)
+		}
+	}
+	return nil
 }

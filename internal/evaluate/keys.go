@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -28,8 +28,8 @@ type Map struct {
 func (m Map) Keys() []string { return slices.Sorted(maps.Keys(m.Values)) }
 
 // MapAt evaluates the map that a loaded resource configures at a path.
-func (s Scope) MapAt(r *workspace.Resource, path schema.Path) Map {
-	expr, unset := r.Setting(path)
+func (s Scope) MapAt(r *config.Resource, path schema.Path) Map {
+	expr, unset := r.Written(path)
 	if unset {
 		return Map{Complete: true}
 	}
@@ -147,12 +147,12 @@ func (s Scope) argumentsOf(call *hclsyntax.FunctionCallExpr, functions ...string
 // an object type drops and adds some, and a default may take the place of null.
 func (m *module) keepsKeys(variable string) bool {
 	parts := m.variables()[variable]
-	if workspace.Argument(parts, "nullable") != nil {
-		if values, _ := elementsOf(constant(workspace.Argument(parts, "default"))); len(values) > 0 {
+	if config.Argument(parts, "nullable") != nil {
+		if values, _ := elementsOf(constant(config.Argument(parts, "default"))); len(values) > 0 {
 			return false
 		}
 	}
-	declared := workspace.Argument(parts, "type")
+	declared := config.Argument(parts, "type")
 	if declared == nil || !isCheap(declared) {
 		return declared == nil
 	}

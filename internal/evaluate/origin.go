@@ -4,8 +4,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -58,7 +58,7 @@ func (w written) definition(crosses func(m *module, variable string) bool) (writ
 		if given := top.given(path[1].Name); given.expr != nil {
 			return given, path[2:]
 		}
-		return written{top, workspace.Argument(top.variables()[path[1].Name], "default")}, path[2:]
+		return written{top, config.Argument(top.variables()[path[1].Name], "default")}, path[2:]
 	case path[0].Name == "each" && path[1].Name == "value" && w.scope.repetition["each"] != cty.NilVal:
 		if key, known := Text(w.scope.repetition["each"].GetAttr("key")); known {
 			return written{top, w.scope.forEach}, append(schema.Path{}.Key(key), path[2:]...)

@@ -3,7 +3,6 @@
 package evaluate
 
 import (
-	"path/filepath"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -11,8 +10,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/workspace"
 )
 
 // Scope evaluates expressions in one instance of a module, or of a resource in
@@ -28,7 +27,10 @@ type input func(name string) (cty.Value, bool)
 
 type module struct {
 	*definitions
-	input input
+	// caller and call are nil in a root module.
+	caller *Scope
+	call   *config.ModuleCall
+	input  input
 	// given returns the expression behind an input, or none for the default. It
 	// is nil where the inputs do not come from the source.
 	given func(name string) written
@@ -40,28 +42,30 @@ type module struct {
 
 // definitions is a module's locals and variables, read on first use.
 type definitions struct {
+	config    *config.Module
 	locals    func() map[string]hcl.Expression
-	variables func() map[string][]workspace.Declaration
+	variables func() map[string][]config.Declaration
 }
 
 type reference struct{ kind, name string }
 
-func newScope(m *workspace.Module, input input) Scope {
+func newScope(m *config.Module, input input) Scope {
 	return Scope{module: &module{input: input, definitions: &definitions{
+		config:    m,
 		locals:    sync.OnceValue(func() map[string]hcl.Expression { return readLocals(m) }),
-		variables: sync.OnceValue(func() map[string][]workspace.Declaration { return readVariables(m) }),
+		variables: sync.OnceValue(func() map[string][]config.Declaration { return readVariables(m) }),
 	}}}
 }
 
 // Certain knows only what holds for every caller, so no variable.
-func Certain(m *workspace.Module) Scope {
+func Certain(m *config.Module) Scope {
 	return newScope(m, func(string) (cty.Value, bool) { return cty.DynamicVal, true })
 }
 
 // Likely takes variables from the files that Terraform loads by itself, and
 // then from their defaults.
-func Likely(m *workspace.Module) Scope {
-	tfvars := sync.OnceValue(func() map[string]hcl.Expression { return readTfvars(m.Dir) })
+func Likely(m *config.Module) Scope {
+	tfvars := sync.OnceValue(m.Variables)
 	s := newScope(m, func(name string) (cty.Value, bool) {
 		expr, ok := tfvars()[name]
 		return constant(expr), ok
@@ -71,7 +75,7 @@ func Likely(m *workspace.Module) Scope {
 }
 
 // Planned takes a root module's variables from a plan, and any that it lacks as Likely does.
-func Planned(m *workspace.Module, variable func(name string) (cty.Value, bool)) Scope {
+func Planned(m *config.Module, variable func(name string) (cty.Value, bool)) Scope {
 	likely := Likely(m)
 	return newScope(m, func(name string) (cty.Value, bool) {
 		if value, ok := variable(name); ok {
@@ -83,22 +87,23 @@ func Planned(m *workspace.Module, variable func(name string) (cty.Value, bool)) 
 
 // Child returns the scope of the module that a call leads to. The key is the
 // instance's, or cty.NilVal.
-func (s Scope) Child(child *workspace.Module, call *workspace.ModuleCall, key cty.Value) Scope {
-	return s.Instance(workspace.Argument(call.Parts, "for_each"), key).enter(child, call)
+func (s Scope) Child(child *config.Module, call *config.ModuleCall, key cty.Value) Scope {
+	return s.Instance(config.Argument(call.Parts, "for_each"), key).enter(child, call)
 }
 
 // enter is Child for a scope that is already one instance of the call.
-func (s Scope) enter(child *workspace.Module, call *workspace.ModuleCall) Scope {
+func (s Scope) enter(child *config.Module, call *config.ModuleCall) Scope {
 	inner := newScope(child, func(name string) (cty.Value, bool) {
-		expr := workspace.Argument(call.Parts, name)
+		expr := config.Argument(call.Parts, name)
 		return s.Value(expr), expr != nil
 	})
-	inner.given = func(name string) written { return written{s, workspace.Argument(call.Parts, name)} }
+	inner.caller, inner.call = &s, call
+	inner.given = func(name string) written { return written{s, config.Argument(call.Parts, name)} }
 	return inner
 }
 
 // readLocals leaves a local unknown if Terraform and OpenTofu read different ones.
-func readLocals(m *workspace.Module) map[string]hcl.Expression {
+func readLocals(m *config.Module) map[string]hcl.Expression {
 	locals, texts := map[string]hcl.Expression{}, map[string]string{}
 	blocks, _ := m.Find("locals", "locals")
 	for _, block := range blocks {
@@ -119,15 +124,8 @@ func readLocals(m *workspace.Module) map[string]hcl.Expression {
 	return locals
 }
 
-func addArguments(to map[string]hcl.Expression, body hcl.Body) {
-	attributes, _ := body.JustAttributes()
-	for name, attribute := range attributes {
-		to[name] = attribute.Expr
-	}
-}
-
-func readVariables(m *workspace.Module) map[string][]workspace.Declaration {
-	variables := map[string][]workspace.Declaration{}
+func readVariables(m *config.Module) map[string][]config.Declaration {
+	variables := map[string][]config.Declaration{}
 	blocks, _ := m.Find("variable", "variable")
 	for _, block := range blocks {
 		if len(block.Labels) == 1 {
@@ -135,19 +133,6 @@ func readVariables(m *workspace.Module) map[string][]workspace.Declaration {
 		}
 	}
 	return variables
-}
-
-func readTfvars(dir string) map[string]hcl.Expression {
-	values := map[string]hcl.Expression{}
-	for _, name := range workspace.VariableFiles(dir) {
-		name = filepath.Join(dir, name)
-		if src, err := source.Read(name, source.MaxBytes); err == nil {
-			if body, err := source.Parse(name, src); err == nil {
-				addArguments(values, body)
-			}
-		}
-	}
-	return values
 }
 
 const maxReferenceDepth = 100
@@ -180,12 +165,12 @@ func (m *module) lookUp(ref reference) cty.Value {
 func (m *module) variable(name string) cty.Value {
 	parts := m.variables()[name]
 	value, given := m.input(name)
-	nullable, _ := source.Literal(workspace.Argument(parts, "nullable"))
+	nullable, _ := source.Literal(config.Argument(parts, "nullable"))
 	if !given || value.IsNull() && nullable == cty.False {
-		value = constant(workspace.Argument(parts, "default"))
+		value = constant(config.Argument(parts, "default"))
 	}
 	// An object type drops the keys that it lacks, and may add defaults.
-	declared := workspace.Argument(parts, "type")
+	declared := config.Argument(parts, "type")
 	if declared == nil || !isCheap(declared) || !value.IsKnown() {
 		return value
 	}
@@ -200,4 +185,19 @@ func (m *module) variable(name string) cty.Value {
 		return converted
 	}
 	return cty.DynamicVal
+}
+
+// WithoutSecrets makes the module's sensitive variables unknown, since a value
+// can become a key, and keys are printed.
+func (s Scope) WithoutSecrets() Scope {
+	if marked, _ := s.config.Find("variable", "sensitive"); marked == nil {
+		return s
+	}
+	return Scope{module: &module{definitions: s.definitions, caller: s.caller, call: s.call, input: func(name string) (cty.Value, bool) {
+		expr := config.Argument(s.variables()[name], "sensitive")
+		if value, _ := source.Literal(expr); expr != nil && value != cty.False {
+			return cty.DynamicVal, true
+		}
+		return s.input(name)
+	}}}
 }

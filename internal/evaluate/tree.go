@@ -2,9 +2,8 @@ package evaluate
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/internal/config"
 )
 
 // Calls within calls multiply, so a walk ends after this many module instances.
@@ -12,49 +11,39 @@ const maxModuleInstances = 2000
 
 // Call is one instance of a module call.
 type Call struct {
-	*workspace.ModuleCall
+	*config.ModuleCall
 	// Caller is the scope of the call's arguments.
 	Caller Scope
 	// Module is nil if its source is not at hand, or the tree is too large.
-	Module *workspace.Module
+	Module *config.Module
 	Inside Scope
 }
 
-// CallsBelow returns every instance of every call below a root module, whose
-// scope this is.
-func (s Scope) CallsBelow(root *workspace.Module) []Call {
-	tree := workspace.NewTree(root)
-	var found []Call
-	var walk func(scope Scope, above []*workspace.Module, key string)
-	walk = func(scope Scope, above []*workspace.Module, key string) {
-		parent := above[len(above)-1]
-		calls, _ := parent.Calls()
-		for _, call := range calls {
-			childKey := strings.TrimPrefix(key+"."+call.Name, ".")
-			child, err := tree.Open(parent, call, childKey)
-			for _, caller := range scope.Instances(workspace.Argument(call.Parts, "for_each")) {
-				if err != nil || slices.Contains(above, child) || len(found) >= maxModuleInstances {
-					found = append(found, Call{ModuleCall: call, Caller: caller})
-					continue
-				}
-				inside := caller.enter(child, call)
-				found = append(found, Call{call, caller, child, inside})
-				walk(inside, append(slices.Clip(above), child), childKey)
+// CallsBelow returns every instance of every call below the scope's module.
+func (s Scope) CallsBelow() []Call { return s.appendCalls(nil, config.NewTree(s.config)) }
+
+func (s Scope) appendCalls(found []Call, node *config.Node) []Call {
+	for _, child := range node.Children() {
+		for _, caller := range s.Instances(config.Argument(child.Call.Parts, "for_each")) {
+			if child.IsDeadEnd() || len(found) >= maxModuleInstances {
+				found = append(found, Call{ModuleCall: child.Call, Caller: caller})
+				continue
 			}
+			inside := caller.enter(child.Module, child.Call)
+			found = inside.appendCalls(append(found, Call{child.Call, caller, child.Module, inside}), child)
 		}
 	}
-	walk(s, []*workspace.Module{root}, "")
 	return found
 }
 
 // AsCalled returns a module's scope for each instance of each call that the
 // repository makes to it. One that nothing calls is a root, and has its Likely scope.
-func AsCalled(m *workspace.Module) []Scope {
+func AsCalled(m *config.Module) []Scope {
 	budget := maxModuleInstances
 	return asCalled(m, nil, &budget)
 }
 
-func asCalled(m *workspace.Module, below []*workspace.Module, budget *int) []Scope {
+func asCalled(m *config.Module, below []*config.Module, budget *int) []Scope {
 	callers := m.Callers()
 	if len(callers) == 0 {
 		return []Scope{Likely(m)}
@@ -65,7 +54,7 @@ func asCalled(m *workspace.Module, below []*workspace.Module, budget *int) []Sco
 			continue
 		}
 		for _, outer := range asCalled(caller.Module, append(slices.Clip(below), caller.Module), budget) {
-			for _, instance := range outer.Instances(workspace.Argument(caller.Call.Parts, "for_each")) {
+			for _, instance := range outer.Instances(config.Argument(caller.Call.Parts, "for_each")) {
 				if *budget--; *budget < 0 {
 					return scopes
 				}

@@ -9,10 +9,10 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/workspace"
 )
 
 // allowances holds a file's tfignore:allow comments.
@@ -22,12 +22,12 @@ type allowances struct {
 	opensList   map[int]bool     // the lines whose code ends in [
 	closesList  map[int]bool     // the lines whose code starts with ]
 	lists       []lineSpan       // the ignore_changes lists
-	notes       []outcome.Message
+	notes       outcome.Messages
 }
 
 type lineSpan struct{ first, last int }
 
-func readAllowances(file *workspace.File) *allowances {
+func readAllowances(file *config.File, ruleNames []string) *allowances {
 	a := &allowances{}
 	if source.IsJSON(file.Name) || !bytes.Contains(file.Source(), []byte(policy.AllowWord)) {
 		return a
@@ -49,7 +49,7 @@ func readAllowances(file *workspace.File) *allowances {
 		}
 		for text := range strings.Lines(string(token.Bytes)) {
 			a.commentOnly[line] = line != codeLine
-			a.add(outcome.Place{File: file.Name, Line: line, Column: token.Range.Start.Column}, text)
+			a.add(outcome.Place{File: file.Name, Line: line, Column: token.Range.Start.Column}, text, ruleNames)
 			line++
 		}
 	}
@@ -73,11 +73,7 @@ func listSpans(tokens hclsyntax.Tokens) []lineSpan {
 	return spans
 }
 
-func (a *allowances) add(at outcome.Place, comment string) {
-	var names []string
-	for _, rule := range Rules {
-		names = append(names, rule.Name)
-	}
+func (a *allowances) add(at outcome.Place, comment string, names []string) {
 	for _, rest := range strings.Split(comment, policy.AllowWord)[1:] {
 		words := strings.Fields(strings.ReplaceAll(strings.TrimSuffix(strings.TrimSpace(rest), "*/"), ", ", ","))
 		for name := range strings.SplitSeq(strings.Join(words[:min(1, len(words))], ""), ",") {
@@ -85,9 +81,8 @@ func (a *allowances) add(at outcome.Place, comment string) {
 				a.rules[at.Line] = append(a.rules[at.Line], name)
 				continue
 			}
-			a.notes = append(a.notes, outcome.Message{Place: at, Level: outcome.Note,
-				Text:   fmt.Sprintf("%s names no rule %q%s", policy.AllowWord, name, source.DidYouMean(source.Nearest(name, names))),
-				Advice: "write # " + policy.AllowWord + " RULE reason; tfignore check --help lists the rules"})
+			a.notes.Note(at, fmt.Sprintf("%s names no rule %q%s", policy.AllowWord, name, source.DidYouMean(source.Nearest(name, names))),
+				"write # "+policy.AllowWord+" RULE reason; tfignore check --help lists the rules")
 		}
 	}
 }

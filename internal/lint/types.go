@@ -28,7 +28,7 @@ func (s *TypeSpeller) Check(m *workspace.Module, out *outcome.Outcome) {
 			own := rule.Selectors[0]
 			for _, glob := range slices.Concat(own.Types, own.Resources, own.Except) {
 				resourceType, _, _ := strings.Cut(glob, ".")
-				if near := nearestTypes(m.Catalog(), resourceType); len(near) > 0 {
+				if near := nearestTypes(m.Project.Catalog, resourceType); len(near) > 0 {
 					notes = append(notes, fmt.Sprintf("no schema at hand has the type %s%s", resourceType, source.DidYouMean(near)))
 				}
 			}

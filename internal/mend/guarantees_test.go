@@ -18,6 +18,7 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -74,7 +75,7 @@ func (op operation) run(t *testing.T, dir string) *outcome.Outcome {
 		}
 		rule.Entries = append(rule.Entries, pattern)
 	}
-	request := mend.Request{Rules: []policy.Rule{rule}, Mode: mend.Mode{FromParent: true}}
+	request := mend.Request{Rules: []policy.Rule{rule}, Mode: rewrite.Mode{FromParent: true}}
 	visit := request.Add
 	if op.remove {
 		visit = request.Remove

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/workspace"
@@ -16,26 +18,26 @@ import (
 
 // Remove takes what the rules name out of a module's resources and providers.
 func (q Request) Remove(m *workspace.Module, out *outcome.Outcome) {
-	q.editProviders(m, out, true)
-	m.Each(q.selected(m, out), out, func(r *workspace.Resource, out *outcome.Outcome) error {
+	q.editProviders(m, outcome.Remove, out)
+	m.Each(q.selected(m, out), out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
 		rules := RulesFor(r, q.Rules)
 		recordFit(r, rules, out)
 		if !r.Mentions("ignore_changes") {
-			return nil
+			return nil, nil
 		}
 		if err := r.Load(); err != nil {
-			return err
+			return nil, err
 		}
-		return remove(r, rules, out)
+		return remove(r, rules, out), nil
 	})
 }
 
 // recordFit tells a misspelt entry from one that is simply not there.
-func recordFit(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome) {
+func recordFit(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) {
 	for _, rule := range rules {
 		for _, pattern := range rule.Entries {
 			var skipped *Skipped
-			if problem := r.Lacks(pattern); problem != nil && errors.As(explain(problem), &skipped) {
+			if problem := r.Lacks(pattern); problem != nil && errors.As(sortError(problem), &skipped) {
 				skipped.Record(r, rule, out)
 			} else {
 				out.Fit(rule.Label)
@@ -44,54 +46,51 @@ func recordFit(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome)
 	}
 }
 
-func remove(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome) error {
-	list := r.List()
+func remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit.Proposal {
+	p := edit.To(r)
 	var removed []rewrite.Entry
 	var meant []schema.Path
-	notes := &outcome.Outcome{} // true only if the edit is made
 	for _, rule := range rules {
 		for _, pattern := range rule.Entries {
 			// The spelling alone decides where there is no schema, or the entry is a wrong one.
 			resolution, _ := r.Resolve(pattern)
 			meant = append(meant, resolution.Paths...)
-			for i, entry := range slices.Backward(list.Entries()) {
-				isResolved := slices.ContainsFunc(resolution.Paths, func(p schema.Path) bool { return slices.Equal(p, entry.Path) })
+			for i, entry := range slices.Backward(p.List.Entries()) {
+				isResolved := slices.ContainsFunc(resolution.Paths, func(path schema.Path) bool { return slices.Equal(path, entry.Path) })
 				if entry.Invalid != "" || !isResolved && !pattern.Match(entry.Path) {
 					continue
 				}
 				out.Fit(rule.Label)
-				if slices.ContainsFunc(r.OwnEntries(), func(own rewrite.Entry) bool { return slices.Equal(own.Path, entry.Path) }) {
+				if isModulesOwn(r, entry) {
 					out.Note(r.Place(), entry.Text+" is the module's own entry, and stays", "")
 					continue
 				}
-				list.Remove(i)
+				p.List.Remove(i)
 				removed = append(removed, entry)
 				if typed, _ := pattern.Literal(); !slices.Equal(typed, entry.Path) && r.List().Has(typed) {
-					notes.Note(r.Place(), fmt.Sprintf("%s goes too, as another spelling of %s", entry.Text, pattern), "to keep it, add it again")
+					p.Note(r.Place(), fmt.Sprintf("%s goes too, as another spelling of %s", entry.Text, pattern), "to keep it, add it again")
 				}
 				if LeavesAllowance(r, entry) {
-					notes.Note(outcome.At(entry.Range, r.Address()), fmt.Sprintf("the %s comment of %s stays, and may now silence the next entry", policy.AllowWord, entry.Text), "delete the comment")
+					p.Note(outcome.At(entry.Range, r.Address()), fmt.Sprintf("the %s comment of %s stays, and may now silence the next entry", policy.AllowWord, entry.Text), "delete the comment")
 				}
 			}
 		}
 	}
-	if removed != nil {
-		if err := r.Save(list); err != nil {
-			return err
-		}
-	}
 	for _, entry := range slices.Backward(removed) {
-		out.Changes = append(out.Changes, outcome.Change{Place: r.EditPlace(), Action: "remove", Entry: entry.Text})
+		p.Record(outcome.Remove, entry.Text)
 	}
-	out.Merge(notes)
-	noteStillIgnored(r, list, meant, out)
-	return nil
+	noteStillIgnored(p, meant)
+	return p
+}
+
+func isModulesOwn(r *config.Resource, entry rewrite.Entry) bool {
+	return slices.ContainsFunc(r.OwnEntries(), func(own rewrite.Entry) bool { return slices.Equal(own.Path, entry.Path) })
 }
 
 // LeavesAllowance reports whether removing an entry would leave its
 // tfignore:allow comment above another.
-func LeavesAllowance(r *workspace.Resource, entry rewrite.Entry) bool {
-	if r.Module.Call != "" || entry.Range.Empty() || !bytes.Contains(r.Active().File.Source(), []byte(policy.AllowWord)) {
+func LeavesAllowance(r *config.Resource, entry rewrite.Entry) bool {
+	if r.Module.Installed != nil || entry.Range.Empty() || !bytes.Contains(r.Active().File.Source(), []byte(policy.AllowWord)) {
 		return false
 	}
 	lines := strings.SplitN(string(r.Active().File.Source()), "\n", entry.Range.Start.Line+1)
@@ -100,16 +99,17 @@ func LeavesAllowance(r *workspace.Resource, entry rewrite.Entry) bool {
 	return strings.Contains(own, policy.AllowWord) || isComment && strings.Contains(above, policy.AllowWord)
 }
 
-func noteStillIgnored(r *workspace.Resource, list *rewrite.List, meant []schema.Path, out *outcome.Outcome) {
-	for _, present := range effects(r, list) {
-		if slices.ContainsFunc(r.OwnEntries(), func(own rewrite.Entry) bool { return slices.Equal(own.Path, present.entry.Path) }) {
+func noteStillIgnored(p *edit.Proposal, meant []schema.Path) {
+	r := p.Resource
+	for _, present := range p.List.Effects(r.Verdict) {
+		if isModulesOwn(r, present.Entry) {
 			continue
 		}
 		i := slices.IndexFunc(meant, func(path schema.Path) bool {
-			return present.ignores.Covers(path) || slices.Equal(present.ignores, path.Index(0))
+			return present.Ignores.Covers(path) || slices.Equal(present.Ignores, path.Index(0))
 		})
 		if i >= 0 {
-			out.Note(r.Place(), fmt.Sprintf("%s is still ignored, by %s", meant[i], present.entry.Text), "remove or narrow that entry")
+			p.Note(r.Place(), fmt.Sprintf("%s is still ignored, by %s", meant[i], present.Text), "remove or narrow that entry")
 		}
 	}
 }

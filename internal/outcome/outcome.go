@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // Place is where something is. Any of its parts may be missing.
@@ -34,12 +35,25 @@ const (
 	Failure Level = "error"
 )
 
+// Remark is something to tell the user, and what to do about it.
+type Remark struct {
+	Text   string `json:"message"`
+	Advice string `json:"help,omitempty"`
+}
+
 // Message is a note, a refusal or a failure.
 type Message struct {
 	Place
-	Level  Level  `json:"level"`
-	Text   string `json:"message"`
-	Advice string `json:"help,omitempty"`
+	Level Level `json:"level"`
+	Remark
+}
+
+// Messages holds messages in order.
+type Messages []Message
+
+// Note adds a message that does not affect the exit code.
+func (m *Messages) Note(at Place, text, advice string) {
+	*m = append(*m, Message{at, Note, Remark{text, advice}})
 }
 
 // Severity says whether a finding fails the run.
@@ -56,24 +70,27 @@ type Finding struct {
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`
 	Place
-	Entry   string  `json:"entry"`
-	Message string  `json:"message"`
-	Advice  string  `json:"help,omitempty"`
+	Entry string `json:"entry"`
+	Remark
 	Fix     *Fix    `json:"fix,omitempty"`
 	Excerpt Excerpt `json:"-"`
 }
 
-// Fixed reports whether the finding's fix is among the outcome's edits.
+// Fixed reports whether the finding's fix has been written.
 func (f Finding) Fixed() bool { return f.Fix != nil && f.Fix.Applied }
 
 // Fix describes the edit that settles a finding.
 type Fix struct {
 	Description string `json:"description"`
 	// Safe fixes cannot change a plan.
-	Safe    bool `json:"safe"`
+	Safe bool `json:"safe"`
+	// Applied is set once the edit is written.
 	Applied bool `json:"applied"`
 	// Required fixes were asked for by the policy, so --fix applies them.
 	Required bool `json:"-"`
+	// Proposed is set if a proposal holds the fix, and EditedPath once that is accepted.
+	Proposed   bool   `json:"-"`
+	EditedPath string `json:"-"`
 }
 
 // Excerpt is a source line, cut around the part that a finding is about.
@@ -81,10 +98,21 @@ type Excerpt struct {
 	Before, Subject, After string
 }
 
+// Action is what a Change does.
+type Action string
+
+// The actions.
+const (
+	Add         Action = "add"
+	Narrow      Action = "narrow"
+	Remove      Action = "remove"
+	ReuseValues Action = "reuse-values"
+)
+
 // Change is one entry or setting that a command adds, narrows or removes.
 type Change struct {
 	Place
-	Action string `json:"action"`
+	Action Action `json:"action"`
 	Entry  string `json:"entry"`
 }
 
@@ -101,20 +129,14 @@ type File struct {
 	Before, After []byte
 }
 
-// Skip is a reason for which a sweep passed resources over.
-type Skip struct {
-	Reason string `json:"reason"`
-	Advice string `json:"help,omitempty"`
-}
-
 // Outcome is everything that a run produced, in the order of the files.
 type Outcome struct {
 	Findings []Finding
-	Messages []Message
-	Changes  []Change
-	Entries  []Entry
-	Files    []File
-	Skips    []Skip // one for each resource
+	Messages
+	Changes []Change
+	Entries []Entry
+	Files   []File
+	Skips   []Remark // one for each resource
 	// Fitted holds the labels of the requests that applied to some resource.
 	Fitted []string
 	// Misses holds why a request did not fit a resource, by the request's label.
@@ -126,8 +148,21 @@ type Miss struct {
 	Place
 	Label, Type string
 	Cause       error
-	// Depth is how many steps of the entry did fit.
-	Depth int
+}
+
+// isCloserThan prefers a field whose parent is not written to one that the type
+// lacks, either to any other cause, and then the path that got further.
+func (m Miss) isCloserThan(other Miss) bool {
+	var own, rival *schema.Problem
+	switch {
+	case !errors.As(m.Cause, &own):
+		return false
+	case !errors.As(other.Cause, &rival):
+		return true
+	case own.Cause != rival.Cause:
+		return own.Cause == schema.NotWritten
+	}
+	return len(own.Path) > len(rival.Path)
 }
 
 // Merge appends other to o.
@@ -158,20 +193,13 @@ func (o *Outcome) Miss(miss Miss) {
 	switch i := slices.IndexFunc(o.Misses, func(m Miss) bool { return m.Label == miss.Label }); {
 	case i < 0:
 		o.Misses = append(o.Misses, miss)
-	case miss.Depth > o.Misses[i].Depth:
+	case miss.isCloserThan(o.Misses[i]):
 		o.Misses[i] = miss
 	}
 }
 
-// Note adds a message that does not affect the exit code.
-func (o *Outcome) Note(at Place, text, advice string) {
-	o.Messages = append(o.Messages, Message{at, Note, text, advice})
-}
-
 // Refusal is an error that needs a person, as opposed to input that cannot be read.
-type Refusal struct {
-	Text, Advice string
-}
+type Refusal Remark
 
 func (r *Refusal) Error() string { return r.Text }
 
@@ -184,11 +212,11 @@ func (o *Outcome) Report(at Place, err error) {
 	var fault *source.Error
 	switch {
 	case errors.As(err, &refusal):
-		o.Messages = append(o.Messages, Message{at, Refused, refusal.Text, refusal.Advice})
+		o.Messages = append(o.Messages, Message{at, Refused, Remark(*refusal)})
 	case errors.As(err, &fault):
-		o.Messages = append(o.Messages, Message{Place: Place{File: fault.File, Line: fault.Line, Column: fault.Column}, Level: Failure, Text: fault.Text})
+		o.Messages = append(o.Messages, Message{Place{File: fault.File, Line: fault.Line, Column: fault.Column}, Failure, Remark{Text: fault.Text}})
 	default:
-		o.Messages = append(o.Messages, Message{Level: Failure, Text: err.Error()})
+		o.Messages = append(o.Messages, Message{Level: Failure, Remark: Remark{Text: err.Error()}})
 	}
 }
 
@@ -201,9 +229,20 @@ func (o *Outcome) Has(level Level) bool {
 func (o *Outcome) Retract(names map[string]bool) {
 	o.Files = slices.DeleteFunc(o.Files, func(f File) bool { return names[f.Name] })
 	o.Changes = slices.DeleteFunc(o.Changes, func(c Change) bool { return names[c.File] })
+}
+
+// Mended divides the findings by whether the outcome's edits hold their fixes.
+func (o *Outcome) Mended() (mended, left []Finding) {
+	edited := map[string]bool{}
+	for _, file := range o.Files {
+		edited[file.Path] = true
+	}
 	for _, finding := range o.Findings {
-		if finding.Fixed() && names[finding.File] {
-			finding.Fix.Applied = false
+		if finding.Fix != nil && edited[finding.Fix.EditedPath] {
+			mended = append(mended, finding)
+		} else {
+			left = append(left, finding)
 		}
 	}
+	return mended, left
 }

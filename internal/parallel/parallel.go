@@ -24,3 +24,15 @@ func Map[In, Out any](items []In, f func(In) Out) []Out {
 	helpers.Wait()
 	return results
 }
+
+// MapIf is Map, on one core unless inParallel is set.
+func MapIf[In, Out any](inParallel bool, items []In, f func(In) Out) []Out {
+	if inParallel {
+		return Map(items, f)
+	}
+	results := make([]Out, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}

@@ -1,7 +1,6 @@
-// Package drift reads a plan and works out which entries would keep the changes
-// that others made. Plans hold secrets, so nothing here puts a value in a
-// message: only addresses, paths and keys.
-package drift
+// Package planfile reads the JSON of a saved plan. Plans hold secrets, so nothing
+// may put their values in a message: only addresses, paths and keys.
+package planfile
 
 import (
 	"fmt"
@@ -14,64 +13,67 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// MaxPlanBytes is the size limit for a plan's JSON.
-const MaxPlanBytes = 512 << 20
+// MaxBytes is the size limit for a plan's JSON.
+const MaxBytes = 512 << 20
 
 // Plan is the part of a plan's JSON that tells of drift. Values stay text until
 // they are compared, so an unchanged resource costs almost nothing.
 type Plan struct {
-	name      string
-	instances []*instance
-	// leftOut holds the instances in state that the plan passes over, as with -target.
-	leftOut []*instance
-	partial bool
-	// refreshed is set if any object differs from its saved state. Nothing else
+	Name      string
+	Instances []*Instance
+	// LeftOut holds the instances in state that the plan passes over, as with -target.
+	LeftOut []*Instance
+	Partial bool
+	// Refreshed is set if any object differs from its saved state. Nothing else
 	// tells a normal plan from one made with -refresh=false.
-	refreshed     bool
-	command       string // terraform or tofu
+	Refreshed     bool
+	Command       string // terraform or tofu
+	Configuration gjson.Result
 	variables     gjson.Result
-	configuration gjson.Result
 }
 
-// action is what a plan does to an instance that will exist afterwards.
-type action int
+// Action is what a plan does to an instance that will exist afterwards.
+type Action int
 
+// The actions.
 const (
-	unchanged action = iota
-	updated
-	replaced
-	created
+	Unchanged Action = iota
+	Updated
+	Replaced
+	Created
 )
 
 // identity tells instances apart in every part of a plan. Old versions spell
 // their addresses differently in the state.
 type identity struct {
-	module, resourceType, name, index string
+	Module, Type, Name, index string
 }
 
-// instance is one instance of a managed resource.
-type instance struct {
+// Instance is one instance of a managed resource.
+type Instance struct {
 	identity
-	address      string
-	key          cty.Value
-	action       action
-	reason       string
-	replacePaths gjson.Result
-	state        values
+	Address      string
+	Key          cty.Value
+	Action       Action
+	Reason       string
+	ReplacePaths gjson.Result
+	State        Values
 	// These mirror the live and the planned value, with true where it is sensitive.
-	liveMarks, plannedMarks gjson.Result
+	LiveMarks, PlannedMarks gjson.Result
 }
 
-func (i *instance) exists() bool { return i.action != created }
+// Exists is false for an instance that is yet to be created.
+func (i *Instance) Exists() bool { return i.Action != Created }
 
-func (i *instance) isChanged() bool { return i.action == updated || i.action == replaced }
+// IsChanged reports whether the plan updates or replaces the instance.
+func (i *Instance) IsChanged() bool { return i.Action == Updated || i.Action == Replaced }
 
-// mayBeReverted needs no schema, so it may also hold for an edit to an object
+// MayBeReverted needs no schema, so it may also hold for an edit to an object
 // whose revision has moved on.
-func (i *instance) mayBeReverted() bool { return i.isChanged() && !same(i.state.saved, i.state.live) }
+func (i *Instance) MayBeReverted() bool { return i.IsChanged() && !Same(i.State.Saved, i.State.Live) }
 
-// ReadPlan reads the output of "terraform show -json" for a saved plan.
-func ReadPlan(name string, data []byte) (*Plan, error) {
+// Read reads the output of "terraform show -json" for a saved plan.
+func Read(name string, data []byte) (*Plan, error) {
 	data = source.TrimBOM(data)
 	if cause := notJSON(data); cause != "" {
 		return nil, &source.Error{File: name, Text: cause}
@@ -80,68 +82,68 @@ func ReadPlan(name string, data []byte) (*Plan, error) {
 	if cause := notAPlan(top); cause != "" {
 		return nil, &source.Error{File: name, Text: cause}
 	}
-	plan := &Plan{name: name, command: "terraform", variables: top["variables"], configuration: top["configuration"].Get("root_module")}
+	plan := &Plan{Name: name, Command: "terraform", variables: top["variables"], Configuration: top["configuration"].Get("root_module")}
 	saved, planned := map[string]gjson.Result{}, map[identity]bool{}
 	for _, drifted := range top["resource_drift"].Array() {
 		before := drifted.Get("change.before")
 		saved[drifted.Get("address").String()] = before
 		// A move, or a change of sensitivity, is listed too, and takes no refresh.
-		plan.refreshed = plan.refreshed || before.Raw != drifted.Get("change.after").Raw
+		plan.Refreshed = plan.Refreshed || before.Raw != drifted.Get("change.after").Raw
 	}
 	for _, change := range top["resource_changes"].Array() {
 		if fields := change.Map(); fields["mode"].String() != "data" && !fields["deposed"].Exists() {
 			found := newInstance(fields["module_address"].String(), fields)
-			if !strings.HasPrefix(found.address, strings.TrimPrefix(found.module+"."+found.resourceType+"."+found.name, ".")) || found.name == "" {
-				return nil, &source.Error{File: name, Text: "a resource's module_address, type or name is missing, or does not match its address; make the plan again with: " + showCommand}
+			if !strings.HasPrefix(found.Address, strings.TrimPrefix(found.Module+"."+found.Type+"."+found.Name, ".")) || found.Name == "" {
+				return nil, &source.Error{File: name, Text: "a resource's module_address, type or name is missing, or does not match its address; make the plan again with: " + ShowCommand}
 			}
 			planned[found.identity] = true
-			plan.addChange(found, fields, saved[found.address])
+			plan.addChange(found, fields, saved[found.Address])
 		}
 	}
 	if !plan.findLeftOut(top["prior_state"].Get("values.root_module"), planned, 0) {
-		return nil, &source.Error{File: name, Text: fmt.Sprintf("the modules are nested deeper than the limit of %d", maxDepth)}
+		return nil, &source.Error{File: name, Text: fmt.Sprintf("the modules are nested deeper than the limit of %d", MaxDepth)}
 	}
-	plan.partial = plan.leftOut != nil || top["complete"].Type == gjson.False
+	plan.Partial = plan.LeftOut != nil || top["complete"].Type == gjson.False
 	return plan, nil
 }
 
-func newInstance(module string, fields map[string]gjson.Result) *instance {
+func newInstance(module string, fields map[string]gjson.Result) *Instance {
 	index := fields["index"]
-	found := &instance{address: fields["address"].String(),
+	found := &Instance{Address: fields["address"].String(),
 		identity: identity{module, fields["type"].String(), fields["name"].String(), index.Raw}}
 	switch index.Type {
 	case gjson.String:
-		found.key = cty.StringVal(index.String())
+		found.Key = cty.StringVal(index.String())
 	case gjson.Number:
-		found.key = cty.NumberIntVal(index.Int())
+		found.Key = cty.NumberIntVal(index.Int())
 	}
 	return found
 }
 
-func (p *Plan) addChange(found *instance, fields map[string]gjson.Result, saved gjson.Result) {
+func (p *Plan) addChange(found *Instance, fields map[string]gjson.Result, saved gjson.Result) {
 	change := fields["change"].Map()
 	switch first := change["actions"].Get("0").String(); {
 	case !change["after"].IsObject():
 		return // deleted or forgotten
 	case !change["before"].IsObject():
-		found.action = created
+		found.Action = Created
 	case first == "no-op":
-		found.action = unchanged
+		found.Action = Unchanged
 	case first == "update":
-		found.action = updated
+		found.Action = Updated
 	default:
-		found.action = replaced
+		found.Action = Replaced
 	}
-	if !saved.IsObject() || !found.exists() {
+	if !saved.IsObject() || !found.Exists() {
 		saved = change["before"]
 	}
-	found.state = values{saved, change["before"], change["after"], change["after_unknown"]}
-	found.liveMarks, found.plannedMarks = change["before_sensitive"], change["after_sensitive"]
-	found.reason, found.replacePaths = fields["action_reason"].String(), change["replace_paths"]
+	found.State = Values{saved, change["before"], change["after"], change["after_unknown"]}
+	found.LiveMarks, found.PlannedMarks = change["before_sensitive"], change["after_sensitive"]
+	found.Reason, found.ReplacePaths = fields["action_reason"].String(), change["replace_paths"]
 	if strings.HasPrefix(fields["provider_name"].String(), "registry.opentofu.org/") {
-		p.command = "tofu"
+		p.Command = "tofu"
 	}
-	p.instances = append(p.instances, found)
+	p.Instances = append(p.Instances, found)
 }
 
 // findLeftOut compares a module of the state with the plan's changes, because
@@ -152,16 +154,16 @@ func (p *Plan) findLeftOut(module gjson.Result, planned map[identity]bool, depth
 	for _, resource := range parts["resources"].Array() {
 		fields := resource.Map()
 		if found := newInstance(parts["address"].String(), fields); !planned[found.identity] && fields["mode"].String() != "data" && !fields["deposed_key"].Exists() {
-			p.leftOut = append(p.leftOut, found)
+			p.LeftOut = append(p.LeftOut, found)
 		}
 	}
 	return !slices.ContainsFunc(parts["child_modules"].Array(), func(child gjson.Result) bool {
-		return depth == maxDepth || !p.findLeftOut(child, planned, depth+1)
+		return depth == MaxDepth || !p.findLeftOut(child, planned, depth+1)
 	})
 }
 
-// variable returns the value that the plan was given for a root variable.
-func (p *Plan) variable(name string) (cty.Value, bool) {
+// Variable returns the value that the plan was given for a root variable.
+func (p *Plan) Variable(name string) (cty.Value, bool) {
 	given := p.variables.Get(gjson.Escape(name))
 	return toValue(given.Get("value"), 0), given.Exists()
 }

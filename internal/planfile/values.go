@@ -1,4 +1,4 @@
-package drift
+package planfile
 
 import (
 	"maps"
@@ -11,22 +11,24 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// maxDepth bounds the walks that scan their input again at each level.
-const maxDepth = 64
+// MaxDepth bounds the walks that scan their input again at each level.
+const MaxDepth = 64
 
-// values holds one part of an instance as it was saved, is now, and is planned.
-// Unknown mirrors planned, with true where that is known only after apply.
-type values struct {
-	saved, live, planned, unknown gjson.Result
+// Values holds one part of an instance as it was saved, is now, and is planned.
+// Unknown mirrors Planned, with true where that is known only after apply.
+type Values struct {
+	Saved, Live, Planned, Unknown gjson.Result
 }
 
-func (v values) isUnknown() bool { return v.unknown.Type == gjson.True }
+// IsUnknown reports whether all of the planned value is known only after apply.
+func (v Values) IsUnknown() bool { return v.Unknown.Type == gjson.True }
 
-func (v values) hasUnknown() bool { return hasMark(v.unknown) }
+// HasUnknown reports whether any of it is.
+func (v Values) HasUnknown() bool { return HasMark(v.Unknown) }
 
-// members splits values that are objects by key, in order.
-func (v values) members(visit func(key string, member values)) {
-	saved, live, planned, unknown := v.saved.Map(), v.live.Map(), v.planned.Map(), v.unknown.Map()
+// Members splits values that are objects by key, in order.
+func (v Values) Members(visit func(key string, member Values)) {
+	saved, live, planned, unknown := v.Saved.Map(), v.Live.Map(), v.Planned.Map(), v.Unknown.Map()
 	keys := slices.Collect(maps.Keys(live))
 	for _, other := range []map[string]gjson.Result{saved, planned, unknown} {
 		for key := range other {
@@ -37,24 +39,31 @@ func (v values) members(visit func(key string, member values)) {
 	}
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		visit(key, values{saved[key], live[key], planned[key], unknown[key]})
+		visit(key, Values{saved[key], live[key], planned[key], unknown[key]})
 	}
 }
 
-func isPresent(v gjson.Result) bool { return v.Type != gjson.Null }
+// At follows a path through all four values.
+func (v Values) At(path schema.Path) Values {
+	return Values{At(v.Saved, path), At(v.Live, path), At(v.Planned, path), At(v.Unknown, path)}
+}
 
-func elementAt(elements []gjson.Result, i int) gjson.Result {
+// IsPresent is false for null, and for what is missing.
+func IsPresent(v gjson.Result) bool { return v.Type != gjson.Null }
+
+// ElementAt returns a missing value past the end.
+func ElementAt(elements []gjson.Result, i int) gjson.Result {
 	if i < len(elements) {
 		return elements[i]
 	}
 	return gjson.Result{}
 }
 
-// valueAt follows an exact path through a value.
-func valueAt(v gjson.Result, path schema.Path) gjson.Result {
+// At follows an exact path through a value.
+func At(v gjson.Result, path schema.Path) gjson.Result {
 	for _, step := range path {
 		if step.Kind == schema.IndexStep {
-			v = elementAt(v.Array(), step.Index)
+			v = ElementAt(v.Array(), step.Index)
 		} else {
 			v = v.Get(gjson.Escape(step.Name))
 		}
@@ -62,43 +71,46 @@ func valueAt(v gjson.Result, path schema.Path) gjson.Result {
 	return v
 }
 
-// markedAt follows a path through a tree of unknown or sensitive marks, and
+// MarkedAt follows a path through a tree of unknown or sensitive marks, and
 // returns how many steps lead to a true.
-func markedAt(marks gjson.Result, path schema.Path) (steps int, marked bool) {
+func MarkedAt(marks gjson.Result, path schema.Path) (steps int, marked bool) {
 	for ; marks.Type == gjson.JSON && steps < len(path); steps++ {
-		marks = valueAt(marks, path[steps:steps+1])
+		marks = At(marks, path[steps:steps+1])
 	}
 	return steps, marks.Type == gjson.True
 }
 
-func isMarked(marks gjson.Result, path schema.Path) bool {
-	_, marked := markedAt(marks, path)
+// IsMarked reports whether a path, or a parent of it, is marked whole.
+func IsMarked(marks gjson.Result, path schema.Path) bool {
+	_, marked := MarkedAt(marks, path)
 	return marked
 }
 
-func hasMark(marks gjson.Result) bool { return strings.Contains(marks.Raw, "true") }
+// HasMark reports whether anything in a tree of marks is true.
+func HasMark(marks gjson.Result) bool { return strings.Contains(marks.Raw, "true") }
 
-func isJSONText(v gjson.Result) bool {
+// IsJSONText reports whether a string looks like a JSON document.
+func IsJSONText(v gjson.Result) bool {
 	text := strings.TrimSpace(v.Str)
 	return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") || strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]")
 }
 
-// textOf returns a primitive as Terraform would convert it to a string.
-func textOf(v gjson.Result) string {
+// Text returns a primitive as Terraform would convert it to a string.
+func Text(v gjson.Result) string {
 	if v.Type == gjson.String {
 		return v.Str
 	}
 	return v.Raw
 }
 
-// sameMember compares the members of maps, where "" is a value like any other.
-func sameMember(a, b gjson.Result) bool {
-	return isPresent(a) == isPresent(b) && (!isPresent(a) || textOf(a) == textOf(b))
+// SameMember compares the members of maps, where "" is a value like any other.
+func SameMember(a, b gjson.Result) bool {
+	return IsPresent(a) == IsPresent(b) && (!IsPresent(a) || Text(a) == Text(b))
 }
 
-// same compares by meaning. Providers write an unset value as null, as an empty
+// Same compares by meaning. Providers write an unset value as null, as an empty
 // collection or as its type's zero, and not always the same way.
-func same(a, b gjson.Result) bool {
+func Same(a, b gjson.Result) bool {
 	return a.Raw == b.Raw || canonical(a, 0) == canonical(b, 0)
 }
 
@@ -109,7 +121,7 @@ func canonical(v gjson.Result, depth int) string {
 		return ""
 	case v.Type == gjson.String:
 		return `"` + strings.ReplaceAll(v.Str, `"`, `""`) + `"`
-	case v.Type != gjson.JSON || depth > maxDepth:
+	case v.Type != gjson.JSON || depth > MaxDepth:
 		return v.Raw
 	case v.IsArray():
 		for _, element := range v.Array() {
@@ -132,7 +144,7 @@ func canonical(v gjson.Result, depth int) string {
 
 func toValue(v gjson.Result, depth int) cty.Value {
 	switch {
-	case depth > maxDepth:
+	case depth > MaxDepth:
 		return cty.DynamicVal
 	case v.IsObject():
 		attributes := map[string]cty.Value{}

@@ -105,8 +105,8 @@ func SplitAddress(address string) (call, resource string) {
 	return strings.TrimPrefix(call, "."), address
 }
 
-// Spells reports whether the selector names a resource's type without a glob.
-func (s Selector) Spells(resourceType string) bool {
+// NamesType reports whether the selector names a resource's type without a glob.
+func (s Selector) NamesType(resourceType string) bool {
 	return slices.Contains(s.Types, resourceType) ||
 		slices.ContainsFunc(s.Resources, func(glob string) bool {
 			_, resource := SplitAddress(glob)
@@ -195,4 +195,9 @@ func (r Rule) Word() string {
 		}
 	}
 	return "resource"
+}
+
+// SelectsIn is Selector.SelectsIn for every selector of the rule.
+func (r Rule) SelectsIn(calls []string, resourceType, name string) bool {
+	return !slices.ContainsFunc(r.Selectors, func(s Selector) bool { return !s.SelectsIn(calls, resourceType, name) })
 }

@@ -8,32 +8,34 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
-
-// AllTags is the attribute in which AWS merges tags with the provider's default_tags.
-const AllTags = "tags_all"
 
 // Besides tags, these are where the provider applies default_tags and ignore_tags.
 const volumeTags = "volume_tags"
 
 var blockDevices = []string{"root_block_device", "ebs_block_device"}
 
-func awsSetting(glob string) (Setting, error) {
+var awsDefaults = Defaults{Block: "default_tags", Own: "tags", Merged: "tags_all", alsoIn: volumeTags, reaches: takesDefaultTags}
+
+func awsSetting(parents []string, glob string) (*Setting, error) {
+	if !slices.Equal(parents, []string{"tags"}) {
+		return nil, nil
+	}
 	prefix, isPrefix := strings.CutSuffix(glob, "*")
 	if prefix == "" || strings.Contains(prefix, "*") {
-		return Setting{}, outcome.Refuse("AWS ignore_tags takes an exact key, or a prefix with one * at its end", `write it as in tags["kubernetes.io/*"]`)
+		return nil, outcome.Refuse("AWS ignore_tags takes an exact key, or a prefix with one * at its end", `write it as in tags["kubernetes.io/*"]`)
 	}
-	setting := Setting{Provider: "aws", Block: "ignore_tags", Argument: "keys", Value: prefix, Map: schema.Path{}.Attr("tags"),
+	setting := &Setting{Provider: "aws", Block: "ignore_tags", Argument: "keys", Value: prefix, Map: schema.Path{}.Attr("tags"),
 		Matches: func(key string) bool { return key == prefix || isPrefix && strings.HasPrefix(key, prefix) }}
 	if isPrefix {
 		setting.Argument = "key_prefixes"
 	}
-	setting.inspect = func(m *workspace.Module, block *workspace.ProviderBlock) (*Remark, error) {
+	setting.inspect = func(m *config.Module, block *config.ProviderBlock) (*outcome.Remark, error) {
 		return judgeTags(configuredTags(m, block), prefix, isPrefix)
 	}
 	return setting, nil
@@ -41,7 +43,7 @@ func awsSetting(glob string) (Setting, error) {
 
 // judgeTags refuses a configured tag: the provider hides an ignored one when it
 // reads, so that every plan would add it again.
-func judgeTags(tags []tag, prefix string, isPrefix bool) (*Remark, error) {
+func judgeTags(tags []tag, prefix string, isPrefix bool) (*outcome.Remark, error) {
 	var doubtful []string
 	for _, tag := range tags {
 		place := fmt.Sprintf("%s:%d", tag.at.Filename, tag.at.Start.Line)
@@ -59,8 +61,8 @@ func judgeTags(tags []tag, prefix string, isPrefix bool) (*Remark, error) {
 	if doubtful == nil {
 		return nil, nil
 	}
-	return &Remark{"the source does not tell which tags are set at " + source.FirstFew(doubtful, 3),
-		"a configured tag that ignore_tags matches shows a diff on every plan, so read the next one"}, nil
+	return &outcome.Remark{Text: "the source does not tell which tags are set at " + source.FirstFew(doubtful, 3),
+		Advice: "a configured tag that ignore_tags matches shows a diff on every plan, so read the next one"}, nil
 }
 
 // tag is a key that the configuration may set.
@@ -71,14 +73,14 @@ type tag struct {
 
 type tagList []tag
 
-func configuredTags(m *workspace.Module, block *workspace.ProviderBlock) []tag {
+func configuredTags(m *config.Module, block *config.ProviderBlock) []tag {
 	var tags tagList
 	scope := evaluate.Likely(m)
-	for _, defaults := range defaultTags(block, scope) {
+	for _, defaults := range scope.BlocksOf(block.Parts, awsDefaults.Block) {
 		tags.addMap(defaults.Scope, source.Argument(defaults.Body, "tags"))
 	}
 	tags.addResources(m, scope)
-	for _, call := range scope.CallsBelow(m) {
+	for _, call := range scope.CallsBelow() {
 		tags.addArguments(call)
 		if call.Module == nil {
 			tags.addUnknown(call.Parts[0].Range)
@@ -117,7 +119,7 @@ func (l *tagList) addArguments(call evaluate.Call) {
 
 // addResources leaves out aws_ec2_tag and its kind, which ignore_tags does not
 // affect. They are the documented way to manage a tag that it hides elsewhere.
-func (l *tagList) addResources(m *workspace.Module, scope evaluate.Scope) {
+func (l *tagList) addResources(m *config.Module, scope evaluate.Scope) {
 	resources, _ := m.Find("resource", "tag")
 	for _, resource := range resources {
 		if len(resource.Labels) != 2 || !strings.HasPrefix(resource.Labels[0], "aws_") {
@@ -150,30 +152,6 @@ func (l *tagList) addResource(scope evaluate.Scope, resourceType string, body hc
 			*l = append(*l, tag{block.Key(key), key.Range()})
 		}
 	}
-}
-
-// defaultTags returns the default_tags blocks in effect.
-func defaultTags(block *workspace.ProviderBlock, scope evaluate.Scope) []evaluate.Block {
-	for _, part := range slices.Backward(block.Parts) {
-		body, err := part.Body()
-		if err == nil && (len(source.Nested(body, "default_tags", 0)) > 0 || source.Dynamic(body, "default_tags") != nil) {
-			return scope.Blocks(body, "default_tags")
-		}
-	}
-	return nil
-}
-
-// SuppliedKeys returns the keys that a provider block itself adds to the map at
-// a path.
-func SuppliedKeys(block *workspace.ProviderBlock, scope evaluate.Scope, path schema.Path) evaluate.Map {
-	if block.Source == "hashicorp/aws" && takesDefaultTags(path) {
-		for _, defaults := range defaultTags(block, scope) {
-			if expr := source.Argument(defaults.Body, "tags"); expr != nil {
-				return defaults.Map(expr)
-			}
-		}
-	}
-	return evaluate.Map{Complete: true}
 }
 
 func takesDefaultTags(path schema.Path) bool {

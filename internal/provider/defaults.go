@@ -1,96 +1,72 @@
-package drift
+package provider
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/tidwall/gjson"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
-	"github.com/tfignore/tfignore/internal/provider"
-	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
-const ownTags = "tags"
+// Defaults describes the keys that a provider block adds to its resources' maps.
+// The zero value is for a provider that adds none.
+type Defaults struct {
+	// Block is the provider's block that sets them.
+	Block string
+	// Own is the map that a resource configures, and Merged the one that holds both.
+	Own, Merged string
+	// alsoIn names a map that gets the keys without a merged one beside it.
+	alsoIn string
+	// reaches reports whether the map at a path gets the keys.
+	reaches func(schema.Path) bool
+}
 
-// defaultTags returns the tags that the provider added to the map at a path at
-// the last apply, and those that it plans to add.
-func (i *instance) defaultTags(path schema.Path) (saved, planned map[string]gjson.Result) {
+// IsMerged reports whether a field of an object is the map that holds both kinds of key.
+func (d Defaults) IsMerged(object *schema.Node, name string) bool {
+	return name == d.Merged && object.Fields[d.Own] != nil
+}
+
+// InPlan returns the keys that the provider added to the map at a path at the
+// last apply, and those that it plans to add.
+func (d Defaults) InPlan(of *planfile.Instance, path schema.Path) (saved, planned map[string]gjson.Result) {
 	parent, name := path[:len(path)-1], path[len(path)-1].Name
-	hasAllTags := func(object gjson.Result) bool { return valueAt(object, parent).Get(provider.AllTags).Exists() }
-	if name == "volume_tags" || name == ownTags && (hasAllTags(i.state.live) || hasAllTags(i.state.planned)) {
-		return defaultsIn(i.state.saved), defaultsIn(i.state.planned)
+	hasMerged := func(object gjson.Result) bool { return planfile.At(object, parent).Get(d.Merged).Exists() }
+	if d.Own != "" && (name == d.alsoIn || name == d.Own && (hasMerged(of.State.Live) || hasMerged(of.State.Planned))) {
+		return d.in(of.State.Saved), d.in(of.State.Planned)
 	}
 	return nil, nil
 }
 
-func defaultsIn(object gjson.Result) map[string]gjson.Result {
-	tags := object.Get(provider.AllTags).Map()
-	for key := range object.Get(ownTags).Map() {
-		delete(tags, key)
+func (d Defaults) in(object gjson.Result) map[string]gjson.Result {
+	keys := object.Get(d.Merged).Map()
+	for key := range object.Get(d.Own).Map() {
+		delete(keys, key)
 	}
-	return tags
+	return keys
 }
 
-// deletedDefaultTags returns the default tags that the plan puts back.
-func (i *instance) deletedDefaultTags() []string {
-	saved, live := defaultsIn(i.state.saved), i.state.live.Get(provider.AllTags).Map()
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(defaultsIn(i.state.planned))), func(key string) bool {
-		return !isPresent(saved[key]) || isPresent(live[key])
+// Deleted returns the default keys that the plan puts back.
+func (d Defaults) Deleted(of *planfile.Instance) []string {
+	saved, live := d.in(of.State.Saved), of.State.Live.Get(d.Merged).Map()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.in(of.State.Planned))), func(key string) bool {
+		return !planfile.IsPresent(saved[key]) || planfile.IsPresent(live[key])
 	})
 }
 
-// suppliedKeys returns the keys that a resource's provider block adds to a map.
-func (in *moduleInstance) suppliedKeys(r *workspace.Resource, path schema.Path) evaluate.Map {
-	prefix, _, _ := strings.Cut(r.Type, "_")
-	block, scope, err := in.providerBlock(cmp.Or(r.ProviderReference(), prefix))
-	if block == nil {
-		return evaluate.Map{Complete: err == nil}
-	}
-	return provider.SuppliedKeys(block, scope, path)
-}
-
-// providerBlock follows a provider reference up through the module calls, and
-// returns its configuration, or nil if none is written.
-func (in *moduleInstance) providerBlock(reference string) (*workspace.ProviderBlock, evaluate.Scope, error) {
-	address, _ := in.module.ProviderSource(reference) // Providers fails likewise
-	for ; in != nil; in = in.parent {
-		blocks, err := in.module.Providers()
-		if err != nil {
-			return nil, in.scope, err
-		}
-		for _, block := range blocks {
-			// A default provider is inherited by its address, whatever each module calls it.
-			isDefault := !strings.Contains(reference+block.Name, ".") && block.Source == address
-			if (block.Name == reference || isDefault) && !block.IsEmpty() {
-				return block, in.scope, nil
-			}
-		}
-		if passed := in.passed(reference); passed != "" {
-			reference = passed
-			address, _ = in.parent.module.ProviderSource(reference)
-		}
-	}
-	return nil, evaluate.Scope{}, nil
-}
-
-// passed returns the caller's provider that the call's providers argument gives
-// for a reference, or "".
-func (in *moduleInstance) passed(reference string) string {
-	if in.call == nil {
-		return ""
-	}
-	if expr := workspace.Argument(in.call.Parts, "providers"); expr != nil {
-		pairs, _ := hcl.ExprMap(expr)
-		for _, pair := range pairs {
-			if traversal, diags := hcl.AbsTraversalForExpr(pair.Key); !diags.HasErrors() && schema.PathOf(traversal).String() == reference {
-				return workspace.ProviderReference(pair.Value)
+// Configured returns the keys that a parsed resource's provider block adds to the map at a path.
+func (d Defaults) Configured(r *config.Resource, scope evaluate.Scope, path schema.Path) evaluate.Map {
+	block, scope, err := scope.ProviderOf(r)
+	if block != nil && d.reaches != nil && d.reaches(path) {
+		for _, defaults := range scope.BlocksOf(block.Parts, d.Block) {
+			if expr := source.Argument(defaults.Body, d.Own); expr != nil {
+				return defaults.Map(expr)
 			}
 		}
 	}
-	return ""
+	return evaluate.Map{Complete: err == nil}
 }

@@ -7,26 +7,17 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
 
-// HelmRelease is the resource type of a release.
-const HelmRelease = "helm_release"
-
 const (
-	// MetadataCause explains the diff that a release shows on every plan.
-	MetadataCause = `a metadata diff on every plan comes from an inexact chart version such as "5.3"`
-	// MetadataCure ends it.
-	MetadataCure = `write the version in full, as the chart's Chart.yaml has it, such as "5.3.0"; tfignore check finds where it is set`
-
+	metadataCause      = `a metadata diff on every plan comes from an inexact chart version such as "5.3"`
+	metadataCure       = `write the version in full, as the chart's Chart.yaml has it, such as "5.3.0"; tfignore check finds where it is set`
 	outsideValueReason = "no entry keeps a Helm value that was set outside Terraform: the next unrelated apply reverts it"
 )
-
-// IsHelmRelease reports whether a resource is a helm_release.
-func IsHelmRelease(r *workspace.Resource) bool { return is(r, "helm", HelmRelease) }
 
 // setArguments each give values by name, and any of them beats a reused value.
 var setArguments = []string{"set", "set_string", "set_sensitive", "set_list", "set_wo"}
@@ -46,7 +37,7 @@ func reuseValuesAdvice(argument, name string) string {
 	return "hand the value over instead: tfignore add --reuse-values " + outcome.ShellWord(schema.Path{}.Attr(argument).Key(name).String())
 }
 
-func resolveOnRelease(r *workspace.Resource, pattern schema.Pattern) (schema.Resolution, *Remark, error) {
+func resolveOnRelease(r *config.Resource, pattern schema.Pattern, _ bool) (schema.Resolution, *outcome.Remark, error) {
 	if argument, name, ok := valueName(pattern); ok {
 		return schema.Resolution{}, nil, outcome.Refuse(outsideValueReason, reuseValuesAdvice(argument, name))
 	}
@@ -62,45 +53,45 @@ func resolveOnRelease(r *workspace.Resource, pattern schema.Pattern) (schema.Res
 		resolution, err = asTyped, nil
 	}
 	if err == nil && isSetArgument(resolution.Paths[0][0].Name) {
-		return resolution, &Remark{fmt.Sprintf("this hides every edit to %s, and %s", resolution.Paths[0], outsideValueReason),
-			reuseValuesAdvice(resolution.Paths[0][0].Name, "NAME")}, nil
+		return resolution, &outcome.Remark{Text: fmt.Sprintf("this hides every edit to %s, and %s", resolution.Paths[0], outsideValueReason),
+			Advice: reuseValuesAdvice(resolution.Paths[0][0].Name, "NAME")}, nil
 	}
 	return resolution, nil, err
 }
 
-func ignoreMetadata(r *workspace.Resource, path schema.Path) (*Remark, error) {
+func ignoreMetadata(r *config.Resource, path schema.Path) (*outcome.Remark, error) {
 	fitting, err := r.Fitting()
 	if err != nil {
 		return nil, err
 	}
 	// Metadata is a list in provider 2 and an object from 3 on.
-	isTwo := func(c workspace.Candidate) bool {
+	isTwo := func(c config.Candidate) bool {
 		return c.Node.Fields["metadata"] != nil && c.Node.Fields["metadata"].Kind == schema.List
 	}
 	switch {
 	case !slices.ContainsFunc(fitting, isTwo):
-		return nil, outcome.Refuse("ignoring metadata has no effect on helm provider 3; "+MetadataCause, MetadataCure)
+		return nil, outcome.Refuse("ignoring metadata has no effect on helm provider 3; "+metadataCause, metadataCure)
 	case !isTwo(fitting[0]):
-		return nil, outcome.Refuse("ignoring metadata works on helm provider 2 but not on 3, and nothing here says which is in use; "+MetadataCause,
-			MetadataCure+". To ignore it all the same, limit the provider to 2 in required_providers")
+		return nil, outcome.Refuse("ignoring metadata works on helm provider 2 but not on 3, and nothing here says which is in use; "+metadataCause,
+			metadataCure+". To ignore it all the same, limit the provider to 2 in required_providers")
 	case len(path) > 1:
-		return nil, outcome.Refuse("metadata becomes unknown as a whole, so an entry for a part of it does nothing; "+MetadataCause, MetadataCure)
+		return nil, outcome.Refuse("metadata becomes unknown as a whole, so an entry for a part of it does nothing; "+metadataCause, metadataCure)
 	}
-	return &Remark{"Terraform will call this entry redundant, yet on helm provider 2 it works; " + MetadataCause, MetadataCure}, nil
+	return &outcome.Remark{Text: "Terraform will call this entry redundant, yet on helm provider 2 it works; " + metadataCause, Advice: metadataCure}, nil
 }
 
-// SetAttempt explains an invalid entry that tries to pick one Helm value by its
+// explainSetAttempt explains an invalid entry that tries to pick one Helm value by its
 // name, such as [for s in set : …] or set["image.tag"].
-func SetAttempt(r *workspace.Resource, entry string) *Remark {
+func explainSetAttempt(entry string) *outcome.Remark {
 	match := setAttempt().FindStringSubmatch(entry)
-	if match == nil || !IsHelmRelease(r) {
+	if match == nil {
 		return nil
 	}
 	name := "NAME"
 	if quoted := strings.Split(entry, `"`); len(quoted) > 2 {
 		name = quoted[1]
 	}
-	return &Remark{outsideValueReason, reuseValuesAdvice(match[1]+match[2], name)}
+	return &outcome.Remark{Text: outsideValueReason, Advice: reuseValuesAdvice(match[1]+match[2], name)}
 }
 
 var setAttempt = sync.OnceValue(func() *regexp.Regexp {

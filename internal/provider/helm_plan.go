@@ -1,4 +1,4 @@
-package drift
+package provider
 
 import (
 	"slices"
@@ -7,60 +7,55 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
-// diagnoseMetadata explains the update of a release in which no argument changes.
-func (p proposal) diagnoseMetadata(of *instance) {
-	if of.action == updated && of.state.unknown.Get("metadata").Bool() && provider.IsHelmRelease(p.r) {
-		p.out.Note(p.r.Place(), "only metadata changes, and "+provider.MetadataCause, provider.MetadataCure)
+// HiddenChange is an outside change that a plan does not list.
+type HiddenChange struct {
+	outcome.Remark
+	// HandOver, if set, is the entry that add --reuse-values takes to keep it.
+	HandOver schema.Path
+}
+
+func explainMetadata(of *planfile.Instance) *outcome.Remark {
+	if of.Action != planfile.Updated || !of.State.Unknown.Get("metadata").Bool() {
+		return nil
 	}
+	return &outcome.Remark{Text: "only metadata changes, and " + metadataCause, Advice: metadataCure}
 }
 
-func isMetadataDiagnosis(message outcome.Message) bool {
-	return message.Advice == provider.MetadataCure
-}
-
-// noteOutsideValues reports a helm upgrade. It shows only in the drift of the
-// release's metadata: the plan is quiet until an unrelated update reverts it.
-func (p proposal) noteOutsideValues() error {
+// outsideValues finds a helm upgrade. It shows only in the drift of the release's
+// metadata: the plan is quiet until an unrelated update reverts it.
+func outsideValues(of *planfile.Instance) (changes []HiddenChange) {
 	const fate = " was set outside Terraform, and no entry keeps it: the release's next update reverts it"
-	for _, each := range p.instances {
-		differing := differingValues("", values{saved: releaseValues(each.state.saved), live: releaseValues(each.state.live)}, 0)
-		if differing == nil || each.action == replaced {
-			continue
-		}
-		if err := p.r.Load(); err != nil {
-			return err
-		}
-		names, others := namesInSet(each, differing)
-		for _, name := range names {
-			advice := "in the module's source, take it out of set and add reuse_values = true"
-			if p.r.Module.Call == "" {
-				advice = "to hand it over: " + p.commandFor("add --reuse-values", p.r, schema.Path{}.Attr("set").Key(name))
-			}
-			p.out.Note(p.r.Place(), "the Helm value "+source.Quote(name)+fate, advice)
-		}
-		if others && !each.state.planned.Get("reuse_values").Bool() {
-			p.out.Note(p.r.Place(), "a Helm value"+fate, "to keep it, add reuse_values = true and leave the value out of the configuration; tfignore add --reuse-values does that for one in set")
-		}
+	if of.Action == planfile.Replaced {
+		return nil
 	}
-	return nil
+	names, others := namesInSet(of, differingValues("", planfile.Values{Saved: releaseValues(of.State.Saved), Live: releaseValues(of.State.Live)}, 0))
+	for _, name := range names {
+		changes = append(changes, HiddenChange{outcome.Remark{Text: "the Helm value " + source.Quote(name) + fate,
+			Advice: "in the module's source, take it out of set and add reuse_values = true"}, schema.Path{}.Attr("set").Key(name)})
+	}
+	if others && !of.State.Planned.Get(reuseValues).Bool() {
+		changes = append(changes, HiddenChange{Remark: outcome.Remark{Text: "a Helm value" + fate,
+			Advice: "to keep it, add reuse_values = true and leave the value out of the configuration; tfignore add --reuse-values does that for one in set"}})
+	}
+	return changes
 }
 
 // releaseValues reads metadata, which is a list in provider 2 and an object in 3.
 func releaseValues(release gjson.Result) gjson.Result {
-	return gjson.Parse(elementAt(release.Get("metadata").Array(), 0).Get("values").String())
+	return gjson.Parse(planfile.ElementAt(release.Get("metadata").Array(), 0).Get("values").String())
 }
 
 // differingValues returns the dotted names of what differs from the saved values.
-func differingValues(name string, v values, depth int) (names []string) {
+func differingValues(name string, v planfile.Values, depth int) (names []string) {
 	switch {
-	case sameMember(v.saved, v.live):
-	case depth < maxDepth && (v.saved.IsObject() || v.live.IsObject()):
-		v.members(func(key string, member values) {
+	case planfile.SameMember(v.Saved, v.Live):
+	case depth < planfile.MaxDepth && (v.Saved.IsObject() || v.Live.IsObject()):
+		v.Members(func(key string, member planfile.Values) {
 			names = append(names, differingValues(strings.TrimPrefix(name+"."+key, "."), member, depth+1)...)
 		})
 	default:
@@ -71,11 +66,11 @@ func differingValues(name string, v values, depth int) (names []string) {
 
 // namesInSet returns the names in set that are among the differing values, and
 // whether any others differ. Those may come from anywhere, so they are not printed.
-func namesInSet(of *instance, differing []string) (names []string, others bool) {
-	for i, element := range of.state.planned.Get("set").Array() {
+func namesInSet(of *planfile.Instance, differing []string) (names []string, others bool) {
+	for i, element := range of.State.Planned.Get("set").Array() {
 		name := element.Get("name").String()
 		position := slices.Index(differing, strings.ReplaceAll(name, `\`, ""))
-		if position >= 0 && !isMarked(of.plannedMarks, schema.Path{}.Attr("set").Index(i).Attr("name")) {
+		if position >= 0 && !planfile.IsMarked(of.PlannedMarks, schema.Path{}.Attr("set").Index(i).Attr("name")) {
 			names, differing = append(names, name), slices.Delete(differing, position, position+1)
 		}
 	}

@@ -10,11 +10,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/splice"
-	"github.com/tfignore/tfignore/internal/workspace"
-	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -42,47 +41,50 @@ type setValue struct {
 	position       int
 }
 
-// HandOver lets outsiders own some values of a loaded release: it takes them out
-// of set and its siblings, and turns on reuse_values. If the release does not
-// have them, fits is false and the error says what to do.
-func HandOver(r *workspace.Resource, names []string, out *outcome.Outcome) (fits bool, err error) {
+// NoSuchValueError is the refusal for a resource that has none of the values to hand over.
+type NoSuchValueError struct{ *outcome.Refusal }
+
+// handOver takes values out of set and its siblings, and turns on reuse_values.
+func handOver(r *config.Resource, names []string) (*edit.Proposal, error) {
+	p := edit.To(r)
 	values, unknown := findValues(r, names)
 	reuse, _ := source.Literal(r.Argument(reuseValues))
 	switch {
 	case slices.Contains(unknown, "set"), values == nil && unknown != nil && reuse != cty.True:
-		return true, outcome.Refuse(unknown[0]+" is computed or dynamic, so the value cannot be taken out of it",
+		return nil, outcome.Refuse(unknown[0]+" is computed or dynamic, so the value cannot be taken out of it",
 			"leave the value out where "+unknown[0]+" is built, and add reuse_values = true")
 	case values == nil && reuse != cty.True:
-		return false, outcome.Refuse("set does not hold "+strings.Join(names, " or "),
-			"check the name; if the value comes from values or from the chart, leave it out of values and add reuse_values = true yourself")
+		return nil, NoSuchValueError{&outcome.Refusal{Text: "set does not hold " + strings.Join(names, " or "),
+			Advice: "check the name; if the value comes from values or from the chart, leave it out of values and add reuse_values = true yourself"}}
 	case isReset(r):
-		return true, outcome.Refuse("reset_values is set, and Helm then disregards reuse_values", "remove reset_values first")
+		return nil, outcome.Refuse("reset_values is set, and Helm then disregards reuse_values", "remove reset_values first")
 	case values != nil:
-		if err := takeOut(r, values, out); err != nil {
-			return true, err
+		if err := takeOut(p, values); err != nil {
+			return nil, err
 		}
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(values, func(v setValue) bool { return v.name == name }) {
-			out.Note(r.Place(), "set does not hold "+name+", so there is nothing to take out", "")
+			p.Note(r.Place(), "set does not hold "+name+", so there is nothing to take out", "")
 		}
 	}
 	if !source.IsUnset(r.Argument("values")) {
 		unknown = append(unknown, "values")
 	}
 	for _, argument := range unknown {
-		out.Note(r.Place(), "the release also has "+argument+", and whatever is set there still wins",
+		p.Note(r.Place(), "the release also has "+argument+", and whatever is set there still wins",
 			"make sure that "+argument+" does not set "+strings.Join(names, " or "))
 	}
-	return true, nil
+	return p, nil
 }
 
-func isReset(r *workspace.Resource) bool {
+func isReset(r *config.Resource) bool {
 	reset, _ := source.Literal(r.Argument("reset_values"))
 	return !source.IsUnset(r.Argument("reset_values")) && reset != cty.False
 }
 
-func takeOut(r *workspace.Resource, values []setValue, out *outcome.Outcome) error {
+func takeOut(p *edit.Proposal, values []setValue) error {
+	r := p.Resource
 	reuse, literal := source.Literal(r.Argument(reuseValues))
 	switch {
 	case r.Argument(reuseValues) != nil && !literal:
@@ -90,37 +92,30 @@ func takeOut(r *workspace.Resource, values []setValue, out *outcome.Outcome) err
 	case len(r.Parts) > 1:
 		return outcome.Refuse("the release is also set in "+r.Parts[1].File.Name, "merge the override into the resource first")
 	}
-	list, done := r.List(), &outcome.Outcome{}
-	if err := adjustEntries(r, list, values, done); err != nil {
-		return err
-	}
-	err := r.SaveWith(list, func(editor *splice.Editor) {
-		if reuse != cty.True {
-			editor.SetArgument("", reuseValues, "true")
-		}
-		for _, value := range slices.Backward(values) {
-			if r.Argument(value.argument) == nil {
-				editor.RemoveBlock(value.argument, value.position)
-			} else {
-				editor.EditList("", value.argument, func(elements *splice.List) { elements.Remove(value.position) })
-			}
-		}
-	})
-	if err != nil {
-		return err
-	}
-	for _, value := range values {
-		out.Changes = append(out.Changes, outcome.Change{Place: r.Place(), Action: "reuse-values", Entry: schema.Path{}.Attr(value.argument).Key(value.name).String()})
-	}
-	out.Note(r.Place(), "the release now keeps values that were set outside Terraform",
+	p.Note(r.Place(), "the release now keeps values that were set outside Terraform",
 		"the price: a value that you delete from the configuration stays in the release, and a fresh install gets the chart's default")
-	out.Merge(done)
+	if err := adjustEntries(p, values); err != nil {
+		return err
+	}
+	if reuse != cty.True {
+		p.Splices = append(p.Splices, edit.Splice{Operation: edit.SetArgument, Name: reuseValues, Text: "true"})
+	}
+	var changes []outcome.Change
+	for _, value := range values {
+		removal := edit.Splice{Operation: edit.RemoveElement, Name: value.argument, Position: value.position}
+		if r.Argument(value.argument) == nil {
+			removal.Operation = edit.RemoveBlock
+		}
+		p.Splices = append(p.Splices, removal)
+		changes = append(changes, outcome.Change{Place: r.Place(), Action: outcome.ReuseValues, Entry: schema.Path{}.Attr(value.argument).Key(value.name).String()})
+	}
+	p.Changes = append(changes, p.Changes...)
 	return nil
 }
 
 // findValues returns the elements that have one of the names, and the arguments
 // whose names cannot all be read.
-func findValues(r *workspace.Resource, names []string) (values []setValue, unknown []string) {
+func findValues(r *config.Resource, names []string) (values []setValue, unknown []string) {
 	for _, argument := range setArguments {
 		written, certain := writtenNames(r, argument)
 		for position, expr := range written {
@@ -148,7 +143,7 @@ func rulesOut(expr hcl.Expression, names []string) bool {
 }
 
 // writtenNames reads the blocks of provider 2, or the list of provider 3.
-func writtenNames(r *workspace.Resource, argument string) (names []hcl.Expression, all bool) {
+func writtenNames(r *config.Resource, argument string) (names []hcl.Expression, all bool) {
 	for _, body := range slices.Backward(r.Bodies) {
 		blocks, dynamic := source.Nested(body, argument, 0), source.Dynamic(body, argument)
 		for _, block := range blocks {
@@ -171,15 +166,16 @@ func writtenNames(r *workspace.Resource, argument string) (names []hcl.Expressio
 
 // adjustEntries removes the entries that would keep the edit from being applied,
 // and keeps each set[N] entry on its element once others are gone.
-func adjustEntries(r *workspace.Resource, list *rewrite.List, removed []setValue, out *outcome.Outcome) error {
+func adjustEntries(p *edit.Proposal, removed []setValue) error {
+	r, list := p.Resource, p.List
 	for i, entry := range slices.Backward(list.Entries()) {
 		if entry.IsAll() {
 			return outcome.Refuse("ignore_changes = all would keep the edit from being applied", "remove it, or list the other arguments that it is meant for")
 		}
 		if entry.Invalid != "" {
-			if SetAttempt(r, entry.Text) != nil {
+			if explainSetAttempt(entry.Text) != nil {
 				list.Remove(i)
-				out.Changes = append(out.Changes, outcome.Change{Place: r.Place(), Action: "remove", Entry: entry.Text})
+				p.Record(outcome.Remove, entry.Text)
 			}
 			continue
 		}
@@ -194,17 +190,18 @@ func adjustEntries(r *workspace.Resource, list *rewrite.List, removed []setValue
 		case positions == nil && argument != reuseValues:
 		case len(entry.Path) == 1 || len(entry.Path) == 2 && entry.Path[1].Kind == schema.KeyStep:
 			list.Remove(i)
-			out.Changes = append(out.Changes, outcome.Change{Place: r.Place(), Action: "remove", Entry: entry.Text})
-			out.Note(r.Place(), "the entry "+entry.Text+" is removed, since it would keep this edit from being applied",
+			p.Record(outcome.Remove, entry.Text)
+			p.Note(r.Place(), "the entry "+entry.Text+" is removed, since it would keep this edit from being applied",
 				"the edits that it hid reach the next plan, so read that")
 		case entry.Path[1].Kind == schema.IndexStep:
-			renumber(r, list, i, positions, out)
+			renumber(p, i, positions)
 		}
 	}
 	return nil
 }
 
-func renumber(r *workspace.Resource, list *rewrite.List, i int, removed []int, out *outcome.Outcome) {
+func renumber(p *edit.Proposal, i int, removed []int) {
+	r, list := p.Resource, p.List
 	entry := list.Entries()[i]
 	switch before, gone := slices.BinarySearch(removed, entry.Path[1].Index); {
 	case gone:
@@ -213,7 +210,7 @@ func renumber(r *workspace.Resource, list *rewrite.List, i int, removed []int, o
 		path := slices.Clone(entry.Path)
 		path[1].Index -= before
 		list.Replace(i, []schema.Path{path}, "")
-		out.Note(r.Place(), fmt.Sprintf("%s is now %s, but state has the old order, so the next apply would give that element another one's value", entry.Text, path),
+		p.Note(r.Place(), fmt.Sprintf("%s is now %s, but state has the old order, so the next apply would give that element another one's value", entry.Text, path),
 			"comment the entry out for one apply, with the value that you want to keep written in the configuration")
 	}
 }

@@ -9,20 +9,21 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/versions"
-	"github.com/tfignore/tfignore/internal/workspace"
 )
 
 var exactVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`) })
 
-// InexactChartVersion returns the version argument of a loaded release if it
+// inexactChartVersion returns the version argument of a loaded release if it
 // will trouble the provider in use. The scope is that of the release's module,
 // and gives way to the module's callers.
-func InexactChartVersion(r *workspace.Resource, scope evaluate.Scope) (hcl.Expression, *Remark) {
+func inexactChartVersion(r *config.Resource, scope evaluate.Scope) (hcl.Expression, *outcome.Remark) {
 	expr := r.Argument("version")
-	if expr == nil || !IsHelmRelease(r) {
+	if expr == nil {
 		return nil, nil
 	}
 	effect := inexactEffect(r)
@@ -51,13 +52,13 @@ func InexactChartVersion(r *workspace.Resource, scope evaluate.Scope) (hcl.Expre
 	if origins != nil {
 		advice += "; it is set at " + strings.Join(origins, ", ")
 	}
-	return expr, &Remark{fmt.Sprintf("the chart version %s is not exact, %s", source.Quote(first), effect), advice}
+	return expr, &outcome.Remark{Text: fmt.Sprintf("the chart version %s is not exact, %s", source.Quote(first), effect), Advice: advice}
 }
 
 // inexactEffect is "" for the providers that do not mind. Without a lock file,
 // init takes the newest version that is allowed.
-func inexactEffect(r *workspace.Resource) string {
-	provider, _ := r.Provider() // IsHelmRelease has read it
+func inexactEffect(r *config.Resource) string {
+	provider, _ := r.Provider() // For has read it
 	switch allowed := versions.Parse(provider.Version); {
 	case allowed.AdmitsFrom("3") && len(source.Nested(r.Bodies[0], "set", 0)) == 0:
 		return "so helm provider 3 fails to plan once the chart resolves to another string"
@@ -69,7 +70,7 @@ func inexactEffect(r *workspace.Resource) string {
 
 // versionScopes returns a scope for each instance of a release. It looks for
 // callers only if they matter, since that reads the whole repository.
-func versionScopes(r *workspace.Resource, scope evaluate.Scope) []evaluate.Scope {
+func versionScopes(r *config.Resource, scope evaluate.Scope) []evaluate.Scope {
 	forEach := r.Argument("for_each")
 	instances := evaluate.Certain(r.Module).Instances(forEach)
 	if !slices.ContainsFunc(instances, func(s evaluate.Scope) bool { return !s.Value(r.Argument("version")).IsKnown() }) {

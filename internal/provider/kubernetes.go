@@ -19,18 +19,21 @@ func isKubernetesMap(names []string) bool {
 
 // kubernetesSetting turns a glob into an anchored regex, since the provider
 // would otherwise match it anywhere in a key.
-func kubernetesSetting(parents []string, glob string) (Setting, error) {
+func kubernetesSetting(parents []string, glob string) (*Setting, error) {
+	if !isKubernetesMap(parents) {
+		return nil, nil
+	}
 	mapName := parents[len(parents)-1]
 	if len(parents) > 2 {
-		return Setting{}, outcome.Refuse("the provider's ignore_"+mapName+" reaches only an object's own metadata, not a pod template",
+		return nil, outcome.Refuse("the provider's ignore_"+mapName+" reaches only an object's own metadata, not a pod template",
 			"add each exact key to the resources, without --on-provider; tfignore from-plan finds the keys")
 	}
 	expression := "^" + strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*") + "$"
 	compiled, err := regexp.Compile(expression)
 	if err != nil {
-		return Setting{}, err
+		return nil, err
 	}
-	return Setting{
+	return &Setting{
 		Provider: "kubernetes", Argument: "ignore_" + mapName, Value: expression,
 		Map: schema.Path{}.Attr("metadata").Index(0).Attr(mapName), Matches: compiled.MatchString,
 	}, nil

@@ -1,74 +1,87 @@
 package provider
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
-
-	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
-// ManifestReason is why no entry helps on a manifest.
-const ManifestReason = "ignore_changes does not stop drift on a kubernetes_manifest"
+// manifestReason is why no entry helps on a manifest.
+const manifestReason = "ignore_changes does not stop drift on a kubernetes_manifest"
 
-// IsManifest reports whether a resource is a kubernetes_manifest.
-func IsManifest(r *workspace.Resource) bool { return is(r, "kubernetes", "kubernetes_manifest") }
+// isOnObject is false for an entry on an ordinary argument, such as wait.
+func isOnObject(path schema.Path) bool { return len(path) == 0 || holdsObject(path[0].Name) }
 
-// IsManifestEntry reports whether an entry is on the object of a
-// kubernetes_manifest, and not on an ordinary argument such as wait.
-func IsManifestEntry(r *workspace.Resource, path schema.Path) bool {
-	return IsManifest(r) && (len(path) == 0 || holdsObject(path[0].Name))
+func judgeManifestEntry(r *config.Resource, entry rewrite.Entry) (remark *outcome.Remark, breaksPlan bool) {
+	switch path := entry.Path; {
+	case !isOnObject(path):
+		return nil, false
+	case len(path) == 0 || len(path) == 1 && path[0].Name == "object":
+		return &outcome.Remark{Text: "ignoring " + entry.Text + " on a kubernetes_manifest makes the plan fail once the object drifts", Advice: computedFieldsAdvice(r, path)}, true
+	}
+	return &outcome.Remark{Text: manifestReason + ", and hides your own edits", Advice: computedFieldsAdvice(r, entry.Path)}, false
 }
 
-// BreaksManifestPlan reports whether an entry makes the provider return an invalid plan.
-func BreaksManifestPlan(path schema.Path) bool {
-	return len(path) == 0 || len(path) == 1 && path[0].Name == "object"
+// InnerChange is an outside change inside a value that has no fixed type.
+type InnerChange struct {
+	Instance *planfile.Instance
+	Path     schema.Path
+}
+
+func explainManifestDrift(r *config.Resource, changes []InnerChange) *outcome.Remark {
+	paths := make([]schema.Path, len(changes))
+	for i, change := range changes {
+		// The keys inside a sensitive part are as secret as its values.
+		paths[i] = slices.Concat(schema.Path{}.Attr("manifest"), change.Path)
+		if steps, marked := planfile.MarkedAt(change.Instance.PlannedMarks, paths[i]); marked {
+			paths[i] = paths[i][:steps]
+		}
+	}
+	return &outcome.Remark{Text: "it changed outside Terraform, but no entry works: " + manifestReason, Advice: computedFieldsAdvice(r, paths...)}
 }
 
 func holdsObject(argument string) bool { return argument == "manifest" || argument == "object" }
 
-func isOrdinaryArgument(r *workspace.Resource, name string) bool {
+func isOrdinaryArgument(r *config.Resource, name string) bool {
 	candidates, _ := r.Candidates()
 	return !holdsObject(name) && len(candidates) > 0 && candidates[0].Node.Fields[name] != nil
 }
 
 // aimsAtObject is false for a typed resource's field in a sweep, which passes
 // manifests over.
-func aimsAtObject(r *workspace.Resource, pattern schema.Pattern) bool {
+func aimsAtObject(r *config.Resource, pattern schema.Pattern, named bool) bool {
 	path, _ := pattern.Literal()
-	return len(path) == 0 || holdsObject(path[0].Name) || r.Spelled() && !isOrdinaryArgument(r, path[0].Name)
+	return isOnObject(path) || named && !isOrdinaryArgument(r, path[0].Name)
 }
 
-func resolveOnManifest(r *workspace.Resource, pattern schema.Pattern) (schema.Resolution, error) {
-	if !aimsAtObject(r, pattern) {
-		return r.Resolve(pattern)
+func resolveOnManifest(r *config.Resource, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error) {
+	if !aimsAtObject(r, pattern, named) {
+		resolution, err := r.Resolve(pattern)
+		return resolution, nil, err
 	}
 	fields := newComputedFields(r)
 	fields.addPattern(pattern, false)
-	return schema.Resolution{}, outcome.Refuse(ManifestReason, fields.advice())
+	return schema.Resolution{}, nil, outcome.Refuse(manifestReason, fields.advice())
 }
 
-// AdviseManifest gives one computed_fields line for all that the rules ask of a
+// adviseManifest gives one computed_fields line for all that the rules ask of a
 // loaded manifest. It refuses what is aimed at it, and otherwise notes the fields
 // that were meant for typed resources but apply here too.
-func AdviseManifest(r *workspace.Resource, rules []policy.Rule, out *outcome.Outcome) error {
+func adviseManifest(r *config.Resource, rules []policy.Rule, named bool, out *outcome.Outcome) (*outcome.Remark, error) {
 	fields, aimed := newComputedFields(r), false
 	for _, rule := range rules {
-		direct := r.Module.Selects(rule.Selectors, r.Type, r.Name)
+		direct := rule.SelectsIn(r.Module.Installed.CallPaths(), r.Type, r.Name)
 		byKind := !direct && fields.kindIsSelected(rule)
 		if rule.OnProvider || !direct && !byKind {
 			continue
 		}
 		for _, pattern := range rule.Entries {
-			asked := aimsAtObject(r, pattern)
+			asked := aimsAtObject(r, pattern, named)
 			if asked {
 				out.Fit(rule.Label)
 			}
@@ -78,170 +91,12 @@ func AdviseManifest(r *workspace.Resource, rules []policy.Rule, out *outcome.Out
 	}
 	switch {
 	case aimed:
-		out.Skips = nil
-		return outcome.Refuse(ManifestReason, fields.advice())
+		return nil, outcome.Refuse(manifestReason, fields.advice())
 	case len(fields.missing()) == 0:
 	case fields.kind != "":
-		out.Note(r.Place(), "passed over, since "+ManifestReason, fields.advice())
+		out.Note(r.Place(), "passed over, since "+manifestReason, fields.advice())
 	default:
-		out.Skips = []outcome.Skip{{Reason: ManifestReason, Advice: "where the object has the field, " + fields.advice()}}
+		return &outcome.Remark{Text: manifestReason, Advice: "where the object has the field, " + fields.advice()}, nil
 	}
-	return nil
-}
-
-// ComputedFieldsAdvice gives the line that does stop drift at the paths, and at
-// those of the loaded resource's entries.
-func ComputedFieldsAdvice(r *workspace.Resource, paths ...schema.Path) string {
-	fields := newComputedFields(r)
-	fields.addEntries()
-	for _, path := range paths {
-		fields.addPath(path)
-	}
-	return fields.advice()
-}
-
-// computedFields gathers what a manifest's computed_fields should hold.
-type computedFields struct {
-	r        *workspace.Resource
-	scope    evaluate.Scope
-	manifest cty.Value
-	kind     string // "" if it is not known
-	wanted   []string
-	// guessed is set if a wanted field has [0] for positions that are not known.
-	guessed bool
-}
-
-func newComputedFields(r *workspace.Resource) *computedFields {
-	scope := evaluate.Likely(r.Module)
-	manifest := scope.Value(r.Argument("manifest"))
-	kind, _ := evaluate.Text(member(manifest, "kind"))
-	return &computedFields{r: r, scope: scope, manifest: manifest, kind: kind}
-}
-
-var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
-
-// kindIsSelected reports whether a rule covers the typed resource for the
-// manifest's kind, or any Kubernetes type if the kind is not known.
-func (c *computedFields) kindIsSelected(rule policy.Rule) bool {
-	if c.kind != "" {
-		typed := "kubernetes_" + strings.ToLower(wordStart.ReplaceAllString(c.kind, "${1}_$2"))
-		return c.r.Module.Selects(rule.Selectors, typed, c.r.Name) || c.r.Module.Selects(rule.Selectors, typed+"_v1", c.r.Name)
-	}
-	return slices.ContainsFunc(rule.Selectors, func(s policy.Selector) bool {
-		return slices.ContainsFunc(s.Types, func(glob string) bool { return strings.HasPrefix(glob, "kubernetes_") })
-	})
-}
-
-func (c *computedFields) addEntries() {
-	for _, entry := range c.r.List().Entries() {
-		if entry.Invalid == "" && IsManifestEntry(c.r, entry.Path) {
-			c.addPath(entry.Path)
-		}
-	}
-}
-
-func (c *computedFields) addPath(path schema.Path) {
-	if len(path) > 0 && holdsObject(path[0].Name) {
-		path = path[1:]
-	} else if len(path) > 0 && isOrdinaryArgument(c.r, path[0].Name) {
-		return
-	}
-	c.add(&fieldSearch{}, path, false)
-}
-
-// addPattern with onlyWritten leaves out a field that the manifest does not set.
-func (c *computedFields) addPattern(pattern schema.Pattern, onlyWritten bool) {
-	steps, _ := pattern.Literal()
-	anyDepth := strings.HasPrefix(pattern.String(), "**.")
-	switch {
-	case len(steps) == 0 || holdsObject(steps[0].Name):
-		c.addPath(steps)
-	case isOrdinaryArgument(c.r, steps[0].Name):
-	case onlyWritten && !c.manifest.IsKnown() && steps[0].Name != "spec":
-	default:
-		c.add(&fieldSearch{typed: true, onlyWritten: onlyWritten || anyDepth}, steps, anyDepth)
-	}
-}
-
-func (c *computedFields) add(search *fieldSearch, steps schema.Path, anyDepth bool) {
-	if anyDepth {
-		search.everywhere(c.manifest, nil, steps)
-	} else {
-		search.walk(c.manifest, nil, steps)
-	}
-	c.guessed = c.guessed || search.guessed
-	for _, field := range search.found {
-		if len(field) > 0 && !slices.Contains(c.wanted, field.String()) {
-			c.wanted = append(c.wanted, field.String())
-		}
-	}
-}
-
-// listed returns the fields that are known to be in effect.
-func (c *computedFields) listed() []string {
-	value := cty.NullVal(cty.DynamicPseudoType)
-	if expr := c.r.Argument("computed_fields"); expr != nil {
-		value = c.scope.Value(expr)
-	}
-	if value.IsNull() {
-		return []string{"metadata.annotations", "metadata.labels"} // setting the argument replaces these
-	}
-	var fields []string
-	for _, element := range elements(value) {
-		if field, known := evaluate.Text(element); known {
-			fields = append(fields, field)
-		}
-	}
-	return fields
-}
-
-func (c *computedFields) missing() []string {
-	listed := c.listed()
-	return slices.DeleteFunc(slices.Clone(c.wanted), func(field string) bool { return slices.Contains(listed, field) })
-}
-
-func (c *computedFields) advice() string {
-	missing, caveat := c.missing(), ""
-	switch {
-	case c.wanted == nil:
-		missing, caveat = []string{"spec.replicas"}, ", with the field that drifts in place of spec.replicas"
-		if listed := c.listed(); slices.Contains(listed, missing[0]) {
-			return "computed_fields is what stops drift here; put each field that drifts in it"
-		}
-	case len(missing) == 0:
-		return "no entry is needed, since computed_fields, or its default, holds " + strings.Join(c.wanted, " and ")
-	case c.guessed:
-		caveat = ", repeating [0] for each position in the list"
-	}
-	if line, ok := c.line(missing); ok {
-		return "use this argument instead" + caveat + ": computed_fields = " + line
-	}
-	return "put these in computed_fields instead, besides what it holds" + caveat + ": " + source.QuoteList(missing)
-}
-
-// line keeps whatever the argument holds now. It fails for an expression that
-// cannot be repeated on one line, or that concat would reject.
-func (c *computedFields) line(missing []string) (string, bool) {
-	expr := c.r.Argument("computed_fields")
-	if source.IsUnset(expr) {
-		return source.QuoteList(append(c.listed(), missing...)), true
-	}
-	var texts []string
-	items, diags := hcl.ExprList(expr)
-	for _, item := range items {
-		texts = append(texts, c.text(item))
-	}
-	line := "[" + strings.Join(append(texts, source.QuoteList(missing)[1:]), ", ")
-	if diags.HasErrors() {
-		if value := c.scope.Value(expr); value.IsNull() || value.Type().IsSetType() {
-			return "", false
-		}
-		line = "concat(" + c.text(expr) + ", " + source.QuoteList(missing) + ")"
-	}
-	return line, !strings.Contains(line, "\n")
-}
-
-func (c *computedFields) text(expr hcl.Expression) string {
-	i := slices.IndexFunc(c.r.Parts, func(p *workspace.Part) bool { return p.File.Name == expr.Range().Filename })
-	return string(expr.Range().SliceBytes(c.r.Parts[i].File.Source()))
+	return nil, nil
 }

@@ -1,42 +1,116 @@
 // Package provider holds what particular providers do that their schemas do not
-// tell. Each has a file of its own; this one is what the rest of tfignore calls.
+// tell. No other package names a provider or one of its types.
 package provider
 
 import (
+	"maps"
 	"path"
 	"slices"
 
-	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
-// Remark is something to tell the user, and what to do about it.
-type Remark struct {
-	Text, Advice string
+// Hooks is what one resource type does beyond its schema. Any hook may be nil, and
+// each takes a loaded resource.
+type Hooks struct {
+	// resolve stands in for the schema. Named is set if the user named the type in full.
+	resolve func(r *config.Resource, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error)
+	// Redirect is for a type on which something other than an entry stops drift.
+	// It may refuse what the rules ask, or give a reason to skip the resource.
+	Redirect func(r *config.Resource, rules []policy.Rule, named bool, out *outcome.Outcome) (skip *outcome.Remark, err error)
+	// HandOver lets outsiders own the named values.
+	HandOver func(r *config.Resource, names []string) (*edit.Proposal, error)
+
+	// FutileEntry explains an entry that is valid and stops no drift.
+	FutileEntry func(r *config.Resource, entry rewrite.Entry) (remark *outcome.Remark, breaksPlan bool)
+	// ExplainInvalid says what works instead of an entry that Terraform rejects.
+	ExplainInvalid func(entry string) *outcome.Remark
+	// InexactVersion finds a version argument that troubles the provider.
+	InexactVersion func(r *config.Resource, scope evaluate.Scope) (hcl.Expression, *outcome.Remark)
+
+	// HiddenDrift finds outside changes that a plan does not list as differences.
+	HiddenDrift func(of *planfile.Instance) []HiddenChange
+	// ExplainUpdate explains an update in which no argument changes.
+	ExplainUpdate func(of *planfile.Instance) *outcome.Remark
+	// ExplainDrift says what keeps outside changes, where no entry does.
+	ExplainDrift func(r *config.Resource, changes []InnerChange) *outcome.Remark
 }
 
-// is reports whether a resource has a type and is served by a provider of that
-// name, from whichever namespace.
-func is(r *workspace.Resource, providerName, resourceType string) bool {
-	if r.Type != resourceType {
-		return false
+type row struct {
+	types    map[string]Hooks
+	defaults Defaults
+	// setting translates a map's names and a key into a provider-wide setting, or
+	// returns nil for a map that is not this provider's.
+	setting func(parents []string, key string) (*Setting, error)
+	// instead says what to do about another provider's setting, by that one's name.
+	instead map[string]outcome.Remark
+}
+
+// table goes by a provider's name, from whichever namespace.
+var table = map[string]row{
+	"aws": {setting: awsSetting, defaults: awsDefaults},
+	"azurerm": {instead: map[string]outcome.Remark{"aws": {Text: "azurerm has no provider-wide setting for tags",
+		Advice: `add each key to the resources, as in tfignore add -t 'azurerm_*' 'tags["CreatedOn"]'`}}},
+	"helm": {types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver, ExplainInvalid: explainSetAttempt,
+		InexactVersion: inexactChartVersion, HiddenDrift: outsideValues, ExplainUpdate: explainMetadata}}},
+	"kubernetes": {setting: kubernetesSetting, types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
+		Redirect: adviseManifest, FutileEntry: judgeManifestEntry, ExplainDrift: explainManifestDrift}}},
+}
+
+// typeOwners finds a type's row without reading the resource.
+var typeOwners = func() map[string]string {
+	owners := map[string]string{}
+	for name, row := range table {
+		for resourceType := range row.types {
+			owners[resourceType] = name
+		}
 	}
-	provider, err := r.Provider()
-	return err == nil && path.Base(provider.Source) == providerName
+	return owners
+}()
+
+func nameOf(r *config.Resource) string {
+	used, _ := r.Provider() // whoever needs the schema reports the error
+	return path.Base(used.Source)
 }
 
-// IsSpecial reports whether Resolve may differ from the schema's answer.
-func IsSpecial(r *workspace.Resource) bool { return IsHelmRelease(r) || IsManifest(r) }
+// For returns the hooks of a resource's type.
+func For(r *config.Resource) Hooks {
+	if owner := typeOwners[r.Type]; owner != "" && nameOf(r) == owner {
+		return table[owner].types[r.Type]
+	}
+	return Hooks{}
+}
+
+// TypesWith lists the types whose hooks pass a test.
+func TypesWith(test func(Hooks) bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(typeOwners)), func(name string) bool { return !test(table[typeOwners[name]].types[name]) })
+}
+
+// DefaultsOf describes the keys that a resource's provider adds to its maps.
+func DefaultsOf(r *config.Resource) Defaults { return table[nameOf(r)].defaults }
+
+// OverrulesSchema reports whether Resolve may differ from the schema's answer.
+func (h Hooks) OverrulesSchema() bool { return h.resolve != nil }
 
 // Resolve spells a pattern for a loaded resource, and refuses one that is valid
 // but known not to work. The remark, if any, goes with a new entry.
-func Resolve(r *workspace.Resource, pattern schema.Pattern) (schema.Resolution, *Remark, error) {
-	switch {
-	case IsHelmRelease(r):
-		return resolveOnRelease(r, pattern)
-	case IsManifest(r):
-		resolution, err := resolveOnManifest(r, pattern)
-		return resolution, nil, err
+func Resolve(r *config.Resource, pattern schema.Pattern) (schema.Resolution, *outcome.Remark, error) {
+	return ResolveSelected(policy.Selector{}, r, pattern)
+}
+
+// ResolveSelected is Resolve for a resource that the user selected.
+func ResolveSelected(by policy.Selector, r *config.Resource, pattern schema.Pattern) (schema.Resolution, *outcome.Remark, error) {
+	if hooks := For(r); hooks.resolve != nil {
+		return hooks.resolve(r, pattern, by.NamesType(r.Type))
 	}
 	resolution, err := r.Resolve(pattern)
 	return resolution, nil, err

@@ -31,7 +31,7 @@ func annotations(out *outcome.Outcome) []annotation {
 		if finding.Fixed() {
 			continue
 		}
-		text := withResource(finding.Place, finding.Message)
+		text := withResource(finding.Place, finding.Text)
 		if finding.Advice != "" {
 			text += "\nhelp: " + finding.Advice
 		}
@@ -43,7 +43,7 @@ func annotations(out *outcome.Outcome) []annotation {
 		all = append(all, annotation{at, finding.Rule, string(finding.Severity), text, at.Column + units(finding.Excerpt.Subject)})
 	}
 	for _, change := range out.Changes {
-		all = append(all, annotation{Place: change.Place, rule: changeRule, level: "warning", text: withResource(change.Place, change.Action+" "+change.Entry)})
+		all = append(all, annotation{Place: change.Place, rule: changeRule, level: "warning", text: withResource(change.Place, string(change.Action)+" "+change.Entry)})
 	}
 	for _, entry := range out.Entries {
 		all = append(all, annotation{Place: entry.Place, rule: entryRule, level: "note", text: withResource(entry.Place, "ignores "+entry.Entry)})

@@ -49,19 +49,20 @@ func ChangesJSON(out *outcome.Outcome, written bool) string {
 }
 
 type countedSkip struct {
-	outcome.Skip
-	Count int `json:"count"`
+	Reason string `json:"reason"`
+	Advice string `json:"help,omitempty"`
+	Count  int    `json:"count"`
 }
 
 // countSkips groups the reasons that share their advice, the commonest first.
-func countSkips(skips []outcome.Skip) []countedSkip {
-	counts := map[outcome.Skip]int{}
+func countSkips(skips []outcome.Remark) []countedSkip {
+	counts := map[outcome.Remark]int{}
 	for _, skip := range skips {
 		counts[skip]++
 	}
 	var counted []countedSkip
 	for skip, count := range counts {
-		counted = append(counted, countedSkip{skip, count})
+		counted = append(counted, countedSkip{skip.Text, skip.Advice, count})
 	}
 	slices.SortFunc(counted, func(a, b countedSkip) int {
 		return cmp.Or(cmp.Compare(a.Advice, b.Advice), b.Count-a.Count, cmp.Compare(a.Reason, b.Reason))

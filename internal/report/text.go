@@ -63,7 +63,7 @@ func (p Palette) Findings(findings []outcome.Finding) string {
 		}
 		fmt.Fprintf(&text, "%s: %s: ", p.paint(bold, position(finding.Place)), p.paint(colour, finding.Rule))
 		if finding.Fixed() {
-			fmt.Fprintf(&text, "%s (%s: %s)\n", plain(finding.Message), p.paint(green, "fixed"), plain(finding.Fix.Description))
+			fmt.Fprintf(&text, "%s (%s: %s)\n", plain(finding.Text), p.paint(green, "fixed"), plain(finding.Fix.Description))
 			continue
 		}
 		number := strconv.Itoa(finding.Line)
@@ -74,7 +74,7 @@ func (p Palette) Findings(findings []outcome.Finding) string {
 			}
 			return ' '
 		}, excerpt.Before)
-		fmt.Fprintf(&text, "%s\n %s | %s\n%s | %s%s %s in %s\n", plain(finding.Message),
+		fmt.Fprintf(&text, "%s\n %s | %s\n%s | %s%s %s in %s\n", plain(finding.Text),
 			number, plain(excerpt.Before+excerpt.Subject+excerpt.After),
 			gutter, indent, p.paint(colour, strings.Repeat("^", max(1, len([]rune(excerpt.Subject))))), finding.Severity, plain(finding.Resource))
 		if finding.Advice != "" {
@@ -109,12 +109,12 @@ func (p Palette) Entries(entries []outcome.Entry) string {
 func (p Palette) Messages(messages []outcome.Message) string {
 	const repeats = 5
 	var text strings.Builder
-	advised, seen, total := map[string]bool{}, map[[2]string]int{}, map[[2]string]int{}
+	advised, seen, total := map[string]bool{}, map[outcome.Remark]int{}, map[outcome.Remark]int{}
 	for _, message := range messages {
-		total[[2]string{message.Text, message.Advice}]++
+		total[message.Remark]++
 	}
 	for _, message := range messages {
-		key := [2]string{message.Text, message.Advice}
+		key := message.Remark
 		seen[key]++
 		capped := message.Level == outcome.Note && total[key] > repeats+1
 		if capped && seen[key] > repeats {
@@ -150,7 +150,7 @@ func (p Palette) help(advice string) string {
 }
 
 // Skips prints how many resources were skipped for each reason.
-func (p Palette) Skips(skips []outcome.Skip) string {
+func (p Palette) Skips(skips []outcome.Remark) string {
 	var text strings.Builder
 	counted := countSkips(skips)
 	for i, skip := range counted {

@@ -7,103 +7,92 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 )
 
-// survey holds the module calls of a whole repository, whatever the run's
+// callerIndex holds the module calls of a whole repository, whatever the run's
 // targets are, so that no finding depends on which files were named. It keeps
 // paths and opens a module again when asked, since a monorepo's are too many to hold.
-type survey struct {
-	workspace    *Workspace
+type callerIndex struct {
+	project      *config.Project
 	directories  []string
 	mayCall      map[string][]string // the directories that name a local module, by its path
-	modules      parallel.Memo[string, *Module]
-	callers      parallel.Memo[string, []Caller]
-	foreignCalls func() []foreignCall
+	modules      parallel.Memo[string, *config.Module]
+	callers      parallel.Memo[string, []config.Caller]
+	foreignCalls func() []*config.Node
 }
 
-// Caller is a module block with a local source, and the module that holds it.
-type Caller struct {
-	Module *Module
-	Call   *ModuleCall
+// CallersOf returns the calls to a module from its repository or, outside of one,
+// from below the current directory or the target.
+func (w *Workspace) CallersOf(m *config.Module) []config.Caller {
+	return w.indexFor(m.Path).callersOf(m.Path)
 }
 
-// Callers returns the calls to the module from its repository or, outside of
-// one, from below the current directory or the target. The first use reads all of that.
-func (m *Module) Callers() []Caller { return m.survey().callersOf(m.path) }
-
-func (m *Module) survey() *survey {
-	w, top := m.workspace, repositoryOf(m.path)
+func (w *Workspace) indexFor(dir string) *callerIndex {
+	top := repositoryOf(dir)
 	for _, tree := range w.trees {
-		if top == "" && within(m.path, tree) && filepath.Dir(tree) != tree {
+		if top == "" && config.Within(dir, tree) && filepath.Dir(tree) != tree {
 			top = tree
 		}
 	}
-	top = cmp.Or(top, m.path)
-	found, _ := w.surveys.Get(top, func() (*survey, error) { return w.survey(top), nil })
+	top = cmp.Or(top, dir)
+	found, _ := w.indexes.Get(top, func() (*callerIndex, error) { return w.indexCallers(top), nil })
 	return found
 }
 
-func (w *Workspace) survey(top string) *survey {
+func (w *Workspace) indexCallers(top string) *callerIndex {
 	// A run of its own keeps the flags, the progress line and what may be edited apart.
-	apart := &Workspace{Options: Options{Catalog: w.Catalog}, cwd: w.cwd, trees: []string{top}}
-	found := &survey{workspace: apart, mayCall: map[string][]string{}}
+	apart := newAt(Options{Catalog: w.Catalog, FS: w.FS}, w.project.Cwd, top)
+	found := &callerIndex{project: apart.project, mayCall: map[string][]string{}}
 	found.foreignCalls = sync.OnceValue(found.readForeignCalls)
-	_, _ = apart.surveys.Get(top, func() (*survey, error) { return found, nil }) // for the callers' callers
+	_, _ = apart.indexes.Get(top, func() (*callerIndex, error) { return found, nil }) // for the callers' callers
 	var mutex sync.Mutex
-	_, _ = apart.Run([]string{w.display(top)}, func(m *Module, _ *outcome.Outcome) {
-		named := m.mayCall()
+	_, _ = apart.Run([]string{w.project.Display(top)}, func(m *Module, _ *outcome.Outcome) {
+		named := namedDirectories(m.Module)
 		mutex.Lock()
 		defer mutex.Unlock()
-		found.directories = append(found.directories, m.path)
+		found.directories = append(found.directories, m.Path)
 		for _, path := range named {
-			found.mayCall[path] = append(found.mayCall[path], m.path)
+			found.mayCall[path] = append(found.mayCall[path], m.Path)
 		}
 	})
 	slices.Sort(found.directories)
 	return found
 }
 
-// mayCall returns every directory that a string in a module block names. Most
+// namedDirectories returns every directory that a string in a module block names. Most
 // blocks need no parse for that, and callersOf sorts out the real calls.
-func (m *Module) mayCall() []string {
+func namedDirectories(m *config.Module) []string {
 	blocks, _ := m.Find("module", "./")
 	var texts, paths []string
 	for _, block := range blocks {
 		if block.Mentions(`\`) || block.Mentions("<<") { // JSON, an escape or a heredoc
-			texts = append(texts, block.text("source"))
+			texts = append(texts, block.Literal("source"))
 		} else {
 			texts = append(texts, strings.Split(string(block.Text), `"`)...)
 		}
 	}
-	texts = slices.DeleteFunc(texts, func(text string) bool { return !isLocal(text) })
+	texts = slices.DeleteFunc(texts, func(text string) bool { return !config.IsLocalSource(text) })
 	slices.Sort(texts)
 	for _, text := range slices.Compact(texts) {
-		paths = append(paths, m.localPath(text))
+		paths = append(paths, m.LocalPath(text))
 	}
 	return paths
 }
 
-func (s *survey) open(path string) (*Module, error) {
-	dir, err := listWhole(s.workspace.display(path), path)
-	if err != nil {
-		return nil, err
-	}
-	return s.workspace.open(dir)
-}
-
-func (s *survey) callersOf(path string) []Caller {
-	found, _ := s.callers.Get(path, func() (callers []Caller, _ error) {
+func (s *callerIndex) callersOf(path string) []config.Caller {
+	found, _ := s.callers.Get(path, func() (callers []config.Caller, _ error) {
 		for _, dir := range slices.Compact(slices.Sorted(slices.Values(s.mayCall[path]))) {
-			m, err := s.modules.Get(dir, func() (*Module, error) { return s.open(dir) })
+			m, err := s.modules.Get(dir, func() (*config.Module, error) { return s.project.OpenDir(s.project.Display(dir), dir) })
 			if err != nil {
 				continue
 			}
 			calls, _ := m.Calls()
 			for _, call := range calls {
-				if m.localPath(call.Source) == path {
-					callers = append(callers, Caller{m, call})
+				if m.LocalPath(call.Source) == path {
+					callers = append(callers, config.Caller{Module: m, Call: call})
 				}
 			}
 		}
@@ -112,24 +101,15 @@ func (s *survey) callersOf(path string) []Caller {
 	return found
 }
 
-func (s *survey) readForeignCalls() []foreignCall {
-	return slices.Concat(parallel.Map(s.directories, func(path string) []foreignCall {
+func (s *callerIndex) readForeignCalls() []*config.Node {
+	return slices.Concat(parallel.Map(s.directories, func(path string) []*config.Node {
 		if s.callersOf(path) != nil {
 			return nil // only a root module is initialised
 		}
-		m, err := s.open(path)
+		m, err := s.project.OpenDir(s.project.Display(path), path)
 		if err != nil {
 			return nil
 		}
-		return m.foreignCalls()
+		return foreignCalls(m)
 	})...)
-}
-
-// localPath returns the directory that a call's source names, or "" for none.
-func (m *Module) localPath(address string) string {
-	if !isLocal(address) {
-		return ""
-	}
-	path, _ := filepath.EvalSymlinks(filepath.Join(m.path, filepath.FromSlash(address)))
-	return path
 }

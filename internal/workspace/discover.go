@@ -8,47 +8,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// directory is a module before any of its files is read.
+// directory is a module and the files of it that the user asked for.
 type directory struct {
-	name  string // as messages call it
-	path  string // absolute, with links resolved
-	files []listedFile
-	// root is the path of the root module, where that is known.
-	root string
-	// call is set for a module that init installed, as in "app.db".
-	call string
+	config.Listing
+	named []string // in order
 }
 
-type listedFile struct {
-	name   string
-	link   bool
-	target bool // the user asked for it
-}
-
-// isConfig reports whether Terraform or OpenTofu loads a file of this name.
-func isConfig(name string) bool {
-	base := strings.TrimSuffix(name, ".json")
-	return name[0] != '.' && (strings.HasSuffix(base, ".tf") || strings.HasSuffix(base, ".tofu"))
-}
-
-func list(name, path string) (*directory, []fs.DirEntry, error) {
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, nil, source.FileError(name, err)
-	}
-	dir := &directory{name: name, path: path}
-	for _, entry := range entries {
-		if link := entry.Type()&fs.ModeSymlink != 0; (link || entry.Type().IsRegular()) && isConfig(entry.Name()) {
-			dir.files = append(dir.files, listedFile{name: entry.Name(), link: link})
-		}
-	}
-	return dir, entries, nil
+func (d *directory) isNamed(file *config.File) bool {
+	_, found := slices.BinarySearch(d.named, filepath.Base(file.Path))
+	return found
 }
 
 // discovery gathers each directory once, however many targets reach it.
@@ -69,7 +44,7 @@ func (w *Workspace) discover(targets []string, out *outcome.Outcome) ([]*directo
 			out.Report(outcome.Place{File: target}, err)
 		}
 	}
-	return slices.SortedFunc(maps.Values(d.found), func(a, b *directory) int { return strings.Compare(a.name, b.name) }), nil
+	return slices.SortedFunc(maps.Values(d.found), func(a, b *directory) int { return strings.Compare(a.Dir, b.Dir) }), nil
 }
 
 func (d discovery) addTarget(target string, isDir bool) error {
@@ -77,12 +52,12 @@ func (d discovery) addTarget(target string, isDir bool) error {
 	if err != nil {
 		return source.FileError(target, err)
 	}
-	if inDataDir(resolved) {
+	if config.InDataDir(resolved) {
 		d.out.Note(outcome.Place{File: target}, "skipped, because init owns everything under .terraform",
 			"to reach an installed module, name the root module and pass --modules")
 		return nil
 	}
-	if !within(resolved, d.cwd) {
+	if !config.Within(resolved, d.project.Cwd) {
 		d.trees = append(d.trees, resolved)
 	}
 	if isDir {
@@ -95,23 +70,20 @@ func (d discovery) addTarget(target string, isDir bool) error {
 	}
 	dir := d.found[path]
 	if dir == nil {
-		if dir, _, err = list(filepath.Dir(target), path); err != nil {
+		dir = &directory{}
+		if dir.Listing, _, err = d.project.List(filepath.Dir(target), path); err != nil {
 			return err
 		}
 		d.found[path] = dir
 	}
-	at, ok := slices.BinarySearchFunc(dir.files, filepath.Base(target), func(f listedFile, name string) int { return strings.Compare(f.name, name) })
-	switch {
-	case ok:
-		dir.files[at].target = true
-	case filepath.Base(target) != policy.FileName:
+	switch name := filepath.Base(target); {
+	case slices.Contains(dir.FileNames(), name):
+		at, _ := slices.BinarySearch(dir.named, name)
+		dir.named = slices.Insert(dir.named, at, name)
+	case name != policy.FileName:
 		return &source.Error{File: target, Text: "not a file that Terraform loads; name a .tf or .tofu file, or a directory"}
 	}
 	return nil
-}
-
-func inDataDir(path string) bool {
-	return slices.Contains(strings.Split(path, string(filepath.Separator)), ".terraform")
 }
 
 // visit is a directory that a walk has yet to list.
@@ -140,27 +112,29 @@ func (d discovery) walk(name, path string) {
 				continue
 			}
 			if listed.gitErr != nil {
-				d.out.Note(outcome.Place{File: listed.dir.name}, "git-ignored files are not skipped, because git failed: "+listed.gitErr.Error(),
+				d.out.Note(outcome.Place{File: listed.dir.Dir}, "git-ignored files are not skipped, because git failed: "+listed.gitErr.Error(),
 					"mend that, or leave them out with --exclude")
 			}
-			d.add(listed.dir)
+			if len(listed.dir.FileNames()) > 0 {
+				d.add(listed.dir)
+			}
 			level = append(level, listed.below...)
 		}
 	}
 }
 
 func (d discovery) visit(at visit) listing {
-	dir, entries, err := list(at.name, at.path)
+	listed, entries, err := d.project.List(at.name, at.path)
 	if err != nil {
 		return listing{err: err}
 	}
 	if at.asksGit || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }) {
 		at.ignored, err = gitIgnored(at.path)
 	}
-	for i, file := range dir.files {
-		dir.files[i].target = len(at.ignored) == 0 || !at.ignored[filepath.Join(at.path, file.name)]
-	}
-	return listing{dir: dir, below: d.subdirectories(at, entries), gitErr: err}
+	named := slices.DeleteFunc(listed.FileNames(), func(name string) bool {
+		return len(at.ignored) > 0 && at.ignored[filepath.Join(at.path, name)]
+	})
+	return listing{dir: &directory{listed, named}, below: d.subdirectories(at, entries), gitErr: err}
 }
 
 func (d discovery) subdirectories(at visit, entries []fs.DirEntry) []visit {
@@ -178,29 +152,8 @@ func (d discovery) subdirectories(at visit, entries []fs.DirEntry) []visit {
 }
 
 func (d discovery) add(dir *directory) {
-	if len(dir.files) == 0 {
-		return
+	if known := d.found[dir.Path]; known != nil {
+		dir.named = slices.Compact(slices.Sorted(slices.Values(append(dir.named, known.named...))))
 	}
-	if known := d.found[dir.path]; known != nil {
-		for i, file := range dir.files {
-			dir.files[i].target = file.target || slices.Contains(known.files, listedFile{file.name, file.link, true})
-		}
-	}
-	d.found[dir.path] = dir
-}
-
-// VariableFiles lists the files in dir that Terraform loads variables from by
-// itself. Later ones win.
-func VariableFiles(dir string) []string {
-	var fixed, automatic []string
-	entries, _ := os.ReadDir(dir) // the module was just listed
-	for _, entry := range entries {
-		switch name := strings.TrimSuffix(entry.Name(), ".json"); {
-		case name == "terraform.tfvars":
-			fixed = append(fixed, entry.Name())
-		case strings.HasSuffix(name, ".auto.tfvars"):
-			automatic = append(automatic, entry.Name())
-		}
-	}
-	return append(fixed, automatic...)
+	d.found[dir.Path] = dir
 }

@@ -1,17 +1,14 @@
 package workspace
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/internal/source"
 )
 
 type policyFile struct {
@@ -24,14 +21,14 @@ type policyFile struct {
 func (w *Workspace) policyFor(dir string) (*policyFile, error) {
 	return w.policies.Get(dir, func() (*policyFile, error) {
 		path := filepath.Join(dir, policy.FileName)
-		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		if !w.FS.Exists(path) {
 			if filepath.Dir(dir) == dir || isRepository(dir) {
 				return &policyFile{Policy: &policy.Policy{}}, nil
 			}
 			return w.policyFor(filepath.Dir(dir))
 		}
-		name := w.display(path)
-		src, err := source.Read(name, policy.MaxBytes)
+		name := w.project.Display(path)
+		src, err := w.project.Read(name, path, policy.MaxBytes)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +56,7 @@ func (w *Workspace) excludedByFlag(name, path string) bool {
 }
 
 func excludedFrom(dir, path string, globs []string) bool {
-	if len(globs) == 0 || !within(path, dir) {
+	if len(globs) == 0 || !config.Within(path, dir) {
 		return false
 	}
 	return excluded(strings.TrimLeft(path[len(dir):], `/\`), globs)

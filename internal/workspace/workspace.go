@@ -1,16 +1,17 @@
-// Package workspace finds Terraform files, reads each directory as a module,
-// runs a command over the modules and writes what it changed.
+// Package workspace finds Terraform files, decides which of them a run may edit,
+// and runs a command over their modules, in parallel and in order.
 package workspace
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
@@ -19,7 +20,9 @@ import (
 
 // Options says what a run may read and edit.
 type Options struct {
-	Catalog  *schema.Catalog
+	Catalog *schema.Catalog
+	// FS is the disk unless it is set.
+	FS       config.FS
 	Selector policy.Selector
 	Exclude  []string
 	// Modules holds globs for the installed modules to reach.
@@ -32,12 +35,10 @@ type Workspace struct {
 	// Done and Total count directories, for a progress line.
 	Done, Total atomic.Int64
 
-	cwd      string
+	project  *config.Project
 	trees    []string // where a symbolic link may lead
 	policies parallel.Memo[string, *policyFile]
-	locks    parallel.Memo[string, map[string]string]
-	surveys  parallel.Memo[string, *survey]
-	matches  parallel.Memo[[2]string, []schema.Match]
+	indexes  parallel.Memo[string, *callerIndex]
 }
 
 // New starts a run in the current directory.
@@ -49,7 +50,14 @@ func New(options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the current directory: %w", err)
 	}
-	return &Workspace{Options: options, cwd: cwd, trees: []string{cwd}}, nil
+	return newAt(options, cwd, cwd), nil
+}
+
+func newAt(options Options, cwd, tree string) *Workspace {
+	options.FS = cmp.Or[config.FS](options.FS, Disk{})
+	w := &Workspace{Options: options, trees: []string{tree}}
+	w.project = &config.Project{FS: options.FS, Repository: w, Catalog: options.Catalog, Cwd: cwd}
+	return w
 }
 
 // Run visits the module of every directory that the targets reach, in parallel,
@@ -67,72 +75,37 @@ func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome))
 	for _, result := range parallel.Map(directories, func(dir *directory) *outcome.Outcome {
 		defer w.Done.Add(1)
 		result := &outcome.Outcome{}
-		if module, err := w.open(dir); err != nil {
+		if module, err := w.admit(w.project.Open(dir.Listing), dir.isNamed); err != nil {
 			result.Report(outcome.Place{}, err)
 		} else {
 			visit(module, result)
 			module.noteUnreadContext(result)
-			module.collect(result)
+			module.Edits.Collect(result)
 		}
 		return result
 	}) {
 		out.Merge(result)
 	}
-	mergeLinked(out)
+	edit.MergeLinked(out)
 	return out, nil
-}
-
-// mergeLinked leaves one edit for a file that several symbolic links lead to.
-func mergeLinked(out *outcome.Outcome) {
-	first := map[string]outcome.File{}
-	dropped := map[string]bool{}
-	for _, file := range out.Files {
-		switch other, ok := first[file.Path]; {
-		case !ok:
-			first[file.Path] = file
-		case bytes.Equal(file.After, other.After):
-			out.Changes = slices.DeleteFunc(out.Changes, func(c outcome.Change) bool { return c.File == file.Name })
-		default:
-			dropped[file.Name], dropped[other.Name] = true, true
-			out.Report(outcome.Place{File: file.Name}, outcome.Refuse(
-				fmt.Sprintf("this is the same file as %s, and the two directories need different edits", other.Name),
-				"pin the same provider version in both, or replace the link by a copy"))
-		}
-	}
-	out.Files = slices.DeleteFunc(out.Files, func(file outcome.File) bool { return first[file.Path].Name != file.Name })
-	out.Retract(dropped)
-}
-
-// within reports whether path is dir or lies below it.
-func within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
 }
 
 // resolve returns the absolute path of name with every link followed.
 func (w *Workspace) resolve(name string) (string, error) {
 	if !filepath.IsAbs(name) {
-		name = filepath.Join(w.cwd, name)
+		name = filepath.Join(w.project.Cwd, name)
 	}
-	return filepath.EvalSymlinks(name)
-}
-
-// display returns the shortest way to call an absolute path.
-func (w *Workspace) display(path string) string {
-	if relative, err := filepath.Rel(w.cwd, path); err == nil && len(relative) < len(path) {
-		return relative
-	}
-	return path
+	return w.FS.Resolve(name)
 }
 
 // DiffRoot returns the directory that a diff of the files is relative to: the
 // current one if it holds them all, since git apply takes no path with "..".
 func (w *Workspace) DiffRoot(files []outcome.File) (root string, isCurrent bool) {
 	holdsAll := func(dir string) bool {
-		return !slices.ContainsFunc(files, func(f outcome.File) bool { return !within(f.Path, dir) })
+		return !slices.ContainsFunc(files, func(f outcome.File) bool { return !config.Within(f.Path, dir) })
 	}
-	if holdsAll(w.cwd) {
-		return w.cwd, true
+	if holdsAll(w.project.Cwd) {
+		return w.project.Cwd, true
 	}
 	for root = filepath.Dir(files[0].Path); !holdsAll(root) && filepath.Dir(root) != root; {
 		root = filepath.Dir(root)

@@ -1,0 +1,84 @@
+// Package edit turns proposals into files. A Set composes them by block, verifies
+// the result, and accepts or refuses each one whole.
+package edit
+
+import (
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/splice"
+	"github.com/tfignore/tfignore/rewrite"
+)
+
+// Proposal is a change to one block. Making one changes nothing.
+type Proposal struct {
+	// Place is where a refusal is reported.
+	Place outcome.Place
+	Block config.Declaration
+	// List is what Resource's list should become. Both are nil for other blocks.
+	Resource *config.Resource
+	List     *rewrite.List
+	// Splices change the block's other arguments.
+	Splices []Splice
+
+	// Changes, Messages and Findings are reported if the proposal is accepted.
+	Changes []outcome.Change
+	outcome.Messages
+	Findings []outcome.Finding
+	// IfRefused holds the findings that stand otherwise.
+	IfRefused []outcome.Finding
+}
+
+// To starts a proposal for a loaded resource, with a copy of its list to change.
+func To(r *config.Resource) *Proposal {
+	return &Proposal{Place: r.Place(), Block: r.Home.Declaration, Resource: r, List: r.List()}
+}
+
+// Record describes a change to the resource's list.
+func (p *Proposal) Record(action outcome.Action, entry string) {
+	p.Changes = append(p.Changes, outcome.Change{Place: p.Resource.EditPlace(), Action: action, Entry: entry})
+}
+
+// Operation is what a Splice does.
+type Operation int
+
+// The operations.
+const (
+	SetArgument Operation = iota
+	AppendElement
+	RemoveElement
+	RemoveBlock
+)
+
+// Splice is a change to an argument, to a list in one, or to a nested block.
+type Splice struct {
+	Operation Operation
+	// Parent is the type of the nested block that holds Name, or "".
+	Parent, Name  string
+	Text, Comment string
+	// Position counts in the block as it was read.
+	Position int
+}
+
+func (s Splice) removes() bool { return s.Operation == RemoveElement || s.Operation == RemoveBlock }
+
+// makeSplices removes last, and from the end, so that every position still holds:
+//
+//	[a, b, c]  append d, remove 0, remove 2  →  [a, b, c, d]  →  [a, b, d]  →  [b, d]
+func makeSplices(editor *splice.Editor, splices []Splice) {
+	removals := slices.DeleteFunc(slices.Clone(splices), func(s Splice) bool { return !s.removes() })
+	slices.SortStableFunc(removals, func(a, b Splice) int { return b.Position - a.Position })
+	for _, s := range append(slices.DeleteFunc(slices.Clone(splices), Splice.removes), removals...) {
+		switch s.Operation {
+		case SetArgument:
+			editor.SetArgument(s.Parent, s.Name, s.Text)
+		case AppendElement:
+			editor.EditList(s.Parent, s.Name, func(list *splice.List) { list.Append(s.Text, s.Comment) })
+		case RemoveElement:
+			editor.EditList(s.Parent, s.Name, func(list *splice.List) { list.Remove(s.Position) })
+		case RemoveBlock:
+			editor.RemoveBlock(s.Name, s.Position)
+		}
+	}
+}

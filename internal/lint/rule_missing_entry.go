@@ -1,0 +1,139 @@
+package lint
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/mend"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/rewrite"
+	"github.com/tfignore/tfignore/schema"
+)
+
+var missingEntry = &Rule{
+	Name: "missing-entry", Severity: outcome.Error,
+	Summary: "The policy requires an entry that is not there",
+	Detail: "A block in `.tfignore.hcl` selects the resource or provider, and nothing covers the entry, or a broader one does and the block has " +
+		"`narrow = true`. It is a warning where the provider's version is too uncertain to spell the entry.",
+	Fix:           "applied by `--fix`, since the policy asked for it",
+	checkResource: findMissingEntry, checkModule: findMissingSettings, stage: requiring, beforeLoad: true,
+}
+
+// cannotMeet is for a requirement that no edit can meet.
+func cannotMeet(block config.Declaration, label, entry string, why *outcome.Refusal) problem {
+	return onHeader(block, entry, requires(label, entry)+", but "+why.Text, why.Advice)
+}
+
+func findMissingEntry(s *subject) []problem {
+	problems, base := findUnspellable(s), s.r.Parts[0].Declaration
+	if len(s.wants) == 0 {
+		return problems
+	}
+	merged := s.list.Clone()
+	results, err := mend.Merge(s.r, merged, s.wants, rewrite.Mode{})
+	if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
+		problems = append(problems, cannotMeet(base, s.wants[0].Label, mend.JoinWants(s.wants), refusal))
+	}
+	for _, result := range slices.DeleteFunc(results, func(r rewrite.Result) bool { return !r.Edits() }) {
+		entry := mend.JoinPaths(result.Paths)
+		p := onHeader(base, entry, requires(mend.WantAt(s.wants, result.Paths[0]).Label, entry), "")
+		p.fix = &fix{Fix: outcome.Fix{Description: "add the entry", Required: true}, list: merged}
+		if result.Action == rewrite.Narrowed {
+			p.Text += " in place of " + result.Text
+			p.fix.Description, p.fix.notes = "narrow the entry", mend.Announce(s.r, s.scope, result)
+		}
+		problems = append(problems, p)
+	}
+	return problems
+}
+
+// findUnspellable reports what was refused, and a missing field on a type that the
+// policy names in full.
+func findUnspellable(s *subject) (problems []problem) {
+	for _, unmet := range s.unmet {
+		var refusal *outcome.Refusal
+		var lacking *schema.Problem
+		rule, isCertain := unmet.rule, !errors.As(unmet.err, new(*config.DisagreementError))
+		if errors.As(unmet.err, &lacking) && lacking.Cause == schema.NoField && rule.Preset == "" && rule.Selectors[0].NamesType(s.r.Type) {
+			candidates, _ := s.r.Candidates()
+			isCertain = candidates[0].Fit == schema.Exact
+			refusal = &outcome.Refusal{Text: lacking.Error(), Advice: fmt.Sprintf("correct the block at %s:%d", rule.At.Filename, rule.At.Start.Line)}
+		} else if !errors.As(unmet.err, &refusal) {
+			continue
+		}
+		p := cannotMeet(s.r.Parts[0].Declaration, rule.Label, unmet.pattern.String(), refusal)
+		if !isCertain {
+			p.severity = outcome.Warning
+		}
+		problems = append(problems, p)
+	}
+	return problems
+}
+
+func findMissingSettings(c *checker, rule *Rule, out *outcome.Outcome) {
+	var settings []provider.Setting
+	for _, required := range c.Rules {
+		found, err := provider.Settings([]policy.Rule{required})
+		if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
+			out.Report(outcome.Place{}, source.ErrorAt(required.At, refusal.Text+"; "+refusal.Advice))
+		}
+		settings = append(settings, found...)
+	}
+	if settings == nil {
+		return
+	}
+	blocks, err := c.module.Providers()
+	for _, block := range blocks {
+		err = cmp.Or(err, c.requireSettings(rule, block, settings, out))
+	}
+	if err != nil {
+		out.Report(outcome.Place{}, err)
+	}
+}
+
+func (c *checker) requireSettings(rule *Rule, block *config.ProviderBlock, settings []provider.Setting, out *outcome.Outcome) error {
+	var fixable []problem
+	var pending []provider.Setting
+	place := block.Place()
+	for _, setting := range settings {
+		if !setting.AppliesTo(block.Source) || block.IsProxy() {
+			continue
+		}
+		present, err := setting.IsIn(block)
+		var remark *outcome.Remark
+		if err == nil && !present {
+			remark, err = setting.Inspect(c.module.Module, block)
+		}
+		var refusal *outcome.Refusal
+		switch p := onHeader(block.Parts[0], setting.Entry(), requires(setting.Label, setting.Entry()), "").of(rule); {
+		case errors.As(err, &refusal):
+			out.Findings = append(out.Findings, c.findings(place.Resource, out, cannotMeet(p.block, setting.Label, p.entry, refusal).of(rule))...)
+		case err != nil:
+			return err
+		case !present && c.shows(p):
+			p.fix = &fix{Fix: outcome.Fix{Description: "add it to the list", Required: true, Proposed: c.Fix}}
+			fixable, pending = append(fixable, p), append(pending, setting)
+			if remark != nil {
+				out.Note(place, remark.Text, remark.Advice)
+			}
+		}
+	}
+	found := c.findings(place.Resource, out, fixable...)
+	if c.Fix {
+		proposal, err := provider.ProposeSettings(block, pending, outcome.Add)
+		if err == nil {
+			proposal.Findings, proposal.IfRefused = found, found
+			c.module.Edits.Submit(proposal, out)
+			return nil
+		}
+		out.Report(place, err)
+	}
+	out.Findings = append(out.Findings, found...)
+	return nil
+}

@@ -1,0 +1,62 @@
+package workspace
+
+import (
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
+)
+
+// NameInstalled picks, among the calls that share a directory, the one that the
+// flags ask for, or else the policy.
+func (w *Workspace) NameInstalled(installed config.Installation) string {
+	candidates := installed.SharedBy
+	prefer := func(globs []string) {
+		isOther := func(call string) bool { return !policy.MatchCall(globs, call) }
+		if preferred := slices.DeleteFunc(slices.Clone(candidates), isOther); len(preferred) > 0 {
+			candidates = preferred
+		}
+	}
+	prefer(w.Modules)
+	for _, glob := range w.Selector.Resources {
+		call, _ := policy.SplitAddress(glob)
+		prefer([]string{call})
+	}
+	if governing, err := w.policyFor(installed.Root); err == nil {
+		for _, rule := range governing.Rules {
+			prefer(rule.Modules)
+		}
+	}
+	if slices.Contains(candidates, installed.Key) {
+		return installed.Key
+	}
+	return candidates[0]
+}
+
+// installedUnder returns the installed modules of the roots that --modules selects.
+func (w *Workspace) installedUnder(roots []*directory, out *outcome.Outcome) []*directory {
+	var found []*directory
+	seen := map[string]bool{}
+	for _, root := range roots {
+		installed, err := w.project.InstalledIn(root.Dir, root.Path)
+		if err != nil {
+			out.Report(outcome.Place{}, err)
+		}
+		for _, each := range installed {
+			if !policy.MatchCall(w.Modules, each.Key) || w.excludedByFlag(root.Dir, root.Path) {
+				continue
+			}
+			if listing, err := w.project.ListInstalled(each); err != nil {
+				out.Report(outcome.Place{File: root.Dir}, err)
+			} else if !seen[listing.Path] {
+				found, seen[listing.Path] = append(found, &directory{Listing: listing}), true
+			}
+		}
+	}
+	if len(found) == 0 {
+		out.Note(outcome.Place{}, "--modules found no installed module to reach",
+			"run terraform init in the root module first, and check the glob against the module's call name")
+	}
+	return found
+}

@@ -1,0 +1,169 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// Below this many files or resources, the other directories keep the cores busy.
+const parallelFrom = 32
+
+// Module is a module as one run sees it. All of its files are context, and only
+// its targets are reported on or edited.
+type Module struct {
+	*config.Module
+	Edits *edit.Set
+	// Selector holds -t and -r.
+	Selector policy.Selector
+
+	workspace *Workspace
+	policy    *policyFile
+	targets   map[*config.File]bool
+}
+
+// admit makes targets of the files that were asked for and are not excluded.
+func (w *Workspace) admit(module *config.Module, isNamed func(*config.File) bool) (*Module, error) {
+	m := &Module{Module: module, Selector: w.Selector, workspace: w, targets: map[*config.File]bool{}}
+	m.Edits = edit.NewSet(module, m.permit)
+	governed := m.Path
+	if m.Installed != nil {
+		governed = m.Installed.Root
+	}
+	var err error
+	if m.policy, err = w.policyFor(governed); err != nil {
+		return nil, err
+	}
+	for _, file := range m.Files {
+		if m.Installed != nil || isNamed(file) && !m.excludes(file.Name, file.Path) {
+			m.targets[file] = true
+		}
+	}
+	return m, nil
+}
+
+func (m *Module) excludes(name, path string) bool {
+	return m.policy.excludes(path) || m.workspace.excludedByFlag(name, path)
+}
+
+// IsTarget reports whether the run reports on a file and may edit it.
+func (m *Module) IsTarget(file *config.File) bool { return m.targets[file] }
+
+// HasTarget is false if the run reached the module but may use none of its files.
+func (m *Module) HasTarget() bool { return len(m.targets) > 0 }
+
+// permit returns the path at which a file may be written, or a refusal.
+func (m *Module) permit(file *config.File) (string, error) {
+	if !m.targets[file] {
+		return "", outcome.Refuse(fmt.Sprintf("the edit belongs in %s, which is not among the files to edit", file.Name),
+			"name that file as a target too, and check that it is not excluded")
+	}
+	if !file.IsLink {
+		return file.Path, nil
+	}
+	path, err := m.Project.FS.Resolve(file.Path)
+	if err != nil {
+		return "", source.FileError(file.Name, err)
+	}
+	if config.InDataDir(path) || m.excludes(m.Project.Display(path), path) ||
+		!slices.ContainsFunc(m.workspace.trees, func(tree string) bool { return config.Within(path, tree) }) {
+		return "", outcome.Refuse(fmt.Sprintf("%s is a link to %s, which is outside the files to edit", file.Name, path),
+			"name the link or its target on the command line")
+	}
+	return path, nil
+}
+
+// Rules returns the policy's rules that cover the module.
+func (m *Module) Rules() []policy.Rule {
+	return slices.DeleteFunc(slices.Clone(m.policy.Rules), func(rule policy.Rule) bool { return !m.isOwnOrIn(rule.Modules) })
+}
+
+// MayEdit reports whether the module is the user's own, or --modules selects it.
+func (m *Module) MayEdit() bool { return m.isOwnOrIn(m.workspace.Modules) }
+
+func (m *Module) isOwnOrIn(globs []string) bool {
+	return m.Installed == nil || slices.ContainsFunc(m.Installed.SharedBy, func(call string) bool { return policy.MatchCall(globs, call) })
+}
+
+// Declarations returns the blocks of the target files that mention any of the
+// words, and reports those files that do not parse. Where there are override
+// files, it returns the blocks of all files.
+func (m *Module) Declarations(out *outcome.Outcome, words ...string) []config.Declaration {
+	if !m.HasTarget() {
+		return nil
+	}
+	if m.HasOverrides {
+		words = []string{""}
+	}
+	type result struct {
+		blocks []*source.Block
+		err    error
+	}
+	split := func(file *config.File) (r result) {
+		if m.targets[file] || file.IsOverride {
+			r.blocks, r.err = file.CheckedBlocks(words...)
+		} else if m.HasOverrides {
+			r.blocks, r.err = file.Blocks(words...)
+		}
+		return r
+	}
+	var found []config.Declaration
+	for i, r := range parallel.MapIf(len(m.Files) >= parallelFrom, m.Files, split) {
+		switch file := m.Files[i]; {
+		case r.err == nil:
+			for _, block := range r.blocks {
+				found = append(found, config.Declaration{Block: block, File: file})
+			}
+		case m.targets[file] || file.IsOverride:
+			out.Report(outcome.Place{}, r.err)
+		}
+	}
+	return found
+}
+
+// Selected returns the resources among the declarations that -t and -r select
+// and that have a part in a target file.
+func (m *Module) Selected(declarations []config.Declaration) []*config.Resource {
+	return slices.DeleteFunc(m.Resources(declarations), func(r *config.Resource) bool {
+		return !m.Selector.SelectsIn(m.Installed.CallPaths(), r.Type, r.Name) ||
+			!slices.ContainsFunc(r.Parts, func(p *config.Part) bool { return m.targets[p.File] })
+	})
+}
+
+// Proposer looks at one resource, and may return a change to it.
+type Proposer func(*config.Resource, *outcome.Outcome) (*edit.Proposal, error)
+
+// Each visits resources, submits their proposals and merges the outcomes in
+// order. An error becomes a message about its resource.
+func (m *Module) Each(resources []*config.Resource, out *outcome.Outcome, propose Proposer) {
+	// With overrides, two resources may share a block, and then their order counts.
+	for _, result := range parallel.MapIf(len(resources) >= parallelFrom && !m.HasOverrides, resources, func(r *config.Resource) *outcome.Outcome {
+		result := &outcome.Outcome{}
+		if proposal, err := propose(r, result); err != nil {
+			result.Report(r.Place(), err)
+		} else {
+			m.Edits.Submit(proposal, result)
+		}
+		return result
+	}) {
+		out.Merge(result)
+	}
+}
+
+// noteUnreadContext points out the siblings that the run looked in and could not
+// read. Targets and overrides have been reported as failures.
+func (m *Module) noteUnreadContext(out *outcome.Outcome) {
+	for _, file := range m.Files {
+		var fault *source.Error
+		if !m.targets[file] && !file.IsOverride && errors.As(file.ReadError(), &fault) {
+			out.Note(outcome.Place{File: file.Name}, "not read, so any provider versions in it are not known: "+fault.Text, "")
+		}
+	}
+}

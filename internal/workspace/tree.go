@@ -1,0 +1,73 @@
+package workspace
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// Tree is a root module, and the modules below it that a command has entered.
+type Tree struct {
+	Root *config.Node
+	// Modules holds the root first.
+	Modules []*Module
+
+	workspace *Workspace
+	only      []string
+}
+
+// OpenTree opens one directory as a root module. The targets are the files of
+// every module that it calls or, if only is given, those at or below one of these.
+func (w *Workspace) OpenTree(name string, only []string) (*Tree, error) {
+	tree := &Tree{workspace: w}
+	for _, target := range append(slices.Clip(only), name) {
+		path, err := w.resolve(target)
+		if err != nil {
+			return nil, source.FileError(target, err)
+		}
+		tree.only = append(tree.only, path)
+	}
+	path := tree.only[len(only)]
+	tree.only = tree.only[:len(only)]
+	if config.InDataDir(path) {
+		return nil, &source.Error{File: name, Text: "init owns everything under .terraform; name the root module and pass --modules"}
+	}
+	w.trees = append(w.trees, cmp.Or(repositoryOf(path), path))
+	root, err := w.project.OpenDir(filepath.Clean(name), path)
+	if err != nil {
+		return nil, err
+	}
+	tree.Root = config.NewTree(root)
+	_, err = tree.Enter(tree.Root)
+	return tree, err
+}
+
+// Enter returns a node's module as the run sees it.
+func (t *Tree) Enter(node *config.Node) (*Module, error) {
+	if node.Err != nil {
+		return nil, node.Err
+	}
+	if i := slices.IndexFunc(t.Modules, func(m *Module) bool { return m.Module == node.Module }); i >= 0 {
+		return t.Modules[i], nil
+	}
+	module, err := t.workspace.admit(node.Module, func(file *config.File) bool {
+		return len(t.only) == 0 || slices.ContainsFunc(t.only, func(target string) bool { return config.Within(file.Path, target) })
+	})
+	if err == nil {
+		t.Modules = append(t.Modules, module)
+	}
+	return module, err
+}
+
+// Collect adds the edited files of every module to the outcome.
+func (t *Tree) Collect(out *outcome.Outcome) {
+	for _, module := range t.Modules {
+		module.Edits.Collect(out)
+	}
+	edit.MergeLinked(out)
+}
