@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/tfignore/tfignore/internal/lint"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
@@ -14,6 +16,46 @@ import (
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
+
+// checkFlags holds the flags of check and list.
+type checkFlags struct {
+	unsafeFixes bool
+}
+
+func (o *checkFlags) defineFlag(set *pflag.FlagSet, name string) {
+	if name == "unsafe-fixes" {
+		set.BoolVar(&o.unsafeFixes, name, false, "also apply fixes that can change a plan")
+	}
+}
+
+func checkCommand() *command {
+	return &command{
+		name: "check", arguments: "[TARGET...]", summary: "lint existing entries and enforce .tfignore.hcl",
+		about: "# tfignore:allow RULE reason, on or above an entry or above its resource, silences a rule.\n\nRules:\n" + ruleTable(),
+		examples: `tfignore check
+tfignore check --diff --unsafe-fixes
+tfignore check --format sarif > tfignore.sarif`,
+		flags: "fix" + writeFlags + "unsafe-fixes strict preset" + selectFlags + "modules schema format",
+		run:   (*invocation).checkEntries,
+	}
+}
+
+func listCommand() *command {
+	return &command{
+		name: "list", arguments: "[TARGET...]", summary: "show what is ignored, and where",
+		examples: "tfignore list -t 'aws_*' --format json",
+		flags:    selectFlags + "modules format",
+		run:      (*invocation).list,
+	}
+}
+
+func ruleTable() string {
+	var rows []string
+	for _, rule := range lint.Rules {
+		rows = append(rows, fmt.Sprintf("  %-22s %-8s %s", rule.Name, rule.Severity, rule.Summary))
+	}
+	return strings.Join(rows, "\n")
+}
 
 func (run *invocation) checkEntries() (int, error) {
 	rules, err := run.presetRules(policy.Rule{})

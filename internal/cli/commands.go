@@ -3,15 +3,15 @@ package cli
 import (
 	"fmt"
 	"strings"
-
-	"github.com/tfignore/tfignore/internal/lint"
 )
 
 type command struct {
 	name, arguments, summary string
 	about, examples          string
 	flags                    string // names, for defineFlag
-	run                      func(*invocation) (int, error)
+	// flagHelp describes the flags that mean something else for this command.
+	flagHelp map[string]string
+	run      func(*invocation) (int, error)
 }
 
 const (
@@ -41,7 +41,7 @@ tfignore add --reuse-values 'set["image.tag"]'`,
 		about: entryHelp + "\nWith --plan and no ENTRY, each map that is ignored whole is narrowed to the live keys\nthat the configuration does not set.",
 		examples: `tfignore narrow -e 'tags["CreatedOn"]' -e 'tags["CreatedBy"]' -w
 tfignore narrow --plan plan.json`,
-		flags: writeFlags + entryFlags + selectFlags + "plan from-parent comment unverified modules schema format",
+		flags: writeFlags + entryFlags + selectFlags + narrowPlanFlags + "from-parent comment unverified modules schema format",
 		run:   (*invocation).narrowEntries,
 	}, {
 		name: "remove", arguments: "ENTRY [TARGET...]", summary: "take the entry out",
@@ -50,29 +50,7 @@ tfignore narrow --plan plan.json`,
 tfignore remove --on-provider --preset gke`,
 		flags: writeFlags + entryFlags + selectFlags + "on-provider modules unverified schema format",
 		run:   (*invocation).remove,
-	}, {
-		name: "from-plan", arguments: "PLAN [DIR]", summary: "add entries for the outside changes that a plan would revert",
-		about: `PLAN is the output of terraform show -json, or - for stdin, and DIR its root module.
-It takes keys that others added to annotations, labels or tags, and restarts, scaling
-and images. It lists the rest, and never ignores an edit to the configuration.`,
-		examples: `terraform plan -out=plan.out && terraform show -json plan.out | tfignore from-plan -
-tfignore from-plan plan.json envs/prod --deleted-keys -w`,
-		flags: writeFlags + selectFlags + "any-value deleted-keys comment modules schema format",
-		run:   (*invocation).fromPlan,
-	}, {
-		name: "check", arguments: "[TARGET...]", summary: "lint existing entries and enforce .tfignore.hcl",
-		about: "# tfignore:allow RULE reason, on or above an entry or above its resource, silences a rule.\n\nRules:\n" + ruleTable(),
-		examples: `tfignore check
-tfignore check --diff --unsafe-fixes
-tfignore check --format sarif > tfignore.sarif`,
-		flags: "fix" + writeFlags + "unsafe-fixes strict preset" + selectFlags + "modules schema format",
-		run:   (*invocation).checkEntries,
-	}, {
-		name: "list", arguments: "[TARGET...]", summary: "show what is ignored, and where",
-		examples: "tfignore list -t 'aws_*' --format json",
-		flags:    selectFlags + "modules format",
-		run:      (*invocation).list,
-	}, {
+	}, fromPlanCommand(), checkCommand(), listCommand(), {
 		name: "paths", arguments: "TYPE [WORD]", summary: "show every ignorable path of a resource type",
 		about:    "[0] stands for any position and [\"KEY\"] for any key. WORD keeps the paths that contain it.\nThe provider's version is the one that the current directory uses.",
 		examples: "tfignore paths kubernetes_deployment_v1 annotations",
@@ -102,14 +80,6 @@ func commandNames() []string {
 		names = append(names, c.name)
 	}
 	return names
-}
-
-func ruleTable() string {
-	var rows []string
-	for _, rule := range lint.Rules {
-		rows = append(rows, fmt.Sprintf("  %-22s %-8s %s", rule.Name, rule.Severity, rule.Summary))
-	}
-	return strings.Join(rows, "\n")
 }
 
 func overview() string {

@@ -54,7 +54,7 @@ func (run *invocation) request() (mend.Request, error) {
 	if err == nil {
 		_, err = provider.Settings(request.Rules)
 	}
-	if err == nil && slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider }) && run.plan == "" && len(run.types)+len(run.resources) > 0 {
+	if err == nil && slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider }) && !run.hasPlan() && len(run.types)+len(run.resources) > 0 {
 		err = usage("a provider's setting covers all of its resources, so -t and -r cannot limit it")
 	}
 	return request, err
@@ -83,14 +83,14 @@ func (run *invocation) add() (int, error) {
 		return 0, err
 	case run.reuseValues:
 		return run.handOver(request)
-	case run.plan != "":
+	case run.hasPlan():
 		return run.addOnProviderWithPlan(request)
 	}
 	return run.sweep(request.Rules, request.Add)
 }
 
 func (run *invocation) narrowEntries() (int, error) {
-	if run.plan != "" {
+	if run.hasPlan() {
 		return run.narrowByPlan()
 	}
 	run.narrow = true
@@ -114,7 +114,7 @@ func (run *invocation) remove() (int, error) {
 }
 
 func (run *invocation) handOver(request mend.Request) (int, error) {
-	if len(run.presets) > 0 || run.onProvider || run.plan != "" || run.modules != nil {
+	if len(run.presets) > 0 || run.onProvider || run.hasPlan() || run.modules != nil {
 		return 0, usage("--reuse-values edits your own releases, and goes with none of --preset, --on-provider, --plan and --modules")
 	}
 	var patterns []schema.Pattern

@@ -27,15 +27,17 @@ var (
 
 // options holds every flag of every command.
 type options struct {
-	help                                       bool
-	diff, dryRun, write, check                 bool
-	entries, presets                           []string
-	types, resources, exclude, modules         []string
-	narrow, fromParent, unverified             bool
-	onProvider, reuseValues                    bool
-	anyValue, deletedKeys, unsafeFixes, strict bool
-	plan, comment, binary, format, color       string
-	schemaFiles                                []string
+	planFlags
+	checkFlags
+	help                               bool
+	diff, dryRun, write, check         bool
+	entries, presets                   []string
+	types, resources, exclude, modules []string
+	narrow, fromParent, unverified     bool
+	onProvider, reuseValues            bool
+	strict                             bool
+	comment, binary, format, color     string
+	schemaFiles                        []string
 }
 
 // defineFlag adds the flag of a name. Each command lists the names that it takes.
@@ -74,14 +76,6 @@ func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 		set.BoolVar(&o.onProvider, name, false, "edit kubernetes or aws provider blocks, which take keys with *")
 	case "reuse-values":
 		set.BoolVar(&o.reuseValues, name, false, "hand a Helm value to outsiders: out of set, and reuse_values on")
-	case "plan":
-		set.StringVar(&o.plan, name, "", "take evidence from the plan JSON in `FILE`, or - for stdin")
-	case "any-value":
-		set.BoolVar(&o.anyValue, name, false, "take every outside change that has an exact entry")
-	case "deleted-keys":
-		set.BoolVar(&o.deletedKeys, name, false, "take map keys that are in state and not in the configuration")
-	case "unsafe-fixes":
-		set.BoolVar(&o.unsafeFixes, name, false, "also apply fixes that can change a plan")
 	case "strict":
 		set.BoolVar(&o.strict, name, false, "exit 1 for warnings too")
 	case "comment":
@@ -96,6 +90,9 @@ func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 		set.StringVar(&o.color, name, "auto", "use colour `WHEN`: "+strings.Join(colours, ", "))
 	case "help":
 		set.BoolVarP(&o.help, name, "h", false, "show this help")
+	default:
+		o.planFlags.defineFlag(set, name)
+		o.checkFlags.defineFlag(set, name)
 	}
 }
 
@@ -105,6 +102,9 @@ func (c *command) flagSet(o *options) *pflag.FlagSet {
 	set.SetOutput(io.Discard)
 	for name := range strings.FieldsSeq(c.flags + " color help") {
 		o.defineFlag(set, name)
+		if about, ok := c.flagHelp[name]; ok {
+			set.Lookup(name).Usage = about
+		}
 	}
 	return set
 }

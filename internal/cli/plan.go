@@ -4,6 +4,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/spf13/pflag"
+
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -12,6 +14,40 @@ import (
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 )
+
+const narrowPlanFlags = "plan "
+
+// planFlags holds the flags of the commands that read plans.
+type planFlags struct {
+	plan                  string
+	anyValue, deletedKeys bool
+}
+
+func (o *planFlags) defineFlag(set *pflag.FlagSet, name string) {
+	switch name {
+	case "plan":
+		set.StringVar(&o.plan, name, "", "take evidence from the plan JSON in `FILE`, or - for stdin")
+	case "any-value":
+		set.BoolVar(&o.anyValue, name, false, "take every outside change that has an exact entry")
+	case "deleted-keys":
+		set.BoolVar(&o.deletedKeys, name, false, "take map keys that are in state and not in the configuration")
+	}
+}
+
+func (o *planFlags) hasPlan() bool { return o.plan != "" }
+
+func fromPlanCommand() *command {
+	return &command{
+		name: "from-plan", arguments: "PLAN [DIR]", summary: "add entries for the outside changes that a plan would revert",
+		about: `PLAN is the output of terraform show -json, or - for stdin, and DIR its root module.
+It takes keys that others added to annotations, labels or tags, and restarts, scaling
+and images. It lists the rest, and never ignores an edit to the configuration.`,
+		examples: `terraform plan -out=plan.out && terraform show -json plan.out | tfignore from-plan -
+tfignore from-plan plan.json envs/prod --deleted-keys -w`,
+		flags: writeFlags + selectFlags + "any-value deleted-keys comment modules schema format",
+		run:   (*invocation).fromPlan,
+	}
+}
 
 func (run *invocation) fromPlan() (int, error) {
 	if len(run.args) == 0 || len(run.args) > 2 {

@@ -118,30 +118,6 @@ func (run *invocation) printResults(out *outcome.Outcome, asText func() string, 
 	}
 }
 
-// finishEdit ends every command that edits.
-func (run *invocation) finishEdit(w *workspace.Workspace, out *outcome.Outcome) int {
-	run.commit(w, out, run.format == formatText && (!run.write || run.diff))
-	run.printResults(out, func() string { return "" }, func(out *outcome.Outcome) string { return report.ChangesJSON(out, run.write) })
-	palette := run.palette(os.Stderr)
-	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + run.summary(out) + troubles(out) + "\n")
-	return exitCode(out, run.check && len(out.Files) > 0)
-}
-
-func (run *invocation) summary(out *outcome.Outcome) string {
-	if len(out.Files) == 0 {
-		return "nothing changed"
-	}
-	blocks := map[outcome.Place]bool{}
-	for _, change := range out.Changes {
-		blocks[change.Place] = true
-	}
-	what := report.Count(len(blocks), "block") + " in " + report.Count(len(out.Files), "file")
-	if run.write {
-		return "changed " + what
-	}
-	return "would change " + what + " (-w writes)"
-}
-
 // troubles counts refusals and failures for the summary line.
 func troubles(out *outcome.Outcome) string {
 	counts := map[outcome.Level]int{}

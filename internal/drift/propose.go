@@ -74,7 +74,7 @@ type proposer struct {
 }
 
 func (p proposer) propose() (*edit.Proposal, error) {
-	hooks := provider.For(p.r)
+	hooks := provider.PlanHooksOf(p.r)
 	if err := p.noteHiddenDrift(hooks); err != nil || !slices.ContainsFunc(p.instances, (*planfile.Instance).IsChanged) {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (p proposer) propose() (*edit.Proposal, error) {
 	return p.ensure(p.r, p.block, wants, p.out)
 }
 
-func (p proposer) noteHiddenDrift(hooks provider.Hooks) error {
+func (p proposer) noteHiddenDrift(hooks provider.PlanHooks) error {
 	for i := 0; hooks.HiddenDrift != nil && i < len(p.instances); i++ {
 		for _, change := range hooks.HiddenDrift(p.instances[i]) {
 			if err := p.r.Load(); err != nil {
@@ -147,7 +147,7 @@ func schemaOf(r *config.Resource) (*schema.Node, error) {
 }
 
 // sortLeaves separates the outside changes that may be proposed from the edits.
-func (p proposer) sortLeaves(node *schema.Node, hooks provider.Hooks) (outside, edits []candidate) {
+func (p proposer) sortLeaves(node *schema.Node, hooks provider.PlanHooks) (outside, edits []candidate) {
 	var outsideLeaves, editLeaves []leaf
 	for _, each := range p.instances {
 		leaves := classify(each, node, p.r)

@@ -1,11 +1,8 @@
 package provider
 
 import (
-	"slices"
-
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -25,24 +22,6 @@ func judgeManifestEntry(r *config.Resource, entry rewrite.Entry) (remark *outcom
 		return &outcome.Remark{Text: "ignoring " + entry.Text + " on a kubernetes_manifest makes the plan fail once the object drifts", Advice: computedFieldsAdvice(r, path)}, true
 	}
 	return &outcome.Remark{Text: manifestReason + ", and hides your own edits", Advice: computedFieldsAdvice(r, entry.Path)}, false
-}
-
-// InnerChange is an outside change inside a value that has no fixed type.
-type InnerChange struct {
-	Instance *planfile.Instance
-	Path     schema.Path
-}
-
-func explainManifestDrift(r *config.Resource, changes []InnerChange) *outcome.Remark {
-	paths := make([]schema.Path, len(changes))
-	for i, change := range changes {
-		// The keys inside a sensitive part are as secret as its values.
-		paths[i] = slices.Concat(schema.Path{}.Attr("manifest"), change.Path)
-		if steps, marked := planfile.MarkedAt(change.Instance.PlannedMarks, paths[i]); marked {
-			paths[i] = paths[i][:steps]
-		}
-	}
-	return &outcome.Remark{Text: "it changed outside Terraform, but no entry works: " + manifestReason, Advice: computedFieldsAdvice(r, paths...)}
 }
 
 func holdsObject(argument string) bool { return argument == "manifest" || argument == "object" }

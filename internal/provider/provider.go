@@ -13,7 +13,6 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -36,17 +35,11 @@ type Hooks struct {
 	ExplainInvalid func(entry string) *outcome.Remark
 	// InexactVersion finds a version argument that troubles the provider.
 	InexactVersion func(r *config.Resource, scope evaluate.Scope) (hcl.Expression, *outcome.Remark)
-
-	// HiddenDrift finds outside changes that a plan does not list as differences.
-	HiddenDrift func(of *planfile.Instance) []HiddenChange
-	// ExplainUpdate explains an update in which no argument changes.
-	ExplainUpdate func(of *planfile.Instance) *outcome.Remark
-	// ExplainDrift says what keeps outside changes, where no entry does.
-	ExplainDrift func(r *config.Resource, changes []InnerChange) *outcome.Remark
 }
 
 type row struct {
 	types    map[string]Hooks
+	plans    map[string]PlanHooks
 	defaults Defaults
 	// setting translates a map's names and a key into a provider-wide setting, or
 	// returns nil for a map that is not this provider's.
@@ -57,13 +50,14 @@ type row struct {
 
 // table goes by a provider's name, from whichever namespace.
 var table = map[string]row{
-	"aws": {setting: awsSetting, defaults: awsDefaults},
+	"aws": {setting: awsSetting, defaults: awsDefaults, plans: awsPlans},
 	"azurerm": {instead: map[string]outcome.Remark{"aws": {Text: "azurerm has no provider-wide setting for tags",
 		Advice: `add each key to the resources, as in tfignore add -t 'azurerm_*' 'tags["CreatedOn"]'`}}},
-	"helm": {types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver, ExplainInvalid: explainSetAttempt,
-		InexactVersion: inexactChartVersion, HiddenDrift: outsideValues, ExplainUpdate: explainMetadata}}},
-	"kubernetes": {setting: kubernetesSetting, types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
-		Redirect: adviseManifest, FutileEntry: judgeManifestEntry, ExplainDrift: explainManifestDrift}}},
+	"helm": {plans: helmPlans, types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver, ExplainInvalid: explainSetAttempt,
+		InexactVersion: inexactChartVersion}}},
+	"kubectl": {plans: kubectlPlans},
+	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
+		Redirect: adviseManifest, FutileEntry: judgeManifestEntry}}},
 }
 
 // typeOwners finds a type's row without reading the resource.

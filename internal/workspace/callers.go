@@ -113,3 +113,29 @@ func (s *callerIndex) readForeignCalls() []*config.Node {
 		return foreignCalls(m)
 	})...)
 }
+
+// Roots returns the directories from which a local module is planned: the root
+// modules of its repository that reach it, less those that are excluded. A module
+// that nothing calls is its own root. The paths are absolute, with links resolved.
+func (m *Module) Roots() []string {
+	var roots []string
+	seen := map[string]bool{m.Path: true}
+	for queue := []*config.Module{m.Module}; len(queue) > 0; queue = queue[1:] {
+		callers := queue[0].Callers()
+		if len(callers) == 0 && !m.workspace.excludesModule(queue[0]) {
+			roots = append(roots, queue[0].Path)
+		}
+		for _, caller := range callers {
+			if !seen[caller.Module.Path] {
+				seen[caller.Module.Path], queue = true, append(queue, caller.Module)
+			}
+		}
+	}
+	slices.Sort(roots)
+	return roots
+}
+
+func (w *Workspace) excludesModule(module *config.Module) bool {
+	m, err := w.admit(module, func(*config.File) bool { return true })
+	return err == nil && !m.HasTarget()
+}
