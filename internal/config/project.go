@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -45,6 +46,7 @@ type Project struct {
 
 	locks   parallel.Memo[string, map[string]string]
 	matches parallel.Memo[Provider, []schema.Match]
+	cutOffs sync.Map
 }
 
 // Display returns the shortest way to call an absolute path.
