@@ -53,7 +53,11 @@ func (n *Node) Check(path Path, bodies ...hcl.Body) Verdict {
 			node = nil
 			break
 		}
-		next, fault, reason := node.checkStep(path[:i], step, i == len(path)-1)
+		check := node.checkStep
+		if node.is(isLiteral) {
+			check = node.checkLiteralStep
+		}
+		next, fault, reason := check(path[:i], step, i == len(path)-1)
 		if node.Kind == Map && step.Kind == KeyStep && strings.Contains(step.Name, "*") {
 			if keys, _ := at.keys(); !slices.Contains(keys, step.Name) {
 				fault, reason = NoEffect, "lifecycle has no globs, so a key with * matches only itself"
@@ -67,7 +71,7 @@ func (n *Node) Check(path Path, bodies ...hcl.Body) Verdict {
 			path = path[:i]
 			break
 		}
-		node, verdict.ReadOnly = next, verdict.ReadOnly || next.ReadOnly()
+		node, verdict.ReadOnly = next.shapedBy(at), verdict.ReadOnly || next.ReadOnly()
 	}
 	if !verdict.Works() {
 		return verdict

@@ -45,6 +45,7 @@ const (
 	isNested       // an attribute with a schema of its own, never written as a block
 	isComputed
 	isReadOnly
+	isLiteral // never stored: the configuration decides the shape
 )
 
 func (n *Node) is(flag flags) bool { return n.flags&flag != 0 }

@@ -107,6 +107,9 @@ func cutBrackets(text string) (Step, string, error) {
 		if position, ok := positionStep(strings.TrimSpace(inner)); ok {
 			return position, rest, nil
 		}
+		if key, ok := bareKey(strings.TrimSpace(inner)); ok {
+			return Path{}.Key(key)[0], rest, nil
+		}
 		return Step{}, "", fmt.Errorf("brackets hold a position from 0 up, or a key in double quotes such as [%s]; "+
 			"put single quotes around the whole entry so that the shell keeps them", source.Quote(strings.Trim(inner, ` '"“”‘’\`)))
 	}
@@ -129,6 +132,19 @@ func cutBrackets(text string) (Step, string, error) {
 		return Step{}, "", errors.New(`a key is plain text; write \ as \\, ${ as $${ and %{ as %%{`)
 	}
 	return Step{Kind: KeyStep, Name: key}, rest, nil
+}
+
+// bareKey reads a key whose double quotes a shell has taken, as PowerShell and cmd
+// do. It takes nothing that may be meant as a number or an expression.
+func bareKey(text string) (string, bool) {
+	if len(text) > 2 && text[0] == '\'' && text[len(text)-1] == '\'' {
+		text = text[1 : len(text)-1]
+	}
+	first, _, dotted := strings.Cut(text, ".")
+	_, notNumber := strconv.ParseFloat(text, 64)
+	return text, text != "" && errors.Is(notNumber, strconv.ErrSyntax) && !strings.ContainsAny(text, `'"“”‘’\$%()[{`) &&
+		!slices.Contains([]string{"true", "false", "null"}, text) &&
+		(!dotted || !slices.Contains([]string{"var", "local", "each", "count", "data", "module", "terraform"}, first))
 }
 
 // String returns the pattern as it was typed.

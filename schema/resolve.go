@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -163,6 +164,11 @@ func notWritten(path Path) *Problem {
 
 func (r *resolver) walkObject(at place, steps Path) *Problem {
 	switch step := steps[0]; {
+	case at.node.is(isLiteral) && step.Kind != everyStep && at.node.Fields[step.Name] == nil && step.Name != "0":
+		return notWritten(at.path.Attr(step.Name))
+	case at.node.is(isLiteral) && at.node.Fields[step.Name] != nil && !hclsyntax.ValidIdentifier(step.Name):
+		return at.problem(Unreachable, fmt.Sprintf("%s is written as an object, and no dot can name its attribute %s", at.path, source.Quote(step.Name)),
+			fmt.Sprintf("write its value as tomap({ … }), and then %s works", at.path.Key(step.Name)))
 	case step.Kind == everyStep, step.Kind == IndexStep && step.Index == 0:
 		return r.walk(at, steps[1:]) // timeouts[0].create
 	case at.node.Fields[step.Name] == nil:

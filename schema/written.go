@@ -156,6 +156,11 @@ func (w written) index(position int) written {
 
 // step follows one exactly spelled step from node.
 func (w written) step(node *Node, step Step) (written, *Node) {
+	next, inner := w.stepBySchema(node, step)
+	return next, inner.shapedBy(next)
+}
+
+func (w written) stepBySchema(node *Node, step Step) (written, *Node) {
 	switch {
 	case node.Kind == Object && node.Fields[step.Name] != nil:
 		return w.field(step.Name, node.Fields[step.Name]), node.Fields[step.Name]

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -41,7 +42,7 @@ func (run *invocation) request() (mend.Request, error) {
 		if err := policy.CheckEntry(pattern, run.onProvider); err != nil && run.command.name != "remove" {
 			advice := ""
 			if errors.Is(err, policy.ErrGlob) {
-				advice = provider.GlobAdvice(pattern, "")
+				advice = provider.GlobAdvice(pattern, run.providersAtHand()...)
 			}
 			return request, outcome.Refuse(err.Error(), advice)
 		}
@@ -58,6 +59,25 @@ func (run *invocation) request() (mend.Request, error) {
 		err = usage("a provider's setting covers all of its resources, so -t and -r cannot limit it")
 	}
 	return request, err
+}
+
+// providersAtHand returns the addresses of the providers that the targets use.
+func (run *invocation) providersAtHand() (addresses []string) {
+	var mutex sync.Mutex
+	_, _, _ = run.visitTargets(func(m *workspace.Module, out *outcome.Outcome) { // the command is refused anyway
+		blocks, _ := m.Providers()
+		resources := m.Selected(m.Declarations(out, "resource"))
+		mutex.Lock()
+		defer mutex.Unlock()
+		for _, block := range blocks {
+			addresses = append(addresses, block.Source)
+		}
+		for _, r := range resources {
+			used, _ := r.Provider()
+			addresses = append(addresses, used.Source)
+		}
+	})
+	return addresses
 }
 
 func (run *invocation) presetRules(settings policy.Rule) ([]policy.Rule, error) {

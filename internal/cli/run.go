@@ -131,5 +131,5 @@ func troubles(out *outcome.Outcome) string {
 	if n := counts[outcome.Failure]; n > 0 {
 		fmt.Fprintf(&text, "; %s", report.Count(n, "failure"))
 	}
-	return text.String()
+	return text.String() + report.Unread(out.Unread)
 }

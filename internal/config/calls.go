@@ -50,6 +50,13 @@ func (m *Module) readCalls() ([]*ModuleCall, error) {
 		calls[i].Parts = append(calls[i].Parts, declaration)
 		calls[i].Source = cmp.Or(declaration.Literal("source"), calls[i].Source)
 	}
+	for _, call := range calls {
+		// Newer versions allow variables and locals in a source, and init notes the result.
+		if expr := Argument(call.Parts, "source"); expr != nil && call.Source == "" {
+			record, _ := m.Project.recordOf(m.Path, call.Name)
+			call.Source = cmp.Or(record.Source, m.Project.Repository.TextOf(m, expr))
+		}
+	}
 	return calls, firstErr
 }
 

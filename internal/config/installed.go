@@ -2,12 +2,10 @@ package config
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
@@ -39,11 +37,6 @@ func (i *Installation) CallPaths() []string {
 	return i.SharedBy
 }
 
-// InDataDir reports whether a path lies where init keeps its copies.
-func InDataDir(path string) bool {
-	return slices.Contains(strings.Split(path, string(filepath.Separator)), ".terraform")
-}
-
 func modulesDir(root string) string {
 	dataDir := cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")
 	if !filepath.IsAbs(dataDir) {
@@ -55,33 +48,18 @@ func modulesDir(root string) string {
 // InstalledIn reads the manifest that init wrote for the root module at a path,
 // which messages call by name. It leaves out the local modules.
 func (p *Project) InstalledIn(name, root string) ([]Installation, error) {
-	name, path := filepath.Join(modulesDir(name), "modules.json"), filepath.Join(modulesDir(root), "modules.json")
-	if !p.FS.Exists(path) {
-		return nil, nil
-	}
-	text, err := p.Read(name, path, source.MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	var manifest struct{ Modules []struct{ Key, Dir string } }
-	if err := json.Unmarshal(text, &manifest); err != nil {
-		return nil, &source.Error{File: name, Text: fmt.Sprintf("not a module manifest (%s); run terraform init", err)}
-	}
+	records, err := p.readManifest(modulesDir(name), modulesDir(root))
 	var installed []Installation
 	calls := map[string][]string{}
-	for _, record := range manifest.Modules {
-		dir := filepath.Clean(filepath.FromSlash(record.Dir))
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(root, dir)
-		}
-		if record.Key != "" && Within(dir, modulesDir(root)) {
+	for _, record := range records {
+		if dir := record.path(root); Within(dir, modulesDir(root)) {
 			installed, calls[dir] = append(installed, Installation{Root: root, Key: record.Key, path: dir}), append(calls[dir], record.Key)
 		}
 	}
 	for i, each := range installed {
 		installed[i].SharedBy = slices.Sorted(slices.Values(calls[each.path]))
 	}
-	return installed, nil
+	return installed, err
 }
 
 // ListInstalled reads an installed module's directory.

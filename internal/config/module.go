@@ -135,3 +135,14 @@ func Argument(parts []Declaration, name string) hcl.Expression {
 	}
 	return nil
 }
+
+// IsRoot reports whether the module shows by itself that it is planned directly:
+// it has variable files or a backend, or configures a provider.
+func (m *Module) IsRoot() bool {
+	backends, _ := m.Find("terraform", "backend")
+	if m.Installed != nil || len(m.variables) > 0 || len(backends) > 0 {
+		return m.Installed == nil
+	}
+	providers, _ := m.Providers()
+	return slices.ContainsFunc(providers, func(b *ProviderBlock) bool { return !b.IsEmpty() })
+}

@@ -34,6 +34,8 @@ type Repository interface {
 	CallersOf(*Module) []Caller
 	// NameInstalled picks the call by which messages name an installed module.
 	NameInstalled(Installation) string
+	// TextOf works out a string from variables and locals, or returns "".
+	TextOf(*Module, hcl.Expression) string
 }
 
 // Project is what the modules of one run share. It is safe for concurrent use.

@@ -166,10 +166,14 @@ func (m *Module) admitsNothingFrom(low string) bool {
 	var constraints []string
 	blocks, _ := m.Find("terraform", "required_version")
 	for _, block := range blocks {
+		if block.File.readers&byTerraform == 0 {
+			continue // OpenTofu has no version that old
+		}
 		if block.File.IsOverride {
 			constraints = nil
 		}
 		constraints = append(constraints, block.Literal("required_version"))
 	}
-	return len(blocks) > 0 && !versions.Parse(strings.Join(constraints, ",")).AdmitsFrom(low)
+	allowed := versions.Parse(strings.Join(constraints, ","))
+	return len(constraints) > 0 && !allowed.AdmitsFrom(low) && allowed.AdmitsBetween("0", low)
 }

@@ -2,12 +2,10 @@ package config
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -169,81 +167,3 @@ func (r *Resource) Lacks(pattern schema.Pattern) *schema.Problem {
 	}
 	return first
 }
-
-// agreed asks every candidate and returns the newest one's answer. Ok is false
-// if even those that the syntax fits disagree.
-func agreed[Answer any](r *Resource, ask func(Candidate) Answer, same func(a, b Answer) bool) (answer Answer, asked []Candidate, ok bool, err error) {
-	for _, find := range []func() ([]Candidate, error){r.Candidates, r.Fitting} {
-		if asked, err = find(); err != nil {
-			break
-		}
-		answer = ask(asked[0])
-		if ok = !slices.ContainsFunc(asked[1:], func(c Candidate) bool { return !same(answer, ask(c)) }); ok {
-			break
-		}
-	}
-	return answer, asked, ok, err
-}
-
-// Resolve spells a pattern for the loaded resource. The error may be a
-// *schema.Problem or a *NoSchemaError.
-func (r *Resource) Resolve(pattern schema.Pattern) (schema.Resolution, error) {
-	type answer struct {
-		schema.Resolution
-		problem *schema.Problem
-	}
-	found, asked, ok, err := agreed(r, func(c Candidate) (a answer) {
-		a.Resolution, a.problem = c.Node.Resolve(pattern, r.Bodies...)
-		return a
-	}, func(a, b answer) bool {
-		if a.problem != nil && b.problem != nil {
-			return a.problem.Cause == b.problem.Cause || IsAbsent(a.problem) && IsAbsent(b.problem)
-		}
-		return slices.EqualFunc(a.Paths, b.Paths, slices.Equal)
-	})
-	switch {
-	case err != nil:
-		return schema.Resolution{}, err
-	case !ok:
-		return schema.Resolution{}, &DisagreementError{outcome.Refuse(
-			fmt.Sprintf("%s and %s disagree about %s, and nothing here says which is in use", asked[0], asked[len(asked)-1].Version, pattern),
-			"limit the version to one major in required_providers, or "+PullAdvice)}
-	case found.problem != nil:
-		return schema.Resolution{}, found.problem
-	}
-	return found.Resolution, nil
-}
-
-// IsAbsent reports whether a pattern fails only because the resource has no such field.
-func IsAbsent(problem *schema.Problem) bool {
-	return problem.Cause == schema.NoField || problem.Cause == schema.NotWritten
-}
-
-// Judgement is what Terraform does with an entry, and by which schema. Without a
-// schema, or where those at hand disagree, the entry is taken at its word and
-// Candidate.Node is nil.
-type Judgement struct {
-	schema.Verdict
-	Candidate Candidate
-}
-
-// Judge says what an entry does on the loaded resource.
-func (r *Resource) Judge(path schema.Path) Judgement {
-	verdict, asked, ok, _ := agreed(r, func(c Candidate) schema.Verdict { return c.Node.Check(path, r.Bodies...) },
-		func(a, b schema.Verdict) bool { return a.Fault == b.Fault && a.ReadOnly == b.ReadOnly })
-	if !ok {
-		return Judgement{Verdict: schema.Verdict{Ignores: path}}
-	}
-	return Judgement{verdict, asked[0]}
-}
-
-// Written is schema.Node.Setting by the loaded resource's newest fitting schema.
-func (r *Resource) Written(path schema.Path) (expr hcl.Expression, unset bool) {
-	if fitting, err := r.Fitting(); err == nil {
-		return fitting[0].Node.Setting(path, r.Bodies...)
-	}
-	return nil, false
-}
-
-// Verdict is Judge in the form that a rewrite.List takes.
-func (r *Resource) Verdict(path schema.Path) schema.Verdict { return r.Judge(path).Verdict }

@@ -65,21 +65,30 @@ func (n *Node) list() (Listing, error) {
 		}
 		return Listing{}, cmp.Or(err, ErrNotInstalled)
 	}
-	relative := filepath.FromSlash(n.Call.Source)
+	relative := filepath.FromSlash(n.source())
 	path, err := p.FS.Resolve(filepath.Join(caller.Path, relative))
 	switch {
 	case err != nil:
 		return Listing{}, source.FileError(filepath.Join(caller.Dir, relative), err)
-	case InDataDir(path):
+	case p.CacheAround(path) == InitCache:
 		return Listing{}, ErrNotInstalled
 	}
 	listing, _, err := p.List(p.Display(path), path)
 	return listing, err
 }
 
+// source falls back on init's record, for an address that the caller passes in.
+func (n *Node) source() string {
+	if n.Call.Source != "" {
+		return n.Call.Source
+	}
+	record, _ := n.Parent.Module.Project.recordOf(n.Parent.Module.root, n.Key)
+	return record.Source
+}
+
 // IsForeign reports whether it is init that installs the module.
 func (n *Node) IsForeign() bool {
-	return n.Call != nil && (!IsLocalSource(n.Call.Source) || n.Parent.Module.Installed != nil)
+	return n.Call != nil && (!IsLocalSource(n.source()) || n.Parent.Module.Installed != nil)
 }
 
 // IsDeadEnd reports whether the module cannot be opened, or is one of its own callers.

@@ -32,7 +32,7 @@ type checker struct {
 	Options
 	module       *workspace.Module
 	declarations []config.Declaration
-	scope        evaluate.Scope
+	likely       evaluate.Scope
 	ruleNames    []string
 	resolver     mend.Resolver
 	allowances   parallel.Memo[*config.File, *allowances]
@@ -42,7 +42,7 @@ type checker struct {
 func (o Options) Check(m *workspace.Module, out *outcome.Outcome) {
 	m.CheckPolicyReach(out)
 	o.Rules = slices.Concat(m.Rules(), o.Rules)
-	words := append([]string{ignoreChanges}, versionedTypes...)
+	words := slices.Concat([]string{ignoreChanges, "lifecycle"}, versionedTypes, provider.SettingWords)
 	for _, rule := range o.Rules {
 		words = append(words, rule.Word())
 	}
@@ -50,7 +50,7 @@ func (o Options) Check(m *workspace.Module, out *outcome.Outcome) {
 	if len(declarations) == 0 {
 		return
 	}
-	c := &checker{Options: o, ruleNames: ruleNames, module: m, declarations: declarations, scope: evaluate.Likely(m.Module), resolver: mend.NewResolver(m)}
+	c := &checker{Options: o, ruleNames: ruleNames, module: m, declarations: declarations, likely: evaluate.Likely(m.Module), resolver: mend.NewResolver(m)}
 	resources := slices.DeleteFunc(m.Selected(declarations), func(r *config.Resource) bool {
 		return !c.lints(r) && len(mend.RulesFor(r, o.Rules)) == 0
 	})
@@ -114,4 +114,25 @@ func (c *checker) findings(address string, out *outcome.Outcome, problems ...pro
 		found, out.Messages = append(found, finding), append(out.Messages, c.allowancesIn(p.block.File).notes...)
 	}
 	return found
+}
+
+// settingsWithHarm makes a rule of one kind of drawback in provider blocks.
+func settingsWithHarm(harm provider.Harm) func(*checker, *Rule, *outcome.Outcome) {
+	return func(c *checker, rule *Rule, out *outcome.Outcome) {
+		if !slices.ContainsFunc(c.declarations, func(d config.Declaration) bool {
+			return d.Type == "provider" && slices.ContainsFunc(provider.SettingWords, d.Mentions)
+		}) {
+			return
+		}
+		blocks, _ := c.module.Providers() // a target that does not parse has been reported
+		for _, block := range blocks {
+			for _, drawback := range provider.BlockDrawbacks(c.module.Module, block) {
+				part := block.Parts[slices.IndexFunc(block.Parts, func(d config.Declaration) bool { return d.File.Name == drawback.At.Filename })]
+				if drawback.Harm == harm && !c.module.Selector.IsSet() {
+					p := problem{rule: rule, block: part, at: drawback.At, entry: drawback.Subject, Remark: drawback.Remark}
+					out.Findings = append(out.Findings, c.findings(block.Place().Resource, out, p)...)
+				}
+			}
+		}
+	}
 }

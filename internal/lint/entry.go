@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -19,7 +18,7 @@ const (
 	readOnly          // it works, on a field that only the provider sets
 	tooBroad          // it ignores its whole parent
 	inert             // it passes validate and ignores nothing
-	futile            // it is valid, and the provider lets the drift through
+	harmful           // it is valid, and its provider makes it do harm or nothing
 	rejected          // validate rejects it
 	oldWildcard       // ["*"], in a module for the versions that took it
 	unproven          // the schema is too far from the version in use to tell
@@ -32,9 +31,7 @@ type entry struct {
 	config.Judgement
 	position int
 	class    class
-	// These describe a futile entry.
-	drawback   *outcome.Remark
-	breaksPlan bool
+	drawback *provider.Drawback // of a harmful entry
 }
 
 func (e entry) problem(text, advice string) *problem {
@@ -51,21 +48,17 @@ func (e *entry) classify() class {
 		}
 		return rejected
 	}
-	if judge := provider.For(e.r).FutileEntry; judge != nil {
-		if e.drawback, e.breaksPlan = judge(e.r, e.Entry); e.drawback != nil {
-			return futile
-		}
-	}
-	e.Judgement = e.r.Judge(e.Path)
-	switch reason := e.neverValid(); {
+	e.Judgement, e.drawback = e.r.Judge(e.Path), provider.DrawbackOf(e.r, e.list, e.Entry)
+	switch reason := e.r.WhyNeverValid(e.Path, e.Judgement); {
+	case e.drawback != nil && (e.drawback.Harm == provider.MissesDrift || e.Fault == schema.Sound || e.Fault == schema.NoEffect):
+		return harmful
 	case reason != "":
 		e.Reason = reason
 		return rejected
-	// Names come and go between minor versions, and lists turn into sets between major ones.
-	case e.Fault == schema.UnknownName && e.Candidate.Fit != schema.Exact, e.Fault == schema.Invalid && e.Candidate.Fit == schema.OtherMajor:
-		return unproven
-	case e.Fault == schema.UnknownName, e.Fault == schema.Invalid:
+	case e.IsRejected():
 		return rejected
+	case e.Fault == schema.UnknownName, e.Fault == schema.Invalid:
+		return unproven
 	case e.Fault == schema.TooBroad:
 		return tooBroad
 	case !e.Works():
@@ -76,21 +69,19 @@ func (e *entry) classify() class {
 	return working
 }
 
-// neverValid recognises first steps that belong to the language and no provider has.
-func (e entry) neverValid() string {
-	path := e.Path
-	if len(path) == 0 || e.Candidate.Node != nil && e.Candidate.Node.Fields[path[0].Name] != nil {
-		return ""
+// withHarm returns the problem of an entry that does one kind of harm, or nil.
+func (e entry) withHarm(harm provider.Harm) *problem {
+	if e.class != harmful || e.drawback.Harm != harm {
+		return nil
 	}
-	switch first := path[0].Name; {
-	case first == "all":
-		return "all is a keyword, and stands without brackets"
-	case first == "self" && len(path) > 1, first == e.r.Type:
-		return "an entry starts at the resource's own argument"
-	case (first == "var" || first == "each") && len(path) > 1:
-		return "an entry is a plain path, and cannot come from a variable"
-	case slices.Contains([]string{"count", "for_each", "depends_on", "provider", "lifecycle"}, first):
-		return first + " is not an argument of the provider, so it cannot be ignored"
+	p := e.problem(e.drawback.Text, e.drawback.Advice)
+	p.severity = map[bool]outcome.Severity{true: outcome.Error, false: outcome.Warning}[e.drawback.Grave]
+	switch {
+	case e.drawback.Instead != nil:
+		p.Advice = ""
+		return e.withFix(p, unsafeFix, e.drawback.Instead...)
+	case e.drawback.Mendable:
+		return e.withRemoval(p, unsafeFix)
 	}
-	return ""
+	return p
 }

@@ -2,10 +2,13 @@ package lint
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
@@ -38,61 +41,27 @@ func (e entry) withFix(p *problem, grade safety, paths ...schema.Path) *problem 
 	return p
 }
 
-// flatKey reads a quoted entry as Terraform 0.11 did, where all that follows a
-// map's name is one key, as in "tags.kubernetes.io/cluster".
-func (e entry) flatKey() (schema.Path, bool) {
-	text := strings.Trim(e.Text, `"`)
-	if !e.Legacy || text == e.Text || strings.ContainsAny(text, `[\%#*$`) {
-		return nil, false
+// withRemoval gives a problem the fix that takes the entry out.
+func (e entry) withRemoval(p *problem, grade safety) *problem {
+	if mend.LeavesAllowance(e.r, e.Entry) {
+		p.Advice = "remove it together with its " + policy.AllowWord + " comment, which would otherwise silence the next entry"
+	} else {
+		p.fix = &fix{Fix: outcome.Fix{Description: "remove the entry", Safe: grade == safeFix}, position: e.position}
 	}
-	words := strings.Split(text, ".")
-	for i := 1; i < len(words); i++ {
-		pattern, err := schema.ParsePattern(strings.Join(words[:i], "."))
-		if err != nil {
-			break
-		}
-		resolution, _, err := provider.Resolve(e.r, pattern)
-		if err != nil || len(resolution.Paths) != 1 {
-			break
-		}
-		if node := e.r.Judge(resolution.Paths[0]).Node; node != nil && node.Kind == schema.Map && node.Elem.Kind == schema.Primitive {
-			return resolution.Paths[0].Key(strings.Join(words[i:], ".")), true
-		}
-	}
-	return nil, false
-}
-
-// intent reads a wrong entry as its author may have meant it.
-func (e entry) intent() (schema.Pattern, bool) {
-	path := e.Path
-	switch {
-	case e.Invalid != "":
-		// 0.11 counted a map's keys as .% and a list's elements as .#
-		text := strings.TrimSuffix(strings.TrimSuffix(e.bare(), ".%"), ".#")
-		pattern, err := schema.ParsePattern(text)
-		return pattern, err == nil && len(pattern.Names()) > 0
-	case len(path) > 1 && path[0].Name == "self":
-		path = path[1:]
-	case len(path) > 2 && path[0].Name == e.r.Type && path[1].Name == e.r.Name:
-		path = path[2:]
-	}
-	return path.Pattern(), path[0].Kind == schema.AttrStep
+	return p
 }
 
 // withRespelling adds the right spelling as a fix, or the reason that there is none.
 func (e entry) withRespelling(p *problem) *problem {
-	if path, ok := e.flatKey(); ok {
-		return e.withFix(p, unsafeFix, path)
-	}
-	pattern, ok := e.intent()
-	if !ok {
-		return p
-	}
-	resolution, _, err := provider.Resolve(e.r, pattern)
+	paths, err := mend.Respell(e.r, e.Entry)
+	intent := mend.Intent(e.r, e.Entry)
+	pattern, _ := schema.ParsePattern(intent)
 	var unresolved *schema.Problem
 	switch {
 	case err == nil:
-		return e.withFix(p, unsafeFix, resolution.Paths...)
+		return e.withFix(p, unsafeFix, paths...)
+	case errors.Is(err, mend.ErrCount):
+		return e.withoutCount(p, intent[:len(intent)-len(".%")])
 	case strings.Contains(strings.Join(pattern.Names(), ""), "*"):
 		used, _ := e.r.Provider()
 		p.Advice = provider.GlobAdvice(pattern, used.Source)
@@ -102,6 +71,21 @@ func (e entry) withRespelling(p *problem) *problem {
 		if p.Advice = unresolved.Advice; p.Advice == "" && e.class != rejected {
 			p.Advice = unresolved.Error()
 		}
+	}
+	return p
+}
+
+// withoutCount mends "tags.%", which Terraform 0.11 needed beside the entry for a
+// key. To write tags in its place would ignore every key.
+func (e entry) withoutCount(p *problem, parent string) *problem {
+	p.Advice = "Terraform 0.11 counted the elements there; name each one that others set instead"
+	namesElement := func(other entry) bool {
+		intent := mend.Intent(e.r, other.Entry)
+		return other.position != e.position && (strings.HasPrefix(intent, parent+".") || strings.HasPrefix(intent, parent+"["))
+	}
+	if slices.ContainsFunc(e.entries, namesElement) {
+		p.Advice = ""
+		return e.withRemoval(p, unsafeFix)
 	}
 	return p
 }

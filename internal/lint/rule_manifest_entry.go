@@ -1,6 +1,9 @@
 package lint
 
-import "github.com/tfignore/tfignore/internal/outcome"
+import (
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/provider"
+)
 
 var manifestEntry = &Rule{
 	Name: "manifest-entry", Severity: outcome.Warning,
@@ -11,13 +14,4 @@ var manifestEntry = &Rule{
 	checkEntry: findManifestEntry,
 }
 
-func findManifestEntry(e entry) *problem {
-	if e.class != futile {
-		return nil
-	}
-	p := e.problem(e.drawback.Text, e.drawback.Advice)
-	if e.breaksPlan {
-		p.severity = outcome.Error
-	}
-	return p
-}
+func findManifestEntry(e entry) *problem { return e.withHarm(provider.MissesDrift) }

@@ -46,7 +46,10 @@ func findMissingEntry(s *subject) []problem {
 		p.fix = &fix{Fix: outcome.Fix{Description: "add the entry", Required: true}, list: merged}
 		if result.Action == rewrite.Narrowed {
 			p.Text += " in place of " + result.Text
-			p.fix.Description, p.fix.notes = "narrow the entry", mend.Announce(s.r, s.scope, result)
+			p.fix.Description, p.fix.notes = "narrow the entry", mend.Announce(s.r, s.resolver.Keys(), result)
+		}
+		for _, remark := range mend.WantAt(s.wants, result.Paths[0]).Remarks {
+			p.fix.notes.Note(s.r.Place(), remark.Text, "")
 		}
 		problems = append(problems, p)
 	}

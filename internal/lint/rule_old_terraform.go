@@ -14,7 +14,7 @@ var oldTerraform = &Rule{
 }
 
 func findOldTerraform(e entry) *problem {
-	if e.class != working || !mend.MissedByOldTerraform(e.r, e.scope, e.Path) {
+	if e.class != working || !mend.MissedByOldTerraform(e.r, e.resolver.Keys, e.Path) {
 		return nil
 	}
 	return e.problem(mend.OldTerraformReason(e.Path), mend.OldTerraformAdvice)

@@ -3,9 +3,7 @@ package lint
 import (
 	"fmt"
 
-	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -28,16 +26,12 @@ func findRedundantEntry(s *subject) (problems []problem) {
 				!repeats && s.r.Judge(other.Path).Fault != schema.Sound {
 				continue
 			}
-			p := entry{subject: s, Entry: own, position: position}.problem(own.Text+" is listed twice", "")
+			e := entry{subject: s, Entry: own, position: position}
+			p := e.problem(own.Text+" is listed twice", "")
 			if !repeats {
 				p.Text = fmt.Sprintf("%s is already covered by %s", own.Text, other.Text)
 			}
-			if mend.LeavesAllowance(s.r, own) {
-				p.Advice = "remove it together with its " + policy.AllowWord + " comment, which would otherwise silence the next entry"
-			} else {
-				p.fix = &fix{Fix: outcome.Fix{Description: "remove the entry", Safe: true}, position: position}
-			}
-			problems = append(problems, *p)
+			problems = append(problems, *e.withRemoval(p, safeFix))
 			break
 		}
 	}

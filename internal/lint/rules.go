@@ -73,8 +73,8 @@ func (p problem) of(rule *Rule) problem {
 }
 
 // Rules lists every rule.
-var Rules = []*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, noSchema, manifestEntry, inexactChartVersion,
-	hidesManagedKeys, redundantEntry, legacySyntax, computedOnly, shadowedByOverride, oldTerraform}
+var Rules = []*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, noSchema, tagsAllEntry, manifestEntry, inexactChartVersion,
+	hidesManagedKeys, ignoredTagIsSet, noEffectSetting, expiringCredential, redundantEntry, legacySyntax, computedOnly, shadowedByOverride, oldTerraform}
 
 var ruleNames = func() (names []string) {
 	for _, rule := range Rules {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
-	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -48,7 +47,7 @@ func RulesFor(r *config.Resource, rules []policy.Rule) []policy.Rule {
 // Add gives a module's resources and providers what the rules ask for.
 func (q Request) Add(m *workspace.Module, out *outcome.Outcome) {
 	q.editProviders(m, outcome.Add, out)
-	resolver, scope := NewResolver(m), evaluate.Likely(m.Module)
+	resolver := NewResolver(m)
 	resolver.Unverified = q.Unverified
 	m.Each(q.selected(m, out), out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
 		wants, skip, err := q.wants(resolver, r, out)
@@ -65,18 +64,23 @@ func (q Request) Add(m *workspace.Module, out *outcome.Outcome) {
 		if len(wants) == 0 || err != nil {
 			return nil, err
 		}
-		return Ensure(r, scope, wants, q.Mode, out)
+		return ensure(r, resolver.Keys, wants, q.Mode, out)
 	})
 }
 
-// wants returns nothing if any pattern is refused, so that a resource changes
-// whole or not at all.
+// wants leaves out all that an entry or a preset asks for if any of it is refused.
+// Where something is to be narrowed, one refusal stops the whole resource, since a
+// part of the narrower entries would protect less than was asked.
 func (q Request) wants(resolver Resolver, r *config.Resource, out *outcome.Outcome) (all []Want, skip *outcome.Remark, err error) {
 	var skipped *Skipped
 	var refusal error
 	var open []string
+	refused, narrows := map[string]bool{}, false
 	for _, rule := range RulesFor(r, q.Rules) {
 		for _, pattern := range rule.Entries {
+			if remark := provider.AlsoAt(r, pattern); remark != nil {
+				out.Note(r.Place(), remark.Text, remark.Advice)
+			}
 			wants, err := resolver.Resolve(r, rule, pattern)
 			if errors.As(err, &skipped) {
 				skipped.Record(r, rule, out)
@@ -87,14 +91,21 @@ func (q Request) wants(resolver Resolver, r *config.Resource, out *outcome.Outco
 			}
 			out.Fit(rule.Label)
 			all, refusal = append(all, wants...), cmp.Or(refusal, err)
+			refused[rule.Label], narrows = refused[rule.Label] || err != nil, narrows || rule.Narrow
 		}
 	}
+	all = slices.DeleteFunc(all, func(w Want) bool { return refused[w.Label] })
 	switch {
-	case refusal != nil:
+	case refusal != nil && (len(all) == 0 || !errors.As(refusal, new(*outcome.Refusal))):
 		return nil, nil, refusal
-	case all != nil && open != nil:
+	case refusal != nil && narrows:
+		out.Note(r.Place(), "left out "+JoinWants(all)+" too, since narrowing to only some of the entries would protect less than you asked", "")
+		return nil, nil, refusal
+	case refusal != nil:
+		out.Report(r.Place(), refusal)
+	case len(all) > 0 && open != nil:
 		out.Note(r.Place(), "left out "+strings.Join(open, ", ")+": "+undecided.Text, undecided.Advice)
-	case all != nil || skipped == nil:
+	case len(all) > 0 || skipped == nil:
 	case resolver.selector.IsSet() && errors.As(skipped.Cause, new(*config.NoSchemaError)):
 		return nil, nil, outcome.Refuse(skipped.Text, skipped.Advice+"; --unverified writes the entry as typed")
 	default:

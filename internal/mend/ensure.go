@@ -8,6 +8,7 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -28,11 +29,50 @@ func Merge(r *config.Resource, list *rewrite.List, wants []Want, mode rewrite.Mo
 	for i, want := range wants {
 		plain[i] = want.Want
 	}
-	results, err := list.Ensure(r.Verdict, mode, plain...)
+	// The map that a provider merges its default keys into is as broad as the resource's own.
+	defaults := provider.DefaultsOf(r)
+	judge := func(path schema.Path) schema.Verdict {
+		if own := (schema.Path{}).Attr(defaults.Own); path.String() == defaults.Merged && narrowsInside(wants, own) {
+			return r.Verdict(own)
+		}
+		return r.Verdict(path)
+	}
+	respelt := replaceRejected(r, list, wants, mode)
+	results, err := list.Ensure(judge, mode, plain...)
 	if err != nil {
 		return nil, outcome.Refuse(err.Error(), "to do that, run tfignore narrow with --from-parent, and with -e for each field to keep")
 	}
+	for i, result := range results {
+		if was, ok := respelt[result.Paths[0].String()]; ok && result.Action == rewrite.Covered {
+			results[i].Action, results[i].Entry = rewrite.Inserted, was
+		}
+	}
 	return results, nil
+}
+
+func narrowsInside(wants []Want, parent schema.Path) bool {
+	return slices.ContainsFunc(wants, func(w Want) bool { return w.Narrow && len(w.Path) > len(parent) && parent.Covers(w.Path) })
+}
+
+// replaceRejected respells each entry that Terraform rejects and that means nothing
+// but what is wanted. It returns those entries by the paths that replace them.
+func replaceRejected(r *config.Resource, list *rewrite.List, wants []Want, mode rewrite.Mode) map[string]rewrite.Entry {
+	isUnwanted := func(path schema.Path) bool {
+		return !slices.ContainsFunc(wants, func(w Want) bool { return slices.Equal(w.Path, path) })
+	}
+	replaced := map[string]rewrite.Entry{}
+	for i, entry := range slices.Backward(list.Entries()) {
+		if mode.NarrowOnly || !r.Rejects(entry) {
+			continue
+		}
+		if paths, err := Respell(r, entry); err == nil && !slices.ContainsFunc(paths, isUnwanted) {
+			for _, path := range paths {
+				replaced[path.String()] = entry
+			}
+			list.Replace(i, slices.DeleteFunc(paths, list.Has), "")
+		}
+	}
+	return replaced
 }
 
 // checkConflict refuses to both require an entry and narrow it away.
@@ -56,6 +96,10 @@ func WantAt(wants []Want, path schema.Path) Want {
 
 // Ensure proposes that a loaded resource's list hold or cover every want.
 func Ensure(r *config.Resource, scope evaluate.Scope, wants []Want, mode rewrite.Mode, out *outcome.Outcome) (*edit.Proposal, error) {
+	return ensure(r, func() provider.Keys { return provider.Keys{Scope: scope} }, wants, mode, out)
+}
+
+func ensure(r *config.Resource, keys func() provider.Keys, wants []Want, mode rewrite.Mode, out *outcome.Outcome) (*edit.Proposal, error) {
 	p := edit.To(r)
 	results, err := Merge(r, p.List, wants, mode)
 	if err != nil {
@@ -69,14 +113,22 @@ func Ensure(r *config.Resource, scope evaluate.Scope, wants []Want, mode rewrite
 		case rewrite.Covered:
 			noteCovered(p, result)
 		case rewrite.Narrowed:
-			p.Messages, action = append(p.Messages, Announce(r, scope, result)...), outcome.Narrow
+			p.Messages, action = append(p.Messages, Announce(r, keys(), result)...), outcome.Narrow
 			fallthrough
 		case rewrite.Inserted:
-			for _, path := range result.Paths {
-				recordNew(p, scope, action, WantAt(wants, path))
+			if result.Action == rewrite.Inserted && result.Text != "" {
+				p.Note(r.PlaceOf(result.Entry), "replaced "+result.Text+", which Terraform rejects", "")
 			}
-			written = append(written, result.Paths...)
+			for _, path := range result.Paths {
+				if !slices.ContainsFunc(written, func(other schema.Path) bool { return slices.Equal(other, path) }) {
+					recordNew(p, keys, action, WantAt(wants, path))
+					written = append(written, path)
+				}
+			}
 		}
+	}
+	if written != nil {
+		noteDrawbacks(p)
 	}
 	if seen[rewrite.Absent] {
 		out.Skips = append(out.Skips, outcome.Remark{Text: "nothing broader is there to narrow", Advice: "tfignore add --narrow also inserts the entry there"})
@@ -98,12 +150,25 @@ func noteCovered(p *edit.Proposal, covered rewrite.Result) {
 	p.Note(at, fmt.Sprintf("%s is already covered by %s", want, covered.Text), flags+" replaces the broader entry, so that your own edits there apply again")
 }
 
-func recordNew(p *edit.Proposal, scope evaluate.Scope, action outcome.Action, want Want) {
+func recordNew(p *edit.Proposal, keys func() provider.Keys, action outcome.Action, want Want) {
 	p.Record(action, want.Path.String())
 	for _, remark := range want.Remarks {
 		p.Note(p.Place, remark.Text, remark.Advice)
 	}
-	if MissedByOldTerraform(p.Resource, scope, want.Path) {
+	if MissedByOldTerraform(p.Resource, keys, want.Path) {
 		p.Note(p.Place, OldTerraformReason(want.Path), OldTerraformAdvice)
+	}
+}
+
+// noteDrawbacks warns of a new entry that does harm, and of an old one that would
+// keep the edit from having its effect.
+func noteDrawbacks(p *edit.Proposal) {
+	for _, entry := range p.List.Entries() {
+		if entry.Invalid != "" {
+			continue
+		}
+		if drawback := provider.DrawbackOf(p.Resource, p.List, entry); drawback != nil && (drawback.Grave || !entry.IsOriginal()) {
+			p.Note(p.Place, drawback.Text, drawback.Advice)
+		}
 	}
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
-	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -34,10 +34,19 @@ func JoinPaths(paths []schema.Path) string {
 }
 
 // Announce says what a narrowing hands back to Terraform.
-func Announce(r *config.Resource, scope evaluate.Scope, narrowed rewrite.Result) (notes outcome.Messages) {
-	text := "narrowed " + narrowed.Entry.Text
+func Announce(r *config.Resource, configuredKeys provider.Keys, narrowed rewrite.Result) (notes outcome.Messages) {
+	if narrowed.Path.String() == provider.DefaultsOf(r).Merged {
+		notes.Note(r.Place(), "took out "+narrowed.Text+", which would keep every key of "+narrowed.Ignores.String()+" as it is", "")
+	}
+	text := "narrowed " + narrowed.Text
+	if notes != nil {
+		if r.List().Has(narrowed.Ignores) {
+			return notes // that entry's own note says the rest
+		}
+		text = "narrowed " + narrowed.Ignores.String()
+	}
 	if node := r.Judge(narrowed.Ignores).Node; node != nil && node.Kind == schema.Map {
-		configured := scope.MapAt(r, narrowed.Ignores)
+		configured := configuredKeys.At(r, narrowed.Ignores)
 		keys := slices.DeleteFunc(configured.Keys(), func(key string) bool {
 			return slices.ContainsFunc(narrowed.Paths, func(kept schema.Path) bool { return kept.Covers(narrowed.Ignores.Key(key)) })
 		})
@@ -85,12 +94,12 @@ const OldTerraformAdvice = "upgrade to 0.14 or newer; until then, set the key to
 
 // MissedByOldTerraform reports whether the module's Terraform is too old to
 // ignore path, because it ends in a key that is not configured.
-func MissedByOldTerraform(r *config.Resource, scope evaluate.Scope, path schema.Path) bool {
+func MissedByOldTerraform(r *config.Resource, keys func() provider.Keys, path schema.Path) bool {
 	key, ok := path.FinalKey()
 	if !ok || !r.Module.OldTerraform() {
 		return false
 	}
-	configured := scope.MapAt(r, path[:len(path)-1])
+	configured := keys().At(r, path[:len(path)-1])
 	_, set := configured.Values[key]
 	return !set && configured.Complete
 }

@@ -54,6 +54,9 @@ func proposeOnProvider(m *config.Module, block *config.ProviderBlock, settings [
 			return nil, nil
 		}
 		out.Fit(setting.Label)
+		if action == outcome.Add && setting.Futile != nil && setting.IsTyped {
+			return nil, outcome.Refuse(setting.Futile.Text+", and its setting reaches nothing else", setting.Futile.Advice)
+		}
 		needed, remark, err := needs(m, block, setting)
 		if err != nil {
 			return nil, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,7 +58,7 @@ func remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit
 			meant = append(meant, resolution.Paths...)
 			for i, entry := range slices.Backward(p.List.Entries()) {
 				isResolved := slices.ContainsFunc(resolution.Paths, func(path schema.Path) bool { return slices.Equal(path, entry.Path) })
-				if entry.Invalid != "" || !isResolved && !pattern.Match(entry.Path) {
+				if entry.Invalid != "" || !isResolved && !pattern.Match(entry.Path) && !matchesGlob(pattern, entry.Path) {
 					continue
 				}
 				out.Fit(rule.Label)
@@ -67,7 +68,7 @@ func remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit
 				}
 				p.List.Remove(i)
 				removed = append(removed, entry)
-				if typed, _ := pattern.Literal(); !slices.Equal(typed, entry.Path) && r.List().Has(typed) {
+				if typed, _ := pattern.Literal(); !slices.Equal(typed, entry.Path) && r.List().Has(typed) && !matchesGlob(pattern, entry.Path) {
 					p.Note(r.Place(), fmt.Sprintf("%s goes too, as another spelling of %s", entry.Text, pattern), "to keep it, add it again")
 				}
 				if LeavesAllowance(r, entry) {
@@ -81,6 +82,16 @@ func remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit
 	}
 	noteStillIgnored(p, meant)
 	return p
+}
+
+// matchesGlob reports whether a pattern's final key, in which * stands for any text,
+// matches that of a path in the same map.
+func matchesGlob(pattern schema.Pattern, path schema.Path) bool {
+	typed, _ := pattern.Literal()
+	glob, _ := typed.FinalKey()
+	key, isKey := path.FinalKey()
+	return isKey && strings.Contains(glob, "*") && pattern.Match(path[:len(path)-1].Key(glob)) &&
+		regexp.MustCompile("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*")+"$").MatchString(key)
 }
 
 func isModulesOwn(r *config.Resource, entry rewrite.Entry) bool {

@@ -2,6 +2,7 @@
 package mend
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -51,31 +52,37 @@ type Resolver struct {
 	// Unverified takes a pattern as typed where no schema can judge it.
 	Unverified bool
 	selector   policy.Selector
-	scope      evaluate.Scope
+	certain    evaluate.Scope
+	// Keys says which keys the module's resources configure.
+	Keys func() provider.Keys
 }
 
 // NewResolver returns a resolver for a module.
 func NewResolver(m *workspace.Module) Resolver {
-	return Resolver{selector: m.Selector, scope: evaluate.Certain(m.Module)}
+	return Resolver{selector: m.Selector, certain: evaluate.Certain(m.Module), Keys: provider.KeysIn(m.Module)}
 }
 
 // Resolve returns what one of a rule's patterns asks of a resource, which it
 // loads unless the schema alone rules the pattern out.
 func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.Pattern) ([]Want, error) {
-	resolution, remark, err := s.spell(r, pattern)
+	resolution, remark, err := s.spell(r, rule, pattern)
+	if problem := (*schema.Problem)(nil); errors.As(err, &problem) && problem.Cause == schema.UnknownPosition {
+		resolution.Paths, err = listedPositions(r, rule, pattern, problem)
+	}
 	if err != nil {
-		return nil, sortError(err)
+		return nil, namePreset(r, err)
 	}
 	var wants []Want
 	var unmet error
 	for _, path := range resolution.Paths {
-		if unmet = s.checkCondition(r, rule, path); unmet != nil {
+		if unmet = cmp.Or(s.checkCondition(r, rule, path), s.checkDrifts(r, rule, path)); unmet != nil {
 			continue
 		}
 		want := Want{Want: rewrite.Want{Path: path, Comment: rule.Comment, Narrow: rule.Narrow}, Label: rule.Label}
 		if remark != nil {
 			want.Remarks = append(want.Remarks, *remark)
 		}
+		want.Remarks = append(want.Remarks, s.remarksOnKey(r, path)...)
 		if resolution.ByName {
 			want.Remarks = append(want.Remarks, outcome.Remark{Text: fmt.Sprintf("%s is written as a position: %s", pattern, path),
 				Advice: "if the elements are reordered, the entry moves to another one"})
@@ -88,12 +95,17 @@ func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.P
 	return wants, nil
 }
 
-func (s Resolver) spell(r *config.Resource, pattern schema.Pattern) (resolution schema.Resolution, remark *outcome.Remark, err error) {
+func (s Resolver) spell(r *config.Resource, rule policy.Rule, pattern schema.Pattern) (resolution schema.Resolution, remark *outcome.Remark, err error) {
 	if _, err = r.Candidates(); err == nil {
 		if problem := r.Lacks(pattern); problem != nil && !provider.For(r).OverrulesSchema() {
 			err = problem
 		} else if err = r.Load(); err == nil {
 			resolution, remark, err = provider.ResolveSelected(s.selector, r, pattern)
+		}
+	}
+	for _, path := range resolution.Paths {
+		if drawback := provider.DrawbackOf(r, r.List(), rewrite.Entry{Path: path, Text: path.String()}); drawback != nil && drawback.Harm == provider.FreezesKeys {
+			return resolution, nil, refuseOrSkip(rule, drawback.Remark)
 		}
 	}
 	if err == nil || !s.Unverified || !s.isBeyondSchema(r, err) {
@@ -145,8 +157,10 @@ func (s Resolver) checkCondition(r *config.Resource, rule policy.Rule, path sche
 	_, unset := r.Written(path)
 	set := !unset
 	if key, ok := path.FinalKey(); ok {
-		configured := s.scope.MapAt(r, path[:len(path)-1])
+		configured := s.certain.MapAt(r, path[:len(path)-1])
+		_, isDefault := s.Keys().Supplied(r, path[:len(path)-1]).Values[key]
 		_, set = configured.Values[key]
+		set = set || isDefault
 		unset = !set && configured.Complete
 	}
 	switch {
@@ -159,6 +173,80 @@ func (s Resolver) checkCondition(r *config.Resource, rule policy.Rule, path sche
 		return &Skipped{Remark: outcome.Remark{Text: "the argument is not set, so it needs no entry"}}
 	case when == policy.WhenUnset && set:
 		return &Skipped{Remark: outcome.Remark{Text: "the configuration sets the field itself"}}
+	}
+	return nil
+}
+
+// refuseOrSkip refuses an entry that was typed. A policy or a preset that asks for
+// it goes on working without it.
+func refuseOrSkip(rule policy.Rule, why outcome.Remark) error {
+	if rule.IsTyped() {
+		return outcome.Refuse(why.Text, why.Advice)
+	}
+	return &Skipped{Remark: why}
+}
+
+// namePreset is sortError, and points to the preset for a field that cannot be reached into.
+func namePreset(r *config.Resource, err error) error {
+	var problem *schema.Problem
+	if errors.As(err, &problem) && problem.Cause == schema.Unreachable {
+		if name := provider.PresetFor(r, problem.Path); name != "" {
+			return outcome.Refuse(problem.Error(), problem.Advice+"; or see the preset for this: tfignore presets "+name)
+		}
+	}
+	return sortError(err)
+}
+
+// listedPositions returns the entries that someone has written out for a list whose
+// positions the source does not tell. They know the positions better than we do.
+func listedPositions(r *config.Resource, rule policy.Rule, pattern schema.Pattern, problem *schema.Problem) (paths []schema.Path, err error) {
+	for _, effect := range r.List().Effects(r.Verdict) {
+		if pattern.Match(effect.Ignores) && problem.Path.Covers(effect.Ignores) {
+			paths = append(paths, effect.Ignores)
+		} else if !rule.Narrow && effect.Ignores.Covers(problem.Path) {
+			return nil, &Skipped{Remark: outcome.Remark{Text: "a broader entry covers every position already"}}
+		}
+	}
+	if paths == nil {
+		return nil, problem
+	}
+	return paths, nil
+}
+
+// checkDrifts skips a key that the provider leaves out of its state anyway.
+func (s Resolver) checkDrifts(r *config.Resource, rule policy.Rule, path schema.Path) error {
+	why := provider.NeverDrifts(r, path)
+	if why == nil || rule.Narrow {
+		return nil
+	}
+	key, _ := path.FinalKey()
+	configured := s.certain.MapAt(r, path[:len(path)-1])
+	if _, set := configured.Values[key]; set || !configured.Complete || r.List().Has(path) {
+		return nil
+	}
+	skipped := &Skipped{Remark: *why}
+	if rule.IsTyped() {
+		skipped.Cause = outcome.Refuse(why.Text, why.Advice)
+	}
+	return skipped
+}
+
+// remarksOnKey warns that an entry takes a key of the user's own out of their hands.
+func (s Resolver) remarksOnKey(r *config.Resource, path schema.Path) []outcome.Remark {
+	key, isKey := path.FinalKey()
+	if !isKey || r.List().Has(path) {
+		return nil
+	}
+	const advice = "if that is not what you want, leave the resource out with -t or -r"
+	parent := path[:len(path)-1]
+	if _, set := s.Keys().Scope.MapAt(r, parent).Values[key]; set {
+		return []outcome.Remark{{Text: "the configuration sets " + path.String() + ", and your edits to it will no longer apply", Advice: advice}}
+	}
+	if _, set := s.Keys().Supplied(r, parent).Values[key]; set {
+		return []outcome.Remark{{Text: fmt.Sprintf("the provider's %s sets %s, and your edits to it will no longer apply here", provider.DefaultsOf(r).Block, path), Advice: advice}}
+	}
+	if why := provider.NeverDrifts(r, path); why != nil {
+		return []outcome.Remark{{Text: why.Text + ", unless the configuration sets it", Advice: why.Advice}}
 	}
 	return nil
 }

@@ -137,6 +137,7 @@ type Outcome struct {
 	Entries []Entry
 	Files   []File
 	Skips   []Remark // one for each resource
+	Unread  Unread
 	// Fitted holds the labels of the requests that applied to some resource.
 	Fitted []string
 	// Misses holds why a request did not fit a resource, by the request's label.
@@ -173,6 +174,7 @@ func (o *Outcome) Merge(other *Outcome) {
 	o.Entries = append(o.Entries, other.Entries...)
 	o.Files = append(o.Files, other.Files...)
 	o.Skips = append(o.Skips, other.Skips...)
+	o.Unread.Add(other.Unread)
 	for _, label := range other.Fitted {
 		o.Fit(label)
 	}

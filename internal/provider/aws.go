@@ -2,16 +2,15 @@ package provider
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2"
+	"sync"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -30,7 +29,7 @@ func awsSetting(parents []string, glob string) (*Setting, error) {
 	if prefix == "" || strings.Contains(prefix, "*") {
 		return nil, outcome.Refuse("AWS ignore_tags takes an exact key, or a prefix with one * at its end", `write it as in tags["kubernetes.io/*"]`)
 	}
-	setting := &Setting{Provider: "aws", Block: "ignore_tags", Argument: "keys", Value: prefix, Map: schema.Path{}.Attr("tags"),
+	setting := &Setting{Provider: "aws", since: "2.60.0", Block: "ignore_tags", Argument: "keys", Value: prefix, Map: schema.Path{}.Attr("tags"),
 		Matches: func(key string) bool { return key == prefix || isPrefix && strings.HasPrefix(key, prefix) }}
 	if isPrefix {
 		setting.Argument = "key_prefixes"
@@ -48,12 +47,8 @@ func judgeTags(tags []tag, prefix string, isPrefix bool) (*outcome.Remark, error
 	for _, tag := range tags {
 		place := fmt.Sprintf("%s:%d", tag.at.Filename, tag.at.Start.Line)
 		switch {
-		case isPrefix && strings.HasPrefix(tag.Text, prefix), !tag.Partial && tag.Text == prefix:
-			if tag.Partial {
-				tag.Text += "…"
-			}
-			return nil, outcome.Refuse(fmt.Sprintf("it matches the tag %s that %s sets, which would then show a diff on every plan",
-				source.Quote(tag.Text), place), "choose a narrower pattern, or stop setting that tag")
+		case tag.isMatchedBy(prefix, isPrefix):
+			return nil, outcome.Refuse("it matches "+tag.describeCost(), "choose a narrower pattern, or stop setting that tag")
 		case tag.Partial && strings.HasPrefix(prefix, tag.Text) && !slices.Contains(doubtful, place):
 			doubtful = append(doubtful, place)
 		}
@@ -65,98 +60,90 @@ func judgeTags(tags []tag, prefix string, isPrefix bool) (*outcome.Remark, error
 		Advice: "a configured tag that ignore_tags matches shows a diff on every plan, so read the next one"}, nil
 }
 
-// tag is a key that the configuration may set.
-type tag struct {
-	evaluate.Key
-	at hcl.Range
-}
-
-type tagList []tag
-
-func configuredTags(m *config.Module, block *config.ProviderBlock) []tag {
-	var tags tagList
-	scope := evaluate.Likely(m)
-	for _, defaults := range scope.BlocksOf(block.Parts, awsDefaults.Block) {
-		tags.addMap(defaults.Scope, source.Argument(defaults.Body, "tags"))
-	}
-	tags.addResources(m, scope)
-	for _, call := range scope.CallsBelow() {
-		tags.addArguments(call)
-		if call.Module == nil {
-			tags.addUnknown(call.Parts[0].Range)
-		} else {
-			tags.addResources(call.Module, call.Inside)
-		}
-	}
-	return tags
-}
-
-func (l *tagList) addUnknown(at hcl.Range) { *l = append(*l, tag{evaluate.Key{Partial: true}, at}) }
-
-func (l *tagList) addMap(scope evaluate.Scope, expr hcl.Expression) {
-	if expr != nil {
-		for _, key := range scope.PossibleKeys(expr) {
-			*l = append(*l, tag{key, expr.Range()})
-		}
-	}
-}
-
-// addArguments takes a call's tags and public_subnet_tags at their word, since
-// a module may be missing, or pass them on in ways that cannot be followed.
-func (l *tagList) addArguments(call evaluate.Call) {
-	var passed tagList
-	for _, part := range call.Parts {
-		body, _ := part.Body() // a call's parts have parsed
-		attributes, _ := body.JustAttributes()
-		for _, name := range slices.Sorted(maps.Keys(attributes)) {
-			if name == "tags" || strings.HasSuffix(name, "_tags") {
-				passed.addMap(call.Caller, attributes[name].Expr)
-			}
-		}
-	}
-	*l = append(*l, slices.DeleteFunc(passed, func(t tag) bool { return t.Text == "" })...)
-}
-
-// addResources leaves out aws_ec2_tag and its kind, which ignore_tags does not
-// affect. They are the documented way to manage a tag that it hides elsewhere.
-func (l *tagList) addResources(m *config.Module, scope evaluate.Scope) {
-	resources, _ := m.Find("resource", "tag")
-	for _, resource := range resources {
-		if len(resource.Labels) != 2 || !strings.HasPrefix(resource.Labels[0], "aws_") {
-			continue
-		}
-		body, err := resource.Body()
-		if err != nil {
-			l.addUnknown(resource.Range)
-			continue
-		}
-		for _, instance := range scope.Instances(source.Argument(body, "for_each")) {
-			l.addResource(instance, resource.Labels[0], body)
-		}
-	}
-}
-
-func (l *tagList) addResource(scope evaluate.Scope, resourceType string, body hcl.Body) {
-	l.addMap(scope, source.Argument(body, "tags"))
-	l.addMap(scope, source.Argument(body, volumeTags))
-	for _, name := range blockDevices {
-		for _, device := range scope.Blocks(body, name) {
-			l.addMap(device.Scope, source.Argument(device.Body, "tags"))
-		}
-	}
-	if resourceType != "aws_autoscaling_group" {
-		return
-	}
-	for _, block := range scope.Blocks(body, "tag") {
-		if key := source.Argument(block.Body, "key"); key != nil {
-			*l = append(*l, tag{block.Key(key), key.Range()})
-		}
-	}
-}
-
 func takesDefaultTags(path schema.Path) bool {
 	if len(path) == 3 {
 		return slices.Contains(blockDevices, path[0].Name) && path[2].Name == "tags"
 	}
 	return len(path) == 1 && (path[0].Name == "tags" || path[0].Name == volumeTags)
+}
+
+func (t tag) isMatchedBy(text string, isPrefix bool) bool {
+	return isPrefix && strings.HasPrefix(t.Text, text) || !t.Partial && t.Text == text
+}
+
+// describeCost says what becomes of a configured tag that ignore_tags matches.
+func (t tag) describeCost() string {
+	if t.Partial {
+		t.Text += "…"
+	}
+	cost := "which then shows a diff on every plan"
+	if t.isDefault {
+		cost = "whose later edits most types then drop, without a diff"
+	}
+	return fmt.Sprintf("the tag %s that %s:%d sets, %s", source.Quote(t.Text), t.at.Filename, t.at.Start.Line, cost)
+}
+
+func checkIgnoredTags(m *config.Module, block *config.ProviderBlock) (found []Drawback) {
+	tags := sync.OnceValue(func() []tag { return configuredTags(m, block) })
+	for _, ignored := range evaluate.Likely(m).BlocksOf(block.Parts, "ignore_tags") {
+		for _, argument := range []string{"keys", "key_prefixes"} {
+			expr := source.Argument(ignored.Body, argument)
+			for _, element := range elements(ignored.Value(expr)) {
+				text, known := evaluate.Text(element)
+				i := slices.IndexFunc(tags(), func(t tag) bool { return known && t.isServed && t.isMatchedBy(text, argument == "key_prefixes") })
+				if i >= 0 {
+					found = append(found, Drawback{Harm: IgnoresSetKey, At: expr.Range(), Subject: text, Remark: outcome.Remark{
+						Text:   source.Quote(text) + " in ignore_tags matches " + tags()[i].describeCost(),
+						Advice: "stop setting that tag, or take it out of ignore_tags and ignore it only on the resources where others set it"}})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// judgeAllTags knows that the provider sends AWS the difference in tags_all, so
+// that ignoring it keeps every tag as it is, whatever the plan shows.
+func judgeAllTags(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Drawback {
+	path := entry.Path
+	at := slices.IndexFunc(path, func(step schema.Step) bool { return step == schema.Step{Name: awsDefaults.Merged} })
+	if at < 0 {
+		return nil
+	}
+	own := path[:at].Attr(awsDefaults.Own)
+	if at < len(path)-1 {
+		own = own.Key(path[at+1].Name)
+	}
+	isCovered := slices.ContainsFunc(list.Effects(r.Verdict), func(e rewrite.Effect) bool { return e.Ignores.Covers(own) })
+	drawback := &Drawback{Harm: FreezesKeys, Mendable: true}
+	switch {
+	case at < len(path)-1 && isCovered:
+		drawback.Text = fmt.Sprintf("%s is not needed, since an entry on %s is enough for that key", entry.Text, awsDefaults.Own)
+	case at < len(path)-1:
+		drawback.Text, drawback.Grave = entry.Text+" does not quiet that tag, which shows a diff on every plan", true
+		drawback.Instead, drawback.Advice = []schema.Path{own}, "ignore "+own.String()+" instead"
+	case isCovered || at > 0 || r.Judge(path).ReadOnly:
+		drawback.Text = entry.Text + " quiets no outsider's tag, and can keep your edits to tags and default_tags from reaching AWS"
+		drawback.Advice = "an entry on " + awsDefaults.Own + " is enough for an outsider's tag"
+	default:
+		drawback.Text, drawback.Grave = entry.Text+" can freeze every tag: an apply reports your edit as done, and AWS keeps the old value", true
+		drawback.Advice = "ignore each tag that others set instead, as in " + own.Key("KEY").String()
+	}
+	return drawback
+}
+
+// otherTagPlaces knows the types that keep tags outside of tags too.
+func otherTagPlaces(r *config.Resource, pattern schema.Pattern) *outcome.Remark {
+	names, text := pattern.Names(), ""
+	switch {
+	case len(names) != 2 || names[0] != awsDefaults.Own:
+		return nil
+	case r.Type == "aws_autoscaling_group":
+		text = "its tags are in tag blocks, where no entry can name one"
+	case (r.Type == "aws_instance" || r.Type == "aws_spot_instance_request") && (r.Mentions(volumeTags) || slices.ContainsFunc(blockDevices, r.Mentions)):
+		text = "its volumes have tags too, in volume_tags or in block devices, which an entry on tags does not cover"
+	default:
+		return nil
+	}
+	return &outcome.Remark{Text: text, Advice: "the provider's setting reaches them all: tfignore add --on-provider " + outcome.ShellWord(schema.Path{}.Attr(names[0]).Key(names[1]).String())}
 }

@@ -3,8 +3,10 @@ package provider
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/tidwall/gjson"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
@@ -69,4 +71,50 @@ func (d Defaults) Configured(r *config.Resource, scope evaluate.Scope, path sche
 		}
 	}
 	return evaluate.Map{Complete: err == nil}
+}
+
+// Keys works out which keys a module's resources configure, a provider's default
+// keys included.
+type Keys struct {
+	Scope evaluate.Scope
+	// called returns the module's scope for each of its callers. It may be nil.
+	called func() []evaluate.Scope
+}
+
+// KeysIn trusts a variable's default only in a root module, since a caller may
+// pass something else.
+func KeysIn(m *config.Module) func() Keys {
+	return sync.OnceValue(func() Keys {
+		if m.IsRoot() {
+			return Keys{Scope: evaluate.Likely(m)}
+		}
+		return Keys{evaluate.Certain(m), sync.OnceValue(func() []evaluate.Scope { return evaluate.AsCalled(m) })}
+	})
+}
+
+// At returns the keys of the map at a path of a loaded resource.
+func (k Keys) At(r *config.Resource, path schema.Path) evaluate.Map {
+	keys, supplied := k.Scope.MapAt(r, path), k.Supplied(r, path)
+	values := map[string]cty.Value{}
+	maps.Copy(values, supplied.Values)
+	maps.Copy(values, keys.Values)
+	return evaluate.Map{Values: values, Complete: keys.Complete && supplied.Complete}
+}
+
+// Supplied returns the default keys of that map, under any of the module's callers.
+func (k Keys) Supplied(r *config.Resource, path schema.Path) evaluate.Map {
+	defaults, scopes := DefaultsOf(r), []evaluate.Scope{k.Scope}
+	all := evaluate.Map{Values: map[string]cty.Value{}, Complete: true}
+	if defaults.reaches == nil || !defaults.reaches(path) {
+		return all
+	}
+	if k.called != nil {
+		scopes = k.called()
+	}
+	for _, scope := range scopes {
+		supplied := defaults.Configured(r, scope, path)
+		maps.Copy(all.Values, supplied.Values)
+		all.Complete = all.Complete && supplied.Complete
+	}
+	return all
 }

@@ -39,7 +39,7 @@ func reuseValuesAdvice(argument, name string) string {
 
 func resolveOnRelease(r *config.Resource, pattern schema.Pattern, _ bool) (schema.Resolution, *outcome.Remark, error) {
 	if argument, name, ok := valueName(pattern); ok {
-		return schema.Resolution{}, nil, outcome.Refuse(outsideValueReason, reuseValuesAdvice(argument, name))
+		return schema.Resolution{}, nil, outcome.Refuse(outsideValueReason, explainSetAttempt(r, schema.Path{}.Attr(argument).Key(name).String()).Advice)
 	}
 	path, literal := pattern.Literal()
 	asTyped := schema.Resolution{Paths: []schema.Path{path}}
@@ -80,18 +80,23 @@ func ignoreMetadata(r *config.Resource, path schema.Path) (*outcome.Remark, erro
 	return &outcome.Remark{Text: "Terraform will call this entry redundant, yet on helm provider 2 it works; " + metadataCause, Advice: metadataCure}, nil
 }
 
-// explainSetAttempt explains an invalid entry that tries to pick one Helm value by its
-// name, such as [for s in set : …] or set["image.tag"].
-func explainSetAttempt(entry string) *outcome.Remark {
+// explainSetAttempt explains an invalid entry that tries to pick one Helm value by
+// its name, such as [for s in set : …] or set["image.tag"].
+func explainSetAttempt(r *config.Resource, entry string) *outcome.Remark {
 	match := setAttempt().FindStringSubmatch(entry)
 	if match == nil {
 		return nil
 	}
-	name := "NAME"
+	argument, name := match[1]+match[2], "NAME"
 	if quoted := strings.Split(entry, `"`); len(quoted) > 2 {
 		name = quoted[1]
 	}
-	return &outcome.Remark{Text: outsideValueReason, Advice: reuseValuesAdvice(match[1]+match[2], name)}
+	once := "provider 3 can ignore it by position, as in " + argument + "[0].value, and provider 2 cannot"
+	if values, _ := findValues(r, []string{name}); values != nil && r.Argument(argument) != nil {
+		once = "ignore it by position: " + schema.Path{}.Attr(values[0].argument).Index(values[0].position).Attr("value").String()
+	}
+	return &outcome.Remark{Text: outsideValueReason,
+		Advice: "to write the value only once, " + once + "; if a pipeline sets it, " + reuseValuesAdvice(argument, name)}
 }
 
 var setAttempt = sync.OnceValue(func() *regexp.Regexp {

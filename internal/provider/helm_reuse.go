@@ -165,7 +165,7 @@ func writtenNames(r *config.Resource, argument string) (names []hcl.Expression, 
 }
 
 // adjustEntries removes the entries that would keep the edit from being applied,
-// and keeps each set[N] entry on its element once others are gone.
+// and those for the elements that are taken out.
 func adjustEntries(p *edit.Proposal, removed []setValue) error {
 	r, list := p.Resource, p.List
 	for i, entry := range slices.Backward(list.Entries()) {
@@ -173,7 +173,7 @@ func adjustEntries(p *edit.Proposal, removed []setValue) error {
 			return outcome.Refuse("ignore_changes = all would keep the edit from being applied", "remove it, or list the other arguments that it is meant for")
 		}
 		if entry.Invalid != "" {
-			if explainSetAttempt(entry.Text) != nil {
+			if explainSetAttempt(r, entry.Text) != nil {
 				list.Remove(i)
 				p.Record(outcome.Remove, entry.Text)
 			}
@@ -188,29 +188,36 @@ func adjustEntries(p *edit.Proposal, removed []setValue) error {
 		}
 		switch {
 		case positions == nil && argument != reuseValues:
-		case len(entry.Path) == 1 || len(entry.Path) == 2 && entry.Path[1].Kind == schema.KeyStep:
+		case len(entry.Path) == 1 || entry.Path[1].Kind == schema.KeyStep:
 			list.Remove(i)
 			p.Record(outcome.Remove, entry.Text)
 			p.Note(r.Place(), "the entry "+entry.Text+" is removed, since it would keep this edit from being applied",
 				"the edits that it hid reach the next plan, so read that")
 		case entry.Path[1].Kind == schema.IndexStep:
-			renumber(p, i, positions)
+			if err := dropPosition(p, i, positions); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func renumber(p *edit.Proposal, i int, removed []int) {
-	r, list := p.Resource, p.List
-	entry := list.Entries()[i]
+// dropPosition removes an entry for an element that is taken out. It refuses one
+// for a later element: state has the old order, so the next apply would give that
+// element another one's value.
+func dropPosition(p *edit.Proposal, i int, removed []int) error {
+	entry := p.List.Entries()[i]
 	switch before, gone := slices.BinarySearch(removed, entry.Path[1].Index); {
 	case gone:
-		list.Remove(i)
+		p.List.Remove(i)
 	case before > 0:
-		path := slices.Clone(entry.Path)
-		path[1].Index -= before
-		list.Replace(i, []schema.Path{path}, "")
-		p.Note(r.Place(), fmt.Sprintf("%s is now %s, but state has the old order, so the next apply would give that element another one's value", entry.Text, path),
-			"comment the entry out for one apply, with the value that you want to keep written in the configuration")
+		moved, target := slices.Clone(entry.Path), "-w -r "+outcome.ShellWord(p.Resource.Address())
+		moved[1].Index -= before
+		file := outcome.ShellPath(p.Block.File.Name)
+		return outcome.Refuse(fmt.Sprintf("%s would move to %s while state keeps the old order, so the next apply would give that element another one's value", entry.Text, moved),
+			fmt.Sprintf("first write the value that it should keep in the configuration, then take two steps:\n"+
+				"1. tfignore remove %s %s %s, then this command again, and apply\n2. tfignore add %[1]s %[4]s %[3]s",
+				target, outcome.ShellWord(entry.Path.String()), file, outcome.ShellWord(moved.String())))
 	}
+	return nil
 }

@@ -62,10 +62,10 @@ func inexactEffect(r *config.Resource) string {
 	switch allowed := versions.Parse(provider.Version); {
 	case allowed.AdmitsFrom("3") && len(source.Nested(r.Bodies[0], "set", 0)) == 0:
 		return "so helm provider 3 fails to plan once the chart resolves to another string"
-	case allowed.AdmitsBetween("2.17", "3"):
+	case allowed.AdmitsBetween("2.16", "3"), !allowed.AdmitsBetween("2.10", "2.16"):
 		return ""
 	}
-	return "so helm providers below 2.17 show a metadata diff on every plan"
+	return "so helm providers 2.10 to 2.15 show a metadata diff on every plan"
 }
 
 // versionScopes returns a scope for each instance of a release. It looks for

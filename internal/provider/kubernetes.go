@@ -4,7 +4,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -33,8 +37,60 @@ func kubernetesSetting(parents []string, glob string) (*Setting, error) {
 	if err != nil {
 		return nil, err
 	}
+	var futile *outcome.Remark
+	if !strings.Contains(glob, "*") {
+		futile = explainFiltered(glob)
+	}
 	return &Setting{
+		Futile: futile, since: "2.12.0",
 		Provider: "kubernetes", Argument: "ignore_" + mapName, Value: expression,
 		Map: schema.Path{}.Attr("metadata").Index(0).Attr(mapName), Matches: compiled.MatchString,
 	}, nil
+}
+
+const restartKey = "kubectl.kubernetes.io/restartedAt"
+
+const restartAdvice = "kubectl rollout restart puts the key on the pod template: tfignore add --preset kubectl-restart"
+
+// explainFiltered knows the keys that the provider drops from an object's own metadata.
+func explainFiltered(key string) *outcome.Remark {
+	host, _, _ := strings.Cut(key, "/")
+	isKept := host == "app.kubernetes.io" || strings.HasSuffix(host, "service.beta.kubernetes.io")
+	if isKept || !strings.HasSuffix(host, "kubernetes.io") && key != "deprecated.daemonset.template.generation" {
+		return nil
+	}
+	remark := &outcome.Remark{Text: "the provider already drops " + source.Quote(key) + " from an object's own metadata",
+		Advice: "if a plan shows the key, it is on a pod template: tfignore add " + outcome.ShellWord("spec.template.metadata.annotations["+source.Quote(key)+"]")}
+	if key == restartKey {
+		remark.Advice = restartAdvice
+	}
+	return remark
+}
+
+func filteredKey(r *config.Resource, path schema.Path) *outcome.Remark {
+	key, isKey := path.FinalKey()
+	if !isKey || len(path) != 4 || !isKubernetesMap([]string{path[0].Name, path[2].Name}) || path[0].Name != "metadata" {
+		return nil
+	}
+	remark := explainFiltered(key)
+	if remark != nil && key != restartKey && (path[2].Name != "annotations" || !r.Mentions("template")) {
+		remark.Advice = ""
+	}
+	return remark
+}
+
+// checkRestartPattern finds the pattern that people add to quiet a restart.
+func checkRestartPattern(m *config.Module, block *config.ProviderBlock) (found []Drawback) {
+	expr := config.Argument(block.Parts, "ignore_annotations")
+	if expr == nil || !allowedVersions(m, block).AdmitsFrom("2.25") {
+		return nil
+	}
+	elements, _ := hcl.ExprList(expr)
+	for _, element := range elements {
+		if text, _ := source.String(element); strings.Contains(text, "restartedAt") {
+			found = append(found, Drawback{Harm: MissesTarget, At: element.Range(), Remark: outcome.Remark{Advice: restartAdvice,
+				Text: "this pattern does not quiet a restart, since from provider 2.25 on ignore_annotations does not reach pod templates"}})
+		}
+	}
+	return found
 }

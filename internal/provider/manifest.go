@@ -14,14 +14,16 @@ const manifestReason = "ignore_changes does not stop drift on a kubernetes_manif
 // isOnObject is false for an entry on an ordinary argument, such as wait.
 func isOnObject(path schema.Path) bool { return len(path) == 0 || holdsObject(path[0].Name) }
 
-func judgeManifestEntry(r *config.Resource, entry rewrite.Entry) (remark *outcome.Remark, breaksPlan bool) {
-	switch path := entry.Path; {
-	case !isOnObject(path):
-		return nil, false
-	case len(path) == 0 || len(path) == 1 && path[0].Name == "object":
-		return &outcome.Remark{Text: "ignoring " + entry.Text + " on a kubernetes_manifest makes the plan fail once the object drifts", Advice: computedFieldsAdvice(r, path)}, true
+func judgeManifestEntry(r *config.Resource, _ *rewrite.List, entry rewrite.Entry) *Drawback {
+	path := entry.Path
+	if !isOnObject(path) {
+		return nil
 	}
-	return &outcome.Remark{Text: manifestReason + ", and hides your own edits", Advice: computedFieldsAdvice(r, entry.Path)}, false
+	drawback := &Drawback{Harm: MissesDrift, Remark: outcome.Remark{Text: manifestReason + ", and hides your own edits", Advice: computedFieldsAdvice(r, path)}}
+	if len(path) == 0 || len(path) == 1 && path[0].Name == "object" {
+		drawback.Text, drawback.Grave = "ignoring "+entry.Text+" on a kubernetes_manifest makes the plan fail once the object drifts", true
+	}
+	return drawback
 }
 
 func holdsObject(argument string) bool { return argument == "manifest" || argument == "object" }

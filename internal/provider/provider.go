@@ -29,10 +29,10 @@ type Hooks struct {
 	// HandOver lets outsiders own the named values.
 	HandOver func(r *config.Resource, names []string) (*edit.Proposal, error)
 
-	// FutileEntry explains an entry that is valid and stops no drift.
-	FutileEntry func(r *config.Resource, entry rewrite.Entry) (remark *outcome.Remark, breaksPlan bool)
+	// judge finds the drawback of an entry that is valid.
+	judge func(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Drawback
 	// ExplainInvalid says what works instead of an entry that Terraform rejects.
-	ExplainInvalid func(entry string) *outcome.Remark
+	ExplainInvalid func(r *config.Resource, entry string) *outcome.Remark
 	// InexactVersion finds a version argument that troubles the provider.
 	InexactVersion func(r *config.Resource, scope evaluate.Scope) (hcl.Expression, *outcome.Remark)
 }
@@ -44,20 +44,38 @@ type row struct {
 	// setting translates a map's names and a key into a provider-wide setting, or
 	// returns nil for a map that is not this provider's.
 	setting func(parents []string, key string) (*Setting, error)
+	// judge is the hook of that name for all of the provider's types.
+	judge func(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Drawback
+	// neverDrifts explains a path whose outside changes the provider does not report.
+	neverDrifts func(r *config.Resource, path schema.Path) *outcome.Remark
+	// alsoAt says where else a resource keeps what a pattern is meant for. It parses nothing.
+	alsoAt func(r *config.Resource, pattern schema.Pattern) *outcome.Remark
+	// presetFor names the preset for a field that no entry can reach into.
+	presetFor map[string]string
+	// checkBlock finds the settings of a provider block that do harm or nothing.
+	checkBlock func(m *config.Module, block *config.ProviderBlock) []Drawback
+	// expiring holds the data sources whose tokens expire.
+	expiring []string
 	// instead says what to do about another provider's setting, by that one's name.
 	instead map[string]outcome.Remark
 }
 
 // table goes by a provider's name, from whichever namespace.
 var table = map[string]row{
-	"aws": {setting: awsSetting, defaults: awsDefaults, plans: awsPlans},
+	"aws": {setting: awsSetting, defaults: awsDefaults, plans: awsPlans, judge: judgeAllTags, alsoAt: otherTagPlaces, checkBlock: checkIgnoredTags,
+		presetFor: map[string]string{"aws_ecs_task_definition.container_definitions": "ecs-ci-deploy"},
+		expiring:  []string{"aws_ecr_authorization_token", "aws_ecrpublic_authorization_token", "aws_codeartifact_authorization_token", "aws_eks_cluster_auth"}},
+	"google": {expiring: []string{"google_client_config", "google_service_account_access_token", "google_service_account_id_token"}},
+	"github": {expiring: []string{"github_app_token", "github_actions_registration_token"}},
+	"oci":    {setting: ociSetting},
 	"azurerm": {instead: map[string]outcome.Remark{"aws": {Text: "azurerm has no provider-wide setting for tags",
 		Advice: `add each key to the resources, as in tfignore add -t 'azurerm_*' 'tags["CreatedOn"]'`}}},
 	"helm": {plans: helmPlans, types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver, ExplainInvalid: explainSetAttempt,
 		InexactVersion: inexactChartVersion}}},
 	"kubectl": {plans: kubectlPlans},
-	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
-		Redirect: adviseManifest, FutileEntry: judgeManifestEntry}}},
+	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, neverDrifts: filteredKey, checkBlock: checkRestartPattern,
+		types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
+			Redirect: adviseManifest, judge: judgeManifestEntry}}},
 }
 
 // typeOwners finds a type's row without reading the resource.

@@ -9,6 +9,7 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/versions"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -23,10 +24,16 @@ type Setting struct {
 	Map schema.Path
 	// Matches reports whether the setting covers a key.
 	Matches func(key string) bool
-	// Label and Comment are those of the rule that asks for it.
+	// Label, Comment and IsTyped are those of the rule that asks for it.
 	Label, Comment string
+	IsTyped        bool
 
-	inspect func(*config.Module, *config.ProviderBlock) (*outcome.Remark, error)
+	// Futile says why the setting cannot do what it is meant for, if so.
+	Futile *outcome.Remark
+
+	alsoFrom string // a namespace besides hashicorp
+	since    string // the provider's first version that has it
+	inspect  func(*config.Module, *config.ProviderBlock) (*outcome.Remark, error)
 }
 
 // SettingFor translates a pattern such as metadata.annotations["a/*"].
@@ -43,7 +50,8 @@ func SettingFor(pattern schema.Pattern) (Setting, error) {
 		}
 	}
 	return Setting{}, outcome.Refuse(fmt.Sprintf("no provider has a setting for %s", pattern),
-		`--on-provider takes metadata.annotations["k"] or metadata.labels["k"] for kubernetes, and tags["k"] for aws; `+
+		`--on-provider takes metadata.annotations["k"] or metadata.labels["k"] for kubernetes, tags["k"] for aws, `+
+			`and defined_tags["k"] for oci; `+
 			"elsewhere, add each exact key to the resources")
 }
 
@@ -62,7 +70,7 @@ func Settings(rules []policy.Rule) ([]Setting, error) {
 			if !slices.ContainsFunc(settings, func(s Setting) bool {
 				return s.Name() == setting.Name() && s.Value == setting.Value && s.Label == rule.Label
 			}) {
-				setting.Label, setting.Comment = rule.Label, rule.Comment
+				setting.Label, setting.Comment, setting.IsTyped = rule.Label, rule.Comment, rule.IsTyped()
 				settings = append(settings, setting)
 			}
 		}
@@ -74,11 +82,10 @@ func Settings(rules []policy.Rule) ([]Setting, error) {
 func (s Setting) Entry() string { return s.Name() + " = [" + source.Quote(s.Value) + "]" }
 
 // GlobAdvice says what to do about a pattern whose key has a *. It offers
-// --on-provider only if that would work for the provider at an address, which is
-// "" where it is not known.
-func GlobAdvice(pattern schema.Pattern, address string) string {
+// --on-provider only if that would work for a provider at one of the addresses.
+func GlobAdvice(pattern schema.Pattern, addresses ...string) string {
 	setting, err := SettingFor(pattern)
-	if err != nil || address != "" && !setting.AppliesTo(address) {
+	if err != nil || !slices.ContainsFunc(addresses, setting.AppliesTo) {
 		return "name each key; tfignore from-plan finds them"
 	}
 	names := pattern.Names()
@@ -95,7 +102,9 @@ func (s Setting) Name() string {
 }
 
 // AppliesTo reports whether a provider, given by its address, has the setting.
-func (s Setting) AppliesTo(address string) bool { return address == "hashicorp/"+s.Provider }
+func (s Setting) AppliesTo(address string) bool {
+	return address == "hashicorp/"+s.Provider || address == s.alsoFrom+"/"+s.Provider
+}
 
 // Instead says what to do on a provider that has the map but no such setting.
 func (s Setting) Instead(address string) (outcome.Remark, bool) {
@@ -109,8 +118,17 @@ func (s Setting) HarmsConfigured() bool { return s.inspect != nil }
 // Inspect refuses a setting that would do harm in a provider block, and remarks
 // where harm cannot be ruled out.
 func (s Setting) Inspect(m *config.Module, block *config.ProviderBlock) (*outcome.Remark, error) {
+	if s.since != "" && !allowedVersions(m, block).AdmitsFrom(s.since) {
+		return nil, outcome.Refuse(fmt.Sprintf("the %s provider has %s only from %s on, and this module uses an older one", s.Provider, s.Name(), s.since),
+			"upgrade the provider, or add each exact key to the resources")
+	}
 	if s.inspect == nil {
 		return nil, nil
 	}
 	return s.inspect(m, block)
+}
+
+func allowedVersions(m *config.Module, block *config.ProviderBlock) versions.Range {
+	used, _ := m.Provider(block.Parts[0].Labels[0]) // Providers has reported any error
+	return versions.Parse(used.Version)
 }

@@ -40,7 +40,7 @@ func TestGlobAdviceOffersOnlyWhatWorks(t *testing.T) {
 	for _, c := range []struct{ entry, address, offered string }{
 		{`metadata.annotations["a/*"]`, "hashicorp/kubernetes", `'metadata[0].annotations["a/*"]'`},
 		{`tags["a/*"]`, "hashicorp/aws", `'tags["a/*"]'`},
-		{`tags["a/*"]`, "", `'tags["a/*"]'`},
+		{`tags["a/*"]`, "", ""},
 		{`tags["a/*"]`, "hashicorp/azurerm", ""},
 		{`tags["*/a"]`, "hashicorp/aws", ""},
 		{`metadata.annotations["a/*"]`, "hashicorp/google", ""},

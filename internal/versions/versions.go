@@ -48,7 +48,11 @@ func (r *Range) readClause(clause string) version.Constraints {
 	if err != nil || constraintErr != nil {
 		return nil
 	}
-	r.bounds = append(r.bounds, bound)
+	// A pre-release has the schema and the behaviour of the release that it leads to.
+	if bound.Prerelease() != "" {
+		constraints, _ = version.NewConstraint(operator + bound.Core().String())
+	}
+	r.bounds = append(r.bounds, bound.Core())
 	if operator == "" || operator == "=" {
 		r.pinned = bound
 	}
@@ -57,7 +61,7 @@ func (r *Range) readClause(clause string) version.Constraints {
 
 // Admits reports whether v is in the range.
 func (r Range) Admits(v *version.Version) bool {
-	return slices.ContainsFunc(r.alternatives, func(all version.Constraints) bool { return all.Check(v) })
+	return slices.ContainsFunc(r.alternatives, func(all version.Constraints) bool { return all.Check(v.Core()) })
 }
 
 // Pins reports whether v is the only version in the range.

@@ -1,13 +1,17 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 )
@@ -50,7 +54,10 @@ func (w *Workspace) indexCallers(top string) *callerIndex {
 	_, _ = apart.indexes.Get(top, func() (*callerIndex, error) { return found, nil }) // for the callers' callers
 	var mutex sync.Mutex
 	_, _ = apart.Run([]string{w.project.Display(top)}, func(m *Module, _ *outcome.Outcome) {
-		named := namedDirectories(m.Module)
+		var named []string
+		for _, address := range sourceCandidates(m.Module, "./") {
+			named = append(named, m.LocalPath(address))
+		}
 		mutex.Lock()
 		defer mutex.Unlock()
 		found.directories = append(found.directories, m.Path)
@@ -62,11 +69,11 @@ func (w *Workspace) indexCallers(top string) *callerIndex {
 	return found
 }
 
-// namedDirectories returns every directory that a string in a module block names. Most
-// blocks need no parse for that, and callersOf sorts out the real calls.
-func namedDirectories(m *config.Module) []string {
-	blocks, _ := m.Find("module", "./")
-	var texts, paths []string
+// sourceCandidates returns every local address that a string in a module block
+// spells. Most blocks need no parse for that, and the real calls are sorted out later.
+func sourceCandidates(m *config.Module, word string) []string {
+	blocks, _ := m.Find("module", word)
+	var texts []string
 	for _, block := range blocks {
 		if block.Mentions(`\`) || block.Mentions("<<") { // JSON, an escape or a heredoc
 			texts = append(texts, block.Literal("source"))
@@ -74,12 +81,39 @@ func namedDirectories(m *config.Module) []string {
 			texts = append(texts, strings.Split(string(block.Text), `"`)...)
 		}
 	}
+	if slices.ContainsFunc(m.Files, mayComputeSource) {
+		calls, _ := m.Calls()
+		for _, call := range calls {
+			texts = append(texts, call.Source)
+		}
+	}
 	texts = slices.DeleteFunc(texts, func(text string) bool { return !config.IsLocalSource(text) })
 	slices.Sort(texts)
-	for _, text := range slices.Compact(texts) {
-		paths = append(paths, m.LocalPath(text))
+	return slices.Compact(texts)
+}
+
+// mayComputeSource looks for a line such as source = local.x or source = "${var.x}/y".
+func mayComputeSource(file *config.File) bool {
+	for rest, calls := file.Source(), bytes.Contains(file.Source(), []byte("module")); calls; {
+		before, after, found := bytes.Cut(rest, []byte("source"))
+		if !found {
+			break
+		}
+		rest = after
+		line, _, _ := bytes.Cut(after, []byte("\n"))
+		value, assigned := bytes.CutPrefix(bytes.TrimSpace(line), []byte("="))
+		if assigned && !bytes.HasSuffix(before, []byte("re")) && !bytes.HasSuffix(before, []byte("_")) &&
+			(bytes.Contains(value, []byte("var.")) || bytes.Contains(value, []byte("local."))) {
+			return true
+		}
 	}
-	return paths
+	return false
+}
+
+// TextOf works out a string from variables and locals, or returns "".
+func (w *Workspace) TextOf(m *config.Module, expr hcl.Expression) string {
+	text, _ := evaluate.Text(evaluate.Likely(m).Value(expr))
+	return text
 }
 
 func (s *callerIndex) callersOf(path string) []config.Caller {

@@ -52,15 +52,15 @@ func (d discovery) addTarget(target string, isDir bool) error {
 	if err != nil {
 		return source.FileError(target, err)
 	}
-	if config.InDataDir(resolved) {
-		d.out.Note(outcome.Place{File: target}, "skipped, because init owns everything under .terraform",
-			"to reach an installed module, name the root module and pass --modules")
+	if cache := d.project.CacheAround(resolved); cache != config.NoCache {
+		d.out.Note(outcome.Place{File: target}, "skipped, because "+cache.Explain().Text, cache.Explain().Advice)
 		return nil
 	}
 	if !config.Within(resolved, d.project.Cwd) {
 		d.trees = append(d.trees, resolved)
 	}
 	if isDir {
+		d.walked = append(d.walked, resolved)
 		d.walk(target, resolved)
 		return nil
 	}
@@ -95,8 +95,10 @@ type visit struct {
 
 // listing is what a walk finds in one directory.
 type listing struct {
-	dir         *directory
-	below       []visit
+	dir   *directory
+	below []visit
+	// ignoredDirs counts the subdirectories that git ignores.
+	ignoredDirs int
 	err, gitErr error
 }
 
@@ -115,9 +117,11 @@ func (d discovery) walk(name, path string) {
 				d.out.Note(outcome.Place{File: listed.dir.Dir}, "git-ignored files are not skipped, because git failed: "+listed.gitErr.Error(),
 					"mend that, or leave them out with --exclude")
 			}
-			if len(listed.dir.FileNames()) > 0 {
+			if files := len(listed.dir.FileNames()); files > 0 {
 				d.add(listed.dir)
+				d.unread.IgnoredFiles += files - len(listed.dir.named)
 			}
+			d.unread.IgnoredDirs += listed.ignoredDirs
 			level = append(level, listed.below...)
 		}
 	}
@@ -134,21 +138,26 @@ func (d discovery) visit(at visit) listing {
 	named := slices.DeleteFunc(listed.FileNames(), func(name string) bool {
 		return len(at.ignored) > 0 && at.ignored[filepath.Join(at.path, name)]
 	})
-	return listing{dir: &directory{listed, named}, below: d.subdirectories(at, entries), gitErr: err}
+	found := listing{dir: &directory{listed, named}, gitErr: err}
+	found.below, found.ignoredDirs = d.subdirectories(at, entries)
+	return found
 }
 
-func (d discovery) subdirectories(at visit, entries []fs.DirEntry) []visit {
-	var below []visit
+func (d discovery) subdirectories(at visit, entries []fs.DirEntry) (below []visit, ignored int) {
 	for _, entry := range entries {
 		if !entry.IsDir() || entry.Name()[0] == '.' {
 			continue
 		}
 		next := visit{name: filepath.Join(at.name, entry.Name()), path: filepath.Join(at.path, entry.Name()), ignored: at.ignored}
-		if !at.ignored[next.path] && !d.excludedByFlag(next.name, next.path) {
+		switch {
+		case at.ignored[next.path]:
+			ignored++
+		case entry.Name() == "modules" && d.project.HoldsManifest(next.path):
+		case !d.excludedByFlag(next.name, next.path):
 			below = append(below, next)
 		}
 	}
-	return below
+	return below, ignored
 }
 
 func (d discovery) add(dir *directory) {

@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/source"
 )
 
 // NameInstalled picks, among the calls that share a directory, the one that the
@@ -59,4 +61,35 @@ func (w *Workspace) installedUnder(roots []*directory, out *outcome.Outcome) []*
 			"run terraform init in the root module first, and check the glob against the module's call name")
 	}
 	return found
+}
+
+// barShared keeps --modules=GLOB from editing a local module that the glob seems to
+// single out, while calls that it does not match lead to the same files.
+func (w *Workspace) barShared(roots []*directory) {
+	globs := slices.DeleteFunc(slices.Clone(w.Modules), func(glob string) bool { return glob == "*" })
+	idOf := func(call *config.ModuleCall) string { return call.Parts[0].File.Path + ":" + call.Name }
+	var selected []*config.Node
+	isSelected := map[string]bool{}
+	for i := 0; len(globs) > 0 && i < len(roots); i++ {
+		for _, node := range config.NewTree(w.project.Open(roots[i].Listing)).Descendants() {
+			if !node.IsForeign() && node.Err == nil && policy.MatchCall(globs, node.Key) {
+				selected, isSelected[idOf(node.Call)] = append(selected, node), true
+			}
+		}
+	}
+	w.barred = map[string]error{}
+	for _, node := range selected {
+		var others []string
+		for _, caller := range node.Module.Callers() {
+			if !isSelected[idOf(caller.Call)] {
+				others = append(others, fmt.Sprintf("module.%s in %s", caller.Call.Name, caller.Call.Parts[0].File.Name))
+			}
+		}
+		w.barred[node.Module.Path] = w.barred[node.Parent.Module.Path]
+		if others != nil {
+			w.barred[node.Module.Path] = outcome.Refuse(
+				fmt.Sprintf("module.%s is a local module, and an edit to it would also reach %s", node.Key, source.FirstFew(others, 3)),
+				"leave out --modules to edit it for every caller; docs/conditional.md shows how to ignore for one")
+		}
+	}
 }

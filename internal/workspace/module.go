@@ -3,6 +3,7 @@ package workspace
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -65,6 +66,9 @@ func (m *Module) permit(file *config.File) (string, error) {
 		return "", outcome.Refuse(fmt.Sprintf("the edit belongs in %s, which is not among the files to edit", file.Name),
 			"name that file as a target too, and check that it is not excluded")
 	}
+	if refusal := m.workspace.barred[m.Path]; refusal != nil {
+		return "", refusal
+	}
 	if !file.IsLink {
 		return file.Path, nil
 	}
@@ -72,7 +76,7 @@ func (m *Module) permit(file *config.File) (string, error) {
 	if err != nil {
 		return "", source.FileError(file.Name, err)
 	}
-	if config.InDataDir(path) || m.excludes(m.Project.Display(path), path) ||
+	if m.Project.CacheAround(path) != config.NoCache || m.excludes(m.Project.Display(path), path) ||
 		!slices.ContainsFunc(m.workspace.trees, func(tree string) bool { return config.Within(path, tree) }) {
 		return "", outcome.Refuse(fmt.Sprintf("%s is a link to %s, which is outside the files to edit", file.Name, path),
 			"name the link or its target on the command line")
@@ -149,11 +153,26 @@ func (m *Module) Each(resources []*config.Resource, out *outcome.Outcome, propos
 		if proposal, err := propose(r, result); err != nil {
 			result.Report(r.Place(), err)
 		} else {
+			noteRejected(proposal)
 			m.Edits.Submit(proposal, result)
 		}
 		return result
 	}) {
 		out.Merge(result)
+	}
+}
+
+// noteRejected names what Terraform would still reject in a proposed list. The
+// fixes of check come with findings that say so.
+func noteRejected(p *edit.Proposal) {
+	if p == nil || p.List == nil || p.Changes == nil || p.Findings != nil {
+		return
+	}
+	for _, entry := range p.List.Entries() {
+		if entry.IsOriginal() && p.Resource.Rejects(entry) {
+			p.Note(p.Resource.PlaceOf(entry), "Terraform still rejects this list, because of "+entry.Text,
+				"to see why: tfignore check "+outcome.ShellPath(p.Resource.Active().File.Name))
+		}
 	}
 }
 
@@ -166,4 +185,24 @@ func (m *Module) noteUnreadContext(out *outcome.Outcome) {
 			out.Note(outcome.Place{File: file.Name}, "not read, so any provider versions in it are not known: "+fault.Text, "")
 		}
 	}
+}
+
+// unread counts the module's targets, and finds the local modules that it calls
+// and that no walk reaches.
+func (m *Module) unread() outcome.Unread {
+	unread := outcome.Unread{Read: len(m.targets)}
+	isWalked := func(path string) bool {
+		return slices.ContainsFunc(m.workspace.walked, func(top string) bool { return config.Within(path, top) })
+	}
+	if m.Installed != nil || !m.HasTarget() || !isWalked(m.Path) {
+		return unread
+	}
+	for _, address := range sourceCandidates(m.Module, "../") {
+		if path := filepath.Join(m.Path, address); !isWalked(path) {
+			if calls, _ := m.Calls(); slices.ContainsFunc(calls, func(c *config.ModuleCall) bool { return c.Source == address }) {
+				unread.Called = append(unread.Called, m.Project.Display(path))
+			}
+		}
+	}
+	return unread
 }

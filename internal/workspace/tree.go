@@ -34,8 +34,8 @@ func (w *Workspace) OpenTree(name string, only []string) (*Tree, error) {
 	}
 	path := tree.only[len(only)]
 	tree.only = tree.only[:len(only)]
-	if config.InDataDir(path) {
-		return nil, &source.Error{File: name, Text: "init owns everything under .terraform; name the root module and pass --modules"}
+	if cache := w.project.CacheAround(path); cache != config.NoCache {
+		return nil, &source.Error{File: name, Text: cache.Explain().Text + "; " + cache.Explain().Advice}
 	}
 	w.trees = append(w.trees, cmp.Or(repositoryOf(path), path))
 	root, err := w.project.OpenDir(filepath.Clean(name), path)

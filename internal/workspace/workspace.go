@@ -36,7 +36,10 @@ type Workspace struct {
 	Done, Total atomic.Int64
 
 	project  *config.Project
-	trees    []string // where a symbolic link may lead
+	walked   []string // the targets that are directories
+	unread   outcome.Unread
+	barred   map[string]error // why a module may not be edited, by its path
+	trees    []string         // where a symbolic link may lead
 	policies parallel.Memo[string, *policyFile]
 	indexes  parallel.Memo[string, *callerIndex]
 }
@@ -69,6 +72,7 @@ func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome))
 		return nil, err
 	}
 	if w.Modules != nil {
+		w.barShared(directories)
 		directories = append(directories, w.installedUnder(directories, out)...)
 	}
 	w.Total.Store(int64(len(directories)))
@@ -79,6 +83,7 @@ func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome))
 			result.Report(outcome.Place{}, err)
 		} else {
 			visit(module, result)
+			result.Unread = module.unread()
 			module.noteUnreadContext(result)
 			module.Edits.Collect(result)
 		}
@@ -86,6 +91,7 @@ func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome))
 	}) {
 		out.Merge(result)
 	}
+	out.Unread.Add(w.unread)
 	edit.MergeLinked(out)
 	return out, nil
 }

@@ -1,0 +1,18 @@
+package outcome
+
+// Unread is what a run did not look at, so that its silence is not taken for an all-clear.
+type Unread struct {
+	// Read counts the target files.
+	Read                      int
+	IgnoredFiles, IgnoredDirs int
+	// Called holds the local modules that a target calls and that lie outside the targets.
+	Called []string
+}
+
+// Add counts other too.
+func (u *Unread) Add(other Unread) {
+	u.Read += other.Read
+	u.IgnoredFiles += other.IgnoredFiles
+	u.IgnoredDirs += other.IgnoredDirs
+	u.Called = append(u.Called, other.Called...)
+}
