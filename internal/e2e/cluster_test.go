@@ -7,9 +7,11 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -70,18 +72,25 @@ func freePorts(t *testing.T, count int) []int {
 
 func start(t *testing.T, dir, program string, args ...string) {
 	t.Helper()
-	log, err := os.Create(filepath.Join(dir, program+".log"))
-	if err != nil {
+	if err := launch(t, command(dir, program, args...)); err != nil {
 		t.Fatal(err)
 	}
-	server := command(dir, program, args...)
+}
+
+// launch runs a server until the test ends, with its log in its directory.
+func launch(t *testing.T, server *exec.Cmd) error {
+	log, err := os.Create(filepath.Join(server.Dir, server.Args[0]+".log"))
+	if err != nil {
+		return err
+	}
 	server.Stdout, server.Stderr = log, log
 	if err := server.Start(); err != nil {
-		t.Fatal(err)
+		return errors.Join(err, log.Close())
 	}
 	t.Cleanup(func() {
 		_ = server.Process.Kill()
 		_ = server.Wait()
 		_ = log.Close()
 	})
+	return nil
 }

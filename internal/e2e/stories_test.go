@@ -5,10 +5,12 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +19,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// TestStories runs the scripts in fixtures/e2e against one cluster. Each names
+// TestStories runs the scripts in fixtures/e2e against one cluster and one AWS emulator. Each names
 // its objects after itself, as $NAME.
 func TestStories(t *testing.T) {
 	tools := useTools(t)
@@ -39,7 +41,9 @@ func TestStories(t *testing.T) {
 				"TMPDIR="+os.TempDir()) // providers listen on sockets there, whose paths must be short
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"use": use, "apply": apply, "plan": plan, "edit": edit},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"use": use, "apply": apply, "plan": plan, "edit": edit, "printed": printed, "aws-cloud": awsCloud(t),
+		},
 	})
 }
 
@@ -78,14 +82,35 @@ func edit(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o600))
 }
 
-// plan NAME... saves plan.json, and checks that the plan changes the attributes
-// and keys of exactly these names. With none, it must be empty.
-func plan(ts *testscript.TestScript, _ bool, want []string) {
-	ts.Check(ts.Exec(ts.Getenv("TF"), "plan", "-no-color", "-out=plan.out"))
-	show := command(ts.MkAbs("."), ts.Getenv("TF"), "show", "-json", "plan.out")
-	text, err := show.Output()
+// printed REGEXP runs the command that the last one printed, as a user would paste it into a shell. The
+// expression's one group is that command. With ! it must fail.
+func printed(ts *testscript.TestScript, neg bool, args []string) {
+	pattern, err := regexp.Compile("(?m)" + args[0])
 	ts.Check(err)
-	ts.Check(os.WriteFile(ts.MkAbs("plan.json"), text, 0o600))
+	match := pattern.FindStringSubmatch(ts.ReadFile("stderr") + "\n" + ts.ReadFile("stdout"))
+	if len(match) != 2 {
+		ts.Fatalf("%s needs one group, and a match in what the last command printed", args[0])
+	}
+	ts.Logf("> %s", match[1])
+	if err := ts.Exec("sh", "-c", match[1]); (err != nil) != neg {
+		ts.Fatalf("%s ended with %v", match[1], err)
+	}
+}
+
+// plan [-each] NAME... saves plan.out and plan.json, and checks that the plan changes the attributes and keys
+// of exactly these names. With none, it must be empty. With -each, a name is written ADDRESS:NAME.
+func plan(ts *testscript.TestScript, _ bool, want []string) {
+	each := len(want) > 0 && want[0] == "-each"
+	if each {
+		want = want[1:]
+	}
+	ts.Check(ts.Exec(ts.Getenv("TF"), "plan", "-no-color", "-out=plan.out"))
+	readable := ts.ReadFile("stdout")
+	// The JSON goes straight to its file, since it would bury the log of a failing story.
+	ts.Check(ts.Exec("sh", "-c", `"$TF" show -json plan.out > plan.json`))
+	text := []byte(ts.ReadFile("plan.json"))
+	_, err := io.WriteString(ts.Stdout(), readable)
+	ts.Check(err)
 	var parsed struct {
 		Changes []struct {
 			Address string
@@ -100,6 +125,11 @@ func plan(ts *testscript.TestScript, _ bool, want []string) {
 	for _, resource := range parsed.Changes {
 		if change := resource.Change; change.Actions[0] != "no-op" {
 			names := changedNames(resource.Address, gjson.ParseBytes(change.Before), gjson.ParseBytes(change.After))
+			for i, name := range names {
+				if each {
+					names[i] = resource.Address + ":" + name
+				}
+			}
 			if got = append(got, names...); len(names) == 0 {
 				got = append(got, resource.Address)
 			}

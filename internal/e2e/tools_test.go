@@ -26,7 +26,7 @@ func useTools(t *testing.T) (dir string) {
 		t.Fatal("TFIGNORE_TOOLS is not set; run scripts/e2e")
 	}
 	path := []string{os.Getenv("PATH")}
-	for _, set := range []string{"tofu", "terraform", "cluster"} {
+	for _, set := range []string{"moto", "nvim", "terragrunt", "tofu", "terraform", "cluster"} {
 		path = append([]string{filepath.Join(dir, set, "bin")}, path...)
 	}
 	t.Setenv("PATH", strings.Join(path, string(filepath.ListSeparator)))
