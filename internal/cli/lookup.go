@@ -103,25 +103,39 @@ func (run *invocation) schemaOf(resourceType string) (config.Candidate, error) {
 }
 
 type presetJSON struct {
-	Name    string     `json:"name"`
-	Writer  string     `json:"writer"`
-	Hides   string     `json:"hides"`
-	OptIn   bool       `json:"opt_in"`
-	Sources []string   `json:"sources"`
-	Rules   []ruleJSON `json:"rules"`
+	Name    string       `json:"name"`
+	Writer  string       `json:"writer"`
+	Hides   string       `json:"hides"`
+	OptIn   bool         `json:"opt_in"`
+	Sources []string     `json:"sources"`
+	Rules   []ruleJSON   `json:"rules"`
+	Proved  bool         `json:"proved"`
+	Caveats []caveatJSON `json:"caveats"`
+}
+
+type caveatJSON struct {
+	Types []string `json:"types"`
+	Field string   `json:"field,omitempty"`
+	Text  string   `json:"text"`
 }
 
 type ruleJSON struct {
 	Types      []string `json:"types"`
+	Except     []string `json:"except,omitempty"`
 	Entries    []string `json:"entries"`
 	When       string   `json:"when,omitempty"`
 	OnProvider bool     `json:"on_provider,omitempty"`
 }
 
 func describePreset(preset *policy.Preset) presetJSON {
-	described := presetJSON{Name: preset.Name, Writer: preset.Writer, Hides: preset.Hides, OptIn: preset.OptIn, Sources: preset.Sources}
+	described := presetJSON{Name: preset.Name, Writer: preset.Writer, Hides: preset.Hides, OptIn: preset.OptIn, Sources: preset.Sources,
+		Proved: preset.Proved, Caveats: []caveatJSON{}}
+	for _, caveat := range preset.Caveats {
+		described.Caveats = append(described.Caveats, caveatJSON(caveat))
+	}
 	for _, rule := range preset.Rules {
 		each := ruleJSON{Types: append([]string{}, rule.Selectors[0].Types...), When: string(rule.When), OnProvider: rule.OnProvider}
+		each.Except = rule.Selectors[0].Except
 		for _, entry := range rule.Entries {
 			each.Entries = append(each.Entries, entry.String())
 		}
@@ -171,16 +185,30 @@ func (p presetJSON) writer() string {
 }
 
 func (p presetJSON) page() string {
-	text := fmt.Sprintf("%s\n\nWritten by: %s\nHides:      %s\n", p.Name, p.writer(), p.Hides)
+	proof := "No real plan has proved it. It rests on its sources and on the providers' schemas."
+	if p.Proved {
+		proof = "A real plan has proved it, on a test API server or an emulator."
+	}
+	text := fmt.Sprintf("%s\n\nWritten by: %s\nHides:      %s\nTested:     %s\n", p.Name, p.writer(), p.Hides, proof)
 	for _, rule := range p.Rules {
 		where := "On " + strings.Join(rule.Types, ", ")
 		if rule.OnProvider {
 			where = "On the provider block"
 		}
+		if len(rule.Except) > 0 {
+			where += " except " + strings.Join(rule.Except, ", ")
+		}
 		if rule.When != "" {
 			where += ", only where the field is " + rule.When
 		}
 		text += "\n" + where + ":\n  " + strings.Join(rule.Entries, "\n  ") + "\n"
+	}
+	for _, caveat := range p.Caveats {
+		where := "Not covered on " + strings.Join(caveat.Types, ", ")
+		if caveat.Field != "" {
+			where += ", where " + caveat.Field + " is set"
+		}
+		text += "\n" + where + ":\n  " + caveat.Text + "\n"
 	}
 	return text + "\nSources:\n  " + strings.Join(p.Sources, "\n  ") + "\n"
 }

@@ -27,7 +27,18 @@ type Preset struct {
 	// Routine presets cover restarts, scaling and images, which from-plan
 	// accepts without being asked.
 	Routine bool
+	// Proved presets have quieted a real plan in an end-to-end story.
+	Proved  bool
 	Rules   []Rule
+	Caveats []Caveat
+}
+
+// Caveat is something that the writer changes and the preset does not cover.
+type Caveat struct {
+	Types []string
+	// Field, if any, is a lenient entry: the caveat holds only where a resource sets it.
+	Field string
+	Text  string
 }
 
 // Under returns the preset's rules with the settings of the block or command
@@ -94,7 +105,7 @@ func FindPreset(name string) (*Preset, error) {
 		return nil, err
 	}
 	top, d := body.(*hclsyntax.Body), &decoder{src: src}
-	d.allow(top, []string{"writer", "hides", "sources", "opt_in", "routine"}, []string{"ignore"})
+	d.allow(top, []string{"writer", "hides", "sources", "opt_in", "routine", "proved"}, []string{"ignore"})
 	preset := &Preset{
 		Name:    name,
 		Writer:  d.text(top, "writer", nil),
@@ -102,7 +113,35 @@ func FindPreset(name string) (*Preset, error) {
 		Sources: d.texts(top, "sources", nil),
 		OptIn:   d.flag(top, "opt_in"),
 		Routine: d.flag(top, "routine"),
-		Rules:   d.rules(top),
+		Proved:  d.flag(top, "proved"),
+		Caveats: d.takeCaveats(top),
 	}
+	preset.Rules = d.rules(top)
 	return preset, d.err
+}
+
+// takeCaveats moves the caveats out of a preset's blocks, which leaves the language of a policy. A block that
+// has a caveat and no entries goes with it.
+func (d *decoder) takeCaveats(top *hclsyntax.Body) []Caveat {
+	var caveats []Caveat
+	var kept hclsyntax.Blocks
+	for _, block := range top.Blocks {
+		body := block.Body
+		if body.Attributes["caveat"] != nil {
+			caveats = append(caveats, Caveat{
+				Types: d.texts(body, "types", CheckTypeGlob),
+				Field: d.text(body, "caveat_field", nil),
+				Text:  d.text(body, "caveat", nil),
+			})
+			delete(body.Attributes, "caveat")
+			delete(body.Attributes, "caveat_field")
+			if body.Attributes["entries"] == nil {
+				d.allow(body, []string{"types"}, nil)
+				continue
+			}
+		}
+		kept = append(kept, block)
+	}
+	top.Blocks = kept
+	return caveats
 }

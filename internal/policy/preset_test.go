@@ -1,6 +1,9 @@
 package policy_test
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -23,10 +26,22 @@ func TestPresetsResolveInEveryEmbeddedSchema(t *testing.T) {
 			for _, rule := range preset.Rules {
 				for _, entry := range rule.Entries {
 					if !rule.OnProvider {
-						checkResolves(t, providers, rule.Selectors[0].Types, entry)
+						checkResolves(t, providers, rule.Selectors[0].Types, entry, rule.When == policy.WhenSet)
 					} else if _, err := provider.SettingFor(entry); err != nil {
 						t.Error(err)
 					}
+				}
+			}
+			for _, caveat := range preset.Caveats {
+				if len(caveat.Types) == 0 || caveat.Text == "" {
+					t.Error("a caveat needs types and a text")
+				}
+				if caveat.Field != "" {
+					field, err := schema.ParsePattern(caveat.Field)
+					if err != nil {
+						t.Fatal(err)
+					}
+					checkResolves(t, providers, caveat.Types, field, true)
 				}
 			}
 		})
@@ -34,8 +49,8 @@ func TestPresetsResolveInEveryEmbeddedSchema(t *testing.T) {
 }
 
 // checkResolves wants the entry on each type that is named in full, and on at
-// least one type of a glob.
-func checkResolves(t *testing.T, providers []*schema.Provider, globs []string, entry schema.Pattern) {
+// least one type of a glob. A field that counts only where it is set needs just one version that has it.
+func checkResolves(t *testing.T, providers []*schema.Provider, globs []string, entry schema.Pattern, whereSet bool) {
 	t.Helper()
 	for _, glob := range globs {
 		fitted, selector := false, policy.Selector{Types: []string{glob}}
@@ -49,7 +64,7 @@ func checkResolves(t *testing.T, providers []*schema.Provider, globs []string, e
 				// With no resource at hand, the positions in a list are open.
 				if _, problem := node.Resolve(entry); problem == nil || problem.Cause == schema.UnknownPosition {
 					fitted = true
-				} else if !strings.Contains(glob, "*") {
+				} else if !strings.Contains(glob, "*") && !whereSet {
 					t.Errorf("%s on %s of %s: %v", entry, name, p, problem)
 				}
 			}
@@ -57,5 +72,46 @@ func checkResolves(t *testing.T, providers []*schema.Provider, globs []string, e
 		if !fitted {
 			t.Errorf("%s fits no %s", entry, glob)
 		}
+	}
+}
+
+var (
+	// provingSteps matches commands that add presets, and the plan that comes straight after them.
+	provingSteps = regexp.MustCompile(`(?m)^(exec tfignore add .*\n)+plan\b`)
+	presetFlag   = regexp.MustCompile(`--preset (\S+)`)
+)
+
+func TestPresetIsProvedExactlyWhenAStoryPlansWithIt(t *testing.T) {
+	stories, err := filepath.Glob("../../fixtures/e2e/*.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	planned := map[string]bool{}
+	for _, story := range stories {
+		text, err := os.ReadFile(story)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, steps := range provingSteps.FindAllString(string(text), -1) {
+			for _, flag := range presetFlag.FindAllStringSubmatch(steps, -1) {
+				planned[flag[1]] = true
+			}
+		}
+	}
+	presets, err := policy.Presets()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, preset := range presets {
+		if preset.Proved != planned[preset.Name] {
+			t.Errorf("%s has proved = %v, but a story plans with it: %v", preset.Name, preset.Proved, planned[preset.Name])
+		}
+	}
+}
+
+func TestPolicyCannotHaveACaveat(t *testing.T) {
+	_, err := policy.Parse("policy", []byte("ignore \"a\" {\n  entries = [tags]\n  caveat = \"text\"\n}\n"))
+	if err == nil || !strings.Contains(err.Error(), "unknown argument caveat") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -16,8 +16,11 @@ ignore "backend-address-pool" {
     probe,
     redirect_configuration,
     request_routing_rule,
+    rewrite_rule_set,
     ssl_certificate,
     url_path_map,
+    tags["ingress-for-aks-cluster-id"],
+    tags["last-updated-by-k8s-ingress"],
     tags["managed-by-k8s-ingress"],
   ]
 }

@@ -1,5 +1,5 @@
 writer = "Azure, on an app that is linked to Application Insights"
-hides  = "Three hidden-link tags. The form that has a resource ID in its key is not covered."
+hides  = "Three hidden-link tags."
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-azurerm/issues/16569",
@@ -18,10 +18,18 @@ ignore "app-insights-conn-string" {
     "azurerm_linux_function_app_slot",
     "azurerm_windows_function_app",
     "azurerm_windows_function_app_slot",
+    "azurerm_function_app_flex_consumption",
+    "azurerm_app_service",
+    "azurerm_app_service_slot",
+    "azurerm_function_app",
+    "azurerm_function_app_slot",
+    "azurerm_logic_app_standard",
   ]
   entries = [
     tags["hidden-link: /app-insights-conn-string"],
     tags["hidden-link: /app-insights-instrumentation-key"],
     tags["hidden-link: /app-insights-resource-id"],
   ]
+
+  caveat = "A hidden-link tag that has a resource ID in its key needs an entry of its own."
 }

@@ -18,6 +18,11 @@ ignore "website-run-from-package" {
     "azurerm_linux_function_app_slot",
     "azurerm_windows_function_app",
     "azurerm_windows_function_app_slot",
+    "azurerm_app_service",
+    "azurerm_app_service_slot",
+    "azurerm_function_app",
+    "azurerm_function_app_slot",
+    "azurerm_logic_app_standard",
   ]
   entries = [app_settings["WEBSITE_RUN_FROM_PACKAGE"]]
 }

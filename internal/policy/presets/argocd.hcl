@@ -8,35 +8,15 @@ sources = [
 ]
 
 ignore "tracking-id" {
-  types = [
-    "kubernetes_namespace",
-    "kubernetes_namespace_v1",
-    "kubernetes_secret",
-    "kubernetes_secret_v1",
-    "kubernetes_config_map",
-    "kubernetes_config_map_v1",
-    "kubernetes_service",
-    "kubernetes_service_v1",
-    "kubernetes_deployment",
-    "kubernetes_deployment_v1",
-  ]
+  types           = ["kubernetes_*"]
+  except          = ["kubernetes_manifest"]
   entries         = [metadata[0].annotations["argocd.argoproj.io/tracking-id"]]
   machine_written = true
 }
 
 ignore "instance" {
-  types = [
-    "kubernetes_namespace",
-    "kubernetes_namespace_v1",
-    "kubernetes_secret",
-    "kubernetes_secret_v1",
-    "kubernetes_config_map",
-    "kubernetes_config_map_v1",
-    "kubernetes_service",
-    "kubernetes_service_v1",
-    "kubernetes_deployment",
-    "kubernetes_deployment_v1",
-  ]
+  types   = ["kubernetes_*"]
+  except  = ["kubernetes_manifest"]
   entries = [metadata[0].labels["app.kubernetes.io/instance"]]
   when    = "unset"
 }

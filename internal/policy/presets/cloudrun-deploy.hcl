@@ -11,9 +11,17 @@ sources = [
 ignore "cloud-run-v2-service" {
   types   = ["google_cloud_run_v2_service"]
   entries = [client, client_version, template[0].containers[*].image]
+
+  caveat = "A deployment may name its revision, which then still shows in the plan. An entry for the name would break your own next change, since a revision name cannot be used twice."
 }
 
 ignore "cloud-run-v2-job" {
   types   = ["google_cloud_run_v2_job"]
   entries = [client, client_version, template[0].template[0].containers[*].image]
+}
+
+ignore "cloud-run-v2-worker-pool" {
+  types   = ["google_cloud_run_v2_worker_pool"]
+  entries = [client, client_version, template[0].containers[*].image]
+  caveat  = "A deployment may name its revision, which then still shows in the plan. An entry for the name would break your own next change, since a revision name cannot be used twice."
 }

@@ -7,6 +7,11 @@ sources = [
 ]
 
 ignore "commit-sha" {
-  types   = ["google_cloud_run_v2_service"]
+  types   = ["google_cloud_run_v2_service", "google_cloud_run_v2_job"]
   entries = [template[0].labels["commit-sha"], template[0].labels["managed-by"]]
+}
+
+ignore "first-generation" {
+  types   = ["google_cloud_run_service"]
+  entries = [template[0].metadata[0].labels["commit-sha"], template[0].metadata[0].labels["managed-by"]]
 }

@@ -1,6 +1,7 @@
 writer  = "Application Auto Scaling, on an ECS service"
 hides   = "Your own edits to the task count."
 routine = true
+proved  = true
 
 sources = [
   "https://github.com/hashicorp/terraform/issues/10308",

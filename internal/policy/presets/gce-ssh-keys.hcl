@@ -6,6 +6,11 @@ sources = [
 ]
 
 ignore "ssh-keys" {
-  types   = ["google_compute_instance"]
+  types   = ["google_compute_instance", "google_compute_instance_from_template"]
   entries = [metadata["ssh-keys"]]
+}
+
+ignore "project" {
+  types  = ["google_compute_project_metadata"]
+  caveat = "Keys that are added to the whole project still show in the plan, since they open every instance."
 }

@@ -11,3 +11,9 @@ ignore "node-count" {
   entries = [node_count, initial_node_count]
   when    = "set"
 }
+
+ignore "inline-pools" {
+  types   = ["google_container_cluster"]
+  entries = [node_pool[*].node_count, node_pool[*].initial_node_count]
+  when    = "set"
+}

@@ -1,6 +1,7 @@
 writer  = "kubectl rollout restart, which puts a timestamp on the pod template"
 hides   = "That one annotation. Terraform keeps tracking the others, such as a checksum."
 routine = true
+proved  = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-kubernetes/blob/3a33fb6cc605/docs/index.md",

@@ -1,5 +1,6 @@
 writer = "A pipeline that uploads Lambda code and moves an alias"
 hides  = "Code and alias versions deployed by Terraform."
+proved = true
 
 sources = [
   "https://github.com/terraform-aws-modules/terraform-aws-lambda/issues/131",
@@ -9,7 +10,7 @@ sources = [
 
 ignore "lambda-function" {
   types   = ["aws_lambda_function"]
-  entries = [source_code_hash, filename, s3_bucket, s3_key]
+  entries = [source_code_hash, filename, s3_bucket, s3_key, s3_object_version, code_sha256]
   when    = "set"
 }
 

@@ -1,5 +1,5 @@
 writer = "MetalLB, which records the address pool that it used"
-hides  = "That one annotation. The evidence is a single repository."
+hides  = "That one annotation, under its present and its older name. The evidence is a single repository."
 opt_in = true
 
 sources = [
@@ -7,7 +7,10 @@ sources = [
 ]
 
 ignore "ip-allocated-from-pool" {
-  types           = ["kubernetes_service", "kubernetes_service_v1"]
-  entries         = [metadata[0].annotations["metallb.io/ip-allocated-from-pool"]]
+  types = ["kubernetes_service", "kubernetes_service_v1"]
+  entries = [
+    metadata[0].annotations["metallb.io/ip-allocated-from-pool"],
+    metadata[0].annotations["metallb.universe.tf/ip-allocated-from-pool"],
+  ]
   machine_written = true
 }

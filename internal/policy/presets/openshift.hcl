@@ -1,5 +1,5 @@
 writer = "OpenShift, which gives each namespace its ID ranges"
-hides  = "Three annotations. Operator group labels differ by cluster and are not covered."
+hides  = "Three annotations."
 
 sources = [
   "https://docs.redhat.com/en/documentation/red_hat_openshift/4.21/secure-security_context_constraints_pre_allocated_values",
@@ -13,4 +13,6 @@ ignore "mcs" {
     metadata[0].annotations["openshift.io/sa.scc.supplemental-groups"],
     metadata[0].annotations["openshift.io/sa.scc.uid-range"],
   ]
+
+  caveat = "Operator group labels differ by cluster, so each needs an entry of its own."
 }

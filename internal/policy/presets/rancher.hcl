@@ -19,6 +19,8 @@ ignore "publicendpoints" {
     "kubernetes_service_v1",
     "kubernetes_deployment",
     "kubernetes_deployment_v1",
+    "kubernetes_stateful_set",
+    "kubernetes_stateful_set_v1",
     "kubernetes_daemonset",
     "kubernetes_daemon_set_v1",
   ]

@@ -1,6 +1,7 @@
 writer = "RDS, in its automatic minor version upgrades"
 hides  = "Upgrades that you ask for, too. Giving only the major version is usually better."
 opt_in = true
+proved = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-aws/issues/27240",

@@ -1,5 +1,5 @@
 writer  = "Stakater Reloader with the annotations strategy"
-hides   = "That one annotation. The default strategy adds an environment variable instead, which no entry can name."
+hides   = "That one annotation."
 routine = true
 
 sources = [
@@ -18,4 +18,6 @@ ignore "last-reloaded-from" {
   ]
   entries         = [spec[0].template[0].metadata[0].annotations["reloader.stakater.com/last-reloaded-from"]]
   machine_written = true
+
+  caveat = "Reloader's default strategy adds an environment variable instead, which no entry can name."
 }

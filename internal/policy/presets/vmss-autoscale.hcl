@@ -14,3 +14,14 @@ ignore "instances" {
   ]
   entries = [instances]
 }
+
+ignore "orchestrated" {
+  types   = ["azurerm_orchestrated_virtual_machine_scale_set"]
+  entries = [instances]
+  when    = "set"
+}
+
+ignore "first-generation" {
+  types   = ["azurerm_virtual_machine_scale_set"]
+  entries = [sku[0].capacity]
+}
