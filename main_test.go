@@ -5,7 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -32,7 +34,7 @@ func TestCommands(t *testing.T) {
 			env.Setenv("TFIGNORE_CACHE_DIR", filepath.Join(env.WorkDir, ".cache"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "printed": printed},
 	})
 }
 
@@ -47,5 +49,17 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("the exit code is %d, want %s", code, args[0])
+	}
+}
+
+// printed REGEXP ARG... runs the command that the last one printed, as a user would
+// paste it into a shell, with more arguments. The expression's one group is that command.
+func printed(ts *testscript.TestScript, mustFail bool, args []string) {
+	match := regexp.MustCompile("(?m)" + args[0]).FindStringSubmatch(ts.ReadFile("stderr") + "\n" + ts.ReadFile("stdout"))
+	if len(match) != 2 {
+		ts.Fatalf("%s needs one group, and a match in what the last command printed", args[0])
+	}
+	if err := ts.Exec("sh", "-c", match[1]+" "+strings.Join(args[1:], " ")); (err != nil) != mustFail {
+		ts.Fatalf("%s ended with %v", match[1], err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 func TestParsePatternSaysWhatIsWrong(t *testing.T) {
 	for typed, words := range map[string]string{
 		" ":                       "empty",
-		"tags[Owner]":             "single quotes around the whole entry",
+		"tags[var.Owner]":         "single quotes around the whole entry",
 		"tags[“Owner”]":           `["Owner"]`,
 		`tags["a`:                 `closing " is missing`,
 		`tags["a"`:                "] is missing",

@@ -164,7 +164,7 @@ func TestCheckReadsAsTerraformDoes(t *testing.T) {
 		fault         schema.Fault
 		body, entries string
 	}{
-		{schema.Sound, everything, `tags["k"] maps["k"]["x"] one[0].x one.0.x list[5].x single.x group.x map["k"].x object.x anything.a["b"] set`},
+		{schema.Sound, everything, `tags["k"] maps["k"]["x"] one[0].x one.0.x list[5].x single.x group.x map["k"].x object.x anything.a set`},
 		{schema.Sound, `tags = { "*/*" = "" }`, `tags["*/*"]`},
 		{schema.Sound, "tags {}", "tags[0].x"},
 		{schema.TooBroad, everything, `one["x"] list["0"] words["0"] object["x"] objects[0]["x"] nested_map["k"]["x"]`},

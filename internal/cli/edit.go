@@ -52,6 +52,11 @@ func (run *invocation) request() (mend.Request, error) {
 	}
 	presets, err := run.presetRules(settings)
 	request.Rules = append(request.Rules, presets...)
+	for _, name := range run.presets {
+		if preset, err := policy.FindPreset(name); err == nil { // presetRules has reported any other
+			request.Presets = append(request.Presets, preset)
+		}
+	}
 	if err == nil {
 		_, err = provider.Settings(request.Rules)
 	}

@@ -20,6 +20,8 @@ type Request struct {
 	Rules []policy.Rule
 	rewrite.Mode
 	Unverified bool
+	// Presets are those that some of the rules come from.
+	Presets []*policy.Preset
 }
 
 // selected returns the module's resources that some rule may cover.
@@ -29,7 +31,9 @@ func (q Request) selected(m *workspace.Module, out *outcome.Outcome) []*config.R
 	}
 	return slices.DeleteFunc(m.Selected(m.Declarations(out, "resource")), func(r *config.Resource) bool {
 		// Such a resource may stand for a type that a preset names.
-		return len(RulesFor(r, q.Rules)) == 0 && provider.For(r).Redirect == nil
+		return len(RulesFor(r, q.Rules)) == 0 && provider.For(r).Redirect == nil && !slices.ContainsFunc(q.Presets, func(p *policy.Preset) bool {
+			return slices.ContainsFunc(p.Caveats, func(c policy.Caveat) bool { return policy.Selector{Types: c.Types}.Selects(r.Type, r.Name) })
+		})
 	})
 }
 
@@ -50,6 +54,7 @@ func (q Request) Add(m *workspace.Module, out *outcome.Outcome) {
 	resolver := NewResolver(m)
 	resolver.Unverified = q.Unverified
 	m.Each(q.selected(m, out), out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
+		noteCaveats(r, q.Presets, out)
 		wants, skip, err := q.wants(resolver, r, out)
 		if redirect := provider.For(r).Redirect; redirect != nil {
 			if err := r.Load(); err != nil {

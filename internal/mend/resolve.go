@@ -70,6 +70,12 @@ func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.P
 		resolution.Paths, err = listedPositions(r, rule, pattern, problem)
 	}
 	if err != nil {
+		// A field that is not set needs no entry, even where this version allows none.
+		if path, literal := pattern.Literal(); literal && rule.When == policy.WhenSet && r.Home != nil && errors.As(sortError(err), new(*outcome.Refusal)) {
+			if _, unset := r.Written(path); unset {
+				return nil, &Skipped{Remark: notSet}
+			}
+		}
 		return nil, namePreset(r, err)
 	}
 	var wants []Want
@@ -147,6 +153,8 @@ func sortError(err error) error {
 	return outcome.Refuse(problem.Error(), problem.Advice)
 }
 
+var notSet = outcome.Remark{Text: "the argument is not set, so it needs no entry"}
+
 var undecided = outcome.Remark{Text: "the source does not tell whether the key is configured", Advice: "add the entry by itself where it belongs"}
 
 func (s Resolver) checkCondition(r *config.Resource, rule policy.Rule, path schema.Path) error {
@@ -170,7 +178,7 @@ func (s Resolver) checkCondition(r *config.Resource, rule policy.Rule, path sche
 		}
 		return &Skipped{Remark: undecided, undecided: true}
 	case when == policy.WhenSet && unset:
-		return &Skipped{Remark: outcome.Remark{Text: "the argument is not set, so it needs no entry"}}
+		return &Skipped{Remark: notSet}
 	case when == policy.WhenUnset && set:
 		return &Skipped{Remark: outcome.Remark{Text: "the configuration sets the field itself"}}
 	}
@@ -184,17 +192,6 @@ func refuseOrSkip(rule policy.Rule, why outcome.Remark) error {
 		return outcome.Refuse(why.Text, why.Advice)
 	}
 	return &Skipped{Remark: why}
-}
-
-// namePreset is sortError, and points to the preset for a field that cannot be reached into.
-func namePreset(r *config.Resource, err error) error {
-	var problem *schema.Problem
-	if errors.As(err, &problem) && problem.Cause == schema.Unreachable {
-		if name := provider.PresetFor(r, problem.Path); name != "" {
-			return outcome.Refuse(problem.Error(), problem.Advice+"; or see the preset for this: tfignore presets "+name)
-		}
-	}
-	return sortError(err)
 }
 
 // listedPositions returns the entries that someone has written out for a list whose
@@ -211,42 +208,4 @@ func listedPositions(r *config.Resource, rule policy.Rule, pattern schema.Patter
 		return nil, problem
 	}
 	return paths, nil
-}
-
-// checkDrifts skips a key that the provider leaves out of its state anyway.
-func (s Resolver) checkDrifts(r *config.Resource, rule policy.Rule, path schema.Path) error {
-	why := provider.NeverDrifts(r, path)
-	if why == nil || rule.Narrow {
-		return nil
-	}
-	key, _ := path.FinalKey()
-	configured := s.certain.MapAt(r, path[:len(path)-1])
-	if _, set := configured.Values[key]; set || !configured.Complete || r.List().Has(path) {
-		return nil
-	}
-	skipped := &Skipped{Remark: *why}
-	if rule.IsTyped() {
-		skipped.Cause = outcome.Refuse(why.Text, why.Advice)
-	}
-	return skipped
-}
-
-// remarksOnKey warns that an entry takes a key of the user's own out of their hands.
-func (s Resolver) remarksOnKey(r *config.Resource, path schema.Path) []outcome.Remark {
-	key, isKey := path.FinalKey()
-	if !isKey || r.List().Has(path) {
-		return nil
-	}
-	const advice = "if that is not what you want, leave the resource out with -t or -r"
-	parent := path[:len(path)-1]
-	if _, set := s.Keys().Scope.MapAt(r, parent).Values[key]; set {
-		return []outcome.Remark{{Text: "the configuration sets " + path.String() + ", and your edits to it will no longer apply", Advice: advice}}
-	}
-	if _, set := s.Keys().Supplied(r, parent).Values[key]; set {
-		return []outcome.Remark{{Text: fmt.Sprintf("the provider's %s sets %s, and your edits to it will no longer apply here", provider.DefaultsOf(r).Block, path), Advice: advice}}
-	}
-	if why := provider.NeverDrifts(r, path); why != nil {
-		return []outcome.Remark{{Text: why.Text + ", unless the configuration sets it", Advice: why.Advice}}
-	}
-	return nil
 }

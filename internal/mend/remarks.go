@@ -1,0 +1,88 @@
+package mend
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// checkDrifts skips a key that the provider leaves out of its state anyway.
+func (s Resolver) checkDrifts(r *config.Resource, rule policy.Rule, path schema.Path) error {
+	why := provider.NeverDrifts(r, path)
+	if why == nil || rule.Narrow {
+		return nil
+	}
+	key, _ := path.FinalKey()
+	configured := s.certain.MapAt(r, path[:len(path)-1])
+	if _, set := configured.Values[key]; set || !configured.Complete || r.List().Has(path) {
+		return nil
+	}
+	skipped := &Skipped{Remark: *why}
+	if rule.IsTyped() {
+		skipped.Cause = outcome.Refuse(why.Text, why.Advice)
+	}
+	return skipped
+}
+
+// remarksOnKey warns that an entry takes a key of the user's own out of their hands.
+func (s Resolver) remarksOnKey(r *config.Resource, path schema.Path) []outcome.Remark {
+	key, isKey := path.FinalKey()
+	if !isKey || r.List().Has(path) {
+		return nil
+	}
+	const advice = "if that is not what you want, leave the resource out with -t or -r"
+	parent := path[:len(path)-1]
+	if _, set := s.Keys().Scope.MapAt(r, parent).Values[key]; set {
+		return []outcome.Remark{{Text: "the configuration sets " + path.String() + ", and your edits to it will no longer apply", Advice: advice}}
+	}
+	if _, set := s.Keys().Supplied(r, parent).Values[key]; set {
+		return []outcome.Remark{{Text: fmt.Sprintf("the provider's %s sets %s, and your edits to it will no longer apply here", provider.DefaultsOf(r).Block, path), Advice: advice}}
+	}
+	if why := provider.NeverDrifts(r, path); why != nil {
+		return []outcome.Remark{{Text: why.Text + ", unless the configuration sets it", Advice: why.Advice}}
+	}
+	return nil
+}
+
+// namePreset is sortError, and points to the preset for a field that cannot be reached into.
+func namePreset(r *config.Resource, err error) error {
+	var problem *schema.Problem
+	if errors.As(err, &problem) && problem.Cause == schema.Unreachable {
+		if name := provider.PresetFor(r, problem.Path); name != "" {
+			return outcome.Refuse(problem.Error(), problem.Advice+"; or see the preset for this: tfignore presets "+name)
+		}
+	}
+	return sortError(err)
+}
+
+// noteCaveats says what the presets leave uncovered on a resource.
+func noteCaveats(r *config.Resource, presets []*policy.Preset, out *outcome.Outcome) {
+	for _, preset := range presets {
+		for _, caveat := range preset.Caveats {
+			if (policy.Selector{Types: caveat.Types}).Selects(r.Type, r.Name) && (caveat.Field == "" || maySet(r, caveat.Field)) {
+				out.Note(r.Place(), "the preset "+preset.Name+" does not cover everything here", caveat.Text)
+			}
+		}
+	}
+}
+
+func maySet(r *config.Resource, field string) bool {
+	pattern, _ := schema.ParsePattern(field) // the presets are tested
+	if r.Load() != nil {
+		return false
+	}
+	resolution, err := r.Resolve(pattern)
+	if problem := (*schema.Problem)(nil); errors.As(err, &problem) {
+		return !config.IsAbsent(problem)
+	}
+	return slices.ContainsFunc(resolution.Paths, func(path schema.Path) bool {
+		_, unset := r.Written(path)
+		return !unset
+	})
+}
