@@ -40,15 +40,6 @@ tfignore check --format sarif > tfignore.sarif`,
 	}
 }
 
-func listCommand() *command {
-	return &command{
-		name: "list", arguments: "[TARGET...]", summary: "show what is ignored, and where",
-		examples: "tfignore list -t 'aws_*' --format json",
-		flags:    selectFlags + "modules format",
-		run:      (*invocation).list,
-	}
-}
-
 func ruleTable() string {
 	var rows []string
 	for _, rule := range lint.Rules {
@@ -137,15 +128,4 @@ func (t tally) String() string {
 		return "no findings"
 	}
 	return strings.Join(parts, "; ")
-}
-
-func (run *invocation) list() (int, error) {
-	w, out, err := run.visitTargets(lint.List)
-	if err != nil {
-		return 0, err
-	}
-	run.commit(w, out, false)
-	run.printResults(out, func() string { return run.palette(os.Stdout).Entries(out.Entries) }, report.EntriesJSON)
-	run.tell(run.palette(os.Stderr).Messages(out.Messages) + "tfignore: " + report.Count(len(out.Entries), "entry") + troubles(out) + "\n")
-	return exitCode(out, false), nil
 }

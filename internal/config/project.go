@@ -26,6 +26,7 @@ type FS interface {
 	Resolve(path string) (string, error)
 	// Exists is also true for a link that leads nowhere.
 	Exists(path string) bool
+	IsDir(path string) bool
 }
 
 // Repository answers what a module's own directory cannot.

@@ -19,6 +19,7 @@ type memory struct{ files fstest.MapFS }
 func (m memory) ReadDir(path string) ([]fs.DirEntry, error)    { return m.files.ReadDir(path[1:]) }
 func (m memory) ReadFile(path string, _ int64) ([]byte, error) { return m.files.ReadFile(path[1:]) }
 func (m memory) Resolve(path string) (string, error)           { return path, nil }
+func (m memory) IsDir(string) bool                             { return false }
 func (m memory) Exists(path string) bool                       { return m.files[path[1:]] != nil }
 
 func block(arguments, entries string) string {

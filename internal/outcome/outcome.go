@@ -116,12 +116,6 @@ type Change struct {
 	Entry  string `json:"entry"`
 }
 
-// Entry is an existing entry, as the list command shows it.
-type Entry struct {
-	Place
-	Entry string `json:"entry"`
-}
-
 // File is a file's contents before and after, where nil stands for no file.
 type File struct {
 	// Name is how messages call it. Path is absolute, with links resolved.

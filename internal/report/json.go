@@ -31,13 +31,6 @@ func FindingsJSON(out *outcome.Outcome) string {
 	}{array(out.Findings)})
 }
 
-// EntriesJSON prints the result of list.
-func EntriesJSON(out *outcome.Outcome) string {
-	return JSON(struct {
-		Entries []outcome.Entry `json:"entries"`
-	}{array(out.Entries)})
-}
-
 type countedSkip struct {
 	Reason string `json:"reason"`
 	Advice string `json:"help,omitempty"`

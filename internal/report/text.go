@@ -95,15 +95,6 @@ func describeFix(fix *outcome.Fix) string {
 	return fix.Description + " (--fix --unsafe-fixes, since it can change the plan)"
 }
 
-// Entries prints one entry a line.
-func (p Palette) Entries(entries []outcome.Entry) string {
-	var text strings.Builder
-	for _, entry := range entries {
-		fmt.Fprintf(&text, "%s: %s\n", p.paint(bold, fmt.Sprintf("%s:%d", plain(entry.File), entry.Line)), plain(withResource(entry.Place, entry.Entry)))
-	}
-	return text.String()
-}
-
 // Messages prints notes, refusals and failures. A sweep says much the same of
 // many resources, so advice is given once, and a repeated note only a few times.
 func (p Palette) Messages(messages []outcome.Message) string {

@@ -3,7 +3,6 @@ package workspace
 import (
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,22 +35,18 @@ type discovery struct {
 func (w *Workspace) discover(targets []string, out *outcome.Outcome) ([]*directory, error) {
 	d := discovery{w, map[string]*directory{}, out}
 	for _, target := range targets {
-		info, err := os.Stat(target)
+		resolved, err := w.resolve(target)
 		if err != nil {
 			return nil, source.FileError(target, err)
 		}
-		if err := d.addTarget(filepath.Clean(target), info.IsDir()); err != nil {
+		if err := d.addTarget(filepath.Clean(target), resolved); err != nil {
 			out.Report(outcome.Place{File: target}, err)
 		}
 	}
 	return slices.SortedFunc(maps.Values(d.found), func(a, b *directory) int { return strings.Compare(a.Dir, b.Dir) }), nil
 }
 
-func (d discovery) addTarget(target string, isDir bool) error {
-	resolved, err := d.resolve(target)
-	if err != nil {
-		return source.FileError(target, err)
-	}
+func (d discovery) addTarget(target, resolved string) error {
 	if cache := d.project.CacheAround(resolved); cache != config.NoCache {
 		d.out.Note(outcome.Place{File: target}, "skipped, because "+cache.Explain().Text, cache.Explain().Advice)
 		return nil
@@ -59,7 +54,7 @@ func (d discovery) addTarget(target string, isDir bool) error {
 	if !config.Within(resolved, d.project.Cwd) {
 		d.trees = append(d.trees, resolved)
 	}
-	if isDir {
+	if d.FS.IsDir(resolved) {
 		d.walked = append(d.walked, resolved)
 		d.walk(target, resolved)
 		return nil

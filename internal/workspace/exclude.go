@@ -8,38 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tfignore/tfignore/internal/config"
-	"github.com/tfignore/tfignore/internal/policy"
 )
-
-type policyFile struct {
-	*policy.Policy
-	dir string
-}
-
-// policyFor returns the nearest policy at or above dir within its repository,
-// or an empty one.
-func (w *Workspace) policyFor(dir string) (*policyFile, error) {
-	return w.policies.Get(dir, func() (*policyFile, error) {
-		path := filepath.Join(dir, policy.FileName)
-		if !w.FS.Exists(path) {
-			if filepath.Dir(dir) == dir || isRepository(dir) {
-				return &policyFile{Policy: &policy.Policy{}}, nil
-			}
-			return w.policyFor(filepath.Dir(dir))
-		}
-		name := w.project.Display(path)
-		src, err := w.project.Read(name, path, policy.MaxBytes)
-		if err != nil {
-			return nil, err
-		}
-		parsed, err := policy.Parse(name, src)
-		return &policyFile{parsed, dir}, err
-	})
-}
-
-func (p *policyFile) excludes(path string) bool {
-	return excludedFrom(p.dir, path, p.Exclude)
-}
 
 // excludedByFlag reads --exclude relative to the current directory and, for
 // what lies outside that, to the target.

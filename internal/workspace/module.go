@@ -84,11 +84,6 @@ func (m *Module) permit(file *config.File) (string, error) {
 	return path, nil
 }
 
-// Rules returns the policy's rules that cover the module.
-func (m *Module) Rules() []policy.Rule {
-	return slices.DeleteFunc(slices.Clone(m.policy.Rules), func(rule policy.Rule) bool { return !m.isOwnOrIn(rule.Modules) })
-}
-
 // MayEdit reports whether the module is the user's own, or --modules selects it.
 func (m *Module) MayEdit() bool { return m.isOwnOrIn(m.workspace.Modules) }
 
