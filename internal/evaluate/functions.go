@@ -1,71 +1,117 @@
 package evaluate
 
 import (
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// functionsIn gives every other function an unknown result, so that try does
-// not mistake it for a failure.
-func functionsIn(expr hcl.Expression) map[string]function.Function {
-	functions := map[string]function.Function{"merge": stdlib.MergeFunc}
-	if native, ok := expr.(hclsyntax.Expression); ok {
-		_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
-			if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
-				functions[call.Name] = functionNamed(call.Name)
-			}
-			return nil
-		})
-	}
-	return functions
+// functions agree with Terraform's wherever they succeed, apart from the cases
+// in call. Terraform's may take more, so an error here proves nothing.
+var functions = map[string]function.Function{
+	"concat":   stdlib.ConcatFunc,
+	"element":  stdlib.ElementFunc,
+	"keys":     stdlib.KeysFunc,
+	"length":   stdlib.LengthFunc,
+	"lookup":   stdlib.LookupFunc,
+	"lower":    stdlib.LowerFunc,
+	"merge":    stdlib.MergeFunc,
+	"tomap":    stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+	"toset":    stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+	"tostring": stdlib.MakeToFunc(cty.String),
+	"upper":    stdlib.UpperFunc,
+	"zipmap":   stdlib.ZipmapFunc,
 }
 
-func functionNamed(name string) function.Function {
+func (e *evaluation) call(expr *hclsyntax.FunctionCallExpr) (_ cty.Value, fails bool) {
+	if expr.Name == "try" && !expr.ExpandFinal {
+		return e.try(expr.Args)
+	}
+	// Another function's arguments are left alone: like can, it may absorb their failure.
+	f, ok := functions[expr.Name]
+	if !ok {
+		return cty.DynamicVal, false
+	}
+	args, fails := e.values(expr.Args...)
+	if fails || len(args) == 0 {
+		return cty.DynamicVal, fails
+	}
+	last := args[len(args)-1]
+	if expr.ExpandFinal {
+		if !isSequence(last.Type()) || !e.canIterate(last) {
+			return cty.DynamicVal, false
+		}
+		args = append(args[:len(args)-1], last.AsValueSlice()...)
+	}
+	if len(args) == 0 {
+		return e.apply(f, nil), false
+	}
+	return e.callOn(expr.Name, f, args), false
+}
+
+func (e *evaluation) callOn(name string, f function.Function, args []cty.Value) cty.Value {
+	first, last := args[0], args[len(args)-1]
 	switch name {
-	case "merge":
-		return stdlib.MergeFunc
-	case "try":
-		return tryfunc.TryFunc
+	case "tomap", "toset":
+		if !e.unify(args...) {
+			return cty.DynamicVal
+		}
+		if first.Type().HasDynamicTypes() {
+			e.mayFail = true
+			if name == "toset" || len(args) > 1 || first.Type() == cty.String {
+				return cty.DynamicVal
+			}
+			return loosen(first)
+		}
+		return withoutOpenSets(e.apply(f, args))
 	case "concat":
-		return stdlib.ConcatFunc
-	case "lower":
-		return stdlib.LowerFunc
-	case "upper":
-		return stdlib.UpperFunc
-	case "zipmap":
-		return stdlib.ZipmapFunc
-	case "tostring":
-		return stdlib.MakeToFunc(cty.String)
-	case "tomap":
-		return stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType))
-	case "toset":
-		return stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType))
-	case "lookup":
-		return orUnknown(stdlib.LookupFunc.Call)
+		// Lists are converted to one type. With a tuple among them, nothing is.
+		if !slices.ContainsFunc(args, func(v cty.Value) bool { return v.Type().IsTupleType() }) && !e.unify(args...) {
+			return cty.DynamicVal
+		}
 	case "element":
-		return orUnknown(stdlib.ElementFunc.Call)
-	case "length":
-		return orUnknown(stdlib.LengthFunc.Call)
-	case "keys":
-		return orUnknown(stdlib.KeysFunc.Call)
+		// Only recent versions count from the end.
+		if !e.admitsNumber(last) {
+			return cty.DynamicVal
+		}
+		if index, _ := e.text(last); index == "" || index[0] == '-' {
+			return cty.DynamicVal
+		}
+	case "lookup":
+		// A map converts the default to the type of its elements, and an object does not.
+		if first.Type().IsMapType() && (!e.unify(last) || !e.admitsConversion(last, first.Type().ElementType(), nil)) {
+			return cty.DynamicVal
+		}
+		if len(args) == 3 && e.visit(args...) && mayBeLoosened(first) {
+			args[2] = loosen(last)
+			e.mayFail = e.mayFail || last.Type() != cty.String || !first.IsWhollyKnown()
+		}
 	}
-	return orUnknown(func([]cty.Value) (cty.Value, error) { return cty.DynamicVal, nil })
+	return e.apply(f, args)
 }
 
-// orUnknown is for a function of which Terraform's version takes more than cty's.
-func orUnknown(call func([]cty.Value) (cty.Value, error)) function.Function {
-	return function.New(&function.Spec{
-		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowUnknown: true, AllowDynamicType: true},
-		Type:     function.StaticReturnType(cty.DynamicPseudoType),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			if value, err := call(args); err == nil {
-				return value, nil
-			}
-			return cty.DynamicVal, nil
-		},
-	})
+// mayBeLoosened reports whether an object may stand for a map, as loosen's do.
+func mayBeLoosened(value cty.Value) bool {
+	return value.Type().IsObjectType() && value.RawEquals(loosen(value))
+}
+
+// try moves on only from an argument on which Terraform is certain to fail, and
+// stops only at one on which it is certain not to.
+func (e *evaluation) try(args []hclsyntax.Expression) (value cty.Value, fails bool) {
+	mayFail := e.mayFail
+	defer func() { e.mayFail = mayFail }()
+	for _, arg := range args {
+		e.mayFail = false
+		if value, fails = e.value(arg); fails {
+			continue
+		}
+		if e.mayFail || !e.visit(value) || !value.IsWhollyKnown() {
+			break
+		}
+		return value, false
+	}
+	return cty.DynamicVal, fails
 }

@@ -11,8 +11,14 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// Past this many, the instances of a block count as unknown.
-const maxInstances = 256
+// Past maxInstances, the instances of a block count as unknown. Where a module
+// has so many for_each arguments that they could pass instancePool together, each
+// gets its share of that, but no less than minInstances.
+const (
+	minInstances = 4
+	maxInstances = 256
+	instancePool = 1 << 15
+)
 
 // Instance adds count.index for a number, or each for a string.
 func (s Scope) Instance(forEach hcl.Expression, key cty.Value) Scope {
@@ -20,23 +26,31 @@ func (s Scope) Instance(forEach hcl.Expression, key cty.Value) Scope {
 	case key == cty.NilVal:
 		return s
 	case key.Type() == cty.Number:
-		return Scope{module: s.module, repetition: map[string]cty.Value{"count": cty.ObjectVal(map[string]cty.Value{"index": key})}}
+		s = s.top()
+		s.repetition = map[string]cty.Value{"count": cty.ObjectVal(map[string]cty.Value{"index": key})}
+		return s
 	}
 	value := key
 	if collection := s.collection(forEach); !collection.Type().IsSetType() {
 		value, _ = hcl.Index(collection, key, nil)
 	}
-	return Scope{module: s.module, forEach: forEach}.with("each", key, value)
+	s = s.top()
+	s.forEach = forEach
+	return s.with("each", key, value)
 }
 
 // collection evaluates a for_each once for all of its instances.
-func (s Scope) collection(forEach hcl.Expression) cty.Value {
+func (m *module) collection(forEach hcl.Expression) cty.Value {
 	if forEach == nil {
 		return cty.DynamicVal
 	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.remember(reference{"for_each", forEach.Range().String()}, func() cty.Value { return s.value(forEach) })
+	value, _ := m.collections.Get(forEach.Range(), func() (cty.Value, error) { return m.top().Value(forEach), nil })
+	return value
+}
+
+func (s Scope) sharedBy(count int) Scope {
+	s.copies = min(s.copies*min(count, instancePool), instancePool)
+	return s
 }
 
 func (s Scope) with(iterator string, key, value cty.Value) Scope {
@@ -55,16 +69,34 @@ func (s Scope) Instances(forEach hcl.Expression) []Scope {
 }
 
 func (s Scope) iterate(iterator string, forEach hcl.Expression) []Scope {
+	if forEach == nil {
+		return []Scope{s.with(iterator, cty.DynamicVal, cty.DynamicVal)}
+	}
 	collection, complete := s.Value(forEach), true
 	if !collection.IsKnown() || collection.IsNull() || !collection.CanIterateElements() {
-		collection, complete = cty.ObjectVal(s.Map(forEach).Values), false
+		found := s.partsOf(forEach).mapOf(s, forEach)
+		collection, complete = cty.ObjectVal(found.Values), found.Complete && !collection.IsNull()
 	}
-	var scopes []Scope
-	stopped := collection.ForEachElement(func(key, value cty.Value) bool {
+	if !s.budgetFor(forEach).canIterate(collection) {
+		collection, complete = cty.EmptyObjectVal, false
+	}
+	count := collection.LengthInt()
+	if count > minInstances {
+		share := instancePool / max(s.extent().forEaches, 1) / s.copies
+		if limit := min(max(share, minInstances), maxInstances); count > limit {
+			s.config.NoteCutOff(forEach.Range())
+			count, complete = limit, false
+		}
+	}
+	s = s.sharedBy(max(count, 1))
+	scopes := make([]Scope, 0, count+1)
+	for key, value := range collection.Elements() {
+		if len(scopes) == count {
+			break
+		}
 		scopes = append(scopes, s.with(iterator, key, value))
-		return len(scopes) == maxInstances
-	})
-	if stopped || !complete {
+	}
+	if !complete {
 		scopes = append(scopes, s.with(iterator, cty.DynamicVal, cty.DynamicVal))
 	}
 	return scopes
@@ -88,7 +120,7 @@ func (s Scope) Blocks(body hcl.Body, blockType string) []Block {
 			continue
 		}
 		iterator := blockType
-		if named := source.Argument(dynamic.Body, "iterator"); named != nil && isCheap(named) {
+		if named := source.Argument(dynamic.Body, "iterator"); named != nil && source.Size(named) <= source.MaxExpressionBytes {
 			iterator = hcl.ExprAsKeyword(named)
 		}
 		for _, scope := range s.iterate(iterator, source.Argument(dynamic.Body, "for_each")) {

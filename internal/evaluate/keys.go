@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -18,7 +18,8 @@ const maxParts = 200
 
 // Map is what is known of a map's contents.
 type Map struct {
-	// Values holds the keys that are certainly set. A value may be unknown.
+	// Values holds the keys that are certainly written. A value may be unknown,
+	// and may then turn out to be null.
 	Values map[string]cty.Value
 	// Complete is set if there are no other keys.
 	Complete bool
@@ -38,46 +39,110 @@ func (s Scope) MapAt(r *config.Resource, path schema.Path) Map {
 
 // Map evaluates a map, and keeps the known part of one that has unknown parts.
 func (s Scope) Map(expr hcl.Expression) Map {
-	budget := maxParts
-	found := s.mapOf(expr, &budget)
+	if expr == nil {
+		return Map{Values: map[string]cty.Value{}}
+	}
+	found := s.partsOf(expr).mapOf(s, expr)
 	// Providers drop a key whose value is null.
 	maps.DeleteFunc(found.Values, func(_ string, v cty.Value) bool { return v.IsNull() })
 	return found
 }
 
-func (s Scope) mapOf(expr hcl.Expression, budget *int) Map {
+// parts takes one map apart. Its values and its keys have separate budgets, so
+// that a value which takes too long does not cost the literal keys beside it.
+type parts struct {
+	values, keys *budget
+	left         int
+}
+
+func (s Scope) partsOf(expr hcl.Expression) *parts {
+	return &parts{s.budgetFor(expr), s.budgetFor(expr), maxParts}
+}
+
+func (p *parts) admits(s Scope, expr hcl.Expression) bool {
+	if p.left--; p.left < 0 {
+		p.keys.scope.config.NoteCutOff(p.keys.at)
+	}
+	return p.left >= 0 && !p.keys.isSpent && !s.hides(expr)
+}
+
+func (p *parts) value(s Scope, expr hcl.Expression) cty.Value {
+	if p.values.isSpent {
+		if value, ok := source.Literal(expr); ok && p.keys.visit(value) {
+			return value
+		}
+		return cty.DynamicVal
+	}
+	return s.valueWithin(p.values, expr)
+}
+
+// elements returns the contents of an expression that is known to be a map or null.
+func (p *parts) elements(s Scope, expr hcl.Expression) (map[string]cty.Value, bool) {
+	value := p.value(s, expr)
+	if !value.IsNull() && !p.keys.canIterate(value) {
+		return nil, false
+	}
+	return elementsOf(value)
+}
+
+func (p *parts) mapOf(s Scope, expr hcl.Expression) Map {
 	found := Map{Values: map[string]cty.Value{}, Complete: true}
-	if *budget--; *budget < 0 || expr == nil || !isCheap(expr) {
+	if !p.admits(s, expr) {
 		return Map{Values: found.Values}
 	}
-	if values, ok := elementsOf(s.Value(expr)); ok {
+	if values, ok := p.elements(s, expr); ok {
 		maps.Copy(found.Values, values)
 		return found
 	}
 	switch expr := expr.(type) {
 	case *hclsyntax.ObjectConsExpr:
-		for _, item := range expr.Items {
-			var part Map
-			if key, known := Text(s.Value(item.KeyExpr)); known {
-				part = Map{map[string]cty.Value{key: s.Value(item.ValueExpr)}, true}
+		if !p.keys.spend(stepCost * len(expr.Items)) {
+			return Map{Values: found.Values}
+		}
+		// Backwards, since the last of equal keys wins, and an unknown one may equal any.
+		for _, item := range slices.Backward(expr.Items) {
+			key, known := Text(p.value(s, item.KeyExpr))
+			if _, isTaken := found.Values[key]; !known {
+				found.Complete = false
+			} else if !isTaken {
+				found.Values[key] = replaceable(p.value(s, item.ValueExpr), !found.Complete)
 			}
-			found.merge(part)
 		}
 		return found
 	case *hclsyntax.ConditionalExpr:
-		switch condition, _ := Text(s.Value(expr.Condition)); condition {
-		case "true":
-			return s.mapOf(expr.TrueResult, budget)
-		case "false":
-			return s.mapOf(expr.FalseResult, budget)
+		switch isTrue, known := truth(p.value(s, expr.Condition)); {
+		case known && isTrue:
+			return p.mapOf(s, expr.TrueResult).converted()
+		case known:
+			return p.mapOf(s, expr.FalseResult).converted()
 		}
-		return either(s.mapOf(expr.TrueResult, budget), s.mapOf(expr.FalseResult, budget))
+		return either(p.mapOf(s, expr.TrueResult).converted(), p.mapOf(s, expr.FalseResult).converted())
 	}
-	parts := s.merged(expr)
-	for _, part := range parts {
-		found.merge(part.scope.mapOf(part.expr, budget))
+	merged := p.merged(s, expr)
+	for _, part := range merged {
+		found.merge(p.mapOf(part.scope, part.expr))
 	}
-	return Map{found.Values, found.Complete && parts != nil}
+	return Map{found.Values, found.Complete && merged != nil}.converted()
+}
+
+// converted is for a map that may be converted to another type. That keeps the
+// text of a simple value, but not the shape of any other.
+func (m Map) converted() Map {
+	for key, value := range m.Values {
+		if !value.IsNull() && !value.Type().IsPrimitiveType() {
+			m.Values[key] = cty.DynamicVal
+		}
+	}
+	return m
+}
+
+// replaceable forgets a value if a later key may replace it. A null one stays
+// out of the map, which is incomplete anyway.
+func replaceable(value cty.Value, mayBeReplaced bool) cty.Value {
+	if mayBeReplaced && !value.IsNull() {
+		return cty.DynamicVal
+	}
+	return value
 }
 
 func elementsOf(value cty.Value) (map[string]cty.Value, bool) {
@@ -96,9 +161,7 @@ func (m *Map) merge(later Map) {
 	if !later.Complete {
 		m.Complete = false
 		for key, value := range m.Values {
-			if !value.IsNull() {
-				m.Values[key] = cty.DynamicVal
-			}
+			m.Values[key] = replaceable(value, true)
 		}
 	}
 	maps.Copy(m.Values, later.Values)
@@ -118,7 +181,7 @@ func either(a, b Map) Map {
 }
 
 // merged returns the expressions whose keys together are those of expr, or nil.
-func (s Scope) merged(expr hcl.Expression) []written {
+func (p *parts) merged(s Scope, expr hcl.Expression) []written {
 	switch expr := expr.(type) {
 	case *hclsyntax.ParenthesesExpr:
 		return []written{{s, expr.Expression}}
@@ -127,7 +190,8 @@ func (s Scope) merged(expr hcl.Expression) []written {
 	case *hclsyntax.FunctionCallExpr:
 		return s.argumentsOf(expr, "merge", "tomap")
 	}
-	if found, inside := (written{s, expr}).follow((*module).keepsKeys); found.expr != expr && len(inside) == 0 {
+	found, inside := written{s, expr}.follow(p.keys, p.keys.keepsKeys)
+	if found.expr != expr && len(inside) == 0 {
 		return []written{found}
 	}
 	return nil
@@ -141,84 +205,4 @@ func (s Scope) argumentsOf(call *hclsyntax.FunctionCallExpr, functions ...string
 		}
 	}
 	return arguments
-}
-
-// keepsKeys is false for a variable that may not hold the keys that it is given:
-// an object type drops and adds some, and a default may take the place of null.
-func (m *module) keepsKeys(variable string) bool {
-	parts := m.variables()[variable]
-	if config.Argument(parts, "nullable") != nil {
-		if values, _ := elementsOf(constant(config.Argument(parts, "default"))); len(values) > 0 {
-			return false
-		}
-	}
-	declared := config.Argument(parts, "type")
-	if declared == nil || !isCheap(declared) {
-		return declared == nil
-	}
-	wanted, diags := typeexpr.TypeConstraint(declared)
-	for !diags.HasErrors() && wanted.IsMapType() {
-		wanted = wanted.ElementType()
-	}
-	return !diags.HasErrors() && !wanted.IsObjectType()
-}
-
-// Key is a map's key, or the start of one whose rest is unknown.
-type Key struct {
-	Text    string
-	Partial bool
-}
-
-// Key evaluates an expression that is used as a key.
-func (s Scope) Key(expr hcl.Expression) Key {
-	value := s.Value(expr)
-	if text, known := Text(value); known {
-		return Key{Text: text}
-	}
-	if !value.IsKnown() && value.Type() == cty.String {
-		return Key{value.Range().StringPrefix(), true}
-	}
-	return Key{Partial: true}
-}
-
-// PossibleKeys returns the keys that a map has on any branch of its conditions.
-// An empty partial key stands for those that the source does not tell.
-func (s Scope) PossibleKeys(expr hcl.Expression) []Key {
-	budget := maxParts
-	return s.possibleKeys(expr, &budget)
-}
-
-func (s Scope) possibleKeys(expr hcl.Expression, budget *int) []Key {
-	unknown := []Key{{Partial: true}}
-	if *budget--; *budget < 0 || expr == nil || !isCheap(expr) {
-		return unknown
-	}
-	var keys []Key
-	parts := s.merged(expr)
-	switch expr := expr.(type) {
-	case *hclsyntax.ObjectConsExpr:
-		for _, item := range expr.Items {
-			if !s.Value(item.ValueExpr).IsNull() {
-				keys = append(keys, s.Key(item.KeyExpr))
-			}
-		}
-		return keys
-	case *hclsyntax.ConditionalExpr:
-		parts = []written{{s, expr.TrueResult}, {s, expr.FalseResult}}
-	case *hclsyntax.FunctionCallExpr:
-		parts = s.argumentsOf(expr, "merge", "tomap", "try", "coalesce")
-	}
-	for _, part := range parts {
-		keys = append(keys, part.scope.possibleKeys(part.expr, budget)...)
-	}
-	values, known := elementsOf(s.Value(expr))
-	if !known && parts == nil {
-		return unknown
-	}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if !values[key].IsNull() && !slices.Contains(keys, Key{Text: key}) {
-			keys = append(keys, Key{Text: key})
-		}
-	}
-	return keys
 }

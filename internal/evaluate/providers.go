@@ -19,7 +19,7 @@ func (s Scope) ProviderOf(r *config.Resource) (*config.ProviderBlock, Scope, err
 			// A default provider is inherited by its address, whatever each module calls it.
 			isDefault := !strings.Contains(reference+block.Name, ".") && block.Source == address
 			if (block.Name == reference || isDefault) && !block.IsEmpty() {
-				return block, Scope{module: s.module}, nil
+				return block, s.top(), nil
 			}
 		}
 		if err != nil || s.caller == nil {

@@ -3,6 +3,8 @@ package evaluate
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfignore/tfignore/internal/config"
 )
 
@@ -12,7 +14,8 @@ const maxModuleInstances = 2000
 // Call is one instance of a module call.
 type Call struct {
 	*config.ModuleCall
-	// Caller is the scope of the call's arguments.
+	// Caller is the scope of the call's arguments. In it, those that the module
+	// declares sensitive or ephemeral are unknown.
 	Caller Scope
 	// Module is nil if its source is not at hand, or the tree is too large.
 	Module *config.Module
@@ -23,42 +26,86 @@ type Call struct {
 func (s Scope) CallsBelow() []Call { return s.appendCalls(nil, config.NewTree(s.config)) }
 
 func (s Scope) appendCalls(found []Call, node *config.Node) []Call {
-	for _, child := range node.Children() {
-		for _, caller := range s.Instances(config.Argument(child.Call.Parts, "for_each")) {
+	children, callsTo := node.Children(), map[*config.Module]int{}
+	for _, child := range children {
+		callsTo[child.Module]++
+	}
+	for _, child := range children {
+		outer, inner := s, newDefinitions(child.Module)
+		if child.Module != nil {
+			outer.secrets = secretArguments(child.Call, child.Module)
+		}
+		for _, caller := range outer.Instances(argument(child.Call.Parts, "for_each")) {
 			if child.IsDeadEnd() || len(found) >= maxModuleInstances {
+				if !child.IsDeadEnd() {
+					s.config.NoteCutOff(child.Call.Parts[0].Range)
+				}
 				found = append(found, Call{ModuleCall: child.Call, Caller: caller})
 				continue
 			}
-			inside := caller.enter(child.Module, child.Call)
+			inside := caller.sharedBy(callsTo[child.Module]).enter(inner, child.Call)
 			found = inside.appendCalls(append(found, Call{child.Call, caller, child.Module, inside}), child)
 		}
 	}
 	return found
 }
 
-// AsCalled returns a module's scope for each instance of each call that the
-// repository makes to it. One that nothing calls is a root, and has its Likely scope.
-func AsCalled(m *config.Module) []Scope {
-	budget := maxModuleInstances
-	return asCalled(m, nil, &budget)
+func secretArguments(call *config.ModuleCall, child *config.Module) (ranges []hcl.Range) {
+	for _, word := range []string{"sensitive", "ephemeral"} {
+		variables, _ := child.Find("variable", word)
+		for _, variable := range variables {
+			if len(variable.Labels) != 1 || !isSecret([]config.Declaration{variable}) {
+				continue
+			}
+			for i := range call.Parts {
+				if expr := config.Argument(call.Parts[i:i+1], variable.Labels[0]); expr != nil {
+					ranges = append(ranges, expr.Range())
+				}
+			}
+		}
+	}
+	return ranges
 }
 
-func asCalled(m *config.Module, below []*config.Module, budget *int) []Scope {
+// AsCalled returns a module's scope for each instance of each call that the
+// repository makes to it. One that nothing calls is a root, and has its Likely scope.
+// If there are too many, a last scope that knows no variable stands for the rest.
+func AsCalled(m *config.Module) []Scope {
+	w := &callerWalk{left: maxModuleInstances}
+	scopes := w.scopes(m, nil)
+	if w.left < 0 {
+		scopes = append(scopes, Certain(m))
+	}
+	return scopes
+}
+
+type callerWalk struct{ left int }
+
+// admits counts one step through a call. Only the first that is refused is noted.
+func (w *callerWalk) admits(caller config.Caller) bool {
+	if w.left--; w.left == -1 {
+		caller.Module.NoteCutOff(caller.Call.Parts[0].Range)
+	}
+	return w.left >= 0
+}
+
+func (w *callerWalk) scopes(m *config.Module, below []*config.Module) []Scope {
 	callers := m.Callers()
 	if len(callers) == 0 {
 		return []Scope{Likely(m)}
 	}
 	var scopes []Scope
+	shared := newDefinitions(m)
 	for _, caller := range callers {
-		if *budget--; *budget < 0 || slices.Contains(below, caller.Module) {
+		if slices.Contains(below, caller.Module) || !w.admits(caller) {
 			continue
 		}
-		for _, outer := range asCalled(caller.Module, append(slices.Clip(below), caller.Module), budget) {
-			for _, instance := range outer.Instances(config.Argument(caller.Call.Parts, "for_each")) {
-				if *budget--; *budget < 0 {
+		for _, outer := range w.scopes(caller.Module, append(slices.Clip(below), caller.Module)) {
+			for _, instance := range outer.Instances(argument(caller.Call.Parts, "for_each")) {
+				if !w.admits(caller) {
 					return scopes
 				}
-				scopes = append(scopes, instance.enter(m, caller.Call))
+				scopes = append(scopes, instance.sharedBy(len(callers)).enter(shared, caller.Call))
 			}
 		}
 	}

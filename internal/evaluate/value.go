@@ -1,22 +1,27 @@
 package evaluate
 
 import (
-	"maps"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/schema"
 )
 
 // Value evaluates an expression, which may be nil.
 func (s Scope) Value(expr hcl.Expression) cty.Value {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return s.value(expr)
+	if expr == nil {
+		return cty.DynamicVal
+	}
+	return s.valueWithin(s.budgetFor(expr), expr)
+}
+
+func (s Scope) valueWithin(b *budget, expr hcl.Expression) cty.Value {
+	if s.hides(expr) {
+		return cty.DynamicVal
+	}
+	return (&evaluation{budget: b, repetition: s.repetition, lookUp: s.lookUp}).run(b.native(expr))
 }
 
 // Text returns a known value that converts to a string.
@@ -28,107 +33,97 @@ func Text(value cty.Value) (string, bool) {
 	return text.AsString(), true
 }
 
-func referenceOf(traversal hcl.Traversal) (reference, bool) {
-	path := schema.PathOf(traversal)
-	if len(path) < 2 || path[0].Name != "var" && path[0].Name != "local" {
-		return reference{}, false
-	}
-	return reference{path[0].Name, path[1].Name}, true
-}
-
-func (s Scope) value(expr hcl.Expression) cty.Value {
-	if expr == nil || !isCheap(expr) {
+// constant evaluates a default or a line of a variables file, which may be nil.
+func (s Scope) constant(expr hcl.Expression) cty.Value {
+	if expr == nil {
 		return cty.DynamicVal
 	}
-	variables := map[string]cty.Value{}
-	known := map[string]map[string]cty.Value{"var": {}, "local": {}}
-	for _, traversal := range expr.Variables() {
-		variables[traversal.RootName()] = cty.DynamicVal
-		if ref, ok := referenceOf(traversal); ok {
-			known[ref.kind][ref.name] = s.lookUp(ref)
+	b := s.budgetFor(expr)
+	if _, isNative := expr.(hclsyntax.Expression); isNative {
+		return (&evaluation{budget: b, lookUp: func(reference) cty.Value { return cty.DynamicVal }}).run(b.native(expr))
+	}
+	// Here a JSON string is plain text, not a template.
+	if value, diags := expr.Value(nil); !diags.HasErrors() && b.visit(value) {
+		return value
+	}
+	return cty.DynamicVal
+}
+
+func literal(value cty.Value) *hclsyntax.LiteralValueExpr {
+	return &hclsyntax.LiteralValueExpr{Val: value}
+}
+
+// native returns an expression in the native syntax, or an unknown one if it is
+// too long to recurse into.
+func (b *budget) native(expr hcl.Expression) hclsyntax.Expression {
+	native, isNative := expr.(hclsyntax.Expression)
+	switch size := source.Size(expr); {
+	case size > 16*source.MaxExpressionBytes || !isNative && size > source.MaxExpressionBytes:
+		b.cutOff()
+	case isNative:
+		return native
+	case b.spend(stepCost * size):
+		return fromJSON(expr)
+	}
+	return literal(cty.DynamicVal)
+}
+
+func fromJSON(expr hcl.Expression) hclsyntax.Expression {
+	if elements, diags := hcl.ExprList(expr); !diags.HasErrors() {
+		tuple := &hclsyntax.TupleConsExpr{}
+		for _, element := range elements {
+			tuple.Exprs = append(tuple.Exprs, fromJSON(element))
 		}
+		return tuple
 	}
-	maps.Copy(variables, s.repetition)
-	for kind, values := range known {
-		if len(values) > 0 {
-			variables[kind] = cty.ObjectVal(values)
+	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
+		object := &hclsyntax.ObjectConsExpr{}
+		for _, pair := range pairs {
+			object.Items = append(object.Items,
+				hclsyntax.ObjectConsItem{KeyExpr: fromJSON(pair.Key), ValueExpr: fromJSON(pair.Value)})
 		}
+		return object
 	}
-	return evaluate(expr, &hcl.EvalContext{Variables: variables, Functions: functionsIn(expr)})
+	value, _ := expr.Value(nil)
+	if value.Type() != cty.String {
+		return literal(value)
+	}
+	template, diags := hclsyntax.ParseTemplate([]byte(value.AsString()), "", hcl.InitialPos)
+	if diags.HasErrors() {
+		return literal(cty.DynamicVal)
+	}
+	return template
 }
 
-// constant evaluates a default or a line of a variables file.
-func constant(expr hcl.Expression) cty.Value {
-	if expr == nil || !isCheap(expr) {
-		return cty.DynamicVal
+// loosen keeps what survives a conversion to a type that is not known. A number
+// may become a string, and a tuple may become a set and lose its order.
+func loosen(value cty.Value) cty.Value {
+	switch kind := value.Type(); {
+	case value.IsNull():
+		return cty.NullVal(cty.DynamicPseudoType)
+	case kind == cty.String:
+		return value
+	case value.IsKnown() && (kind.IsObjectType() || kind.IsMapType()):
+		attributes := value.AsValueMap()
+		for name, attribute := range attributes {
+			attributes[name] = loosen(attribute)
+		}
+		return cty.ObjectVal(attributes)
 	}
-	return evaluate(expr, nil)
+	return cty.DynamicVal
 }
 
-func evaluate(expr hcl.Expression, context *hcl.EvalContext) cty.Value {
-	value, diags := expr.Value(context)
-	if budget := maxValueSize; diags.HasErrors() || !fits(value, &budget) {
-		return cty.DynamicVal
+// withoutOpenSets makes a set unknown if an element is, since its length and
+// order then are.
+func withoutOpenSets(value cty.Value) cty.Value {
+	if value.IsWhollyKnown() {
+		return value
 	}
+	value, _ = cty.Transform(value, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+		if part.Type().IsSetType() && !part.IsWhollyKnown() {
+			return cty.UnknownVal(part.Type()), nil
+		}
+		return part, nil
+	})
 	return value
-}
-
-// Locals that each use the one before twice would otherwise grow without bound.
-const maxValueSize = 1 << 20
-
-func fits(value cty.Value, budget *int) bool {
-	*budget -= 8
-	switch {
-	case !value.IsKnown() || value.IsNull():
-	case value.Type() == cty.String:
-		*budget -= len(value.AsString())
-	case value.Type() == cty.Number:
-		return !isHuge(value)
-	case value.CanIterateElements():
-		return !value.ForEachElement(func(_, element cty.Value) bool { return !fits(element, budget) })
-	}
-	return *budget > 0
-}
-
-func isHuge(number cty.Value) bool {
-	exponent := number.AsBigFloat().MantExp(nil)
-	return exponent > 1024 || exponent < -1024
-}
-
-// isCheap rules out what could take long to evaluate: a very long expression,
-// loops three deep, and a number with millions of digits.
-func isCheap(expr hcl.Expression) bool {
-	native, ok := expr.(hclsyntax.Expression)
-	if !ok {
-		return source.Size(expr) <= source.MaxExpressionBytes
-	}
-	if source.Size(expr) > 16*source.MaxExpressionBytes {
-		return false
-	}
-	walker := &costWalker{}
-	_ = hclsyntax.Walk(native, walker)
-	return !walker.costly
-}
-
-type costWalker struct {
-	loops  int
-	costly bool
-}
-
-func (w *costWalker) Enter(node hclsyntax.Node) hcl.Diagnostics {
-	switch node := node.(type) {
-	case *hclsyntax.ForExpr:
-		w.loops++
-		w.costly = w.costly || w.loops > 2
-	case *hclsyntax.LiteralValueExpr:
-		w.costly = w.costly || node.Val.Type() == cty.Number && isHuge(node.Val)
-	}
-	return nil
-}
-
-func (w *costWalker) Exit(node hclsyntax.Node) hcl.Diagnostics {
-	if _, ok := node.(*hclsyntax.ForExpr); ok {
-		w.loops--
-	}
-	return nil
 }
