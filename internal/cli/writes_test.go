@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -127,6 +128,57 @@ func TestAnInterruptNamesTheFilesNotWritten(t *testing.T) {
 		t.Errorf("with %d files unwritten, it says %s", len(unwritten), said)
 	}
 	p.lists("first", 100)
+}
+
+func TestASignalEndsTheWaitForALock(t *testing.T) {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		p := newProject(t, files{"a/main.tf": plain, "b/main.tf": plain})
+		unlock := p.lock("b")
+		run := p.run("add", addOwner, "-w")
+		p.awaitChange("a/main.tf")
+		time.Sleep(100 * time.Millisecond) // lets the wait begin; an earlier signal has the same result
+		p.must(run.Process.Signal(signal))
+		run.ends(2, "b/main.tf: error: not written: the run was interrupted")
+		unlock()
+		p.holds(files{"a/main.tf": mended, "b/main.tf": plain})
+	}
+}
+
+// asUser runs a command without root's rights, as a user with one group of the same number.
+func (p project) asUser(id uint32, run *process) *process {
+	program, err := os.ReadFile(run.Path)
+	p.must(err)
+	run.Path = filepath.Join(p.TempDir(), filepath.Base(run.Path))
+	p.must(os.WriteFile(run.Path, program, 0o755))
+	for _, dir := range []string{filepath.Dir(run.Path), filepath.Dir(p.dir), p.dir} {
+		p.must(os.Chmod(dir, 0o755))
+	}
+	run.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: id, Gid: id}}
+	return run.start()
+}
+
+func TestARefusedWriteNamesWhatStandsInTheWay(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("only root can give files to other users and groups")
+	}
+	const user, other = 1234, 4321
+	p := newProject(t, files{"open/group.tf": plain, "open/owner.tf": plain, "closed/main.tf": plain})
+	for name, owners := range map[string][2]int{
+		"open": {user, user}, "open/group.tf": {user, other}, "open/owner.tf": {other, user}, "closed/main.tf": {user, user},
+	} {
+		p.must(os.Chown(p.path(name), owners[0], owners[1]))
+	}
+	p.asUser(user, p.command("add", addOwner, "-w")).ends(2,
+		"group.tf: error: not written: its group, 4321, cannot be kept", "give the file your own with chgrp 1234",
+		"owner.tf: error: not written: its owner, 4321, cannot be kept",
+		"main.tf: error: not written: its directory is not writable")
+	p.holds(files{"open/group.tf": plain, "open/owner.tf": plain, "closed/main.tf": plain})
+	p.lists("open", 2)
+
+	chgrp := &process{Cmd: exec.Command("chgrp", "1234", p.path("open/group.tf")), project: p}
+	p.asUser(user, chgrp).ends(0)
+	p.asUser(user, p.command("add", addOwner, "-w", "open/group.tf")).ends(0)
+	p.holds(files{"open/group.tf": mended})
 }
 
 func TestAWriteKeepsModeAndOwner(t *testing.T) {

@@ -3,9 +3,11 @@ package edit
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/safefile"
@@ -16,17 +18,29 @@ var errInterrupted = errors.New("the run was interrupted; run the command again"
 
 // Write writes the outcome's files. Those that fail are reported and dropped
 // from the outcome.
-func Write(out *outcome.Outcome) {
-	// An interrupt takes effect between files, so that the run can say which it
-	// wrote. A second one ends it at once.
+func Write(out *outcome.Outcome) { WriteAndTell(out, func(string) {}) }
+
+// WriteAndTell is Write with a function that shows a message at once. It is called
+// when the run has to wait for another program.
+func WriteAndTell(out *outcome.Outcome, tell func(message string)) {
+	// An interrupt takes effect between files or in a wait, so that the run can say
+	// which files it wrote. A second one ends it at once.
 	interrupt, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(interrupt, stop)
 	failed := map[string]bool{}
+	var writer safefile.Writer
 	for _, file := range out.Files {
-		unlinked, err := false, errInterrupted
-		if interrupt.Err() == nil {
-			unlinked, err = safefile.Replace(file.Path, file.Before, file.After)
+		writer.OnWait = func(string) {
+			tell(fmt.Sprintf("waiting to write %s, since another program has locked its directory (at most %d seconds)",
+				file.Name, safefile.MaxWait/time.Second))
+		}
+		unlinked, err := false, interrupt.Err()
+		if err == nil {
+			unlinked, err = writer.Replace(interrupt, file.Path, file.Before, file.After)
+		}
+		if errors.Is(err, context.Canceled) {
+			err = errInterrupted
 		}
 		switch {
 		case err != nil:

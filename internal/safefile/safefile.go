@@ -4,8 +4,8 @@ package safefile
 
 import (
 	"bytes"
+	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,11 +17,14 @@ import (
 var (
 	ErrChanged  = errors.New("it changed after it was read; run the command again")
 	ErrReadOnly = errors.New("it is read-only; make it writable and run the command again")
+
+	errDirectory = errors.New("its directory is not writable, and the new text is put beside the file first; " +
+		"make the directory writable and run the command again")
 )
 
 // Put creates or replaces a file, whatever it held.
 func Put(path string, contents []byte) error {
-	unlock, err := lockDirectory(filepath.Dir(path))
+	unlock, err := new(Writer).lock(context.Background(), filepath.Dir(path))
 	if err != nil {
 		return err
 	}
@@ -31,9 +34,10 @@ func Put(path string, contents []byte) error {
 
 // Replace turns a file that holds before into one that holds after, where nil
 // stands for no file. The path must not be a symbolic link. Unlinked is set if
-// the file had other hard links, which keep the old contents.
-func Replace(path string, before, after []byte) (unlinked bool, err error) {
-	unlock, err := lockDirectory(filepath.Dir(path))
+// the file had other hard links, which keep the old contents. The context ends
+// only a wait for the lock, never a write that has begun.
+func (w *Writer) Replace(ctx context.Context, path string, before, after []byte) (unlinked bool, err error) {
+	unlock, err := w.lock(ctx, filepath.Dir(path))
 	if err != nil {
 		return false, err
 	}
@@ -75,7 +79,9 @@ func swapIn(path string, contents []byte, like fs.FileInfo, lastCheck func() err
 		mode = 0o600
 	}
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
+	if errors.Is(err, fs.ErrPermission) {
+		return errDirectory
+	} else if err != nil {
 		return err
 	}
 	err = errors.Join(fill(file, contents, like), file.Close())
@@ -97,7 +103,7 @@ func fill(file *os.File, contents []byte, like fs.FileInfo) error {
 	}
 	if like != nil {
 		if err := copyOwner(file, like); err != nil {
-			return fmt.Errorf("its owner or group cannot be kept (%w); run the command as its owner", errors.Unwrap(err))
+			return err
 		}
 		if err := file.Chmod(like.Mode()); err != nil {
 			return err

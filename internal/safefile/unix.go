@@ -3,22 +3,34 @@
 package safefile
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
 )
 
-// lockDirectory locks the directory itself, so no lock file is left behind.
-func lockDirectory(dir string) (unlock func(), err error) {
+func tryLock(dir string) (unlock func(), err error) {
+	return flock(dir, syscall.LOCK_EX|syscall.LOCK_NB)
+}
+
+func awaitLock(dir string) (unlock func(), err error) { return flock(dir, syscall.LOCK_EX) }
+
+// flock locks the directory itself, so no lock file is left behind.
+func flock(dir string, how int) (unlock func(), err error) {
 	file, err := os.Open(dir)
 	if err != nil {
 		return nil, err
 	}
+	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
+		err = syscall.Flock(int(file.Fd()), how)
+	}
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		_ = file.Close()
+		return nil, ErrLocked
+	}
 	// Some network file systems have no locks. The comparison just before the
 	// rename and the exclusive temporary file still hold there.
-	for syscall.Flock(int(file.Fd()), syscall.LOCK_EX) == syscall.EINTR {
-		continue
-	}
 	return func() { _ = file.Close() }, nil
 }
 
@@ -35,5 +47,13 @@ func copyOwner(file *os.File, like fs.FileInfo) error {
 	if have.Uid == want.Uid && have.Gid == want.Gid {
 		return nil
 	}
-	return file.Chown(int(want.Uid), int(want.Gid))
+	switch err := file.Chown(int(want.Uid), int(want.Gid)); {
+	case err == nil:
+		return nil
+	case have.Uid == want.Uid:
+		return fmt.Errorf("its group, %d, cannot be kept (%w); join that group, or give the file your own with chgrp %d",
+			want.Gid, errors.Unwrap(err), os.Getegid())
+	default:
+		return fmt.Errorf("its owner, %d, cannot be kept (%w); run the command as its owner", want.Uid, errors.Unwrap(err))
+	}
 }

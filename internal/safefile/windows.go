@@ -10,8 +10,11 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 )
 
+// The library's lock cannot be tried, so every write takes the way that waits.
+func tryLock(string) (unlock func(), err error) { return nil, ErrLocked }
+
 // Windows cannot lock a directory, so all of a user's writes share one lock.
-func lockDirectory(string) (unlock func(), err error) {
+func awaitLock(string) (unlock func(), err error) {
 	return lockedfile.MutexAt(filepath.Join(os.TempDir(), "tfignore.lock")).Lock()
 }
 
