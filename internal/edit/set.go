@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/splice"
 	"github.com/tfignore/tfignore/rewrite"
@@ -22,8 +23,9 @@ type Set struct {
 	// permit returns the path at which a file may be written, or a refusal.
 	permit func(*config.File) (string, error)
 
-	mutex  sync.Mutex
-	drafts map[blockID]draft
+	mutex      sync.Mutex
+	drafts     map[blockID]draft
+	neighbours parallel.Memo[*config.File, *splice.Neighbours]
 }
 
 // blockID tells blocks apart. One in tfignore's override may not exist yet, so
@@ -137,11 +139,16 @@ func (s *Set) verify(d draft, r *config.Resource) (path, text string, err error)
 			fmt.Sprintf("after this edit to %s, the list in %s would be in effect instead", d.File.Name, r.ActiveWith(d.list).File.Name),
 			"an override's list replaces the base's unless it is empty, and all wins on either side; merge the two lists first")
 	}
-	if text, err = d.render(); err == nil && splice.MisalignsNeighbours(d.File.Source(), d.Range.Start.Byte, d.Range.End.Byte, text) {
+	if text, err = d.render(); err == nil && s.neighboursIn(d.File).MisalignedBy(d.Range.Start.Byte, d.Range.End.Byte, text) {
 		err = outcome.Refuse("terraform fmt lines up the comment after this block with its neighbours, and the edit would move them",
 			"put that comment on a line of its own")
 	}
 	return path, text, err
+}
+
+func (s *Set) neighboursIn(file *config.File) *splice.Neighbours {
+	found, _ := s.neighbours.Get(file, func() (*splice.Neighbours, error) { return splice.NewNeighbours(file.Source()), nil })
+	return found
 }
 
 // checkOverridesParse refuses a broken override, since it may hold the list in effect.

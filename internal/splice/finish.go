@@ -168,19 +168,3 @@ func keepsComments(before, after []byte) bool {
 	}
 	return len(missing) == 0
 }
-
-// MisalignsNeighbours reports whether replacing a top-level block of a formatted
-// file by text would leave the file unformatted. That takes a comment after the
-// block's last brace, which terraform fmt lines up with those on nearby lines.
-func MisalignsNeighbours(src []byte, from, to int, text string) bool {
-	end := lineEnd(src, to)
-	if !mayHoldComment(src[to:end]) {
-		return false
-	}
-	last := lineStart(src, to)
-	above, below := src[lineStart(src, max(0, last-1)):last], src[end:lineEnd(src, end)]
-	if !mayHoldComment(above) && !mayHoldComment(below) && !mayHoldComment([]byte(text)) {
-		return false
-	}
-	return isFormatted(src) && !isFormatted(slices.Concat(src[:from], []byte(text), src[to:]))
-}
