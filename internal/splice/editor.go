@@ -68,7 +68,7 @@ func (e *Editor) replace(from, to int, text string) {
 		return
 	}
 	whole := e.block.Range()
-	edited := slices.Concat([]byte(marginAt(e.text, whole.Start.Byte)),
+	edited := slices.Concat([]byte(e.marginAt(whole.Start.Byte)),
 		e.text[whole.Start.Byte:from], []byte(text), e.text[to:whole.End.Byte])
 	file, diags := hclsyntax.ParseConfig(edited, "", hcl.InitialPos)
 	if body := file.Body.(*hclsyntax.Body); diags.HasErrors() || len(body.Blocks) != 1 || len(body.Attributes) != 0 {
@@ -97,14 +97,14 @@ func (e *Editor) styleIn(block *hclsyntax.Block) style {
 	if block != e.block {
 		unit = e.styleIn(e.block).unit
 	}
-	outer := marginAt(e.text, block.TypeRange.Start.Byte)
+	outer := e.marginAt(block.TypeRange.Start.Byte)
 	found := style{eol: e.eol, margin: outer + unit, unit: unit}
 	if closer := block.CloseBraceRange.Start.Byte; startsLine(e.text, closer) {
 		found.eol = eolAt(e.text, lineStart(e.text, closer)-1)
 	}
 	for _, item := range items(block) {
-		if startsLine(e.text, item.Start.Byte) {
-			found.margin = marginAt(e.text, item.Start.Byte)
+		if e.lineStart(item.Start.Byte) > block.OpenBraceRange.Start.Byte {
+			found.margin = e.marginAt(item.Start.Byte)
 			if deeper, ok := strings.CutPrefix(found.margin, outer); ok && deeper != "" {
 				found.unit = deeper
 			}
@@ -127,7 +127,7 @@ func (e *Editor) spread(parent string) {
 	if first, _, _ := bytes.Cut(inner, []byte("\n")); !isBlank(first) {
 		text = style.eol + style.margin + strings.TrimLeft(text, " \t")
 	}
-	e.replace(from, to, text+style.eol+marginAt(e.text, block.TypeRange.Start.Byte))
+	e.replace(from, to, text+style.eol+e.marginAt(block.TypeRange.Start.Byte))
 }
 
 // addArgument writes a new argument, and its parent if that is missing. The
@@ -204,7 +204,7 @@ func (e *Editor) EditList(parent, name string, change func(*List)) {
 	}
 	at := attribute.Expr.Range()
 	style := e.styleIn(e.blockOf(parent))
-	style.margin = marginAt(e.text, attribute.SrcRange.Start.Byte)
+	style.margin = e.marginAt(attribute.SrcRange.Start.Byte)
 	list := parseList(at.SliceBytes(e.text), style)
 	wasOneLine := !list.has(newline)
 	change(list)
@@ -251,8 +251,8 @@ func (e *Editor) removeLines(block *hclsyntax.Block, item hcl.Range) {
 	if e.err != nil {
 		return
 	}
-	from, to := lineStart(e.text, item.Start.Byte), statementEnd(e.text, item.End.Byte)
-	margin, eol := marginAt(e.text, item.Start.Byte), eolAt(e.text, item.End.Byte)
+	from, to := e.lineStart(item.Start.Byte), statementEnd(e.text, item.End.Byte)
+	margin, eol := e.marginAt(item.Start.Byte), eolAt(e.text, item.End.Byte)
 	var kept strings.Builder
 	for _, words := range Comments(e.text[from:to]) {
 		kept.WriteString(margin + words + eol)

@@ -85,7 +85,7 @@ func (e *Editor) realignNested(parent string) {
 	}
 	const above, below = "x {\n", "\n}"
 	wrap := func(d document) []byte {
-		return slices.Concat([]byte(above+marginAt(d.text, d.blockOf(parent).TypeRange.Start.Byte)), d.sourceOf(parent), []byte(below))
+		return slices.Concat([]byte(above+d.marginAt(d.blockOf(parent).TypeRange.Start.Byte)), d.sourceOf(parent), []byte(below))
 	}
 	if e.original.blockOf(parent) == nil && e.styleIn(block).margin != "    " ||
 		e.original.blockOf(parent) != nil && !isFormatted(wrap(e.original)) {

@@ -2,6 +2,7 @@ package splice
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -85,9 +86,28 @@ func startsLine(text []byte, at int) bool {
 	return isBlank(text[lineStart(text, at):at])
 }
 
-// marginAt returns the indentation of the line that holds at.
-func marginAt(text []byte, at int) string {
-	line := text[lineStart(text, at):at]
+// lineStart returns where the line of a token in the block starts. As for terraform
+// fmt, a line break inside a /* */ does not count.
+func (d document) lineStart(at int) int {
+	start, whole := lineStart(d.text, at), d.block.Range()
+	if start > whole.Start.Byte && bytes.Contains(d.text[start:at], []byte("*/")) {
+		for _, token := range slices.Backward(lex(d.source())) {
+			from, to := whole.Start.Byte+token.Range.Start.Byte, whole.Start.Byte+token.Range.End.Byte
+			if token.Type == hclsyntax.TokenComment && from < start && start < to {
+				start = lineStart(d.text, from)
+			}
+		}
+	}
+	return start
+}
+
+// marginAt returns the indentation of the line that holds a token of the block.
+func (d document) marginAt(at int) string {
+	start, blockStart := d.lineStart(at), d.block.TypeRange.Start.Byte
+	if start < blockStart && !startsLine(d.text, blockStart) {
+		return "" // a comment stands before the block, and may have begun lines earlier
+	}
+	line := d.text[start:at]
 	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 }
 
