@@ -56,7 +56,7 @@ func (b *budget) spend(units int) bool {
 func (b *budget) cutOff() bool {
 	if !b.isSpent {
 		b.isSpent = true
-		b.scope.config.NoteCutOff(b.at)
+		b.scope.asker.NoteCutOff(b.at)
 	}
 	return false
 }

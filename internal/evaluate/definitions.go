@@ -14,7 +14,10 @@ import (
 
 // definitions is what all instances of a module share, read on first use.
 type definitions struct {
-	config    *config.Module
+	config *config.Module
+	// asker takes note of cut-offs. A module's callers belong to a project of their
+	// own, so for them it is the module that was asked about.
+	asker     *config.Module
 	locals    func() map[string]hcl.Expression
 	variables func() map[string][]config.Declaration
 	extent    func() extent
@@ -23,9 +26,10 @@ type definitions struct {
 // extent is how much there is in a module to share its budget.
 type extent struct{ bytes, forEaches int }
 
-func newDefinitions(m *config.Module) *definitions {
+func newDefinitions(m, asker *config.Module) *definitions {
 	return &definitions{
 		config:    m,
+		asker:     asker,
 		locals:    sync.OnceValue(func() map[string]hcl.Expression { return readLocals(m) }),
 		variables: sync.OnceValue(func() map[string][]config.Declaration { return readVariables(m) }),
 		extent: sync.OnceValue(func() (total extent) {

@@ -18,7 +18,7 @@ import (
 )
 
 // open lays an archive out in a new current directory, and opens that as a module.
-func open(t *testing.T, archive string) *config.Module {
+func open(t testing.TB, archive string) *config.Module {
 	t.Helper()
 	dir := t.TempDir()
 	if err := txtar.Write(txtar.Parse([]byte(archive)), dir); err != nil {

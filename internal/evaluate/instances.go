@@ -84,7 +84,7 @@ func (s Scope) iterate(iterator string, forEach hcl.Expression) []Scope {
 	if count > minInstances {
 		share := instancePool / max(s.extent().forEaches, 1) / s.copies
 		if limit := min(max(share, minInstances), maxInstances); count > limit {
-			s.config.NoteCutOff(forEach.Range())
+			s.asker.NoteCutOff(forEach.Range())
 			count, complete = limit, false
 		}
 	}

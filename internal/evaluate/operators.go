@@ -72,7 +72,7 @@ func (e *evaluation) equal(a, b cty.Value) (same, known bool) {
 
 // apply calls a function as HCL would, and makes its errors unknown.
 func (e *evaluation) apply(f function.Function, args []cty.Value) cty.Value {
-	if !e.spend(callCost*(1+len(args))) || !e.visit(args...) {
+	if parts, ok := e.count(args); !ok || !e.spend(callCost*(1+len(args))+stepCost*parts) {
 		return cty.DynamicVal
 	}
 	for i, parameter := range f.Params() {

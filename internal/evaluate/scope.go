@@ -51,7 +51,7 @@ type module struct {
 func (m *module) top() Scope { return Scope{module: m, copies: m.instances} }
 
 func newScope(m *config.Module, input input) Scope {
-	return (&module{definitions: newDefinitions(m), input: input, instances: 1}).top()
+	return (&module{definitions: newDefinitions(m, m), input: input, instances: 1}).top()
 }
 
 // Certain knows only what holds for every caller, so no variable.
@@ -83,7 +83,7 @@ func Planned(m *config.Module, variable func(name string) (cty.Value, bool)) Sco
 // Child returns the scope of the module that a call leads to. The key is the
 // instance's, or cty.NilVal.
 func (s Scope) Child(child *config.Module, call *config.ModuleCall, key cty.Value) Scope {
-	return s.Instance(argument(call.Parts, "for_each"), key).enter(newDefinitions(child), call)
+	return s.Instance(argument(call.Parts, "for_each"), key).enter(newDefinitions(child, s.asker), call)
 }
 
 // enter is Child for a scope that is already one instance of the call.

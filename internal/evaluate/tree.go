@@ -31,14 +31,14 @@ func (s Scope) appendCalls(found []Call, node *config.Node) []Call {
 		callsTo[child.Module]++
 	}
 	for _, child := range children {
-		outer, inner := s, newDefinitions(child.Module)
+		outer, inner := s, newDefinitions(child.Module, s.asker)
 		if child.Module != nil {
 			outer.secrets = secretArguments(child.Call, child.Module)
 		}
 		for _, caller := range outer.Instances(argument(child.Call.Parts, "for_each")) {
 			if child.IsDeadEnd() || len(found) >= maxModuleInstances {
 				if !child.IsDeadEnd() {
-					s.config.NoteCutOff(child.Call.Parts[0].Range)
+					s.asker.NoteCutOff(child.Call.Parts[0].Range)
 				}
 				found = append(found, Call{ModuleCall: child.Call, Caller: caller})
 				continue
@@ -71,7 +71,7 @@ func secretArguments(call *config.ModuleCall, child *config.Module) (ranges []hc
 // repository makes to it. One that nothing calls is a root, and has its Likely scope.
 // If there are too many, a last scope that knows no variable stands for the rest.
 func AsCalled(m *config.Module) []Scope {
-	w := &callerWalk{left: maxModuleInstances}
+	w := &callerWalk{asker: m, left: maxModuleInstances}
 	scopes := w.scopes(m, nil)
 	if w.left < 0 {
 		scopes = append(scopes, Certain(m))
@@ -79,12 +79,15 @@ func AsCalled(m *config.Module) []Scope {
 	return scopes
 }
 
-type callerWalk struct{ left int }
+type callerWalk struct {
+	asker *config.Module
+	left  int
+}
 
 // admits counts one step through a call. Only the first that is refused is noted.
 func (w *callerWalk) admits(caller config.Caller) bool {
 	if w.left--; w.left == -1 {
-		caller.Module.NoteCutOff(caller.Call.Parts[0].Range)
+		w.asker.NoteCutOff(caller.Call.Parts[0].Range)
 	}
 	return w.left >= 0
 }
@@ -92,10 +95,12 @@ func (w *callerWalk) admits(caller config.Caller) bool {
 func (w *callerWalk) scopes(m *config.Module, below []*config.Module) []Scope {
 	callers := m.Callers()
 	if len(callers) == 0 {
-		return []Scope{Likely(m)}
+		root := Likely(m)
+		root.asker = w.asker
+		return []Scope{root}
 	}
 	var scopes []Scope
-	shared := newDefinitions(m)
+	shared := newDefinitions(m, w.asker)
 	for _, caller := range callers {
 		if slices.Contains(below, caller.Module) || !w.admits(caller) {
 			continue

@@ -117,23 +117,34 @@ func (b *budget) constraint(declared hcl.Expression) (_ cty.Type, _ *typeexpr.De
 			return cty.NilType, nil, false
 		}
 	}
-	// HCL evaluates the defaults of optional attributes, so each is paid for first.
-	_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); b.spend(1) && ok && call.Name == "optional" && len(call.Args) == 2 {
-			e := &evaluation{budget: b, lookUp: func(reference) cty.Value { return cty.DynamicVal }}
-			if value := e.run(call.Args[1]); !value.IsWhollyKnown() || e.mayFail {
-				native = literal(cty.DynamicVal)
-			} else if wanted, _, ok := b.constraint(call.Args[0]); ok {
-				b.admitsConversion(value, wanted, nil)
-			}
-		}
-		return nil
-	})
-	if b.isSpent {
+	if !b.admitsDefaults(native) {
 		return cty.NilType, nil, false
 	}
 	wanted, defaults, diags := typeexpr.TypeConstraintWithDefaults(native)
 	return wanted, defaults, !diags.HasErrors()
+}
+
+// admitsDefaults pays for reading a type, in which HCL evaluates and converts the
+// default of each optional attribute.
+func (b *budget) admitsDefaults(declared hclsyntax.Expression) bool {
+	var optionals []*hclsyntax.FunctionCallExpr
+	_ = hclsyntax.VisitAll(declared, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); b.spend(1) && ok && call.Name == "optional" && len(call.Args) == 2 {
+			optionals = append(optionals, call)
+		}
+		return nil
+	})
+	// The innermost come first, since reading a type evaluates those inside it.
+	for _, call := range slices.Backward(optionals) {
+		e := &evaluation{budget: b, lookUp: func(reference) cty.Value { return cty.DynamicVal }}
+		value := e.run(call.Args[1])
+		if e.mayFail || !b.spend(source.Size(call.Args[0])/bytesPerUnit) {
+			return false
+		}
+		wanted, _, _ := typeexpr.TypeConstraintWithDefaults(call.Args[0])
+		b.admitsConversion(value, wanted, nil)
+	}
+	return !b.isSpent
 }
 
 // admitsConversion pays for converting a value to a type, and for the defaults
