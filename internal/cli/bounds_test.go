@@ -1,7 +1,11 @@
 package cli_test
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -49,4 +53,25 @@ func TestAddToManyBlocksWithCommentsAfterThem(t *testing.T) {
 	p := newProject(t, files{"main.tf": before.String()})
 	p.run("add", addOwner, "-w").ends(0, "changed 500 blocks")
 	p.holds(files{"main.tf": after.String()})
+}
+
+// The time should grow as the count does.
+func BenchmarkAddToOneLargeFile(b *testing.B) {
+	for _, count := range []int{15_000, 150_000} {
+		var text bytes.Buffer
+		for i := range count {
+			fmt.Fprintf(&text, "resource \"aws_vpc\" \"r%d\" {\n}\n", i)
+		}
+		path := filepath.Join(b.TempDir(), "main.tf")
+		if err := os.WriteFile(path, text.Bytes(), 0o644); err != nil {
+			b.Fatal(err)
+		}
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				if err := exec.CommandContext(b.Context(), "tfignore", "add", addOwner, path).Run(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

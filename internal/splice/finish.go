@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -46,6 +47,20 @@ func (e *Editor) Finish(parent string) (Result, error) {
 // isFormatted reports whether terraform fmt would keep the spacing of text.
 func isFormatted(text []byte) bool {
 	return bytes.Equal(hclwrite.Format(text), text)
+}
+
+// lastFormat holds a text and its formatted form. A run that adds one entry to many
+// resources writes the same nested block again and again.
+var lastFormat atomic.Pointer[[2][]byte]
+
+// format returns bytes that must not be changed, and keeps those that it is given.
+func format(text []byte) []byte {
+	last := lastFormat.Load()
+	if last == nil || !bytes.Equal(last[0], text) {
+		last = &[2][]byte{text, hclwrite.Format(text)}
+		lastFormat.Store(last)
+	}
+	return last[1]
 }
 
 // realign formats the edited text, but only as far as it was formatted before.
@@ -91,7 +106,7 @@ func (e *Editor) realignNested(parent string) {
 		e.original.blockOf(parent) != nil && !isFormatted(wrap(e.original)) {
 		return
 	}
-	formatted := bytes.TrimSpace(bytes.TrimSuffix(hclwrite.Format(wrap(e.document))[len(above):], []byte(below)))
+	formatted := bytes.TrimSpace(bytes.TrimSuffix(format(wrap(e.document))[len(above):], []byte(below)))
 	if !bytes.Equal(formatted, e.sourceOf(parent)) {
 		e.replace(block.Range().Start.Byte, block.Range().End.Byte, string(formatted))
 	}
