@@ -28,23 +28,27 @@ const (
 
 // budget is charged before work is done. Once it has refused, it refuses everything.
 type budget struct {
-	scope   Scope
-	at      hcl.Range
-	left    int
-	hasDraw bool // whether the share of the pool has been added
-	isSpent bool
+	scope    Scope
+	at       hcl.Range
+	left     int
+	hasShare bool // whether the share of the pool has been added
+	isSpent  bool
 }
 
 func (s Scope) budgetFor(expr hcl.Expression) *budget {
-	return &budget{scope: s, at: expr.Range(), left: unitsPerSourceByte * max(source.Size(expr), minSourceBytes)}
+	allowance := unitsPerSourceByte * max(source.Size(expr), minSourceBytes)
+	if s.copies > maxInstances { // instances within instances multiply
+		allowance = max(allowance/(s.copies/maxInstances), minSourceBytes)
+	}
+	return &budget{scope: s, at: expr.Range(), left: allowance}
 }
 
 func (b *budget) spend(units int) bool {
 	if b.isSpent {
 		return false
 	}
-	if b.left -= units; b.left < 0 && !b.hasDraw {
-		b.hasDraw = true
+	if b.left -= units; b.left < 0 && !b.hasShare {
+		b.hasShare = true
 		length := int64(max(b.at.End.Byte-b.at.Start.Byte, minSourceBytes))
 		share := min(modulePool*length/int64(b.scope.extent().bytes+1), maxShare)
 		b.left += int(share) / b.scope.copies

@@ -210,3 +210,13 @@ func FuzzEvaluate(f *testing.F) {
 		}
 	})
 }
+
+func TestNestedInstancesShareTheirAllowance(t *testing.T) {
+	m := open(t, large)
+	forEach, expr := parse(t, "local.list8"), parse(t, "length([for a in local.list5 : a])")
+	outer := evaluate.Likely(m).Instances(forEach)[0]
+	inner := outer.Instances(forEach)
+	if got := show(outer.Value(expr)) + show(inner[0].Value(expr)); got != "32?" || len(inner) > 129 {
+		t.Errorf("the outer and inner instances give %s, and there are %d inner ones", got, len(inner))
+	}
+}

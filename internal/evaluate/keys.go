@@ -42,11 +42,21 @@ func (s Scope) Map(expr hcl.Expression) Map {
 	if expr == nil {
 		return Map{Values: map[string]cty.Value{}}
 	}
-	found := s.partsOf(expr).mapOf(s, expr)
+	isTop := s.repetition == nil && s.secrets == nil
+	if earlier, ok := s.costlyMaps.Load(expr); ok && isTop {
+		return earlier.(Map).clone()
+	}
+	p := s.partsOf(expr)
+	found := p.mapOf(s, expr)
 	// Providers drop a key whose value is null.
 	maps.DeleteFunc(found.Values, func(_ string, v cty.Value) bool { return v.IsNull() })
+	if isTop && p.values.hasShare { // each entry of a long list may ask again
+		s.costlyMaps.Store(expr, found.clone())
+	}
 	return found
 }
+
+func (m Map) clone() Map { return Map{maps.Clone(m.Values), m.Complete} }
 
 // parts takes one map apart. Its values and its keys have separate budgets, so
 // that a value which takes too long does not cost the literal keys beside it.

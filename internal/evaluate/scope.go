@@ -45,6 +45,7 @@ type module struct {
 	values      map[reference]cty.Value
 	cyclic      map[reference]bool
 	collections parallel.Memo[hcl.Range, cty.Value]
+	costlyMaps  sync.Map // from an expression to its Map
 }
 
 // top returns the scope of the module's locals, outside any block.

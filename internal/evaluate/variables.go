@@ -59,6 +59,9 @@ func (m *module) variable(name string) cty.Value {
 	}
 	b := top.budgetFor(declared)
 	b.left += unitsPerSourceByte * m.givenBytes(name, parts)
+	if m.given == nil {
+		b.left += maxShare // a value from a plan has no text here to go by
+	}
 	return b.toType(value, declared)
 }
 
