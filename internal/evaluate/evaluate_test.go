@@ -190,6 +190,7 @@ func TestInstances(t *testing.T) {
 		`{}`:                nil,
 		`local.partial`:     {"a:1", "?"},
 		`each.value`:        {"?"},
+		`x.y.on ? {} : {}`:  {"?"},
 	} {
 		var got []string
 		for _, instance := range scope.Instances(parse(t, forEach)) {

@@ -75,7 +75,8 @@ func (s Scope) iterate(iterator string, forEach hcl.Expression) []Scope {
 	collection, complete := s.Value(forEach), true
 	if !collection.IsKnown() || collection.IsNull() || !collection.CanIterateElements() {
 		found := s.partsOf(forEach).mapOf(s, forEach)
-		collection, complete = cty.ObjectVal(found.Values), found.Complete && !collection.IsNull()
+		// An empty map is often a default that a variables file fills, so the block is still looked at.
+		collection, complete = cty.ObjectVal(found.Values), found.Complete && len(found.Values) > 0
 	}
 	if !s.budgetFor(forEach).canIterate(collection) {
 		collection, complete = cty.EmptyObjectVal, false
