@@ -79,7 +79,7 @@ func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) 
 		return 0, err
 	}
 	return run.withPlan(run.plan, func(mapping *drift.Mapping, out *outcome.Outcome) error {
-		if err := mapping.RefuseConfigured(settings); err != nil {
+		if err := mapping.RefuseConfigured(settings, out); err != nil {
 			return err
 		}
 		for _, module := range mapping.Modules() {

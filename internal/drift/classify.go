@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -35,8 +36,10 @@ type leaf struct {
 	// why says what makes the leaf inexact.
 	why string
 	// inner is the path inside a dynamic value.
-	inner    schema.Path
-	instance *planfile.Instance
+	inner schema.Path
+	// inKeyedSet is set for a key that only a provider's setting reaches.
+	inKeyedSet bool
+	instance   *planfile.Instance
 }
 
 // classifier walks the saved, live and planned values of one instance together.
@@ -45,11 +48,12 @@ type classifier struct {
 	root     *schema.Node
 	bodies   []hcl.Body
 	defaults provider.Defaults
+	keyed    provider.KeyedSet
 	leaves   []leaf
 }
 
 func classify(of *planfile.Instance, root *schema.Node, r *config.Resource) []leaf {
-	c := classifier{instance: of, root: root, bodies: r.Bodies, defaults: provider.DefaultsOf(r)}
+	c := classifier{instance: of, root: root, bodies: r.Bodies, defaults: provider.DefaultsOf(r), keyed: provider.PlanHooksOf(r).KeyedSet}
 	if of.IsChanged() {
 		c.walk(root, nil, of.State)
 	}
@@ -69,6 +73,9 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v planfile.Values
 	case node.Kind == schema.List:
 		c.walkList(node, path, v)
 	case node.Kind == schema.Set:
+		if len(path) == 1 && path[0].Name == c.keyed.Field && !v.HasUnknown() {
+			v = c.takeSurplusKeys(path, v)
+		}
 		c.whole(leaf{kind: inexact, path: path, why: "it is a set, and no entry can reach inside one"}, v)
 	case node.Kind == schema.Dynamic:
 		c.walkDynamic(path, nil, v)
@@ -236,4 +243,29 @@ func (c *classifier) walkDynamic(path, inner schema.Path, v planfile.Values) {
 	default:
 		c.whole(leaf{kind: inexact, path: path, inner: inner, why: "it has no fixed type, so the schema cannot spell a path inside it"}, v)
 	}
+}
+
+// takeSurplusKeys adds a leaf for each key of a keyed set that is live and not
+// planned, and returns the set without those.
+func (c *classifier) takeSurplusKeys(path schema.Path, v planfile.Values) planfile.Values {
+	state := c.instance.State
+	saved, planned := c.keyed.Keys(state.Saved), c.keyed.Keys(state.Planned)
+	surplus := slices.DeleteFunc(c.keyed.Keys(state.Live), func(key string) bool { return slices.Contains(planned, key) })
+	for _, key := range surplus {
+		found := leaf{kind: addedKey, path: path.Key(key), inKeyedSet: true}
+		if slices.Contains(saved, key) {
+			found.kind = savedKey
+		}
+		c.add(found)
+	}
+	without := func(set gjson.Result) gjson.Result {
+		var kept []string
+		for _, element := range set.Array() {
+			if !slices.Contains(surplus, element.Get(c.keyed.Key).String()) {
+				kept = append(kept, element.Raw)
+			}
+		}
+		return gjson.Parse("[" + strings.Join(kept, ",") + "]")
+	}
+	return planfile.Values{Saved: without(v.Saved), Live: without(v.Live), Planned: v.Planned}
 }

@@ -17,8 +17,12 @@ import (
 // judge returns the entry for an outside change, or says why it is left.
 func (p proposer) judge(c candidate, edits editIndex) (mend.Want, bool) {
 	name, secret := p.nameOf(c)
+	hint := ""
+	if known := p.presets.explain(p.r, c.path).all; known != nil {
+		hint = " (see preset " + known[0] + ")"
+	}
 	leave := func(why, advice string) (mend.Want, bool) {
-		p.out.Note(p.r.Place(), "not ignored: "+name+" "+why, advice)
+		p.out.Note(p.r.Place(), "not ignored: "+name+" "+why+hint, advice)
 		return mend.Want{}, false
 	}
 	if secret {
@@ -36,8 +40,11 @@ func (p proposer) judge(c candidate, edits editIndex) (mend.Want, bool) {
 		if !p.weigh(c, false).taken {
 			return leave(why, "")
 		}
-		p.out.Report(p.r.Place(), outcome.Refuse("not ignored: "+name+" "+why, "apply the edit first, or give that instance a resource block of its own"))
+		p.out.Report(p.r.Place(), outcome.Refuse("not ignored: "+name+" "+why+hint, "apply the edit first, or give that instance a resource block of its own"))
 		return mend.Want{}, false
+	}
+	if c.leaves[0].inKeyedSet {
+		return leave("is a tag that the configuration does not set, and only the provider's setting reaches one tag in a set", "to accept it: "+p.settingCommand(c))
 	}
 	// The plan's values may have a shape that the source cannot take.
 	if _, _, err := provider.Resolve(p.r, c.path.Pattern()); err != nil {
@@ -72,19 +79,27 @@ func (p proposer) differsFromSource(c candidate) bool {
 	return ok && text != planfile.Text(planfile.At(c.leaves[0].instance.State.Planned, c.path))
 }
 
-// nameOf spells a path for a message, without a key that may be a secret. One
-// that an outsider has just added, or that a preset knows, is not.
+// nameOf spells a path for a message, without a key that may be a secret.
 func (p proposer) nameOf(c candidate) (name string, secret bool) {
-	key := slices.IndexFunc(c.path, func(step schema.Step) bool { return step.Kind == schema.KeyStep })
-	secret = key >= 0 && slices.ContainsFunc(c.leaves, func(l leaf) bool {
-		return (l.kind != addedKey || key < len(c.path)-1) && p.hasSecretKeys(p.r, l.instance, c.path[:key])
-	})
-	if secret {
-		if _, machine := p.presetFor(c.path); machine == "" {
-			return c.path[:key].String() + "[(sensitive)]", true
+	for at, step := range c.path {
+		if step.Kind == schema.KeyStep && p.isSecretKey(c, at) && p.presets.explain(p.r, c.path).machine == "" {
+			return c.path[:at].String() + "[(sensitive)]", true
 		}
 	}
 	return c.path.String(), false
+}
+
+// isSecretKey judges one step of a path. A key that an outsider has just added is
+// no secret, unless another instance configures it.
+func (p proposer) isSecretKey(c candidate, at int) bool {
+	parent, key := c.path[:at], c.path[at].Name
+	if slices.ContainsFunc(c.leaves, func(l leaf) bool {
+		return (l.kind != addedKey || at < len(c.path)-1) && p.mayBeSecret(p.r, l.instance, parent, key)
+	}) {
+		return true
+	}
+	setter := p.settersAt(parent).byKey[key]
+	return setter != nil && p.mayBeSecret(p.r, setter, parent, key)
 }
 
 // grounds is why an outside change is taken, or why it is held back.
@@ -111,7 +126,8 @@ type verdict struct {
 // weigh lets a change pass only if every instance's kind of change does, since
 // ignoring one can hide an intrusion.
 func (p proposer) weigh(c candidate, siblingSetsKey bool) verdict {
-	routine, machine := p.presetFor(c.path)
+	known := p.presets.explain(p.r, c.path)
+	routine, machine := known.routine, known.machine
 	switch {
 	case c.has(inexact):
 		return verdict{grounds: noExactEntry}
@@ -119,7 +135,7 @@ func (p proposer) weigh(c candidate, siblingSetsKey bool) verdict {
 		return verdict{grounds: keyInState}
 	case siblingSetsKey:
 		return verdict{grounds: keyOfSibling, taken: p.AnyValue}
-	case routine == "" && (c.has(changed) || c.has(addedKey) && !provider.IsMetadataMap(c.path[:len(c.path)-1])):
+	case routine == "" && (c.has(changed) || c.has(addedKey) && !provider.HoldsMetadata(p.r, c.path[:len(c.path)-1])):
 		return verdict{grounds: riskyChange, taken: p.AnyValue}
 	case c.has(savedKey) && machine != "":
 		return verdict{machineKeyInState, true, machine}
@@ -137,30 +153,14 @@ func (p proposer) setterOf(c candidate) string {
 		return ""
 	}
 	key, _ := c.path.FinalKey()
-	parent := c.path[:len(c.path)-1]
-	found, ok := p.setters[parent.String()]
-	if !ok {
-		found = findSetters(p.r, p.instances, parent)
-		p.setters[parent.String()] = found
-	}
-	return found.describe(key)
+	return p.settersAt(c.path[:len(c.path)-1]).describe(key)
 }
 
-// presetFor names the first routine preset that has the path, and the first that
-// marks it as written by machines.
-func (p proposer) presetFor(path schema.Path) (routine, machine string) {
-	for _, preset := range p.presets {
-		for _, rule := range preset.Rules {
-			if rule.OnProvider || !slices.ContainsFunc(rule.Entries, func(e schema.Pattern) bool { return e.Match(path) }) || !rule.Selects(p.r.Type, p.r.Name) {
-				continue
-			}
-			if routine == "" && preset.Routine {
-				routine = preset.Name
-			}
-			if machine == "" && rule.MachineWritten {
-				machine = preset.Name
-			}
-		}
+func (p proposer) settersAt(path schema.Path) setters {
+	found, ok := p.setters[path.String()]
+	if !ok && len(p.instances) > 1 {
+		found = findSetters(p.r, p.instances, path)
+		p.setters[path.String()] = found
 	}
-	return routine, machine
+	return found
 }

@@ -46,7 +46,7 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 		return keys{}, outcome.Refuse(entry.Text+" stays, because "+why, advice)
 	}
 	const byName = "name the keys to keep to tfignore narrow, each with -e"
-	path, fallback := entry.Path, n.fallback(entry.Entry)
+	path, fallback := entry.Ignores, n.fallback(entry.Entry)
 	if _, unset := n.r.Written(path); unset && entry.Node.Computed() {
 		return refuse("the provider fills that map in, so its keys cannot be told from an outsider's", fallback)
 	}

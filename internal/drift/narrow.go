@@ -8,7 +8,6 @@ import (
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
-	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -58,12 +57,7 @@ type mapEntry struct {
 
 func (n narrowing) propose() (*edit.Proposal, error) {
 	p := edit.To(n.r)
-	var entries []mapEntry
-	for _, effect := range p.List.Effects(n.r.Verdict) {
-		if judged := n.r.Judge(effect.Path); effect.Invalid == "" && !judged.ReadOnly && judged.Node != nil && holdsMap(judged.Node) {
-			entries = append(entries, mapEntry{effect, judged.Node})
-		}
-	}
+	entries := mapEntries(n.r, p.List.Effects(n.r.Verdict))
 	if entries == nil {
 		return nil, nil
 	}
@@ -72,11 +66,13 @@ func (n narrowing) propose() (*edit.Proposal, error) {
 		return nil, nil
 	}
 	var narrowings []rewrite.Narrowing
+	var narrowed []schema.Path
 	for _, entry := range entries {
 		if found, ok := n.keysFor(entry, entries); ok && n.isFreshEnough(entry, found, p) {
-			narrowings = append(narrowings, n.narrowingOf(entry, found, p))
+			narrowings, narrowed = append(narrowings, n.narrowingOf(entry, found, p)), append(narrowed, entry.Ignores)
 		}
 	}
+	narrowings = n.withMerged(narrowings, narrowed, p)
 	written := p.List.Narrow(n.r.Verdict, narrowings...)
 	for i, paths := range written {
 		for _, path := range paths {
@@ -134,8 +130,6 @@ func (n narrowing) keysFor(entry mapEntry, all []mapEntry) (keys, bool) {
 		n.out.Note(at, stays+all[broader].Text+" covers it too, so narrowing it would change nothing", "")
 	case entry.Node.Kind != schema.Map:
 		n.out.Note(at, stays+"it ignores more than one map, and hides the configuration that a plan would compare", n.fallback(entry.Entry))
-	case entry.Path[len(entry.Path)-1].Name == provider.DefaultsOf(n.r).Merged:
-		n.out.Note(at, stays+"the provider computes it", "it can hide changes to "+provider.DefaultsOf(n.r).Block+"; remove it if a plan is quiet without it")
 	case n.leftOut != nil:
 		n.out.Report(at, outcome.Refuse(stays+n.whyPartial(), fullPlanAdvice))
 	default:
@@ -159,10 +153,10 @@ func (n narrowing) fallback(entry rewrite.Entry) string {
 func (n narrowing) narrowingOf(entry mapEntry, found keys, p *edit.Proposal) rewrite.Narrowing {
 	narrowing := rewrite.Narrowing{Entry: entry.Entry}
 	for _, key := range found.outside {
-		narrowing.Into = append(narrowing.Into, rewrite.Want{Path: entry.Path.Key(key), Comment: n.Comment})
+		narrowing.Into = append(narrowing.Into, rewrite.Want{Path: entry.Ignores.Key(key), Comment: n.Comment})
 	}
 	// An entry for a single key goes on hiding it.
-	hasOwnEntry := func(key string) bool { return p.List.Has(entry.Path.Key(key)) }
+	hasOwnEntry := func(key string) bool { return p.List.Has(entry.Ignores.Key(key)) }
 	found.swallowed, found.uncertain = slices.DeleteFunc(found.swallowed, hasOwnEntry), slices.DeleteFunc(found.uncertain, hasOwnEntry)
 	found.announce(n.r.PlaceOf(entry.Entry), entry.Text, &p.Messages)
 	return narrowing

@@ -63,8 +63,6 @@ func TestNarrowLists(t *testing.T) {
 		{name: "covered by a slip", source: configMap("[" + whole + `, metadata["name"]]`), objects: objects, says: []string{"covers it too", broad}},
 		{name: "all", source: configMap("all"), objects: objects, says: []string{"all " + broad}},
 		{name: "no map", source: configMap("[metadata[0].name]"), objects: objects},
-		{name: "computed by the provider", source: resource("aws_vpc", ignoring("[tags_all]")), objects: []object{annotated("aws_vpc.x", `'a':'1'`)},
-			says: []string{"tags_all stays, because the provider computes it"}},
 	})
 }
 
@@ -102,5 +100,22 @@ func TestNarrowDefaultTags(t *testing.T) {
 			objects: []object{{address: "aws_vpc.x", saved: allTags(``, `'a':'VALUE'`), live: allTags(`'a':'VALUE','k':'VALUE'`, `'a':'VALUE','k':'VALUE'`)}}},
 		{name: "on volumes", source: root + resource("aws_instance", ignoring("[volume_tags]")), changes: []string{`narrow volume_tags["k"]`}, says: []string{"narrowed", swallowed},
 			objects: []object{{address: "aws_instance.x", saved: allTags(``, `'a':'VALUE'`), live: `{'volume_tags':{'a':'VALUE','k':'VALUE'}}`}}},
+	})
+}
+
+func TestNarrowMergedTags(t *testing.T) {
+	with := func(entries string) string { return resource("aws_vpc", `tags = { a = "1" }`, ignoring(entries)) }
+	one := []object{annotated("aws_vpc.x", `'a':'1'`)}
+	const removed = "is removed too, since it would keep your own edits to tags from arriving"
+	runScenarios(t, narrow, []scenario{
+		{name: "after tags", source: with("[tags, tags_all]"), objects: one,
+			changes: append(narrowToK, "remove tags_all"), says: []string{narrowed, removed}},
+		{name: "one key, before tags", source: with(`[tags_all["k"], tags]`), objects: one,
+			changes: []string{`remove tags_all["k"]`, narrowToK[0]}, says: []string{narrowed, removed}},
+		{name: "alone", source: with("[tags_all]"), objects: one, changes: narrowToK, says: []string{`narrowed tags_all to .*"k"`}},
+		{name: "beside the key", source: with(`[tags["k"], tags_all]`), objects: one,
+			changes: []string{"remove tags_all"}, says: []string{"narrowed tags_all"}},
+		{name: "tags must stay", source: resource("aws_vpc", "tags = data.x.y.z", ignoring("[tags, tags_all]")), objects: one,
+			says: []string{"^refused: tags stays", "tags_all stays for as long as tags does"}},
 	})
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
-	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -31,12 +30,10 @@ type Options struct {
 // Propose submits entries for the outside changes that the plan would revert,
 // and lists the ones that it leaves.
 func (m *Mapping) Propose(options Options, out *outcome.Outcome) error {
-	presets, err := policy.Presets()
+	presets, err := loadPresets()
 	if err != nil {
 		return err
 	}
-	// Where several presets have a field, the narrowest is the likeliest writer.
-	slices.SortStableFunc(presets, func(a, b *policy.Preset) int { return entryCount(a) - entryCount(b) })
 	var explained atomic.Bool
 	m.each(out, func(r *config.Resource, b block, out *outcome.Outcome) (*edit.Proposal, error) {
 		return proposer{m, options, b, presets, r, map[string]setters{}, &explained, out}.propose()
@@ -52,20 +49,12 @@ func (m *Mapping) Propose(options Options, out *outcome.Outcome) error {
 	return nil
 }
 
-func entryCount(preset *policy.Preset) int {
-	count := 0
-	for _, rule := range preset.Rules {
-		count += len(rule.Entries)
-	}
-	return count
-}
-
 // proposer decides for one source block.
 type proposer struct {
 	*Mapping
 	Options
 	block
-	presets []*policy.Preset
+	presets presets
 	r       *config.Resource
 	setters map[string]setters // by the map's path
 	// explained is set once some update has a cause that needs no drift.

@@ -14,30 +14,6 @@ import (
 	"github.com/tfignore/tfignore/rewrite"
 )
 
-// RefuseConfigured returns a refusal if the plan shows a configured key that a
-// setting must not match. The plan knows variables that the source does not.
-func (m *Mapping) RefuseConfigured(settings []provider.Setting) error {
-	for _, module := range m.tree.Modules {
-		declarations, _ := module.Find("resource", "resource") // CoverSaved reports what cannot be read
-		for _, r := range module.Selected(declarations) {
-			used, err := r.Provider()
-			if err != nil || r.Mentions("ignore_changes") { // an ignored key is planned too
-				continue
-			}
-			for _, setting := range settings {
-				for _, each := range m.blocks[blockKey{module, r.Type, r.Name}].instances {
-					planned := slices.Collect(maps.Keys(planfile.At(each.State.Planned, setting.Map).Map()))
-					if setting.AppliesTo(used.Source) && setting.HarmsConfigured() && slices.ContainsFunc(planned, setting.Matches) {
-						return outcome.Refuse(fmt.Sprintf("%s matches a key that %s configures, which would then show a diff on every plan", setting.Label, each.Address),
-							"choose a narrower pattern, or stop setting that key")
-					}
-				}
-			}
-		}
-	}
-	return nil
-}
-
 // CoverSaved submits exact entries for the keys that match a provider setting but
 // are in state already, where the setting alone leaves their diff.
 func (m *Mapping) CoverSaved(settings []provider.Setting, out *outcome.Outcome) {

@@ -8,6 +8,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -53,4 +54,10 @@ func (v verdict) explain(c candidate, setter string) string {
 		return "changed outside (preset " + v.preset + ")"
 	}
 	return "was added outside"
+}
+
+// settingCommand spells the command that puts a key into the provider's setting.
+func (p proposer) settingCommand(c candidate) string {
+	_, entry, _ := provider.SettingForKey(p.r, c.path)
+	return "tfignore add --on-provider -w " + outcome.ShellWord(entry.String()) + " " + outcome.ShellPath(p.tree.Root.Module.Dir)
 }

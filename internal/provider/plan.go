@@ -3,6 +3,8 @@ package provider
 import (
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
@@ -17,11 +19,12 @@ type PlanHooks struct {
 	ExplainUpdate func(of *planfile.Instance) *outcome.Remark
 	// ExplainDrift says what keeps outside changes, where no entry does.
 	ExplainDrift func(r *config.Resource, changes []InnerChange) *outcome.Remark
+	// KeyedSet is set for a type that writes a map as blocks.
+	KeyedSet KeyedSet
 }
 
 // The plan hooks of each provider go by resource type.
 var (
-	awsPlans        = map[string]PlanHooks{}
 	helmPlans       = map[string]PlanHooks{"helm_release": {HiddenDrift: outsideValues, ExplainUpdate: explainMetadata}}
 	kubectlPlans    = map[string]PlanHooks{}
 	kubernetesPlans = map[string]PlanHooks{"kubernetes_manifest": {ExplainDrift: explainManifestDrift}}
@@ -41,8 +44,12 @@ func explainManifestDrift(r *config.Resource, changes []InnerChange) *outcome.Re
 	for i, change := range changes {
 		// The keys inside a sensitive part are as secret as its values.
 		paths[i] = slices.Concat(schema.Path{}.Attr("manifest"), change.Path)
-		if steps, marked := planfile.MarkedAt(change.Instance.PlannedMarks, paths[i]); marked {
-			paths[i] = paths[i][:steps]
+		for _, marks := range []gjson.Result{change.Instance.PlannedMarks, change.Instance.LiveMarks} {
+			for _, holder := range []string{"manifest", "object"} {
+				if steps, marked := planfile.MarkedAt(marks.Get(holder), paths[i][1:]); marked {
+					paths[i] = paths[i][:1+steps]
+				}
+			}
 		}
 	}
 	return &outcome.Remark{Text: "it changed outside Terraform, but no entry works: " + manifestReason, Advice: computedFieldsAdvice(r, paths...)}

@@ -1,0 +1,87 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// RefuseConfigured returns a refusal if the plan shows a configured key that a
+// setting must not match. The plan knows variables that the source does not.
+func (m *Mapping) RefuseConfigured(settings []provider.Setting, out *outcome.Outcome) error {
+	for _, module := range m.Modules() {
+		declarations, _ := module.Find("resource", "resource") // CoverSaved reports what cannot be read
+		// The setting reaches every resource, whatever is selected.
+		for _, r := range module.Resources(declarations) {
+			used, err := r.Provider()
+			for _, setting := range settings {
+				if err != nil || !setting.AppliesTo(used.Source) || !setting.HarmsConfigured() {
+					continue
+				}
+				if err := m.refuseSetters(r, m.blocks[blockKey{module, r.Type, r.Name}], setting, out); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (m *Mapping) refuseSetters(r *config.Resource, b block, setting provider.Setting, out *outcome.Outcome) error {
+	for _, each := range b.instances {
+		switch sets, unknown := m.setsMatchingKey(r, each, setting); {
+		case sets:
+			return outcome.Refuse(
+				fmt.Sprintf("%s matches a key that %s configures, which would then show a diff on every plan", setting.Label, each.Address),
+				"choose a narrower pattern, or stop setting that key")
+		case unknown:
+			out.Note(r.Place(), fmt.Sprintf("%s has a key that %s matches, and its entries hide whether the configuration sets it", each.Address, setting.Label),
+				"a configured key that the setting matches shows a diff on every plan, so read the next one")
+		}
+	}
+	return nil
+}
+
+// setsMatchingKey trusts a planned key unless an entry covers it, since an ignored
+// key is planned too. Then the source decides, with the plan's variables.
+func (m *Mapping) setsMatchingKey(r *config.Resource, of *planfile.Instance, setting provider.Setting) (sets, unknown bool) {
+	hasEntries := of.Exists() && r.Mentions("ignore_changes") && r.Load() == nil
+	isEvidence := func(path schema.Path) bool { return !hasEntries || !isIgnored(r, path) }
+	set := provider.PlanHooksOf(r).KeyedSet
+	if slices.ContainsFunc(set.Keys(of.State.Planned), setting.Matches) {
+		sets, unknown = isEvidence(schema.Path{}.Attr(set.Field)), true
+	}
+	for _, path := range setting.MapsIn(of.State.Planned) {
+		hidden := false
+		for _, key := range plannedKeys(of, path) {
+			if setting.Matches(key) {
+				sets, hidden = sets || isEvidence(path.Key(key)), true
+			}
+		}
+		if hasEntries || planfile.IsMarked(of.State.Unknown, path) && r.Load() == nil {
+			configured := m.configuredKeys(r, of, path)
+			sets = sets || slices.ContainsFunc(configured.Keys(), setting.Matches)
+			unknown = unknown || hidden && !configured.Complete
+		}
+	}
+	if r.Parse() == nil {
+		supplied := provider.DefaultsOf(r).Configured(r, m.modules[of.Module].scope, setting.Map)
+		sets = sets || slices.ContainsFunc(supplied.Keys(), setting.Matches)
+	}
+	return sets, unknown
+}
+
+// plannedKeys includes those whose value is known only after apply.
+func plannedKeys(of *planfile.Instance, path schema.Path) (keys []string) {
+	of.State.At(path).Members(func(key string, member planfile.Values) {
+		if planfile.IsPresent(member.Planned) || member.HasUnknown() {
+			keys = append(keys, key)
+		}
+	})
+	return keys
+}

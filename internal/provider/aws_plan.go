@@ -1,0 +1,68 @@
+package provider
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// An autoscaling group writes its tags as a set of blocks.
+var tagBlocks = KeyedSet{Field: "tag", Key: "key"}
+
+var awsPlans = map[string]PlanHooks{"aws_autoscaling_group": {KeyedSet: tagBlocks}}
+
+// HoldsMetadata is IsMetadataMap for one resource, whose provider may keep tags in more places.
+func HoldsMetadata(r *config.Resource, path schema.Path) bool {
+	return IsMetadataMap(path) || holdsAWSTags(r, path)
+}
+
+func holdsAWSTags(r *config.Resource, path schema.Path) bool {
+	return nameOf(r) == "aws" && (takesDefaultTags(path) || len(path) == 1 && path[0].Name == PlanHooksOf(r).KeyedSet.Field)
+}
+
+// SettingForKey returns the provider-wide setting that covers exactly the key at
+// the end of a resource's path, and the entry that asks for it.
+func SettingForKey(r *config.Resource, path schema.Path) (Setting, schema.Path, bool) {
+	key, isKey := path.FinalKey()
+	if isKey && holdsAWSTags(r, path[:len(path)-1]) {
+		path = schema.Path{}.Attr(awsDefaults.Own).Key(key)
+	}
+	setting, err := SettingFor(path.Pattern())
+	used, _ := r.Provider() // whoever needs the schema reports the error
+	// A * in the key would be read as a glob.
+	return setting, path, isKey && err == nil && setting.AppliesTo(used.Source) && !slices.Contains([]byte(key), '*')
+}
+
+// MapsIn returns the maps of a planned object that the setting reaches.
+func (s Setting) MapsIn(object gjson.Result) []schema.Path {
+	paths := []schema.Path{s.Map}
+	if s.Provider != "aws" {
+		return paths
+	}
+	paths = append(paths, schema.Path{}.Attr(volumeTags))
+	for _, device := range blockDevices {
+		for i := range object.Get(device).Array() {
+			paths = append(paths, schema.Path{}.Attr(device).Index(i).Attr(awsDefaults.Own))
+		}
+	}
+	return paths
+}
+
+// KeyedSet is a top-level set of blocks that stands for a map. No entry reaches
+// one of its keys, but a provider's setting does.
+type KeyedSet struct{ Field, Key string }
+
+// Keys returns the keys that an object has in the set.
+func (k KeyedSet) Keys(object gjson.Result) (keys []string) {
+	if k.Field == "" {
+		return nil
+	}
+	for _, element := range object.Get(k.Field).Array() {
+		keys = append(keys, planfile.Text(element.Get(k.Key)))
+	}
+	return keys
+}
