@@ -16,6 +16,7 @@ require (
 	github.com/tidwall/gjson v1.21.3
 	github.com/zclconf/go-cty v1.19.0
 	golang.org/x/term v0.45.0
+	golang.org/x/text v0.31.0
 )
 
 require (
@@ -27,6 +28,5 @@ require (
 	golang.org/x/mod v0.29.0 // indirect
 	golang.org/x/sync v0.18.0 // indirect
 	golang.org/x/sys v0.47.0 // indirect
-	golang.org/x/text v0.31.0 // indirect
 	golang.org/x/tools v0.38.0 // indirect
 )

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"slices"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/report"
@@ -15,6 +16,26 @@ func (run *invocation) finishEdit(w *workspace.Workspace, out *outcome.Outcome) 
 	palette := run.palette(os.Stderr)
 	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + run.summary(out) + troubles(out) + "\n")
 	return exitCode(out, run.check && len(out.Files) > 0)
+}
+
+// finishTriage is finishEdit for a command that also lists what remains in a plan.
+func (run *invocation) finishTriage(w *workspace.Workspace, out *outcome.Outcome, triage outcome.Triage) int {
+	run.commit(w, out, run.format == formatText && (!run.write || run.diff))
+	edited := map[string]bool{}
+	for _, change := range out.Changes {
+		edited[change.File] = true
+	}
+	// A file that could not be written has been reported as a failure.
+	triage.Taken = slices.DeleteFunc(triage.Taken, func(t outcome.Taken) bool { return !edited[t.EditedFile] })
+	annotated := *out
+	if run.strict {
+		annotated.Messages = slices.Concat(out.Messages, report.DriftAsRefusals(triage))
+	}
+	run.printResults(&annotated, func() string { return "" }, func(*outcome.Outcome) string { return report.TriageJSON(out, triage, run.write) })
+	palette := run.palette(os.Stderr)
+	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + palette.Triage(triage) +
+		"tfignore: " + run.summary(out) + troubles(out) + report.CountRemaining(triage.Remaining) + "\n")
+	return exitCode(out, run.check && len(out.Files) > 0 || run.strict && triage.HasDrift())
 }
 
 func (run *invocation) summary(out *outcome.Outcome) string {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -9,65 +8,112 @@ import (
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
-	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
 )
 
-const narrowPlanFlags = "plan "
+const (
+	narrowPlanFlags = "plan allow-unplanned "
+	// triageFlags choose what is taken from a plan.
+	triageFlags = " any-value deleted-keys preset on-provider interactive strict comment "
+)
+
+// triageFlagHelp words the flags among triageFlags that other commands use differently.
+var triageFlagHelp = map[string]string{
+	"preset":      "also take the outside changes that the preset `NAME` explains (repeatable)",
+	"on-provider": "put a key into the provider's block where it has a setting for that",
+	"strict":      "exit 1 while an outside change remains",
+}
 
 // planFlags holds the flags of the commands that read plans.
 type planFlags struct {
-	plan                  string
-	anyValue, deletedKeys bool
+	plans                       []string
+	anyValue, deletedKeys       bool
+	allowUnplanned, interactive bool
 }
 
 func (o *planFlags) defineFlag(set *pflag.FlagSet, name string) {
 	switch name {
 	case "plan":
-		set.StringVar(&o.plan, name, "", "take evidence from the plan JSON in `FILE`, or - for stdin")
+		set.StringArrayVar(&o.plans, name, nil, "read the plan JSON in `FILE`, or - for stdin; ROOT=FILE names its root module (repeatable)")
 	case "any-value":
 		set.BoolVar(&o.anyValue, name, false, "take every outside change that has an exact entry")
 	case "deleted-keys":
 		set.BoolVar(&o.deletedKeys, name, false, "take map keys that are in state and not in the configuration")
+	case "allow-unplanned":
+		set.BoolVar(&o.allowUnplanned, name, false, "with --plan, also narrow a module that has callers without a plan")
+	case "interactive":
+		set.BoolVarP(&o.interactive, name, "i", false, "ask about each change")
 	}
 }
 
-func (o *planFlags) hasPlan() bool { return o.plan != "" }
+func (o *planFlags) hasPlan() bool { return len(o.plans) > 0 }
 
 func fromPlanCommand() *command {
 	return &command{
 		name: "from-plan", arguments: "PLAN [DIR]", summary: "add entries for the outside changes that a plan would revert",
 		about: `PLAN is the output of terraform show -json, or - for stdin, and DIR its root module.
 It takes keys that others added to annotations, labels or tags, and restarts, scaling
-and images. It lists the rest, and never ignores an edit to the configuration.`,
+and images. It lists the rest with their causes, and never ignores an edit unasked.
+For several plans, give each with --plan; every argument is then a target.`,
 		examples: `terraform plan -out=plan.out && terraform show -json plan.out | tfignore from-plan -
-tfignore from-plan plan.json envs/prod --deleted-keys -w`,
-		flags: writeFlags + selectFlags + "any-value deleted-keys comment modules schema format",
-		run:   (*invocation).fromPlan,
+tfignore from-plan plan.json envs/prod --deleted-keys -w
+tfignore from-plan --plan envs/dev=dev.json --plan envs/prod=prod.json --on-provider`,
+		flags:    writeFlags + selectFlags + "plan" + triageFlags + "modules schema format",
+		flagHelp: triageFlagHelp,
+		run:      (*invocation).fromPlan,
 	}
 }
 
-func (run *invocation) fromPlan() (int, error) {
-	if len(run.args) == 0 || len(run.args) > 2 {
-		return 0, usage("give the plan's JSON file, or - for stdin, and at most one directory")
+// triageOptions reads triageFlags.
+func (run *invocation) triageOptions() (drift.Options, error) {
+	options := drift.Options{AnyValue: run.anyValue, DeletedKeys: run.deletedKeys, Presets: run.presets,
+		OnProvider: run.onProvider, Comment: run.comment}
+	if _, err := run.presetRules(policy.Rule{}); err != nil || !run.interactive {
+		return options, err
 	}
-	name := run.args[0]
-	run.args = run.args[1:]
-	return run.withPlan(name, func(mapping *drift.Mapping, out *outcome.Outcome) error {
-		return mapping.Propose(drift.Options{AnyValue: run.anyValue, DeletedKeys: run.deletedKeys, Comment: run.comment}, out)
-	})
+	asker, err := run.newAsker()
+	options.Ask = asker.ask
+	return options, err
+}
+
+func (run *invocation) fromPlan() (int, error) {
+	if !run.hasPlan() {
+		if len(run.args) == 0 || len(run.args) > 2 {
+			return 0, usage("give the plan's JSON file, or - for stdin, and at most one directory; give several plans each with --plan")
+		}
+		run.plans, run.args = run.args[:1], run.args[1:]
+	}
+	options, err := run.triageOptions()
+	if err != nil {
+		return 0, err
+	}
+	w, mapping, err := run.loadPlans()
+	if err != nil {
+		return 0, err
+	}
+	out := &outcome.Outcome{}
+	result, err := mapping.Propose(options, out)
+	if err != nil {
+		return 0, err
+	}
+	mapping.Collect(out)
+	return run.finishTriage(w, out, result.Triage), nil
 }
 
 func (run *invocation) narrowByPlan() (int, error) {
 	if len(run.entries)+len(run.presets) > 0 {
 		return 0, usage("--plan finds the entries itself, so it takes no -e or --preset")
 	}
-	return run.withPlan(run.plan, func(mapping *drift.Mapping, out *outcome.Outcome) error {
-		mapping.Narrow(drift.Options{Unverified: run.unverified, Comment: run.comment}, out)
-		return nil
-	})
+	w, mapping, err := run.loadPlans()
+	if err != nil {
+		return 0, err
+	}
+	out := &outcome.Outcome{}
+	mapping.Narrow(drift.Options{Unverified: run.unverified, AllowUnplanned: run.allowUnplanned, Comment: run.comment}, out)
+	mapping.Collect(out)
+	return run.finishEdit(w, out), nil
 }
 
 func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) {
@@ -78,47 +124,33 @@ func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) 
 	if err != nil {
 		return 0, err
 	}
-	return run.withPlan(run.plan, func(mapping *drift.Mapping, out *outcome.Outcome) error {
-		if err := mapping.RefuseConfigured(settings, out); err != nil {
-			return err
-		}
-		for _, module := range mapping.Modules() {
-			request.Add(module, out)
-		}
-		reportUnfitted(request.Rules, out)
-		mapping.CoverSaved(settings, out)
-		return nil
-	})
-}
-
-func (run *invocation) withPlan(name string, work func(*drift.Mapping, *outcome.Outcome) error) (int, error) {
-	w, err := run.workspace()
-	if err != nil {
-		return 0, err
-	}
-	var data []byte
-	if name == "-" {
-		name = "stdin"
-		data, err = source.ReadStream(name, os.Stdin, planfile.MaxBytes)
-	} else {
-		data, err = source.ReadArgument(name, planfile.MaxBytes)
-	}
-	if err != nil {
-		return 0, err
-	}
-	run.startProgress(func() string { return "reading the plan" })
-	plan, err := planfile.Read(name, data)
-	if err != nil {
-		return 0, err
-	}
-	mapping, err := drift.Map(plan, w, run.targets())
+	w, mapping, err := run.loadPlans()
 	if err != nil {
 		return 0, err
 	}
 	out := &outcome.Outcome{}
-	if err := work(mapping, out); err != nil {
+	if err := mapping.RefuseConfigured(settings, out); err != nil {
 		return 0, err
 	}
+	for _, module := range mapping.Modules() {
+		request.Add(module, out)
+	}
+	reportUnfitted(request.Rules, out)
+	mapping.CoverSaved(settings, out)
 	mapping.Collect(out)
 	return run.finishEdit(w, out), nil
+}
+
+func (run *invocation) loadPlans() (*workspace.Workspace, *drift.Mapping, error) {
+	sources, err := run.planSources()
+	if err != nil {
+		return nil, nil, err
+	}
+	w, err := run.workspace()
+	if err != nil {
+		return nil, nil, err
+	}
+	run.startProgress(func() string { return "reading the plan" })
+	mapping, err := drift.Load(w, run.args, sources...)
+	return w, mapping, err
 }

@@ -1,10 +1,12 @@
 package drift_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -13,7 +15,6 @@ import (
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/report"
-	"github.com/tfignore/tfignore/internal/source"
 )
 
 var keep = flag.String("keep", "", "leave the benchmark's plans and sources in this `directory`, to run the binary on")
@@ -40,8 +41,70 @@ func BenchmarkFromPlan(b *testing.B) {
 	}
 }
 
+// BenchmarkSeveralPlans reads the plans of one and of ten workspaces of a root. It
+// also reports the heap that is still in use when all have been read.
+func BenchmarkSeveralPlans(b *testing.B) {
+	dir := b.TempDir()
+	entries := generateRecorded(b, dir, 500)
+	b.Chdir(dir)
+	for _, count := range []int{1, 10} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				if out, err := run(propose, drift.Options{}, workspaces(count)...); err != nil || len(out.Changes) != entries {
+					b.Fatal("the entries are not proposed", err)
+				}
+			}
+			b.ReportMetric(float64(heapHeld(b, count))/(1<<20), "MiB-held")
+		})
+	}
+}
+
+func generateRecorded(t testing.TB, dir string, copies int) (entries int) {
+	recorded, config := gjson.Parse(readFile(t, "../../fixtures/plans/drift/tofu.json")), readFile(t, "../../fixtures/plans/drift/main.tf")
+	return generate(t, dir, recorded, config, copies, true)
+}
+
+// workspaces returns copies of plan.json that differ in their values.
+func workspaces(count int) (sources []drift.Source) {
+	for i := range count {
+		sources = append(sources, drift.Source{Name: fmt.Sprint(i, ".json"), Root: ".", Read: func() ([]byte, error) {
+			data, err := planfile.ReadFile("plan.json")
+			return bytes.ReplaceAll(data, []byte("VALUE"), fmt.Append(nil, "VALU", i)), err
+		}})
+	}
+	return sources
+}
+
+func heapHeld(t testing.TB, plans int) int64 {
+	inUse := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before := inUse()
+	mapping, err := load(workspaces(plans)...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer runtime.KeepAlive(mapping)
+	return inUse() - before
+}
+
+// One name that points into a plan's text would keep all of it.
+func TestEarlierPlansAreLetGo(t *testing.T) {
+	dir := t.TempDir()
+	generateRecorded(t, dir, 50)
+	t.Chdir(dir)
+	size := int64(len(readFile(t, "plan.json")))
+	heapHeld(t, 1) // loads the schemas
+	if each := (heapHeld(t, 5) - heapHeld(t, 1)) / 4; each > size/2 {
+		t.Errorf("each earlier plan of %d bytes holds on to %d", size, each)
+	}
+}
+
 func readPlanFile(b *testing.B) []byte {
-	data, err := source.ReadArgument("plan.json", planfile.MaxBytes)
+	data, err := planfile.ReadFile("plan.json")
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -62,12 +125,12 @@ func benchmarkDecode(b *testing.B) {
 func benchmarkFromPlan(b *testing.B, entries int) {
 	b.ReportAllocs()
 	for b.Loop() {
-		out, err := run(propose, drift.Options{}, readPlanFile(b))
+		out, err := run(propose, drift.Options{}, planOf("", readPlanFile(b)))
 		if err != nil {
 			b.Fatal(err)
 		}
 		plain := report.Palette(false)
-		if len(out.Changes) != entries || plain.Diff(out.Files, filepath.Dir(out.Files[0].Path)) == "" || plain.Messages(out.Messages) == "" {
+		if len(out.Changes) != entries || plain.Diff(out.Files, filepath.Dir(out.Files[0].Path)) == "" || plain.Triage(out.Triage) == "" {
 			b.Fatalf("%d entries were proposed, want %d", len(out.Changes), entries)
 		}
 	}
@@ -75,7 +138,7 @@ func benchmarkFromPlan(b *testing.B, entries int) {
 
 // generate repeats a recorded plan of a deployment and a secret, and returns how
 // many entries the result calls for.
-func generate(b *testing.B, dir string, recorded gjson.Result, config string, copies int, inModules bool) (entries int) {
+func generate(b testing.TB, dir string, recorded gjson.Result, config string, copies int, inModules bool) (entries int) {
 	const entriesPerBlock, copiesPerFile = 4, 50
 	repeat := func(path string, spell func(text string, i int) string) string {
 		text := recorded.Get(path).Raw

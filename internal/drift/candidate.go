@@ -3,7 +3,6 @@ package drift
 import (
 	"slices"
 
-	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -18,8 +17,8 @@ func (c candidate) has(k kind) bool {
 }
 
 // instances returns those with a leaf of one of the kinds or, given none, of any.
-func (c candidate) instances(kinds ...kind) []*planfile.Instance {
-	var instances []*planfile.Instance
+func (c candidate) instances(kinds ...kind) []*instance {
+	var instances []*instance
 	for _, each := range c.leaves {
 		if kinds == nil || slices.Contains(kinds, each.kind) {
 			instances = append(instances, each.instance)
@@ -29,14 +28,18 @@ func (c candidate) instances(kinds ...kind) []*planfile.Instance {
 }
 
 func groupByPath(leaves []leaf) []candidate {
+	return groupBy(leaves, func(l leaf) string { return l.path.String() })
+}
+
+func groupBy[Key comparable](leaves []leaf, keyOf func(leaf) Key) []candidate {
 	var groups []candidate
-	positions := map[string]int{}
+	positions := map[Key]int{}
 	for _, each := range leaves {
-		text := each.path.String()
-		if _, ok := positions[text]; !ok {
-			positions[text], groups = len(groups), append(groups, candidate{path: each.path})
+		key := keyOf(each)
+		if _, ok := positions[key]; !ok {
+			positions[key], groups = len(groups), append(groups, candidate{path: each.path})
 		}
-		groups[positions[text]].leaves = append(groups[positions[text]].leaves, each)
+		groups[positions[key]].leaves = append(groups[positions[key]].leaves, each)
 	}
 	return groups
 }

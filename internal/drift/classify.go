@@ -1,62 +1,39 @@
 package drift
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/tidwall/gjson"
 
-	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/schema"
 )
 
-// kind is who changed a leaf, as far as the plan shows.
-type kind int
-
-const (
-	addedKey       kind = iota // an outsider added a key to a map
-	changed                    // an outsider changed or removed what is there
-	savedKey                   // a key in state and not in the configuration: either side may have done it
-	inexact                    // an outsider changed something that no entry can single out
-	deletedDefault             // an outsider removed one of the provider's default tags
-	edited                     // the configuration changed
-	editedOnTop                // both did
-	underUnknown               // an outsider changed what the configuration may change too
-)
-
-func (k kind) isEdit() bool { return k == edited || k == editedOnTop || k == underUnknown }
-
-// leaf is one difference between the live object and the plan.
-type leaf struct {
-	kind kind
-	path schema.Path
-	// why says what makes the leaf inexact.
-	why string
-	// inner is the path inside a dynamic value.
-	inner schema.Path
-	// inKeyedSet is set for a key that only a provider's setting reaches.
-	inKeyedSet bool
-	instance   *planfile.Instance
-}
-
 // classifier walks the saved, live and planned values of one instance together.
 type classifier struct {
-	instance *planfile.Instance
+	instance *instance
 	root     *schema.Node
-	bodies   []hcl.Body
 	defaults provider.Defaults
 	keyed    provider.KeyedSet
 	leaves   []leaf
 }
 
-func classify(of *planfile.Instance, root *schema.Node, r *config.Resource) []leaf {
-	c := classifier{instance: of, root: root, bodies: r.Bodies, defaults: provider.DefaultsOf(r), keyed: provider.PlanHooksOf(r).KeyedSet}
-	if of.IsChanged() {
-		c.walk(root, nil, of.State)
+func classify(of *instance, keyed provider.KeyedSet) []leaf {
+	c := classifier{instance: of, keyed: keyed}
+	if of.r != nil {
+		c.root, _ = schemaOf(of.r) // Propose reports the error, if the block is selected
+		c.defaults = provider.DefaultsOf(of.r)
 	}
+	if of.blind = c.root == nil; of.blind {
+		c.walkBlind()
+	} else {
+		c.walk(c.root, nil, of.State)
+	}
+	c.addForcingPaths()
 	return c.leaves
 }
 
@@ -70,17 +47,19 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v planfile.Values
 		c.walkObject(node, path, v)
 	case node.Kind == schema.Map:
 		c.walkMap(node, path, v)
+	case c.isAddedBlock(node, path, v):
+		c.add(leaf{kind: addedBlock, path: path})
 	case node.Kind == schema.List:
 		c.walkList(node, path, v)
 	case node.Kind == schema.Set:
-		if len(path) == 1 && path[0].Name == c.keyed.Field && !v.HasUnknown() {
+		if c.isKeyedSet(path) && !v.HasUnknown() {
 			v = c.takeSurplusKeys(path, v)
 		}
-		c.whole(leaf{kind: inexact, path: path, why: "it is a set, and no entry can reach inside one"}, v)
+		c.whole(leaf{kind: inexact, path: path, whole: outcome.WholeSet}, v)
 	case node.Kind == schema.Dynamic:
 		c.walkDynamic(path, nil, v)
 	case planfile.IsJSONText(v.Live) && planfile.IsJSONText(v.Planned):
-		c.whole(leaf{kind: inexact, path: path, why: "it is JSON text, and no entry can reach inside a string"}, v)
+		c.whole(leaf{kind: inexact, path: path, whole: outcome.WholeJSON}, v)
 	case !planfile.IsPresent(v.Saved) && planfile.IsPresent(v.Planned) && c.mayBeSet(path):
 		// A 0 or a false that the source has just gained is no provider's way to say "unset".
 		c.add(leaf{kind: editKind(!planfile.Same(v.Saved, v.Live)), path: path})
@@ -89,8 +68,20 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v planfile.Values
 	}
 }
 
+// isAddedBlock reports whether an outsider has added blocks where the source never
+// writes one, so that an entry for all of them hides nothing of the user's.
+func (c *classifier) isAddedBlock(node *schema.Node, path schema.Path, v planfile.Values) bool {
+	return (node.Kind == schema.List || node.Kind == schema.Set) && node.Elem.Kind == schema.Object && !c.isKeyedSet(path) &&
+		len(v.Saved.Array())+len(v.Planned.Array()) == 0 && len(v.Live.Array()) > 0 && !c.mayBeSet(path) &&
+		(len(path) > 1 || c.instance.r.Argument(path[0].Name) == nil) // an empty list says that there are to be none
+}
+
+func (c *classifier) isKeyedSet(path schema.Path) bool {
+	return len(path) == 1 && path[0].Name == c.keyed.Field
+}
+
 func (c *classifier) mayBeSet(path schema.Path) bool {
-	_, unset := c.root.Setting(path, c.bodies...)
+	_, unset := c.root.Setting(path, c.instance.r.Bodies...)
 	return !unset
 }
 
@@ -102,7 +93,8 @@ func editKind(drifted bool) kind {
 }
 
 func (c *classifier) add(found leaf) {
-	found.instance = c.instance
+	found.instance, found.path = c.instance, copyPath(found.path)
+	found.inner = copyPath(provider.WithoutSecrets(c.instance.Instance, found.inner))
 	c.leaves = append(c.leaves, found)
 }
 
@@ -110,7 +102,7 @@ func (c *classifier) add(found leaf) {
 func (c *classifier) whole(outside leaf, v planfile.Values) {
 	switch {
 	case v.HasUnknown() && outside.kind != inexact:
-		outside.kind = editKind(!planfile.Same(v.Saved, v.Live))
+		outside.kind, outside.isUnknown = editKind(!planfile.Same(v.Saved, v.Live)), true
 	case planfile.Same(v.Live, v.Planned):
 		return
 	case planfile.Same(v.Saved, v.Live):
@@ -131,7 +123,7 @@ func (c *classifier) walkUnknown(node *schema.Node, path schema.Path, v planfile
 		c.add(leaf{kind: underUnknown, path: path})
 		return
 	}
-	c.add(leaf{kind: edited, path: path})
+	c.add(leaf{kind: edited, path: path, isUnknown: true, isUnknownMap: node.Kind == schema.Map})
 	if node.Kind == schema.Map {
 		v.Members(func(key string, member planfile.Values) {
 			if !planfile.SameMember(member.Saved, member.Live) {
@@ -148,15 +140,25 @@ func (c *classifier) walkObject(node *schema.Node, path schema.Path, v planfile.
 		case !c.defaults.IsMerged(node, name):
 			c.walk(field, path.Attr(name), member)
 		case len(path) == 0:
-			for _, key := range c.defaults.Deleted(c.instance) {
-				c.add(leaf{kind: deletedDefault, path: path.Attr(c.defaults.Own).Key(key)})
-			}
+			c.walkDefaults(member)
 		}
 	})
 }
 
+// walkDefaults finds the changes to a provider's default keys that show only in the merged map.
+func (c *classifier) walkDefaults(merged planfile.Values) {
+	own := schema.Path{}.Attr(c.defaults.Own)
+	for _, key := range c.defaults.Deleted(c.instance.Instance) {
+		c.add(leaf{kind: deletedDefault, path: own.Key(key)})
+	}
+	saved, planned := defaultsInPlan(c.instance.r, c.instance, own)
+	if !merged.IsUnknown() && !maps.EqualFunc(saved, planned, planfile.SameMember) && !planfile.Same(merged.Live, merged.Planned) {
+		c.add(leaf{kind: edited, path: schema.Path{}.Attr(c.defaults.Merged)})
+	}
+}
+
 func (c *classifier) walkMap(node *schema.Node, path schema.Path, v planfile.Values) {
-	savedDefaults, plannedDefaults := c.defaults.InPlan(c.instance, path)
+	savedDefaults, plannedDefaults := defaultsInPlan(c.instance.r, c.instance, path)
 	v.Members(func(key string, member planfile.Values) {
 		isSurplus := planfile.IsPresent(member.Live) && !planfile.IsPresent(member.Planned)
 		switch at := path.Key(key); {
@@ -168,11 +170,11 @@ func (c *classifier) walkMap(node *schema.Node, path schema.Path, v planfile.Val
 				member.Saved = savedDefaults[key]
 			}
 			member.Planned = plannedDefaults[key]
-			c.add(leaf{kind: memberKind(member), path: at})
+			c.add(leaf{kind: memberKind(member), path: at, deletesKey: !planfile.IsPresent(member.Planned)})
 		case isSurplus && planfile.IsPresent(member.Saved):
-			c.add(leaf{kind: savedKey, path: at})
+			c.add(leaf{kind: savedKey, path: at, deletesKey: true})
 		case isSurplus:
-			c.add(leaf{kind: addedKey, path: at})
+			c.add(leaf{kind: addedKey, path: at, deletesKey: true})
 		case node.Elem.Kind != schema.Primitive && planfile.IsPresent(member.Saved), planfile.IsJSONText(member.Live) && planfile.IsJSONText(member.Planned):
 			c.walk(node.Elem, at, member)
 		case !planfile.SameMember(member.Live, member.Planned):
@@ -214,7 +216,7 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v planfile.Va
 		return gjson.Parse("[" + strings.Join(text, ",") + "]")
 	}
 	before := len(c.leaves)
-	c.whole(leaf{kind: inexact, path: path, why: "an element was added, removed, replaced or moved, and an entry cannot name one that the configuration lacks"},
+	c.whole(leaf{kind: inexact, path: path, whole: outcome.WholeList},
 		planfile.Values{Saved: rest(saved), Live: rest(live), Planned: rest(planned)})
 	if len(c.leaves) > before && c.leaves[before].kind.isEdit() && aligned > 0 {
 		// The edit spares the elements before it.
@@ -231,7 +233,7 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v planfile.Va
 func (c *classifier) walkDynamic(path, inner schema.Path, v planfile.Values) {
 	switch {
 	case v.IsUnknown():
-		c.add(leaf{kind: edited, path: path, inner: inner})
+		c.add(leaf{kind: edited, path: path, inner: inner, isUnknown: true})
 	case v.Live.Raw == v.Planned.Raw && !v.HasUnknown():
 	case len(inner) < planfile.MaxDepth && v.Live.IsObject() && v.Planned.IsObject():
 		v.Members(func(key string, member planfile.Values) { c.walkDynamic(path, inner.Key(key), member) })
@@ -241,7 +243,7 @@ func (c *classifier) walkDynamic(path, inner schema.Path, v planfile.Values) {
 			c.walkDynamic(path, inner.Index(i), planfile.Values{Saved: planfile.ElementAt(saved, i), Live: live, Planned: planned[i], Unknown: planfile.ElementAt(unknown, i)})
 		}
 	default:
-		c.whole(leaf{kind: inexact, path: path, inner: inner, why: "it has no fixed type, so the schema cannot spell a path inside it"}, v)
+		c.whole(leaf{kind: inexact, path: path, inner: inner, whole: outcome.WholeDynamic}, v)
 	}
 }
 
@@ -252,7 +254,7 @@ func (c *classifier) takeSurplusKeys(path schema.Path, v planfile.Values) planfi
 	saved, planned := c.keyed.Keys(state.Saved), c.keyed.Keys(state.Planned)
 	surplus := slices.DeleteFunc(c.keyed.Keys(state.Live), func(key string) bool { return slices.Contains(planned, key) })
 	for _, key := range surplus {
-		found := leaf{kind: addedKey, path: path.Key(key), inKeyedSet: true}
+		found := leaf{kind: addedKey, path: path.Key(key), inKeyedSet: true, deletesKey: true}
 		if slices.Contains(saved, key) {
 			found.kind = savedKey
 		}

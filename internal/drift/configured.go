@@ -14,7 +14,7 @@ import (
 // RefuseConfigured returns a refusal if the plan shows a configured key that a
 // setting must not match. The plan knows variables that the source does not.
 func (m *Mapping) RefuseConfigured(settings []provider.Setting, out *outcome.Outcome) error {
-	for _, module := range m.Modules() {
+	for _, module := range m.modules {
 		declarations, _ := module.Find("resource", "resource") // CoverSaved reports what cannot be read
 		// The setting reaches every resource, whatever is selected.
 		for _, r := range module.Resources(declarations) {
@@ -23,7 +23,7 @@ func (m *Mapping) RefuseConfigured(settings []provider.Setting, out *outcome.Out
 				if err != nil || !setting.AppliesTo(used.Source) || !setting.HarmsConfigured() {
 					continue
 				}
-				if err := m.refuseSetters(r, m.blocks[blockKey{module, r.Type, r.Name}], setting, out); err != nil {
+				if err := m.refuseSetters(r, module.blockAt(r.Type, r.Name), setting, out); err != nil {
 					return err
 				}
 			}
@@ -37,10 +37,10 @@ func (m *Mapping) refuseSetters(r *config.Resource, b block, setting provider.Se
 		switch sets, unknown := m.setsMatchingKey(r, each, setting); {
 		case sets:
 			return outcome.Refuse(
-				fmt.Sprintf("%s matches a key that %s configures, which would then show a diff on every plan", setting.Label, each.Address),
+				fmt.Sprintf("%s matches a key that %s configures, which would then show a diff on every plan", setting.Label, each.name),
 				"choose a narrower pattern, or stop setting that key")
 		case unknown:
-			out.Note(r.Place(), fmt.Sprintf("%s has a key that %s matches, and its entries hide whether the configuration sets it", each.Address, setting.Label),
+			out.Note(r.Place(), fmt.Sprintf("%s has a key that %s matches, and its entries hide whether the configuration sets it", each.name, setting.Label),
 				"a configured key that the setting matches shows a diff on every plan, so read the next one")
 		}
 	}
@@ -49,11 +49,11 @@ func (m *Mapping) refuseSetters(r *config.Resource, b block, setting provider.Se
 
 // setsMatchingKey trusts a planned key unless an entry covers it, since an ignored
 // key is planned too. Then the source decides, with the plan's variables.
-func (m *Mapping) setsMatchingKey(r *config.Resource, of *planfile.Instance, setting provider.Setting) (sets, unknown bool) {
+func (m *Mapping) setsMatchingKey(r *config.Resource, of *instance, setting provider.Setting) (sets, unknown bool) {
 	hasEntries := of.Exists() && r.Mentions("ignore_changes") && r.Load() == nil
 	isEvidence := func(path schema.Path) bool { return !hasEntries || !isIgnored(r, path) }
 	set := provider.PlanHooksOf(r).KeyedSet
-	if slices.ContainsFunc(set.Keys(of.State.Planned), setting.Matches) {
+	if slices.ContainsFunc(of.setKeys, setting.Matches) {
 		sets, unknown = isEvidence(schema.Path{}.Attr(set.Field)), true
 	}
 	for _, path := range setting.MapsIn(of.State.Planned) {
@@ -70,14 +70,14 @@ func (m *Mapping) setsMatchingKey(r *config.Resource, of *planfile.Instance, set
 		}
 	}
 	if r.Parse() == nil {
-		supplied := provider.DefaultsOf(r).Configured(r, m.modules[of.Module].scope, setting.Map)
+		supplied := provider.DefaultsOf(r).Configured(r, of.in.scope, setting.Map)
 		sets = sets || slices.ContainsFunc(supplied.Keys(), setting.Matches)
 	}
 	return sets, unknown
 }
 
 // plannedKeys includes those whose value is known only after apply.
-func plannedKeys(of *planfile.Instance, path schema.Path) (keys []string) {
+func plannedKeys(of *instance, path schema.Path) (keys []string) {
 	of.State.At(path).Members(func(key string, member planfile.Values) {
 		if planfile.IsPresent(member.Planned) || member.HasUnknown() {
 			keys = append(keys, key)

@@ -22,20 +22,34 @@ func (b block) whyPartial() string {
 // reportGaps says where a command has not looked, so that its silence is never
 // taken for an all-clear. Matters picks the blocks that it had work in.
 func (m *Mapping) reportGaps(out *outcome.Outcome, matters func(config.Declaration, block) bool) {
-	switch at := (outcome.Place{File: m.plan.Name}); {
-	case !slices.ContainsFunc(m.plan.Instances, (*planfile.Instance).Exists):
-		out.Note(at, "the plan keeps no existing resource, as with -destroy or before the first apply, so it shows no outside change",
-			"make a normal plan of the applied configuration with: "+planfile.ShowCommand)
-	case !slices.ContainsFunc(m.plan.Instances, m.selects):
-		out.Report(at, outcome.Refuse("-t and -r select no resource in the plan", "-t takes a type, and -r takes type.name, after module.NAME only for a module from a registry or git"))
-	case m.plan.Partial && len(out.Changes) > 0:
-		out.Note(at, "the plan is partial, as with -target, so it may lack instances that are yet to be created", "read a full plan before you apply")
+	selected, anyExists := false, false
+	for _, plan := range m.plans {
+		exist := slices.ContainsFunc(plan.instances, exists)
+		anyExists, selected = anyExists || exist, selected || slices.ContainsFunc(plan.instances, m.selects)
+		switch at := (outcome.Place{File: plan.Name}); {
+		case !exist:
+			out.Note(at, "the plan keeps no existing resource, as with -destroy or before the first apply, so it shows no outside change",
+				"make a normal plan of the applied configuration with: "+planfile.ShowCommand)
+		case plan.Partial && len(out.Changes) > 0:
+			out.Note(at, "the plan is partial, as with -target, so it may lack instances that are yet to be created", "read a full plan before you apply")
+		}
 	}
-	for _, module := range m.tree.Modules {
-		reportExcluded(module, out, func(d config.Declaration) bool {
-			return m.w.Selector.SelectsIn(module.Installed.CallPaths(), d.Labels[0], d.Labels[1]) && matters(d, m.blocks[blockKey{module, d.Labels[0], d.Labels[1]}])
+	if anyExists && !selected {
+		out.Report(outcome.Place{File: m.plans[0].Name}, outcome.Refuse("-t and -r select no resource in the plan",
+			"-t takes a type, and -r takes type.name, after module.NAME only for a module from a registry or git"))
+	}
+	for _, in := range m.modules {
+		reportExcluded(in.Module, out, func(d config.Declaration) bool {
+			return m.w.Selector.SelectsIn(in.Installed.CallPaths(), d.Labels[0], d.Labels[1]) && matters(d, in.blockAt(d.Labels[0], d.Labels[1]))
 		})
 	}
+}
+
+func (m *Mapping) unreached() (all []*instance) {
+	for _, plan := range m.plans {
+		all = append(all, plan.unreached...)
+	}
+	return all
 }
 
 func reportExcluded(module *workspace.Module, out *outcome.Outcome, matters func(config.Declaration) bool) {
@@ -55,16 +69,16 @@ func reportExcluded(module *workspace.Module, out *outcome.Outcome, matters func
 }
 
 // reportUnreached names the instances that matter in modules whose source is not at hand.
-func (m *Mapping) reportUnreached(out *outcome.Outcome, matters func(*planfile.Instance) bool) {
-	for _, each := range m.unreached {
+func (m *Mapping) reportUnreached(out *outcome.Outcome, matters func(*instance) bool) {
+	for _, each := range m.unreached() {
 		if !m.selects(each) || !matters(each) {
 			continue
 		}
-		err := m.modules[each.Module].err
+		err := each.in.err
 		if errors.Is(err, config.ErrNotInstalled) {
 			err = outcome.Refuse("it changed outside Terraform, but lies in a module from a registry or git that is not installed here",
 				"run terraform init, then pass --modules")
 		}
-		out.Report(outcome.Place{Resource: each.Address}, err)
+		out.Report(outcome.Place{Resource: each.name}, err)
 	}
 }

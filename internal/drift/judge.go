@@ -1,166 +1,190 @@
 package drift
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/tfignore/tfignore/internal/evaluate"
-	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/provider"
-	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/rewrite"
-	"github.com/tfignore/tfignore/schema"
 )
 
-// judge returns the entry for an outside change, or says why it is left.
-func (p proposer) judge(c candidate, edits editIndex) (mend.Want, bool) {
+// decision is what becomes of one path of a block. It holds both descriptions,
+// since a person, a trial or a refused edit may yet turn it round.
+type decision struct {
+	candidate
+	// mayTake is set if an entry or a setting would end the difference.
+	take, mayTake bool
+	taken         outcome.Taken
+	left          outcome.Remaining
+	// change is the edit that must be accepted for it to count as taken.
+	change outcome.Change
+}
+
+func (p *proposer) judgeAll(out *outcome.Outcome) {
+	var outside, edits, others []leaf
+	for _, each := range p.instances {
+		for _, l := range each.leaves {
+			if l.kind.isEdit() {
+				edits = append(edits, l)
+			}
+			if l.mayBeTaken() {
+				outside = append(outside, l)
+			} else if !l.unlisted {
+				others = append(others, l)
+			}
+		}
+	}
+	index := indexEdits(groupByPath(edits))
+	for _, c := range groupByPath(outside) {
+		p.decisions = append(p.decisions, p.judge(c, index, out))
+	}
+	for _, c := range groupAlike(others) {
+		p.decisions = append(p.decisions, p.leave(c))
+	}
+}
+
+// describe starts a decision with what holds whichever way it goes.
+func (p *proposer) describe(c candidate) (d *decision, secret bool) {
 	name, secret := p.nameOf(c)
-	hint := ""
-	if known := p.presets.explain(p.r, c.path).all; known != nil {
-		hint = " (see preset " + known[0] + ")"
+	instances := names(c.instances())
+	d = &decision{candidate: c,
+		taken: outcome.Taken{Place: p.r.Place(), Path: name, Instances: instances, Spared: len(p.instances) - len(instances)},
+		left:  c.remaining(p.r.Place(), name)}
+	if known := p.explain(c.path).all; known != nil && d.left.Cause == outcome.Outside {
+		d.left.Preset = known[0]
 	}
-	leave := func(why, advice string) (mend.Want, bool) {
-		p.out.Note(p.r.Place(), "not ignored: "+name+" "+why+hint, advice)
-		return mend.Want{}, false
-	}
-	if secret {
-		return leave("differs from the configuration, and its key is not shown because it may come from a sensitive value",
-			"if you know it for an outsider's key, name it to tfignore add")
-	}
-	if c.has(deletedDefault) {
-		block := provider.DefaultsOf(p.r).Block
-		return leave("is one of the provider's "+block+" and was deleted outside, and no entry keeps it deleted", "take it out of "+block+", or let the apply put it back")
-	}
-	if edit, ok := edits.overlapping(c.path); ok {
-		editName, _ := p.nameOf(edit)
-		why := fmt.Sprintf("changed outside, but an entry would also hide the edit to %s in %s", editName, addresses(edit.instances()))
-		// It needs a person only if the change would otherwise be taken.
-		if !p.weigh(c, false).taken {
-			return leave(why, "")
+	return d, secret
+}
+
+// judge decides on an outside change.
+func (p *proposer) judge(c candidate, edits editIndex, out *outcome.Outcome) *decision {
+	d, secret := p.describe(c)
+	explainDrift := provider.PlanHooksOf(p.r).ExplainDrift
+	edit, hidesEdit := edits.overlapping(c.path)
+	switch {
+	case secret:
+		d.left.Reason = outcome.SecretKey
+	case c.leaves[0].instance.blind:
+		d.left.Reason = outcome.NoSchema
+	case explainDrift != nil && c.leaves[0].inner != nil:
+		for _, l := range c.leaves {
+			d.left.Inner = append(d.left.Inner, l.inner)
 		}
-		p.out.Report(p.r.Place(), outcome.Refuse("not ignored: "+name+" "+why+hint, "apply the edit first, or give that instance a resource block of its own"))
-		return mend.Want{}, false
-	}
-	if c.leaves[0].inKeyedSet {
-		return leave("is a tag that the configuration does not set, and only the provider's setting reaches one tag in a set", "to accept it: "+p.settingCommand(c))
-	}
-	// The plan's values may have a shape that the source cannot take.
-	if _, _, err := provider.Resolve(p.r, c.path.Pattern()); err != nil {
-		return leave("changed outside, but "+err.Error(), "")
-	}
-	setter := p.setterOf(c)
-	verdict := p.weigh(c, setter != "")
-	cause := verdict.explain(c, setter)
-	if !verdict.taken {
-		return leave(cause, "to accept it: "+p.commandFor("add", p.r, c.path))
-	}
-	if drifted := c.instances(); len(drifted) < len(p.instances) {
-		cause += fmt.Sprintf(", in %s; the entry also covers the %d of this block's %d instances that did not change there",
-			addresses(drifted), len(p.instances)-len(drifted), len(p.instances))
-	}
-	remarks := []outcome.Remark{{Text: name + " " + cause}}
-	if p.differsFromSource(c) {
-		remarks = append(remarks, outcome.Remark{Text: "the source gives " + name + " another value than the plan does",
-			Advice: "if you edited it after making the plan, plan again, since the entry would hide that edit"})
-	}
-	return mend.Want{Want: rewrite.Want{Path: c.path, Comment: p.Comment}, Remarks: remarks}, true
-}
-
-// differsFromSource is no proof of an old plan, since providers respell some values.
-func (p proposer) differsFromSource(c candidate) bool {
-	expr, _ := p.r.Written(c.path)
-	value, literal := source.Literal(expr)
-	if !literal {
-		return false
-	}
-	text, ok := evaluate.Text(value)
-	return ok && text != planfile.Text(planfile.At(c.leaves[0].instance.State.Planned, c.path))
-}
-
-// nameOf spells a path for a message, without a key that may be a secret.
-func (p proposer) nameOf(c candidate) (name string, secret bool) {
-	for at, step := range c.path {
-		if step.Kind == schema.KeyStep && p.isSecretKey(c, at) && p.presets.explain(p.r, c.path).machine == "" {
-			return c.path[:at].String() + "[(sensitive)]", true
+		d.left.Reason, d.left.Detail = outcome.ToldByProvider, *explainDrift(p.r, d.left.Inner)
+	case c.has(deletedDefault):
+		d.left.Reason, d.left.Other.Name = outcome.DefaultDeleted, provider.DefaultsOf(p.r).Block
+	case c.leaves[0].inKeyedSet:
+		p.judgeKeyInSet(d)
+	case hidesEdit:
+		p.holdForEdit(d, edit, out)
+	case isIgnored(p.r, c.path):
+		d.left.Reason = outcome.AlreadyIgnored
+	default:
+		// The plan's values may have a shape that the source cannot take.
+		if _, _, err := provider.Resolve(p.r, c.path.Pattern()); err != nil {
+			d.left.Reason, d.left.Detail.Text = outcome.NoEntry, err.Error()
+			break
 		}
+		d.mayTake, d.left.Command = true, p.commandFor("add", p.r, p.block, c.path)
+		p.weigh(d, p.setterOf(c))
 	}
-	return c.path.String(), false
+	return d
 }
 
-// isSecretKey judges one step of a path. A key that an outsider has just added is
-// no secret, unless another instance configures it.
-func (p proposer) isSecretKey(c candidate, at int) bool {
-	parent, key := c.path[:at], c.path[at].Name
-	if slices.ContainsFunc(c.leaves, func(l leaf) bool {
-		return (l.kind != addedKey || at < len(c.path)-1) && p.mayBeSecret(p.r, l.instance, parent, key)
-	}) {
-		return true
+// holdForEdit needs a person only if the change would otherwise be taken.
+func (p *proposer) holdForEdit(d *decision, edit candidate, out *outcome.Outcome) {
+	name, _ := p.nameOf(edit)
+	p.weigh(d, outcome.Other{})
+	d.left.Reason, d.left.Other = outcome.HidesEdit, outcome.Other{Name: name, Instances: names(edit.instances())}
+	if d.take {
+		out.Report(p.r.Place(), outcome.Refuse(
+			fmt.Sprintf("not ignored: %s changed outside, but an entry would also hide the edit to %s in %s", d.left.Path, name, addresses(edit.instances())),
+			"apply the edit first, or give that instance a resource block of its own"))
+		d.take, d.left.Reason = false, outcome.EntryRefused
 	}
-	setter := p.settersAt(parent).byKey[key]
-	return setter != nil && p.mayBeSecret(p.r, setter, parent, key)
-}
-
-// grounds is why an outside change is taken, or why it is held back.
-type grounds int
-
-const (
-	newMetadataKey grounds = iota
-	routinePreset
-	machineKeyInState
-	keyInState
-	riskyChange
-	keyOfSibling
-	noExactEntry
-)
-
-// verdict is what becomes of an outside change.
-type verdict struct {
-	grounds grounds
-	taken   bool
-	// preset is the one that the grounds rest on.
-	preset string
 }
 
 // weigh lets a change pass only if every instance's kind of change does, since
 // ignoring one can hide an intrusion.
-func (p proposer) weigh(c candidate, siblingSetsKey bool) verdict {
-	known := p.presets.explain(p.r, c.path)
-	routine, machine := known.routine, known.machine
-	switch {
-	case c.has(inexact):
-		return verdict{grounds: noExactEntry}
-	case c.has(savedKey) && machine == "" && !p.DeletedKeys:
-		return verdict{grounds: keyInState}
-	case siblingSetsKey:
-		return verdict{grounds: keyOfSibling, taken: p.AnyValue}
-	case routine == "" && (c.has(changed) || c.has(addedKey) && !provider.HoldsMetadata(p.r, c.path[:len(c.path)-1])):
-		return verdict{grounds: riskyChange, taken: p.AnyValue}
-	case c.has(savedKey) && machine != "":
-		return verdict{machineKeyInState, true, machine}
-	case c.has(savedKey):
-		return verdict{grounds: keyInState, taken: true}
-	case routine != "":
-		return verdict{routinePreset, true, routine}
+func (p *proposer) weigh(d *decision, sibling outcome.Other) {
+	known := p.explain(d.path)
+	asked := ""
+	if i := slices.IndexFunc(known.all, func(name string) bool { return slices.Contains(p.Presets, name) }); i >= 0 {
+		asked = known.all[i]
 	}
-	return verdict{grounds: newMetadataKey, taken: true}
+	d.taken.Grounds, d.taken.Preset = outcome.ChangedOutside, cmp.Or(asked, known.routine)
+	switch rivals := d.rivals(); {
+	case rivals != nil:
+		d.blameRivals(rivals)
+	case d.has(inexact):
+		d.left.Reason, d.take = outcome.NoExactEntry, asked != ""
+	case d.has(savedKey) && known.machine == "" && asked == "" && !p.DeletedKeys:
+		d.left.Reason = outcome.KeyInState
+	case sibling.Instances != nil:
+		d.left.Reason, d.left.Other, d.taken.Sibling, d.take = outcome.KeyOfSibling, sibling, sibling, p.AnyValue
+		d.left.Other.Name = addresses(d.instances(addedKey, savedKey))
+	case d.taken.Preset == "" && d.has(addedBlock):
+		d.left.Reason, d.taken.Grounds, d.take = outcome.UnwrittenBlock, outcome.AddedOutside, p.AnyValue
+	case d.taken.Preset == "" && (d.has(changed) || d.has(addedKey) && !provider.HoldsMetadata(p.r, d.path[:len(d.path)-1])):
+		d.left.Reason, d.take = outcome.CouldHideIntrusion, p.AnyValue
+	case d.has(savedKey) && known.machine != "":
+		d.taken.Grounds, d.taken.Preset, d.take = outcome.MachineKeyInState, known.machine, true
+	case d.has(savedKey):
+		d.taken.Grounds, d.take = outcome.AnyKeyInState, true
+	case d.taken.Preset != "":
+		d.take = true
+	default:
+		d.taken.Grounds, d.take = outcome.AddedOutside, true
+	}
 }
 
-// setterOf describes a sibling that configures what is an outsider's key elsewhere.
-func (p proposer) setterOf(c candidate) string {
-	if len(p.instances) == 1 || !c.has(addedKey) && !c.has(savedKey) {
-		return ""
+// blameRivals keeps the command only for one key. An entry for a whole set would
+// stop the user's inline rules from applying.
+func (d *decision) blameRivals(rivals []string) {
+	d.left.Reason, d.left.Other.Instances = outcome.UndoneByRival, rivals
+	if _, isKey := d.path.FinalKey(); !isKey {
+		d.mayTake, d.left.Command = false, ""
+	}
+}
+
+// leave describes a difference that is never taken unasked.
+func (p *proposer) leave(c candidate) *decision {
+	d, secret := p.describe(c)
+	first := c.leaves[0]
+	switch {
+	case first.kind == toldOf && first.path != nil && p.r.Module.Installed == nil:
+		d.left.Command = p.commandFor("add --reuse-values", p.r, p.block, first.path)
+	case first.kind == toldOf, secret, d.left.Reason == outcome.EditedOnTop, !first.kind.isEdit() && !d.left.Replaces:
+	case first.instance.blind:
+		d.left.Command = p.commandFor("add --unverified", p.r, p.block, c.path)
+	case p.canIgnore(c):
+		d.left.Command = p.commandFor("add", p.r, p.block, c.path)
+	}
+	// A plain edit is meant to apply, so nobody is asked about it.
+	isPlainEdit := first.kind == edited && first.movesBy.name == "" && !d.left.Replaces
+	d.mayTake = d.left.Command != "" && first.kind != toldOf && !isPlainEdit
+	if rivals := c.rivals(); rivals != nil {
+		d.blameRivals(rivals)
+	}
+	return d
+}
+
+// canIgnore reports whether a new entry for the path would work.
+func (p *proposer) canIgnore(c candidate) bool {
+	_, isMerged := ownMapOf(p.r, c.path)
+	if isMerged || c.leaves[0].inKeyedSet || p.r.Judge(c.path).ReadOnly || isIgnored(p.r, c.path) {
+		return false
+	}
+	_, _, err := provider.Resolve(p.r, c.path.Pattern())
+	return err == nil
+}
+
+// setterOf finds a sibling that configures what is an outsider's key elsewhere.
+func (p *proposer) setterOf(c candidate) outcome.Other {
+	if !c.has(addedKey) && !c.has(savedKey) {
+		return outcome.Other{}
 	}
 	key, _ := c.path.FinalKey()
-	return p.settersAt(c.path[:len(c.path)-1]).describe(key)
-}
-
-func (p proposer) settersAt(path schema.Path) setters {
-	found, ok := p.setters[path.String()]
-	if !ok && len(p.instances) > 1 {
-		found = findSetters(p.r, p.instances, path)
-		p.setters[path.String()] = found
-	}
-	return found
+	return p.settersAt(c.path[:len(c.path)-1]).of(key)
 }

@@ -46,20 +46,20 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 		return keys{}, outcome.Refuse(entry.Text+" stays, because "+why, advice)
 	}
 	const byName = "name the keys to keep to tfignore narrow, each with -e"
-	path, fallback := entry.Ignores, n.fallback(entry.Entry)
+	path, fallback := entry.Ignores, n.fallback(entry)
 	if _, unset := n.r.Written(path); unset && entry.Node.Computed() {
 		return refuse("the provider fills that map in, so its keys cannot be told from an outsider's", fallback)
 	}
 	var found keys
 	defaults := provider.DefaultsOf(n.r)
-	setBy := map[string]*planfile.Instance{}
+	setBy := map[string]*instance{}
 	for _, each := range n.instances {
-		configured, supplied := n.configuredKeys(n.r, each, path), defaults.Configured(n.r, n.modules[each.Module].scope, path)
+		configured, supplied := n.configuredKeys(n.r, each, path), defaults.Configured(n.r, each.in.scope, path)
 		switch {
 		case n.hasSecretKeys(n.r, each, path):
-			return refuse(fmt.Sprintf("its keys in %s may come from a sensitive value", each.Address), byName)
+			return refuse(fmt.Sprintf("its keys in %s may come from a sensitive value", each.name), byName)
 		case !configured.Complete:
-			return refuse(fmt.Sprintf("the keys that %s configures depend on more than literals, locals, variables that are not sensitive, and merge", each.Address), fallback)
+			return refuse(fmt.Sprintf("the keys that %s configures depend on more than literals, locals, variables that are not sensitive, and merge", each.name), fallback)
 		case !supplied.Complete:
 			return refuse("the keys of the provider's "+defaults.Block+" cannot be worked out", fallback)
 		}
@@ -74,7 +74,7 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	for _, key := range found.outside {
 		switch {
 		case setBy[key] != nil:
-			return refuse(fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key), setBy[key].Address), "give that instance a resource block of its own, or "+byName)
+			return refuse(fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key), setBy[key].name), "give that instance a resource block of its own, or "+byName)
 		case strings.Contains(key, "*"):
 			return refuse(fmt.Sprintf("the outsider's key %s holds a *, and tfignore writes no entry that reads like a glob", source.Quote(key)), "rename the key, or keep the whole map ignored")
 		}
@@ -82,13 +82,13 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	return found, nil
 }
 
-func (k *keys) add(of *planfile.Instance, defaults provider.Defaults, path schema.Path, configured, supplied map[string]cty.Value) {
+func (k *keys) add(of *instance, defaults provider.Defaults, path schema.Path, configured, supplied map[string]cty.Value) {
 	live := planfile.At(of.State.Live, path).Map()
 	maps.DeleteFunc(live, func(_ string, value gjson.Result) bool { return !planfile.IsPresent(value) })
 	for key, value := range configured {
 		k.compare(key, live[key], value)
 	}
-	formerDefaults, _ := defaults.InPlan(of, path)
+	formerDefaults, _ := defaults.InPlan(of.Instance, path)
 	for key, have := range live {
 		_, isConfigured := configured[key]
 		switch value, isSupplied := supplied[key]; {

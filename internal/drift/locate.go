@@ -3,7 +3,6 @@ package drift
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/config"
-	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
@@ -22,32 +20,24 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// Mapping ties a plan's instances to the source blocks that they come from.
-type Mapping struct {
-	plan     *planfile.Plan
-	w        *workspace.Workspace
-	tree     *workspace.Tree
-	modules  map[string]*moduleInstance // by address
-	declared map[*workspace.Module]map[string]bool
-	blocks   map[blockKey]block
-	// unreached holds the instances of modules whose source is not at hand.
-	unreached []*planfile.Instance
-}
+// rootPlan is a plan with its root module.
+type rootPlan struct {
+	*planfile.Plan
+	// root is the directory as it was given, and rootPath its absolute path.
+	root, rootPath string
+	tree           *workspace.Tree
+	modules        map[string]*moduleInstance // by address
+	// instances holds all that exist after the apply. Those of unreached lie in
+	// modules whose source is not at hand.
+	instances, unreached, deleted []*instance
 
-type blockKey struct {
-	module             *workspace.Module
-	resourceType, name string
-}
-
-// block holds the instances that share one resource block, and so its entries.
-type block struct {
-	instances, leftOut []*planfile.Instance
-	module             *workspace.Module
+	hasState      bool
+	state, result planfile.Digest
 }
 
 // moduleInstance is one instance of a module call, or the root.
 type moduleInstance struct {
-	module *workspace.Module
+	module *module
 	scope  evaluate.Scope
 	node   *config.Node
 	key    string // the call path, as in "app.db"
@@ -59,105 +49,114 @@ type errOtherDirectory struct{ missing, dir string }
 
 func (e errOtherDirectory) Error() string {
 	return fmt.Sprintf("the plan was made for another directory, or before an edit: %s has no %s; "+
-		"name the root module's directory, or plan again there with: %s", e.dir, e.missing, planfile.ShowCommand)
+		"name the root module's directory, as in --plan ROOT=FILE, or plan again there with: %s", e.dir, e.missing, planfile.ShowCommand)
 }
 
-// Map finds the plan's root module, which is the one target if that is a
-// directory which fits, and otherwise lies above the targets. Then only the
-// targets may be edited.
-func Map(p *planfile.Plan, w *workspace.Workspace, targets []string) (*Mapping, error) {
-	first, only := targets[0], targets
-	info, err := os.Stat(first)
-	switch {
-	case err != nil:
-		return nil, source.FileError(first, err)
-	case !info.IsDir():
-		first = filepath.Dir(first)
-	case len(targets) == 1:
-		only = nil
-	}
-	mapping, err := mapFrom(p, w, first, only)
-	if errors.As(err, new(errOtherDirectory)) && filepath.IsLocal(first) && filepath.Clean(first) != "." {
-		if fromHere, hereErr := mapFrom(p, w, ".", targets); hereErr == nil && slices.ContainsFunc(fromHere.tree.Modules, (*workspace.Module).HasTarget) {
-			return fromHere, nil
-		}
-	}
-	if errors.As(err, new(errOtherDirectory)) {
-		err = &source.Error{File: p.Name, Text: err.Error()}
-	}
-	return mapping, err
-}
-
-func mapFrom(p *planfile.Plan, w *workspace.Workspace, root string, only []string) (*Mapping, error) {
-	tree, err := w.OpenTree(root, only)
+// place ties a plan's instances to the blocks below a root.
+func (m *Mapping) place(plan *planfile.Plan, root string, only []string) error {
+	p, err := m.openRoot(plan, root, only)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	m := &Mapping{plan: p, w: w, tree: tree, blocks: map[blockKey]block{},
-		declared: map[*workspace.Module]map[string]bool{},
-		modules:  map[string]*moduleInstance{"": {module: tree.Modules[0], node: tree.Root, scope: evaluate.Planned(tree.Root.Module, p.Variable).WithoutSecrets()}}}
-	for _, resource := range p.Configuration.Get("resources").Array() {
+	for _, resource := range plan.Configuration.Get("resources").Array() {
 		if resource.Get("mode").String() != "managed" {
 			continue
 		}
-		if err := m.requireDeclared(blockKey{tree.Modules[0], resource.Get("type").String(), resource.Get("name").String()}); err != nil {
-			return nil, err
+		if err := p.modules[""].module.requireDeclared(resource.Get("type").String(), resource.Get("name").String()); err != nil {
+			return err
 		}
 	}
-	for _, each := range p.Instances {
-		if err := m.place(each); err != nil {
-			return nil, err
+	for _, each := range plan.Instances {
+		if err := p.addInstance(m.newInstance(p, each)); err != nil {
+			return err
 		}
 	}
-	for _, each := range p.LeftOut {
+	for _, each := range plan.LeftOut {
 		// Its block may be gone, since the plan has not looked at it.
-		if in := m.moduleAt(each.Module); in.err == nil {
-			key := blockKey{in.module, each.Type, each.Name}
-			m.blocks[key] = block{instances: m.blocks[key].instances, leftOut: append(m.blocks[key].leftOut, each)}
+		if found := m.newInstance(p, each); found.in.err == nil {
+			b := found.block()
+			b.leftOut = append(b.leftOut, found)
 		}
 	}
-	return m, nil
+	for _, each := range plan.Deleted {
+		found := m.newInstance(p, each)
+		found.leaves = []leaf{{kind: toldOf, instance: found, told: told{reason: outcome.Deleted, cause: outcome.Configuration}}}
+		p.deleted = append(p.deleted, found)
+	}
+	m.plans = append(m.plans, p)
+	return nil
 }
 
-func (m *Mapping) place(each *planfile.Instance) error {
-	in := m.moduleAt(each.Module)
+func (m *Mapping) openRoot(plan *planfile.Plan, root string, only []string) (*rootPlan, error) {
+	path, err := filepath.Abs(root)
+	if err == nil {
+		path, err = m.w.FS.Resolve(path)
+	}
+	if err != nil {
+		return nil, source.FileError(root, err)
+	}
+	tree, err := m.w.OpenTree(root, only)
+	if err != nil {
+		return nil, err
+	}
+	top := &moduleInstance{module: m.adopt(tree.Modules[0]), node: tree.Root, scope: evaluate.Planned(tree.Root.Module, plan.Variable).WithoutSecrets()}
+	return &rootPlan{Plan: plan, root: filepath.Clean(root), rootPath: path, tree: tree, modules: map[string]*moduleInstance{"": top}}, nil
+}
+
+func (m *Mapping) newInstance(p *rootPlan, of *planfile.Instance) *instance {
+	found := &instance{Instance: of, plan: p, in: m.moduleAt(p, of.Module), name: of.Address}
+	if m.several {
+		found.name += " (" + p.Name + ")"
+	}
+	return found
+}
+
+func (p *rootPlan) addInstance(each *instance) error {
+	p.instances = append(p.instances, each)
 	switch {
-	case errors.As(in.err, new(errOtherDirectory)):
-		return in.err
-	case in.err != nil:
-		m.unreached = append(m.unreached, each)
+	case errors.As(each.in.err, new(errOtherDirectory)):
+		return each.in.err
+	case each.in.err != nil:
+		p.unreached = append(p.unreached, each)
 		return nil
 	}
-	key := blockKey{in.module, each.Type, each.Name}
-	m.blocks[key] = block{instances: append(m.blocks[key].instances, each)}
-	return m.requireDeclared(key)
-}
-
-func (m *Mapping) requireDeclared(key blockKey) error {
-	blocks, unreadable := key.module.Find("resource", "resource")
-	if m.declared[key.module] == nil {
-		m.declared[key.module] = map[string]bool{}
-		for _, declaration := range blocks {
-			m.declared[key.module][strings.Join(declaration.Labels, ".")] = true
+	b := each.block()
+	b.instances = append(b.instances, each)
+	// Where the two CLIs read different files, Terraform's come first.
+	if versions := b.module.resources[each.Type+"."+each.Name]; len(versions) > 0 {
+		if each.r = versions[0]; p.Command == "tofu" {
+			each.r = versions[len(versions)-1]
 		}
 	}
+	return b.module.requireDeclared(each.Type, each.Name)
+}
+
+func (i *instance) block() *block {
+	in, address := i.in.module, i.Type+"."+i.Name
+	if in.blocks[address] == nil {
+		in.blocks[address] = &block{module: in}
+	}
+	return in.blocks[address]
+}
+
+func (in *module) requireDeclared(resourceType, name string) error {
 	// A file that cannot be read is reported later, and may hold it.
-	if address := key.resourceType + "." + key.name; !m.declared[key.module][address] && unreadable == nil && !key.module.HasUnreadable() {
-		return errOtherDirectory{address, key.module.Dir}
+	if address := resourceType + "." + name; in.resources[address] == nil && !in.unreadable {
+		return errOtherDirectory{address, in.Dir}
 	}
 	return nil
 }
 
 // moduleAt follows an address such as module.app["b.x"].module.db from the root.
-func (m *Mapping) moduleAt(address string) *moduleInstance {
-	if found := m.modules[address]; found != nil {
+func (m *Mapping) moduleAt(p *rootPlan, address string) *moduleInstance {
+	if found := p.modules[address]; found != nil {
 		return found
 	}
-	found := &moduleInstance{err: &source.Error{File: m.plan.Name, Text: "a module address cannot be read; make the plan again with: " + planfile.ShowCommand}}
+	found := &moduleInstance{err: &source.Error{File: p.Name, Text: "a module address cannot be read; make the plan again with: " + planfile.ShowCommand}}
 	if parent, name, key, ok := splitModuleAddress(address); ok {
-		found = m.child(m.moduleAt(parent), name, key)
+		found = m.child(p, m.moduleAt(p, parent), name, key)
 	}
-	m.modules[address] = found
+	p.modules[address] = found
 	return found
 }
 
@@ -183,12 +182,12 @@ func splitModuleAddress(address string) (parent, name string, key cty.Value, ok 
 	return parent, path[last].Name, key, true
 }
 
-func (m *Mapping) child(parent *moduleInstance, name string, key cty.Value) *moduleInstance {
+func (m *Mapping) child(p *rootPlan, parent *moduleInstance, name string, key cty.Value) *moduleInstance {
 	path := strings.TrimPrefix(parent.key+"."+name, ".")
 	if parent.err != nil {
 		return &moduleInstance{key: path, err: parent.err}
 	}
-	calls, err := parent.module.Calls()
+	calls, err := parent.node.Module.Calls()
 	i := slices.IndexFunc(calls, func(call *config.ModuleCall) bool { return call.Name == name })
 	switch {
 	case i < 0 && err != nil:
@@ -197,35 +196,10 @@ func (m *Mapping) child(parent *moduleInstance, name string, key cty.Value) *mod
 		return &moduleInstance{err: errOtherDirectory{"module." + name, parent.module.Dir}}
 	}
 	child := &moduleInstance{node: parent.node.Child(calls[i]), key: path}
-	if child.module, child.err = m.tree.Enter(child.node); child.err == nil {
+	var opened *workspace.Module
+	if opened, child.err = p.tree.Enter(child.node); child.err == nil {
+		child.module = m.adopt(opened)
 		child.scope = parent.scope.Child(child.node.Module, calls[i], key).WithoutSecrets()
 	}
 	return child
 }
-
-// selects reports whether -t and -r choose an instance's block.
-func (m *Mapping) selects(each *planfile.Instance) bool {
-	in := m.modules[each.Module]
-	calls := []string{in.key}
-	if in.err == nil {
-		calls = in.module.Installed.CallPaths()
-	}
-	return m.w.Selector.SelectsIn(calls, each.Type, each.Name)
-}
-
-// each visits every selected resource of the target files.
-func (m *Mapping) each(out *outcome.Outcome, visit func(*config.Resource, block, *outcome.Outcome) (*edit.Proposal, error)) {
-	for _, module := range slices.Clone(m.tree.Modules) {
-		module.Each(module.Selected(module.Declarations(out, "resource")), out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
-			b := m.blocks[blockKey{module, r.Type, r.Name}]
-			b.module = module
-			return visit(r, b, out)
-		})
-	}
-}
-
-// Modules returns the root module and those below it that the plan has instances in.
-func (m *Mapping) Modules() []*workspace.Module { return m.tree.Modules }
-
-// Collect adds the edited files to the outcome.
-func (m *Mapping) Collect(out *outcome.Outcome) { m.tree.Collect(out) }

@@ -3,6 +3,8 @@ package drift
 import (
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -73,4 +75,31 @@ func (n narrowing) withMerged(narrowings []rewrite.Narrowing, narrowed []schema.
 // isIgnored reports whether an entry in effect covers a path of a loaded resource.
 func isIgnored(r *config.Resource, path schema.Path) bool {
 	return slices.ContainsFunc(r.List().Effects(r.Verdict), func(e rewrite.Effect) bool { return e.Ignores.Covers(path) })
+}
+
+// defaultsInPlan returns the keys that the provider added to a map at the last
+// apply, and those that it plans to add. An entry for the merged map puts every
+// live key among the planned ones, so under such an entry the source decides.
+func defaultsInPlan(r *config.Resource, of *instance, path schema.Path) (saved, planned map[string]gjson.Result) {
+	defaults := provider.DefaultsOf(r)
+	saved, planned = defaults.InPlan(of.Instance, path)
+	for key := range planned {
+		if saved[key].Exists() || !of.Exists() || !isIgnored(r, schema.Path{}.Attr(defaults.Merged).Key(key)) {
+			continue
+		}
+		if _, supplied := defaults.Configured(r, of.in.scope, path).Values[key]; !supplied {
+			delete(planned, key)
+		}
+	}
+	return saved, planned
+}
+
+// frozenBy returns the entry for the whole merged twin of the map that holds a key.
+func frozenBy(r *config.Resource, key schema.Path) (schema.Path, bool) {
+	for _, effect := range r.List().Effects(r.Verdict) {
+		if own, isMerged := ownMapOf(r, effect.Path); isMerged && len(own) == len(effect.Path) && own.Covers(key) {
+			return effect.Path, true
+		}
+	}
+	return nil, false
 }

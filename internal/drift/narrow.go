@@ -7,7 +7,6 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -30,13 +29,15 @@ func (m *Mapping) Narrow(options Options, out *outcome.Outcome) {
 			out.Skips = append(out.Skips, outcome.Remark{Text: err.Error(), Advice: config.PullAdvice})
 			return nil, nil
 		}
+		b.warnOfShifts(r, out)
 		return narrowing{m, options, b, r, out}.propose()
 	})
-	for _, each := range m.unreached {
+	for _, each := range m.unreached() {
 		if m.selects(each) {
-			out.Skips = append(out.Skips, outcome.Remark{Text: "its module cannot be read: " + m.modules[each.Module].err.Error(), Advice: "run terraform init, then pass --modules"})
+			out.Skips = append(out.Skips, outcome.Remark{Text: "its module cannot be read: " + each.in.err.Error(), Advice: "run terraform init, then pass --modules"})
 		}
 	}
+	m.noteCallers(out)
 	m.reportGaps(out, func(d config.Declaration, b block) bool { return b.instances != nil && d.Mentions("ignore_changes") })
 }
 
@@ -61,7 +62,7 @@ func (n narrowing) propose() (*edit.Proposal, error) {
 	if entries == nil {
 		return nil, nil
 	}
-	if n.leftOut == nil && !slices.ContainsFunc(n.instances, (*planfile.Instance).Exists) {
+	if n.leftOut == nil && !slices.ContainsFunc(n.instances, exists) {
 		n.out.Skips = append(n.out.Skips, outcome.Remark{Text: "the plan keeps no live object of it to take the keys from"})
 		return nil, nil
 	}
@@ -92,17 +93,19 @@ func (n narrowing) propose() (*edit.Proposal, error) {
 // isFreshEnough weighs a plan that may have been made with -refresh=false. Keys
 // that an apply saved to state are still evidence, but their absence is not.
 func (n narrowing) isFreshEnough(entry mapEntry, found keys, p *edit.Proposal) bool {
-	const doubt = "the plan shows no sign of a refresh, so it may have been made with -refresh=false and lack an outsider's newest keys"
 	const again = "if it was, make it again without that flag"
-	switch {
-	case n.plan.Refreshed || n.Unverified:
-	case len(found.outside) > 0:
-		p.Note(outcome.Place{File: n.plan.Name}, doubt, again)
-	default:
-		n.out.Report(n.r.PlaceOf(entry.Entry), outcome.Refuse(entry.Text+" looks unneeded, but stays: "+doubt,
+	stale := slices.IndexFunc(n.instances, func(each *instance) bool { return each.Exists() && !each.plan.Refreshed })
+	if stale < 0 || n.Unverified {
+		return true
+	}
+	const doubt = " shows no sign of a refresh, so it may have been made with -refresh=false and lack an outsider's newest keys"
+	name := n.instances[stale].plan.Name
+	if len(found.outside) == 0 {
+		n.out.Report(n.r.PlaceOf(entry.Entry), outcome.Refuse(entry.Text+" looks unneeded, but stays: "+name+doubt,
 			again+"; if nothing has changed since the last apply, pass --unverified"))
 		return false
 	}
+	p.Note(outcome.Place{File: name}, "the plan"+doubt, again)
 	return true
 }
 
@@ -129,9 +132,13 @@ func (n narrowing) keysFor(entry mapEntry, all []mapEntry) (keys, bool) {
 	case broader >= 0:
 		n.out.Note(at, stays+all[broader].Text+" covers it too, so narrowing it would change nothing", "")
 	case entry.Node.Kind != schema.Map:
-		n.out.Note(at, stays+"it ignores more than one map, and hides the configuration that a plan would compare", n.fallback(entry.Entry))
+		n.out.Note(at, stays+"it ignores more than one map, and hides the configuration that a plan would compare", n.fallback(entry))
 	case n.leftOut != nil:
 		n.out.Report(at, outcome.Refuse(stays+n.whyPartial(), fullPlanAdvice))
+	case !n.AllowUnplanned && n.module.unplanned().roots != nil:
+		others := n.module.unplanned()
+		n.out.Report(at, outcome.Refuse(stays+"the module is also used by "+others.String()+", for which no plan was given and which may need other keys",
+			others.planAdvice()+"; --allow-unplanned goes ahead without them"))
 	default:
 		found, err := n.keysAt(entry)
 		if err == nil {
@@ -140,13 +147,6 @@ func (n narrowing) keysFor(entry mapEntry, all []mapEntry) (keys, bool) {
 		n.out.Report(at, err)
 	}
 	return keys{}, false
-}
-
-func (n narrowing) fallback(entry rewrite.Entry) string {
-	if n.r.Module.Installed != nil {
-		return "name the keys to keep to tfignore narrow --modules, or change the module at its source"
-	}
-	return "this always works: " + n.commandFor("remove", n.r, entry.Path) + ", plan again, then tfignore from-plan --deleted-keys plan.json"
 }
 
 // narrowingOf says what becomes of an entry.

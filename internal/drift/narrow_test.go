@@ -12,7 +12,7 @@ func annotated(address, members string) object {
 const (
 	narrowed  = `narrowed tags to .*: "k";`
 	swallowed = `hiding a difference in "a",`
-	fallback  = "this always works: tfignore remove -w -r aws_vpc.x tags main.tf"
+	fallback  = "to let a plan find the keys: tfignore remove -w -r aws_vpc.x tags main.tf"
 )
 
 var narrowToK = []string{`narrow tags["k"]`}
@@ -51,7 +51,7 @@ func TestNarrowLists(t *testing.T) {
 		return resource("kubernetes_config_map_v1", `metadata { annotations = { a = "new" } }`, ignoring(entries))
 	}
 	objects := []object{{address: "kubernetes_config_map_v1.x", saved: `{}`, live: `{'metadata':[{'annotations':{'a':'VALUE','k':'VALUE'}}]}`}}
-	const whole, broad = "metadata[0].annotations", `stays, because it ignores more than one map.*this always works`
+	const whole, broad = "metadata[0].annotations", `stays, because it ignores more than one map.*to let a plan find`
 	changes := []string{"narrow " + whole + `["k"]`}
 	runScenarios(t, narrow, []scenario{
 		{name: "configured key has its own entry", source: configMap("[" + whole + ", " + whole + `["a"]]`), objects: objects, changes: changes, says: []string{"narrowed"}},

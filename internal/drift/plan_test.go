@@ -22,7 +22,7 @@ func TestSizeLimit(t *testing.T) {
 	if err := os.Truncate("plan.json", planfile.MaxBytes+1); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := source.ReadArgument("plan.json", planfile.MaxBytes); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
+	if _, err := planfile.ReadFile("plan.json"); err == nil || !strings.Contains(err.Error(), "limit of 512 MiB") {
 		t.Errorf("the error is %v, want the limit", err)
 	}
 }
@@ -93,7 +93,7 @@ func FuzzPlan(f *testing.F) {
 		}
 		t.Chdir(dir)
 		for _, do := range []command{propose, narrow} {
-			out, err := run(do, drift.Options{AnyValue: true, DeletedKeys: true, Unverified: true}, data)
+			out, err := run(do, drift.Options{AnyValue: true, DeletedKeys: true, Unverified: true}, planOf("", data))
 			if err != nil {
 				return // a plan for another directory
 			}

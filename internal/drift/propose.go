@@ -4,10 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"sync/atomic"
-
-	"github.com/tidwall/gjson"
+	"sync"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
@@ -19,109 +16,117 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// Options says how much of a plan's evidence to take.
+// Options says how much of the plans' evidence to take.
 type Options struct {
 	AnyValue, DeletedKeys bool
+	// Presets names the presets whose changes are taken too.
+	Presets []string
+	// OnProvider prefers a provider's setting to an entry.
+	OnProvider bool
+	// Ask, if set, has the last word on each difference that an entry would end.
+	// Left is nil for one that would be taken anyway.
+	Ask func(taken outcome.Taken, left *outcome.Remaining) (take bool, err error)
+	// Struck holds proposals of an earlier run that are not to be made, each with its reason.
+	Struck map[Proposal]string
 	// Unverified lets Narrow remove an entry by a plan that shows no sign of a refresh.
 	Unverified bool
-	Comment    string
+	// AllowUnplanned lets Narrow edit a module that has callers without a plan.
+	AllowUnplanned bool
+	Comment        string
 }
 
-// Propose submits entries for the outside changes that the plan would revert,
-// and lists the ones that it leaves.
-func (m *Mapping) Propose(options Options, out *outcome.Outcome) error {
-	presets, err := loadPresets()
-	if err != nil {
-		return err
+// Proposal names one path of one block, in the same way in every run.
+type Proposal struct {
+	// Module is the directory's absolute path, and Resource is type.name.
+	Module, Resource, Path string
+}
+
+// Result is what Propose made of the plans.
+type Result struct {
+	outcome.Triage
+	// Hides holds what each accepted proposal is meant to take out of the plans.
+	Hides map[Proposal][]Difference
+}
+
+// Propose submits entries for the outside changes that the plans would revert,
+// and lists every difference that it leaves.
+func (m *Mapping) Propose(options Options, out *outcome.Outcome) (Result, error) {
+	blocks := m.decide(options, out)
+	for _, p := range blocks {
+		for _, d := range p.decisions {
+			if err := p.consult(d); err != nil {
+				return Result{}, err
+			}
+		}
 	}
-	var explained atomic.Bool
-	m.each(out, func(r *config.Resource, b block, out *outcome.Outcome) (*edit.Proposal, error) {
-		return proposer{m, options, b, presets, r, map[string]setters{}, &explained, out}.propose()
-	})
-	m.reportUnreached(out, (*planfile.Instance).MayBeReverted)
-	m.reportGaps(out, func(_ config.Declaration, b block) bool {
-		return slices.ContainsFunc(b.instances, (*planfile.Instance).MayBeReverted)
-	})
-	if !m.plan.Refreshed && slices.ContainsFunc(m.plan.Instances, (*planfile.Instance).Exists) && !explained.Load() {
-		out.Note(outcome.Place{File: m.plan.Name}, "the plan records no outside change since the last apply, which is also how a plan made with -refresh=false looks",
-			"if it was, make it again without that flag: "+planfile.ShowCommand)
+	m.moveToProviders(blocks, options, out)
+	m.submit(blocks, out)
+	result := summarise(blocks, out)
+	result.Remaining = append(result.Remaining, m.remainingWithoutSource()...)
+	slices.SortStableFunc(result.Remaining, func(a, b outcome.Remaining) int { return urgency(a) - urgency(b) })
+	m.suggestProviders(blocks, options, out)
+	m.noteCallers(out)
+	m.reportUnreached(out, mayBeReverted)
+	m.reportGaps(out, func(_ config.Declaration, b block) bool { return slices.ContainsFunc(b.instances, mayBeReverted) })
+	m.noteUnrefreshed(out)
+	return result, nil
+}
+
+func urgency(r outcome.Remaining) int {
+	if r.Replaces {
+		return slices.Index(outcome.Causes, r.Cause) - len(outcome.Causes)
 	}
-	return nil
+	return slices.Index(outcome.Causes, r.Cause)
 }
 
 // proposer decides for one source block.
 type proposer struct {
-	*Mapping
+	namer
 	Options
-	block
-	presets presets
-	r       *config.Resource
-	setters map[string]setters // by the map's path
-	// explained is set once some update has a cause that needs no drift.
-	explained *atomic.Bool
-	out       *outcome.Outcome
+	block     block
+	decisions []*decision
 }
 
-func (p proposer) propose() (*edit.Proposal, error) {
-	hooks := provider.PlanHooksOf(p.r)
-	if err := p.noteHiddenDrift(hooks); err != nil || !slices.ContainsFunc(p.instances, (*planfile.Instance).IsChanged) {
-		return nil, err
+// decide judges every selected block that has a difference, and edits nothing yet.
+func (m *Mapping) decide(options Options, out *outcome.Outcome) (all []*proposer) {
+	for _, in := range m.modules {
+		var found sync.Map
+		resources := in.Selected(in.Declarations(out, "resource"))
+		in.Each(resources, out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
+			b := in.blockAt(r.Type, r.Name)
+			if !slices.ContainsFunc(b.instances, func(each *instance) bool { return each.leaves != nil }) {
+				return nil, nil
+			}
+			if err := r.Load(); err != nil {
+				return nil, err
+			}
+			b.warnOfShifts(r, out)
+			p := &proposer{namer: namer{Mapping: m, r: r, instances: b.instances}, Options: options, block: b}
+			p.judgeAll(out)
+			found.Store(r, p)
+			return nil, p.checkSchema()
+		})
+		for _, r := range resources {
+			if p, ok := found.Load(r); ok {
+				all = append(all, p.(*proposer))
+			}
+		}
 	}
-	node, err := schemaOf(p.r)
+	return all
+}
+
+func (p *proposer) checkSchema() error {
+	if !slices.ContainsFunc(p.instances, isChanged) {
+		return nil
+	}
+	_, err := schemaOf(p.r)
 	if missing := (*config.NoSchemaError)(nil); errors.As(err, &missing) {
-		if slices.ContainsFunc(p.instances, (*planfile.Instance).MayBeReverted) {
-			return nil, outcome.Refuse("it changed outside Terraform, but "+missing.Error(), config.PullAdvice)
+		if slices.ContainsFunc(p.instances, mayBeReverted) && !provider.PlanHooksOf(p.r).NeedsNoSchema {
+			return outcome.Refuse("it changed outside Terraform, but "+missing.Error(), config.PullAdvice)
 		}
-		return nil, nil
+		return nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	outside, edits := p.sortLeaves(node, hooks)
-	if hooks.ExplainDrift != nil {
-		if changes := innerChanges(outside); changes != nil {
-			remark := hooks.ExplainDrift(p.r, changes)
-			p.out.Note(p.r.Place(), remark.Text, remark.Advice)
-		}
-		return nil, nil
-	}
-	for _, edited := range edits {
-		p.noteDriftUnder(edited)
-	}
-	var wants []mend.Want
-	index := indexEdits(edits)
-	for _, each := range outside {
-		if want, ok := p.judge(each, index); ok {
-			wants = append(wants, want)
-		}
-	}
-	return p.ensure(p.r, p.block, wants, p.out)
-}
-
-func (p proposer) noteHiddenDrift(hooks provider.PlanHooks) error {
-	for i := 0; hooks.HiddenDrift != nil && i < len(p.instances); i++ {
-		for _, change := range hooks.HiddenDrift(p.instances[i]) {
-			if err := p.r.Load(); err != nil {
-				return err
-			}
-			if change.HandOver != nil && p.r.Module.Installed == nil {
-				change.Advice = "to hand it over: " + p.commandFor("add --reuse-values", p.r, change.HandOver)
-			}
-			p.out.Note(p.r.Place(), change.Text, change.Advice)
-		}
-	}
-	return nil
-}
-
-func innerChanges(outside []candidate) (changes []provider.InnerChange) {
-	for _, each := range outside {
-		for _, found := range each.leaves {
-			if len(found.inner) > 0 {
-				changes = append(changes, provider.InnerChange{Instance: found.instance, Path: found.inner})
-			}
-		}
-	}
-	return changes
+	return err
 }
 
 func schemaOf(r *config.Resource) (*schema.Node, error) {
@@ -135,77 +140,105 @@ func schemaOf(r *config.Resource) (*schema.Node, error) {
 	return fitting[0].Node, nil
 }
 
-// sortLeaves separates the outside changes that may be proposed from the edits.
-func (p proposer) sortLeaves(node *schema.Node, hooks provider.PlanHooks) (outside, edits []candidate) {
-	var outsideLeaves, editLeaves []leaf
-	for _, each := range p.instances {
-		leaves := classify(each, node, p.r)
-		proposable := each.Action == planfile.Updated || replacedByDrift(each, leaves)
-		for _, found := range leaves {
-			if found.kind.isEdit() {
-				editLeaves = append(editLeaves, found)
-			} else if proposable {
-				outsideLeaves = append(outsideLeaves, found)
-			}
-		}
-		if len(leaves) == 0 && hooks.ExplainUpdate != nil {
-			if remark := hooks.ExplainUpdate(each); remark != nil {
-				p.out.Note(p.r.Place(), remark.Text, remark.Advice)
-				p.explained.Store(true)
-			}
-		}
-	}
-	return groupByPath(outsideLeaves), groupByPath(editLeaves)
+func (p *proposer) proposalOf(d *decision) Proposal {
+	return Proposal{p.block.module.Path, p.r.Type + "." + p.r.Name, d.left.Path}
 }
 
-// replacedByDrift reports whether outside changes alone force a replacement.
-func replacedByDrift(of *planfile.Instance, leaves []leaf) bool {
-	forcing := of.ReplacePaths.Array()
-	if len(forcing) == 0 || of.Reason != "" && of.Reason != "replace_because_cannot_update" {
-		return false
+// consult lets the caller overrule a decision.
+func (p *proposer) consult(d *decision) error {
+	if why, ok := p.Struck[p.proposalOf(d)]; ok && d.mayTake {
+		d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut, outcome.Remark{Text: why}, ""
+		return nil
 	}
-	for _, path := range forcing {
-		steps, byDrift := path.Array(), false
-		for _, each := range leaves {
-			if overlaps(each.path, steps) {
-				if byDrift = !each.kind.isEdit() && each.kind != savedKey; !byDrift {
-					return false
+	if p.Ask == nil || !d.mayTake {
+		return nil
+	}
+	left := &d.left
+	if d.take {
+		left = nil
+	}
+	take, err := p.Ask(d.taken, left)
+	if take && !d.take {
+		d.taken.Grounds = outcome.Chosen
+	} else if d.take && !take {
+		d.left.Reason = outcome.Declined
+	}
+	d.take = take
+	return err
+}
+
+// submit proposes the entries, module by module.
+func (m *Mapping) submit(blocks []*proposer, out *outcome.Outcome) {
+	byResource, resources := map[*config.Resource]*proposer{}, map[*module][]*config.Resource{}
+	for _, p := range blocks {
+		byResource[p.r], resources[p.block.module] = p, append(resources[p.block.module], p.r)
+	}
+	for _, in := range m.modules {
+		in.Each(resources[in], out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
+			return m.ensure(r, byResource[r].block, byResource[r].wants(), out)
+		})
+	}
+}
+
+func (p *proposer) wants() (wants []mend.Want) {
+	for _, d := range p.decisions {
+		if !d.take || d.taken.Setting != "" {
+			continue
+		}
+		d.change = outcome.Change{Place: p.r.EditPlace(), Action: outcome.Add, Entry: d.path.String()}
+		want := mend.Want{Want: rewrite.Want{Path: d.path, Comment: p.Comment}}
+		if slices.ContainsFunc(d.leaves, func(l leaf) bool { return l.differsFromSource }) {
+			want.Remarks = []outcome.Remark{{Text: "the source gives " + d.left.Path + " another value than the plan does",
+				Advice: "if you edited it after making the plan, plan again, since the entry would hide that edit"}}
+		}
+		if merged, frozen := frozenBy(p.r, d.path); frozen {
+			want.Remarks = append(want.Remarks, outcome.Remark{Text: "the entry " + merged.String() + " keeps your own edits to every key from arriving",
+				Advice: "take it out: " + p.commandFor("remove", p.r, p.block, merged)})
+		}
+		wants = append(wants, want)
+	}
+	return wants
+}
+
+// summarise counts a difference as taken only if its edit was accepted.
+func summarise(blocks []*proposer, out *outcome.Outcome) Result {
+	made := map[outcome.Change]bool{}
+	for _, change := range out.Changes {
+		made[change] = true
+	}
+	result := Result{Hides: map[Proposal][]Difference{}}
+	for _, p := range blocks {
+		for _, d := range p.decisions {
+			if !d.take || !made[d.change] {
+				if d.take {
+					d.left.Reason, d.left.Command = outcome.EntryRefused, ""
 				}
+				result.Remaining = append(result.Remaining, d.left)
+				continue
+			}
+			d.taken.EditedFile = d.change.File
+			result.Taken = append(result.Taken, d.taken)
+			for _, l := range d.leaves {
+				result.Hides[p.proposalOf(d)] = append(result.Hides[p.proposalOf(d)], l.difference(d.left.Path))
 			}
 		}
-		if !byDrift {
-			return false
-		}
 	}
-	return true
+	return result
 }
 
-func overlaps(path schema.Path, steps []gjson.Result) bool {
-	for i, step := range path[:min(len(path), len(steps))] {
-		if step.Kind == schema.IndexStep && strconv.Itoa(step.Index) != steps[i].String() || step.Kind != schema.IndexStep && step.Name != steps[i].String() {
-			return false
+// noteUnrefreshed keeps quiet where the plan's noise has a cause that needs no drift.
+func (m *Mapping) noteUnrefreshed(out *outcome.Outcome) {
+	isExplained := func(each *instance) bool {
+		return slices.ContainsFunc(each.leaves, func(l leaf) bool {
+			return l.replaces || l.movesBy.name != "" || l.told.reason == outcome.ToldByProvider
+		})
+	}
+	for _, plan := range m.plans {
+		if !plan.Refreshed && slices.ContainsFunc(plan.instances, exists) && !slices.ContainsFunc(plan.instances, isExplained) {
+			out.Note(outcome.Place{File: plan.Name}, "the plan records no outside change since the last apply, which is also how a plan made with -refresh=false looks",
+				"if it was, make it again without that flag: "+planfile.ShowCommand)
 		}
 	}
-	return true
-}
-
-// noteDriftUnder lists an outside change that an edit takes precedence over.
-func (p proposer) noteDriftUnder(edit candidate) {
-	if !edit.has(editedOnTop) && !edit.has(underUnknown) {
-		return
-	}
-	name, secret := p.nameOf(edit)
-	if edit.has(editedOnTop) {
-		p.out.Note(p.r.Place(), fmt.Sprintf("not ignored: %s changed both outside and in the configuration of %s, and the edit must apply",
-			name, addresses(edit.instances(editedOnTop))), "")
-		return
-	}
-	advice := ""
-	if _, _, err := provider.Resolve(p.r, edit.path.Pattern()); err == nil && !secret {
-		advice = "if you have made no edit there: " + p.commandFor("add", p.r, edit.path)
-	}
-	p.out.Note(p.r.Place(), fmt.Sprintf("not ignored: %s changed outside, but its planned value in %s is known only after apply, and may be an edit",
-		name, addresses(edit.instances(underUnknown))), advice)
 }
 
 // ensure proposes entries, unless the resource is in someone else's module.
@@ -219,5 +252,5 @@ func (m *Mapping) ensure(r *config.Resource, b block, wants []mend.Want, out *ou
 		return nil, outcome.Refuse(fmt.Sprintf("it needs %s, but lies in a module from a registry or git, which is not yours to edit", mend.JoinWants(wants)),
 			"pass --modules to write an override into the installed copy, or change the module at its source")
 	}
-	return mend.Ensure(r, m.modules[b.instances[0].Module].scope, wants, rewrite.Mode{}, out)
+	return mend.Ensure(r, b.instances[0].in.scope, wants, rewrite.Mode{}, out)
 }

@@ -28,20 +28,21 @@ func (m *Mapping) CoverSaved(settings []provider.Setting, out *outcome.Outcome) 
 		}
 		return m.coverSaved(r, b, applying, out)
 	})
+	m.noteCallers(out)
 	m.reportUnreached(out, holdsSavedKey(settings))
 	m.reportGaps(out, func(_ config.Declaration, b block) bool {
 		return slices.ContainsFunc(b.instances, holdsSavedKey(settings))
 	})
 }
 
-func holdsSavedKey(settings []provider.Setting) func(*planfile.Instance) bool {
-	return func(each *planfile.Instance) bool {
+func holdsSavedKey(settings []provider.Setting) func(*instance) bool {
+	return func(each *instance) bool {
 		return slices.ContainsFunc(settings, func(s provider.Setting) bool { return savedKeys(each, s) != nil })
 	}
 }
 
 // savedKeys returns the matching keys that are both in state and live, and not planned.
-func savedKeys(of *planfile.Instance, setting provider.Setting) (keys []string) {
+func savedKeys(of *instance, setting provider.Setting) (keys []string) {
 	of.State.At(setting.Map).Members(func(key string, member planfile.Values) {
 		if planfile.IsPresent(member.Saved) && planfile.IsPresent(member.Live) && !planfile.IsPresent(member.Planned) && setting.Matches(key) {
 			keys = append(keys, key)
@@ -52,13 +53,13 @@ func savedKeys(of *planfile.Instance, setting provider.Setting) (keys []string) 
 
 func (m *Mapping) coverSaved(r *config.Resource, b block, settings []provider.Setting, out *outcome.Outcome) (*edit.Proposal, error) {
 	var wants []mend.Want
-	affected := map[*planfile.Instance]bool{}
+	affected := map[*instance]bool{}
 	for _, setting := range settings {
-		holders := map[string][]*planfile.Instance{}
+		holders := map[string][]*instance{}
 		for _, each := range b.instances {
 			for _, key := range savedKeys(each, setting) {
-				if m.hasSecretKeys(r, each, setting.Map) {
-					return nil, outcome.Refuse(fmt.Sprintf("%s has a matching key in state, which may come from a sensitive value", each.Address),
+				if m.mayBeSecret(r, each, setting.Map, key) {
+					return nil, outcome.Refuse(fmt.Sprintf("%s has a matching key in state, which may come from a sensitive value", each.name),
 						"if you know it for an outsider's key, name it to tfignore add")
 				}
 				holders[key] = append(holders[key], each)
@@ -67,8 +68,10 @@ func (m *Mapping) coverSaved(r *config.Resource, b block, settings []provider.Se
 		setters := findSetters(r, b.instances, setting.Map)
 		for _, key := range slices.Sorted(maps.Keys(holders)) {
 			path := setting.Map.Key(key)
-			if setter := setters.describe(key); setter != "" {
-				out.Note(r.Place(), fmt.Sprintf("not ignored: %s is in state already, but %s", path, setter), "to accept it: "+m.commandFor("add", r, path))
+			if setter := setters.of(key); setter.Instances != nil {
+				verb := map[bool]string{false: "configures", true: "may configure"}[setter.Uncertain]
+				out.Note(r.Place(), fmt.Sprintf("not ignored: %s is in state already, but %s %s that key", path, setter.Instances[0], verb),
+					"to accept it: "+m.commandFor("add", r, b, path))
 				continue
 			}
 			resolution, _, err := provider.Resolve(r, path.Pattern())
@@ -84,17 +87,17 @@ func (m *Mapping) coverSaved(r *config.Resource, b block, settings []provider.Se
 	proposal, err := m.ensure(r, b, wants, out)
 	for _, each := range b.instances {
 		if affected[each] && (err != nil || proposal.Changes != nil) {
-			out.Note(r.Place(), each.Address+" has matching keys in state, which the provider's setting does not reach, so they need exact entries",
-				reimportAdvice(m.plan, each))
+			out.Note(r.Place(), each.name+" has matching keys in state, which the provider's setting does not reach, so they need exact entries",
+				reimportAdvice(each))
 		}
 	}
 	return proposal, err
 }
 
 // reimportAdvice has the shell read the ID, which is a value from state.
-func reimportAdvice(p *planfile.Plan, of *planfile.Instance) string {
+func reimportAdvice(of *instance) string {
 	return fmt.Sprintf(`the other cure is to import it again. Back up the state first:
 %[1]s state pull > backup.tfstate
 id=$(%[1]s state show -no-color %[2]s | sed -n 's/^    id  *= "\(.*\)"$/\1/p')
-test -n "$id" && %[1]s state rm %[2]s && %[1]s import %[2]s "$id"`, p.Command, outcome.ShellWord(of.Address))
+test -n "$id" && %[1]s state rm %[2]s && %[1]s import %[2]s "$id"`, of.plan.Command, outcome.ShellWord(of.Address))
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
@@ -74,15 +73,23 @@ type scenario struct {
 	options       drift.Options
 	// changes holds each action and its entry.
 	changes []string
-	// says holds a pattern for each message, in order.
+	// says holds a pattern for each message, in any order.
 	says []string
+	// left, if set, holds the cause and path of each remaining difference, in order. A ! marks a replacement.
+	left []string
 }
 
-type command func(*drift.Mapping, drift.Options, *outcome.Outcome) error
+type command func(*drift.Mapping, drift.Options, *outcome.Outcome) (drift.Result, error)
 
-func narrow(m *drift.Mapping, options drift.Options, out *outcome.Outcome) error {
+func narrow(m *drift.Mapping, options drift.Options, out *outcome.Outcome) (drift.Result, error) {
 	m.Narrow(options, out)
-	return nil
+	return drift.Result{}, nil
+}
+
+// ending is all that a command returns.
+type ending struct {
+	*outcome.Outcome
+	drift.Result
 }
 
 func runScenarios(t *testing.T, do command, scenarios []scenario) {
@@ -92,7 +99,7 @@ func runScenarios(t *testing.T, do command, scenarios []scenario) {
 			t.Chdir(t.TempDir())
 			writeFile(t, "main.tf", s.source)
 			writeFile(t, "child/main.tf", s.child)
-			out, err := run(do, s.options, []byte(writePlan(s.variables, s.objects...)))
+			out, err := run(do, s.options, planOf("", []byte(writePlan(s.variables, s.objects...))))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -101,7 +108,7 @@ func runScenarios(t *testing.T, do command, scenarios []scenario) {
 	}
 }
 
-func (s scenario) check(t *testing.T, out *outcome.Outcome) {
+func (s scenario) check(t *testing.T, out ending) {
 	t.Helper()
 	var changes []string
 	for _, change := range out.Changes {
@@ -110,33 +117,50 @@ func (s scenario) check(t *testing.T, out *outcome.Outcome) {
 	if !slices.Equal(changes, s.changes) || (len(out.Files) > 0) != (s.changes != nil) {
 		t.Errorf("the changes are %q in %d files, want %q", changes, len(out.Files), s.changes)
 	}
-	matches := slices.EqualFunc(out.Messages, s.says, func(m outcome.Message, pattern string) bool {
-		return regexp.MustCompile(pattern).MatchString(fmt.Sprintf("%s: %s; %s", m.Level, m.Text, m.Advice))
-	})
+	messages := slices.Concat(report.TriageNotes(out.Triage), out.Messages)
+	unsaid := slices.Clone(messages)
+	for _, pattern := range s.says {
+		if i := slices.IndexFunc(unsaid, func(m outcome.Message) bool {
+			return regexp.MustCompile(pattern).MatchString(fmt.Sprintf("%s: %s; %s", m.Level, m.Text, m.Advice))
+		}); i >= 0 {
+			unsaid = slices.Delete(unsaid, i, i+1)
+		}
+	}
 	// Every value that must stay secret starts with VALUE.
-	if text := report.Palette(false).Messages(out.Messages); !matches || strings.Contains(text, "VALUE") {
-		t.Errorf("the messages are\n%swant %q and no VALUE", text, s.says)
+	if len(unsaid) > 0 || len(messages) != len(s.says) || strings.Contains(report.TriageJSON(out.Outcome, out.Triage, false), "VALUE") {
+		t.Errorf("the messages are\n%swant %q and no VALUE", report.Palette(false).Messages(messages), s.says)
+	}
+	var left []string
+	for _, each := range out.Remaining {
+		left = append(left, strings.TrimSpace(string(each.Cause)+map[bool]string{true: "!"}[each.Replaces]+" "+each.Path))
+	}
+	if s.left != nil && !slices.Equal(left, s.left) {
+		t.Errorf("what is left is %q, want %q", left, s.left)
 	}
 }
 
-// run does a command's work in the current directory, short of printing and writing.
-func run(do command, options drift.Options, data []byte) (*outcome.Outcome, error) {
-	plan, err := planfile.Read("plan.json", data)
-	if err != nil {
-		return nil, err
-	}
+func planOf(root string, data []byte) drift.Source {
+	return drift.Source{Name: "plan.json", Root: root, Read: func() ([]byte, error) { return data, nil }}
+}
+
+func load(sources ...drift.Source) (*drift.Mapping, error) {
 	w, err := workspace.New(workspace.Options{Catalog: schema.NewCatalog("")})
 	if err != nil {
 		return nil, err
 	}
-	mapping, err := drift.Map(plan, w, []string{"."})
+	return drift.Load(w, nil, sources...)
+}
+
+// run does a command's work in the current directory, short of printing and writing.
+func run(do command, options drift.Options, sources ...drift.Source) (ending, error) {
+	mapping, err := load(sources...)
 	if err != nil {
-		return nil, err
+		return ending{}, err
 	}
 	out := &outcome.Outcome{}
-	err = do(mapping, options, out)
+	result, err := do(mapping, options, out)
 	mapping.Collect(out)
-	return out, err
+	return ending{out, result}, err
 }
 
 func writeFile(t testing.TB, name, text string) {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -23,6 +25,8 @@ type Plan struct {
 	Instances []*Instance
 	// LeftOut holds the instances in state that the plan passes over, as with -target.
 	LeftOut []*Instance
+	// Deleted holds the instances that the plan deletes, without their values.
+	Deleted []*Instance
 	Partial bool
 	// Refreshed is set if any object differs from its saved state. Nothing else
 	// tells a normal plan from one made with -refresh=false.
@@ -32,7 +36,7 @@ type Plan struct {
 	variables     gjson.Result
 }
 
-// Action is what a plan does to an instance that will exist afterwards.
+// Action is what a plan does to an instance.
 type Action int
 
 // The actions.
@@ -41,6 +45,7 @@ const (
 	Updated
 	Replaced
 	Created
+	Deleted
 )
 
 // identity tells instances apart in every part of a plan. Old versions spell
@@ -52,10 +57,12 @@ type identity struct {
 // Instance is one instance of a managed resource.
 type Instance struct {
 	identity
-	Address      string
-	Key          cty.Value
-	Action       Action
-	Reason       string
+	Address string
+	Key     cty.Value
+	Action  Action
+	reason  string
+	// Vanished is set if the instance is created because it was deleted outside.
+	Vanished     bool
 	ReplacePaths gjson.Result
 	State        Values
 	// These mirror the live and the planned value, with true where it is sensitive.
@@ -68,13 +75,25 @@ func (i *Instance) Exists() bool { return i.Action != Created }
 // IsChanged reports whether the plan updates or replaces the instance.
 func (i *Instance) IsChanged() bool { return i.Action == Updated || i.Action == Replaced }
 
+// IsReplacedByArgument is false for a taint, -replace and replace_triggered_by.
+func (i *Instance) IsReplacedByArgument() bool {
+	return i.reason == "" || i.reason == "replace_because_cannot_update"
+}
+
+// Destroys reports whether the plan keeps nothing, as with -destroy.
+func (p *Plan) Destroys() bool { return len(p.Instances) == 0 && len(p.Deleted) > 0 }
+
 // MayBeReverted needs no schema, so it may also hold for an edit to an object
 // whose revision has moved on.
 func (i *Instance) MayBeReverted() bool { return i.IsChanged() && !Same(i.State.Saved, i.State.Live) }
 
 // Read reads the output of "terraform show -json" for a saved plan.
 func Read(name string, data []byte) (*Plan, error) {
-	data = source.TrimBOM(data)
+	// PowerShell's > writes UTF-16 with a byte order mark.
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, source.FileError(name, err)
+	}
 	if cause := notJSON(data); cause != "" {
 		return nil, &source.Error{File: name, Text: cause}
 	}
@@ -91,7 +110,7 @@ func Read(name string, data []byte) (*Plan, error) {
 		plan.Refreshed = plan.Refreshed || before.Raw != drifted.Get("change.after").Raw
 	}
 	for _, change := range top["resource_changes"].Array() {
-		if fields := change.Map(); fields["mode"].String() != "data" && !fields["deposed"].Exists() {
+		if fields := change.Map(); isManaged(fields) && !fields["deposed"].Exists() {
 			found := newInstance(fields["module_address"].String(), fields)
 			if !strings.HasPrefix(found.Address, strings.TrimPrefix(found.Module+"."+found.Type+"."+found.Name, ".")) || found.Name == "" {
 				return nil, &source.Error{File: name, Text: "a resource's module_address, type or name is missing, or does not match its address; make the plan again with: " + ShowCommand}
@@ -107,13 +126,20 @@ func Read(name string, data []byte) (*Plan, error) {
 	return plan, nil
 }
 
+// isManaged is false for data sources and ephemeral resources.
+func isManaged(fields map[string]gjson.Result) bool {
+	return !fields["mode"].Exists() || fields["mode"].String() == "managed"
+}
+
+// newInstance copies the names, so that they do not hold on to the plan's text.
 func newInstance(module string, fields map[string]gjson.Result) *Instance {
 	index := fields["index"]
-	found := &Instance{Address: fields["address"].String(),
-		identity: identity{module, fields["type"].String(), fields["name"].String(), index.Raw}}
+	text := func(name string) string { return strings.Clone(fields[name].String()) }
+	found := &Instance{Address: text("address"), reason: text("action_reason"),
+		identity: identity{strings.Clone(module), text("type"), text("name"), strings.Clone(index.Raw)}}
 	switch index.Type {
 	case gjson.String:
-		found.Key = cty.StringVal(index.String())
+		found.Key = cty.StringVal(text("index"))
 	case gjson.Number:
 		found.Key = cty.NumberIntVal(index.Int())
 	}
@@ -124,9 +150,12 @@ func (p *Plan) addChange(found *Instance, fields map[string]gjson.Result, saved 
 	change := fields["change"].Map()
 	switch first := change["actions"].Get("0").String(); {
 	case !change["after"].IsObject():
-		return // deleted or forgotten
+		if first == "delete" { // and not forgotten, which leaves the object alone
+			found.Action, p.Deleted = Deleted, append(p.Deleted, found)
+		}
+		return
 	case !change["before"].IsObject():
-		found.Action = Created
+		found.Action, found.Vanished = Created, saved.IsObject()
 	case first == "no-op":
 		found.Action = Unchanged
 	case first == "update":
@@ -139,7 +168,7 @@ func (p *Plan) addChange(found *Instance, fields map[string]gjson.Result, saved 
 	}
 	found.State = Values{saved, change["before"], change["after"], change["after_unknown"]}
 	found.LiveMarks, found.PlannedMarks = change["before_sensitive"], change["after_sensitive"]
-	found.Reason, found.ReplacePaths = fields["action_reason"].String(), change["replace_paths"]
+	found.ReplacePaths = change["replace_paths"]
 	if strings.HasPrefix(fields["provider_name"].String(), "registry.opentofu.org/") {
 		p.Command = "tofu"
 	}
@@ -153,7 +182,7 @@ func (p *Plan) findLeftOut(module gjson.Result, planned map[identity]bool, depth
 	parts := module.Map()
 	for _, resource := range parts["resources"].Array() {
 		fields := resource.Map()
-		if found := newInstance(parts["address"].String(), fields); !planned[found.identity] && fields["mode"].String() != "data" && !fields["deposed_key"].Exists() {
+		if found := newInstance(parts["address"].String(), fields); !planned[found.identity] && isManaged(fields) && !fields["deposed_key"].Exists() {
 			p.LeftOut = append(p.LeftOut, found)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,8 +30,12 @@ func notJSON(data []byte) string {
 		return "this is a binary plan; turn it into JSON with: terraform show -json FILE > plan.json"
 	case bytes.Contains(firstLine, []byte(`"@level"`)):
 		return logStream
+	case bytes.IndexByte(firstLine, 0) >= 0:
+		return "this looks like UTF-16 without a byte order mark; save it as UTF-8"
+	case amidLogLines(text):
+		return "there are log lines around the plan's JSON; " + wrapperAdvice(text)
 	case text[0] != '{':
-		return "this is not JSON, and may be a plan's text or a wrapper's output; make the JSON with: " + ShowCommand
+		return "this is not JSON, and may be a plan's text; make the JSON with: " + ShowCommand
 	case !errors.As(err, &syntaxErr) || int(syntaxErr.Offset) >= len(data):
 		return "the JSON is cut short; save it again with: terraform show -json plan.out > plan.json"
 	case strings.Contains(err.Error(), "max depth"):
@@ -38,6 +43,31 @@ func notJSON(data []byte) string {
 	}
 	// The decoder's own message would quote the plan.
 	return fmt.Sprintf("the JSON is broken at byte %d; save it again with: terraform show -json plan.out > plan.json", syntaxErr.Offset)
+}
+
+// amidLogLines reports whether other text stands before or after a plan's line.
+func amidLogLines(text []byte) bool {
+	start := bytes.Index(text, []byte(`{"format_version"`))
+	if start < 0 {
+		return false
+	}
+	line, _, _ := bytes.Cut(text[start:], []byte("\n"))
+	return len(line) < len(text) && json.Valid(line)
+}
+
+// Terragrunt starts each line of its log with the time and a level.
+var terragruntLog = regexp.MustCompile(`(?m)^(\x1b\[[0-9;]*m)*(\d\d:\d\d:\d\d\.\d{3}|time=\S+ level=)`)
+
+func wrapperAdvice(text []byte) string {
+	const actions = "the wrapper of the setup-terraform or setup-opentofu action adds them, so set terraform_wrapper: false or tofu_wrapper: false on that step"
+	const terragrunt = "Terragrunt adds them, so run: terragrunt run --log-disable -- show -json plan.out > plan.json"
+	switch {
+	case bytes.HasPrefix(text, []byte("[command]")), bytes.Contains(text, []byte("\n::debug::")), bytes.Contains(text, []byte("\n::set-output")):
+		return actions
+	case terragruntLog.Match(text):
+		return terragrunt
+	}
+	return "save only the stdout of terraform show -json, and turn off any wrapper: terraform_wrapper: false in setup-terraform, --log-disable in Terragrunt"
 }
 
 const logStream = "this is the log that plan -json prints, which has no values; make the plan's JSON with: " + ShowCommand

@@ -14,6 +14,8 @@ import (
 
 // HiddenChange is an outside change that a plan does not list.
 type HiddenChange struct {
+	// Path is how the change is listed.
+	Path string
 	outcome.Remark
 	// HandOver, if set, is the entry that add --reuse-values takes to keep it.
 	HandOver schema.Path
@@ -35,11 +37,12 @@ func outsideValues(of *planfile.Instance) (changes []HiddenChange) {
 	}
 	names, others := namesInSet(of, differingValues("", planfile.Values{Saved: releaseValues(of.State.Saved), Live: releaseValues(of.State.Live)}, 0))
 	for _, name := range names {
-		changes = append(changes, HiddenChange{outcome.Remark{Text: "the Helm value " + source.Quote(name) + fate,
-			Advice: "in the module's source, take it out of set and add reuse_values = true"}, schema.Path{}.Attr("set").Key(name)})
+		entry := schema.Path{}.Attr("set").Key(name)
+		changes = append(changes, HiddenChange{entry.String(), outcome.Remark{Text: "the Helm value " + source.Quote(name) + fate,
+			Advice: "in the module's source, take it out of set and add reuse_values = true"}, entry})
 	}
 	if others && !of.State.Planned.Get(reuseValues).Bool() {
-		changes = append(changes, HiddenChange{Remark: outcome.Remark{Text: "a Helm value" + fate,
+		changes = append(changes, HiddenChange{Path: "values", Remark: outcome.Remark{Text: "a Helm value" + fate,
 			Advice: "to keep it, add reuse_values = true and leave the value out of the configuration; tfignore add --reuse-values does that for one in set"}})
 	}
 	return changes

@@ -17,8 +17,11 @@ type PlanHooks struct {
 	HiddenDrift func(of *planfile.Instance) []HiddenChange
 	// ExplainUpdate explains an update in which no argument changes.
 	ExplainUpdate func(of *planfile.Instance) *outcome.Remark
-	// ExplainDrift says what keeps outside changes, where no entry does.
-	ExplainDrift func(r *config.Resource, changes []InnerChange) *outcome.Remark
+	// ExplainDrift says what keeps outside changes, where no entry does. It takes
+	// the changed paths inside a value that has no fixed type.
+	ExplainDrift func(r *config.Resource, inner []schema.Path) *outcome.Remark
+	// NeedsNoSchema is set if HiddenDrift finds every outside change.
+	NeedsNoSchema bool
 	// KeyedSet is set for a type that writes a map as blocks.
 	KeyedSet KeyedSet
 }
@@ -26,31 +29,30 @@ type PlanHooks struct {
 // The plan hooks of each provider go by resource type.
 var (
 	helmPlans       = map[string]PlanHooks{"helm_release": {HiddenDrift: outsideValues, ExplainUpdate: explainMetadata}}
-	kubectlPlans    = map[string]PlanHooks{}
 	kubernetesPlans = map[string]PlanHooks{"kubernetes_manifest": {ExplainDrift: explainManifestDrift}}
 )
 
 // PlanHooksOf returns the plan hooks of a resource's type.
 func PlanHooksOf(r *config.Resource) PlanHooks { return table[nameOf(r)].plans[r.Type] }
 
-// InnerChange is an outside change inside a value that has no fixed type.
-type InnerChange struct {
-	Instance *planfile.Instance
-	Path     schema.Path
-}
-
-func explainManifestDrift(r *config.Resource, changes []InnerChange) *outcome.Remark {
-	paths := make([]schema.Path, len(changes))
-	for i, change := range changes {
-		// The keys inside a sensitive part are as secret as its values.
-		paths[i] = slices.Concat(schema.Path{}.Attr("manifest"), change.Path)
-		for _, marks := range []gjson.Result{change.Instance.PlannedMarks, change.Instance.LiveMarks} {
-			for _, holder := range []string{"manifest", "object"} {
-				if steps, marked := planfile.MarkedAt(marks.Get(holder), paths[i][1:]); marked {
-					paths[i] = paths[i][:1+steps]
-				}
+// WithoutSecrets cuts a path inside a value that has no fixed type where it enters
+// a sensitive part, whose keys are as secret as its values. A provider may copy
+// one such argument to another without its marks, so all of them count.
+func WithoutSecrets(of *planfile.Instance, inner schema.Path) schema.Path {
+	for _, marks := range []gjson.Result{of.PlannedMarks, of.LiveMarks} {
+		for _, holder := range []string{"manifest", "object"} {
+			if steps, marked := planfile.MarkedAt(marks.Get(holder), inner); marked {
+				inner = inner[:steps]
 			}
 		}
+	}
+	return inner
+}
+
+func explainManifestDrift(r *config.Resource, inner []schema.Path) *outcome.Remark {
+	paths := make([]schema.Path, len(inner))
+	for i, path := range inner {
+		paths[i] = slices.Concat(schema.Path{}.Attr("manifest"), path)
 	}
 	return &outcome.Remark{Text: "it changed outside Terraform, but no entry works: " + manifestReason, Advice: computedFieldsAdvice(r, paths...)}
 }

@@ -1,0 +1,82 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+)
+
+// callers is what is known of the roots that reach a module and have no plan.
+type callers struct {
+	roots []string
+	// unsearched is set if even the plans' own calls lie outside what was searched.
+	unsearched bool
+}
+
+func (m *Mapping) findUnplanned(of *workspace.Module) (found callers) {
+	if of.Installed != nil {
+		return found // each root has its own copy
+	}
+	for _, root := range of.Roots() {
+		isOf := func(p *rootPlan) bool { return p.rootPath == root }
+		switch {
+		case slices.ContainsFunc(m.plans, func(p *rootPlan) bool { return isOf(p) && !p.Destroys() }):
+		case m.byPath[root] != nil && !slices.ContainsFunc(m.plans, isOf):
+			found.unsearched = true // a plan calls this one, so it is no root
+		default:
+			found.roots = append(found.roots, of.Project.Display(root))
+		}
+	}
+	return found
+}
+
+func (c callers) String() string { return source.FirstFew(c.roots, 8) }
+
+func (c callers) planAdvice() string {
+	return "pass --plan ROOT=FILE for each root, such as " + outcome.ShellPath(c.roots[0])
+}
+
+// noteCallers names, for each module that is edited, who else gets the edit.
+func (m *Mapping) noteCallers(out *outcome.Outcome) {
+	edited := map[string]bool{}
+	for _, change := range out.Changes {
+		edited[change.File] = true
+	}
+	for _, in := range m.modules {
+		if !slices.ContainsFunc(in.Files, func(f *config.File) bool { return edited[f.Name] }) {
+			continue
+		}
+		at, others := outcome.Place{File: in.Dir}, in.unplanned()
+		if others.roots != nil {
+			out.Note(at, fmt.Sprintf("the edit to this module also applies to %s, for which no plan was given", others), others.planAdvice())
+		}
+		if others.unsearched {
+			out.Note(at, "this module's other callers are not known, since it lies outside the current directory and in no git repository",
+				"run tfignore from a directory that holds all of them")
+		}
+	}
+}
+
+// checkAgreement rejects a plan that cannot be true beside an earlier one.
+func (m *Mapping) checkAgreement(added *rootPlan) error {
+	if added.state, added.result, added.hasState = added.Digests(); !added.hasState {
+		return nil
+	}
+	for _, other := range m.plans {
+		sameRoot, sameResult := other.rootPath == added.rootPath, other.result == added.result
+		switch {
+		case other == added || other.state != added.state:
+		case sameRoot && !sameResult:
+			return &source.Error{File: added.Name, Text: fmt.Sprintf(
+				"it contradicts %s: both plan the same state of %s, with different results; give only the newer one", other.Name, added.root)}
+		case !sameRoot && sameResult:
+			return &source.Error{File: added.Name, Text: fmt.Sprintf(
+				"it is given for %s, but is the same plan as %s for %s; give each root its own plan", added.root, other.Name, other.root)}
+		}
+	}
+	return nil
+}

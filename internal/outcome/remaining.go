@@ -1,0 +1,141 @@
+package outcome
+
+import (
+	"slices"
+
+	"github.com/tfignore/tfignore/schema"
+)
+
+// Triage sorts every difference in some plans into taken and remaining.
+type Triage struct {
+	Taken []Taken
+	// Remaining holds the replacements first.
+	Remaining []Remaining
+}
+
+// HasDrift reports whether an outside change remains.
+func (t Triage) HasDrift() bool {
+	return slices.ContainsFunc(t.Remaining, func(r Remaining) bool { return r.Cause == Outside })
+}
+
+// Cause is where a difference comes from.
+type Cause string
+
+// The causes.
+const (
+	Outside       Cause = "outside"
+	Unstable      Cause = "unstable"
+	Configuration Cause = "configuration"
+	Unclear       Cause = "unclear"
+)
+
+// Causes lists them in the order in which they are shown.
+var Causes = []Cause{Outside, Unstable, Unclear, Configuration}
+
+// Remaining is a difference that stays in a plan, over the instances of one block.
+type Remaining struct {
+	Place
+	// Path is "" for a whole resource. A key that may be a secret is masked.
+	Path     string `json:"path"`
+	Cause    Cause  `json:"cause"`
+	Replaces bool   `json:"replaces"`
+	// Command ends the difference, if an entry or a setting can.
+	Command   string   `json:"command,omitempty"`
+	Preset    string   `json:"preset,omitempty"`
+	Instances []string `json:"instances"`
+
+	Reason Reason `json:"-"`
+	// Whole is set if the path is broader than the change.
+	Whole Whole `json:"-"`
+	// Other is what stands in the way or is to blame, as each reason says.
+	Other Other `json:"-"`
+	// Detail holds another package's words, for the reasons that say so.
+	Detail Remark `json:"-"`
+	// Inner holds the changed fields of a value that has no fixed type.
+	Inner []schema.Path `json:"-"`
+}
+
+// Other is a second party to a difference.
+type Other struct {
+	Name      string
+	Instances []string
+	// Uncertain is set if the plan cannot tell whether it is involved.
+	Uncertain bool
+}
+
+// Reason is why a difference was not taken.
+type Reason int
+
+// The reasons.
+const (
+	CouldHideIntrusion Reason = iota
+	UnwrittenBlock            // an outsider added a block that the source never writes
+	KeyInState                // an outsider's old key, or a deleted line
+	KeyOfSibling              // Other names where it is an outsider's, and its instance configures it
+	NoExactEntry              // Whole says why
+	OnlyOnProvider            // no entry reaches the key, but a provider's setting does
+	SecretKey
+	DefaultDeleted // Other names the provider's block
+	HidesEdit      // Other is the edit
+	NoEntry        // Detail says why the path cannot be written
+	EditedOnTop
+	MayBeEditedToo // changed outside, and saved and planned values cannot be compared
+	UnderUnknown   // changed outside, and the planned value is unknown
+	InReplacement
+	UndoneByRival // Other holds the user's resources that make the change
+	MovesByItself // Other names the function or data source
+	Edited
+	KnownAfterApply
+	AlreadyIgnored
+	EntryRefused // a refusal among the messages says why
+	Declined
+	StruckOut // Detail says why
+	NoSchema
+	ToldByProvider // Detail says all of it
+	Created
+	Vanished
+	Deleted
+	Replaced // for a reason that lies in no argument
+	Unexplained
+)
+
+// Whole is why no entry reaches inside a value.
+type Whole int
+
+// The kinds of value that are only ignored whole.
+const (
+	NotWhole Whole = iota
+	WholeSet
+	WholeJSON
+	WholeList
+	WholeDynamic
+)
+
+// Taken is a difference that an edit hides.
+type Taken struct {
+	Place
+	Path    string
+	Grounds Grounds
+	Preset  string
+	// Sibling is an instance that configures the key.
+	Sibling Other
+	// Instances show the difference, and Spared counts the others that the entry covers.
+	Instances []string
+	Spared    int
+	// Setting is set if the edit is to a provider's block.
+	Setting string
+	// EditedFile is the file that holds the edit.
+	EditedFile string
+}
+
+// Grounds is why a difference was taken.
+type Grounds int
+
+// The grounds.
+const (
+	AddedOutside Grounds = iota
+	ChangedOutside
+	MachineKeyInState
+	AnyKeyInState
+	Chosen // at the prompt
+)

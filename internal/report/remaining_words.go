@@ -1,0 +1,145 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+const (
+	inState  = "is in state and not in the configuration"
+	anyValue = " (--any-value takes all such changes)"
+)
+
+// sentences holds the reasons whose words need nothing but the path before them.
+var sentences = map[outcome.Reason]string{
+	outcome.CouldHideIntrusion: "changed outside, and ignoring that could hide an intrusion" + anyValue,
+	outcome.UnwrittenBlock:     "was added outside, and the configuration never writes it" + anyValue,
+	outcome.KeyInState:         inState + ", so an outsider added it earlier or you deleted its line (--deleted-keys takes all such keys)",
+	outcome.OnlyOnProvider:     "is a tag that the configuration does not set, and only the provider's setting reaches one tag in a set",
+	outcome.SecretKey:          "differs from the configuration, and its key is not shown because it may come from a sensitive value",
+	outcome.InReplacement:      "changed outside, and the resource is replaced for another reason",
+	outcome.Edited:             "differs between the configuration and the state",
+	outcome.KnownAfterApply:    "is known only after apply",
+	outcome.AlreadyIgnored:     "is already ignored, so the plan may be older than that entry",
+	outcome.EntryRefused:       "changed outside, and its entry was refused",
+	outcome.Declined:           "was left at your request",
+	outcome.NoSchema:           "changed outside, and there is no schema or source to judge an entry by",
+	outcome.Created:            "will be created",
+	outcome.Vanished:           "was deleted outside, and will be created again",
+	outcome.Deleted:            "will be deleted",
+	outcome.Replaced:           "is tainted, named by -replace, or triggered by another resource",
+	outcome.Unexplained:        "will be updated, although no argument differs",
+}
+
+var wholes = map[outcome.Whole]string{
+	outcome.WholeSet:     "it is a set, and no entry can reach inside one",
+	outcome.WholeJSON:    "it is JSON text, and no entry can reach inside a string",
+	outcome.WholeList:    "an element was added, removed, replaced or moved, and an entry cannot name one that the configuration lacks",
+	outcome.WholeDynamic: "it has no fixed type, so the schema cannot spell a path inside it",
+}
+
+func few(names []string) string { return source.FirstFew(names, 3) }
+
+func configures(sibling outcome.Other) string {
+	if sibling.Uncertain {
+		return few(sibling.Instances) + " may configure that key"
+	}
+	return few(sibling.Instances) + " configures that key"
+}
+
+func whyLeft(r outcome.Remaining) string {
+	smallest := fmt.Sprintf("no exact entry works: %s. The smallest that does is %s, which also hides your own edits to all of it", wholes[r.Whole], r.Path)
+	switch r.Reason {
+	case outcome.KeyOfSibling:
+		return fmt.Sprintf("is an outsider's key in %s, but %s, and the entry would hide its edits", r.Other.Name, configures(r.Other)) + anyValue
+	case outcome.NoExactEntry:
+		return "changed outside, and " + smallest
+	case outcome.MayBeEditedToo:
+		return "changed outside, the plan cannot tell whether you edited it too, and " + smallest
+	case outcome.DefaultDeleted:
+		return "is one of the provider's " + r.Other.Name + " and was deleted outside, and no entry keeps it deleted"
+	case outcome.HidesEdit:
+		return fmt.Sprintf("changed outside, but an entry would also hide the edit to %s in %s", r.Other.Name, few(r.Other.Instances))
+	case outcome.NoEntry:
+		return "changed outside, but " + r.Detail.Text
+	case outcome.EditedOnTop:
+		return fmt.Sprintf("changed both outside and in the configuration of %s, and the edit must apply", few(r.Instances))
+	case outcome.UnderUnknown:
+		return fmt.Sprintf("changed outside, but its planned value in %s is known only after apply, and may be an edit", few(r.Instances))
+	case outcome.UndoneByRival:
+		return "is also set by " + few(r.Other.Instances) + ", so two of your own resources undo each other"
+	case outcome.MovesByItself:
+		return "comes from " + r.Other.Name + ", which moves by itself"
+	case outcome.StruckOut:
+		return "was not taken: " + r.Detail.Text
+	}
+	return sentences[r.Reason]
+}
+
+// describeLeft words a remaining difference, and says what to do about it.
+func describeLeft(r outcome.Remaining) outcome.Remark {
+	text := strings.TrimSpace(r.Path + " " + whyLeft(r))
+	if r.Reason == outcome.ToldByProvider {
+		text = r.Detail.Text
+	}
+	if r.Preset != "" {
+		text += " (see preset " + r.Preset + ")"
+	}
+	return outcome.Remark{Text: text, Advice: adviceFor(r)}
+}
+
+func adviceFor(r outcome.Remaining) string {
+	switch {
+	case r.Reason == outcome.SecretKey:
+		return "if you know it for an outsider's key, name it to tfignore add"
+	case r.Reason == outcome.DefaultDeleted:
+		return "take it out of " + r.Other.Name + ", or let the apply put it back"
+	case r.Command == "" && r.Reason == outcome.UndoneByRival:
+		return "write all of them inline, or all as resources of their own"
+	case r.Command == "" && r.Reason == outcome.OnlyOnProvider:
+		return "write a block for the provider in the root module, then pass --on-provider"
+	case r.Command == "":
+		return r.Detail.Advice
+	}
+	switch r.Reason {
+	case outcome.ToldByProvider:
+		return "to hand it over: " + r.Command
+	case outcome.UndoneByRival:
+		return "to leave it to that resource: " + r.Command
+	case outcome.UnderUnknown, outcome.MayBeEditedToo, outcome.MovesByItself:
+		return "if you have made no edit there: " + r.Command
+	case outcome.Edited, outcome.KnownAfterApply:
+		if !r.Replaces {
+			return "" // an edit is meant to apply
+		}
+		return "to keep the object as it is, and never apply this argument: " + r.Command
+	}
+	return "to accept it: " + r.Command
+}
+
+func describeTaken(t outcome.Taken) string {
+	text := t.Path + " " + map[outcome.Grounds]string{
+		outcome.AddedOutside:      "was added outside",
+		outcome.ChangedOutside:    "changed outside",
+		outcome.MachineKeyInState: inState + ", and people do not write it",
+		outcome.AnyKeyInState:     inState,
+		outcome.Chosen:            "is ignored at your request",
+	}[t.Grounds]
+	if t.Sibling.Instances != nil {
+		text += ", although " + configures(t.Sibling)
+	}
+	if t.Preset != "" {
+		text += " (preset " + t.Preset + ")"
+	}
+	switch {
+	case t.Setting != "":
+		text += ", and goes into the provider's " + t.Setting
+	case t.Spared > 0:
+		text += fmt.Sprintf(", in %s; the entry also covers the %d of this block's %d instances that did not change there",
+			few(t.Instances), t.Spared, t.Spared+len(t.Instances))
+	}
+	return text
+}
