@@ -74,6 +74,7 @@ type rendered struct {
 	Inputs      map[string]json.RawMessage `json:"inputs"`
 	Generate    map[string]struct {
 		Path, Contents string
+		IfExists       string `json:"if_exists"`
 		Disable        bool
 	} `json:"generate"`
 	Terraform struct {

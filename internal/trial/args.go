@@ -1,0 +1,97 @@
+package trial
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+)
+
+// Only these plan arguments are let through, so one that a later CLI adds is refused until it has been judged.
+var (
+	withValue = []string{"var", "var-file", "parallelism", "lock-timeout", "state", "deprecation"}
+	switches  = []string{"compact-warnings", "consolidate-warnings", "consolidate-errors", "no-color", "concise"}
+	// A trial does these anyway, and CI systems often set them for every command.
+	harmless = []string{"input=false", "lock=false", "refresh=true", "refresh"}
+)
+
+var objections = []struct {
+	flags []string
+	why   string
+}{
+	{[]string{"out", "generate-config-out", "state-out", "backup", "json-into"}, "would write a file"},
+	{[]string{"refresh"}, "would hide what changed outside"},
+	{[]string{"refresh-only", "destroy", "replace", "invoke"}, "would not show what an ordinary apply does"},
+	{[]string{"target", "target-file", "exclude", "exclude-file"}, "would leave resources out of the evidence"},
+	{[]string{"lock"}, "would lock the state"},
+	{[]string{"input"}, "would prompt"},
+	{[]string{"json", "detailed-exitcode", "show-sensitive"}, "would change the output that tfignore reads"},
+}
+
+var flagName = regexp.MustCompile(`^--?([a-z][a-z-]*)(=|$)`)
+
+// CheckArgs refuses plan arguments that would write, or make the evidence
+// false. Open does the same for those in the environment and in a unit.
+func CheckArgs(args []string) error { return checkArgs(args, "after --") }
+
+// checkArgs names only the flag, since the rest of an argument may be a value.
+func checkArgs(args []string, where string) error {
+	for i := 0; i < len(args); i++ {
+		match := flagName.FindStringSubmatch(args[i])
+		if match == nil {
+			return outcome.Refuse(fmt.Sprintf("plan argument %d %s is not a flag", i+1, where), "leave it out")
+		}
+		name, why := match[1], "is not known to be safe in a trial"
+		switch {
+		case slices.Contains(withValue, name) && match[2] == "":
+			if i++; i < len(args) {
+				continue
+			}
+			why = "has no value"
+		case slices.Contains(withValue, name), slices.Contains(switches, name),
+			slices.Contains(harmless, strings.TrimLeft(args[i], "-")):
+			continue
+		}
+		for _, objection := range objections {
+			if slices.Contains(objection.flags, name) {
+				why = objection.why
+			}
+		}
+		return outcome.Refuse(fmt.Sprintf("the plan argument -%s %s %s", name, where, why), "leave it out for this run")
+	}
+	return nil
+}
+
+const quoted = `'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)`
+
+var (
+	shellWord = regexp.MustCompile(`(?s)(?:` + quoted + `|[^\s'"\\])+`)
+	quoting   = regexp.MustCompile(`(?s)` + quoted)
+	escape    = regexp.MustCompile(`(?s)\\(.)`)
+)
+
+// environmentArgs returns the arguments that the CLI would take from its
+// environment, in its order. A trial passes them itself, so what runs is what was checked.
+func environmentArgs(env environment) ([]string, error) {
+	var all []string
+	for _, name := range []string{"TF_CLI_ARGS_plan", "TF_CLI_ARGS"} {
+		text := env.get(name)
+		if strings.TrimSpace(shellWord.ReplaceAllString(text, "")) != "" {
+			return nil, outcome.Refuse(name+" has a quote that is not closed", "correct it")
+		}
+		words := shellWord.FindAllString(text, -1)
+		for i, word := range words {
+			words[i] = quoting.ReplaceAllStringFunc(word, func(part string) string {
+				match := quoting.FindStringSubmatch(part)
+				return match[1] + escape.ReplaceAllString(match[2], "$1") + match[3]
+			})
+		}
+		if err := checkArgs(words, "in "+name); err != nil {
+			return nil, err
+		}
+		all = append(all, words...)
+	}
+	return all, nil
+}
