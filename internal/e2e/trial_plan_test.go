@@ -244,3 +244,22 @@ resource "aws_sqs_queue" "a" {}
 		t.Errorf("got %v, want missing credentials", err)
 	}
 }
+
+func TestTrialNeverTakesMockOutputsForAStateAtARelativePath(t *testing.T) {
+	const backend = "terraform {\n  backend \"local\" { path = \"../../../state.tfstate\" }\n}\n"
+	dir := trialTree(t, unitWithDependencies+"-- live/base/backend.tf --\n"+backend+data("a", "old")+`
+-- live/middle/terragrunt.hcl --
+dependency "base" {
+  config_path  = "../base"
+  mock_outputs = { o = "mock" }
+}
+inputs = { v = dependency.base.outputs.o }
+`)
+	applyUnits(t, dir, "live/base", "live/middle")
+	staysUntouched(t, dir)
+	wantChanges(t, openRoot(t, filepath.Join(dir, "live/base"), ""), nil, "")
+	_, err := trial.Open(t.Context(), filepath.Join(dir, "live/middle"), "")
+	if err == nil || !strings.Contains(err.Error(), "relative path") {
+		t.Errorf("got %v, want a refusal", err)
+	}
+}

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"bytes"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -26,6 +28,9 @@ func (r *Root) openUnit(binary string) (err error) {
 	if r.unit, err = prepareUnit(r.life, r.shown, binary, r.private); err != nil {
 		return err
 	}
+	if err := r.checkDependencyStates(); err != nil {
+		return err
+	}
 	r.cli, r.args = r.unit.cli, r.unit.planArgs
 	if r.unit.hooked {
 		if err := r.addExtraArguments(); err != nil {
@@ -37,6 +42,38 @@ func (r *Root) openUnit(binary string) (err error) {
 	}
 	r.dir, _ = rebase(r.cli.dir, r.unit.working, r.unit.cached)
 	return r.standIn.graft(r.unit.cached, r.unit.working)
+}
+
+// checkDependencyStates refuses a dependency whose local state lies at a relative path that
+// leaves its cache. The private cache lacks that state, so Terragrunt would take mock outputs.
+func (r *Root) checkDependencyStates() error {
+	downloads := r.unit.downloads()
+	return filepath.WalkDir(downloads, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if path == filepath.Join(downloads, cacheKey(r.unit.dir)) {
+			return fs.SkipDir
+		}
+		if entry.Name() != "terraform.tfstate" {
+			return nil
+		}
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		// A state has no backend. Init's record, which has the same name, lies in the data directory.
+		state := gjson.GetBytes(text, "backend.config.path").Str
+		if gjson.GetBytes(text, "backend.type").Str != "local" || filepath.IsAbs(state) {
+			return nil
+		}
+		inCache, _ := rebase(filepath.Dir(filepath.Dir(path)), downloads, "")
+		if _, inUnit, _ := strings.Cut(inCache, string(filepath.Separator)); !filepath.IsLocal(filepath.Join(inUnit, state)) {
+			return outcome.Refuse("a dependency of "+r.shown+" has its local state at a relative path outside Terragrunt's cache",
+				"give that backend an absolute path, as with get_terragrunt_dir()")
+		}
+		return nil
+	})
 }
 
 // addExtraArguments does for a unit with hooks what Terragrunt does for any other.
