@@ -97,6 +97,9 @@ func (run *invocation) dispatch(args []string) (int, error) {
 		return exitDone, nil
 	}
 	run.args = flags.Args()
+	if dash := flags.ArgsLenAtDash(); dash >= 0 && run.takesPlanArgs() {
+		run.args, run.planArgs = run.args[:dash], run.args[dash:]
+	}
 	if err := run.validate(); err != nil {
 		return 0, usageError{err}
 	}

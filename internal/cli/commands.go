@@ -34,23 +34,23 @@ tfignore add '**.container["sidecar"].image' -r kubernetes_deployment_v1.web
 tfignore add --preset hpa --preset kubectl-restart envs/prod
 tfignore add --on-provider 'metadata.annotations["autopilot.gke.io/*"]'
 tfignore add --reuse-values 'set["image.tag"]'`,
-		flags: writeFlags + entryFlags + selectFlags + "narrow from-parent comment unverified on-provider plan reuse-values modules schema format",
+		flags: writeFlags + verifyFlags + entryFlags + selectFlags + "narrow from-parent comment unverified on-provider plan reuse-values modules schema format",
 		run:   (*invocation).add,
 	}, {
 		name: "narrow", arguments: "ENTRY [TARGET...]", summary: "replace a broader entry by this one",
 		about: entryHelp + "\nWith --plan and no ENTRY, each map that is ignored whole is narrowed to the live keys\nthat the configuration does not set.",
 		examples: `tfignore narrow -e 'tags["CreatedOn"]' -e 'tags["CreatedBy"]' -w
 tfignore narrow --plan plan.json`,
-		flags: writeFlags + entryFlags + selectFlags + narrowPlanFlags + "from-parent comment unverified modules schema format",
+		flags: writeFlags + verifyFlags + entryFlags + selectFlags + narrowPlanFlags + "from-parent comment unverified modules schema format",
 		run:   (*invocation).narrowEntries,
 	}, {
 		name: "remove", arguments: "ENTRY [TARGET...]", summary: "take the entry out",
 		about: entryHelp + "\nAn emptied list and lifecycle block go too, unless they hold comments.",
 		examples: `tfignore remove 'tags["hostname"]' -w
 tfignore remove --on-provider --preset gke`,
-		flags: writeFlags + entryFlags + selectFlags + "on-provider modules unverified schema format",
+		flags: writeFlags + verifyFlags + entryFlags + selectFlags + "on-provider modules unverified schema format",
 		run:   (*invocation).remove,
-	}, fromPlanCommand(), checkCommand(), listCommand(), {
+	}, fromPlanCommand(), quietCommand(), auditCommand(), checkCommand(), listCommand(), {
 		name: "paths", arguments: "TYPE [WORD]", summary: "show every ignorable path of a resource type",
 		about:    "[0] stands for any position and [\"KEY\"] for any key. WORD keeps the paths that contain it.\nThe provider's version is the one that the current directory uses.",
 		examples: "tfignore paths kubernetes_deployment_v1 annotations",

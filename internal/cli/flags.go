@@ -29,6 +29,7 @@ var (
 type options struct {
 	planFlags
 	checkFlags
+	trialFlags
 	help                               bool
 	diff, dryRun, write, check         bool
 	entries, presets                   []string
@@ -93,6 +94,7 @@ func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 	default:
 		o.planFlags.defineFlag(set, name)
 		o.checkFlags.defineFlag(set, name)
+		o.trialFlags.defineFlag(set, name)
 	}
 }
 
