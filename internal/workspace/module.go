@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -145,7 +146,8 @@ func (m *Module) Each(resources []*config.Resource, out *outcome.Outcome, propos
 	// With overrides, two resources may share a block, and then their order counts.
 	for _, result := range parallel.MapIf(len(resources) >= parallelFrom && !m.HasOverrides, resources, func(r *config.Resource) *outcome.Outcome {
 		result := &outcome.Outcome{}
-		if proposal, err := propose(r, result); err != nil {
+		proposal, err := propose(r, result)
+		if err = cmp.Or(err, m.checkAllowed(proposal)); err != nil {
 			result.Report(r.Place(), err)
 		} else {
 			noteRejected(proposal)

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/policy"
 )
 
@@ -41,3 +42,5 @@ func (p *policyFile) excludes(path string) bool {
 func (m *Module) Rules() []policy.Rule {
 	return slices.DeleteFunc(slices.Clone(m.policy.Rules), func(rule policy.Rule) bool { return !m.isOwnOrIn(rule.Modules) })
 }
+
+func (m *Module) checkAllowed(*edit.Proposal) error { return nil }
