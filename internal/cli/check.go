@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -14,7 +12,6 @@ import (
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/workspace"
-	"github.com/tfignore/tfignore/schema"
 )
 
 // checkFlags holds the flags of check and list.
@@ -55,6 +52,7 @@ func (run *invocation) checkEntries() (int, error) {
 	}
 	showsDiff := run.diff || run.dryRun
 	options := lint.Options{Fix: run.write || showsDiff || run.check, UnsafeFixes: run.unsafeFixes, Rules: rules}
+	run.widenForPolicy()
 	var speller lint.TypeSpeller
 	w, out, err := run.visitTargets(func(m *workspace.Module, out *outcome.Outcome) {
 		options.Check(m, out)
@@ -63,7 +61,7 @@ func (run *invocation) checkEntries() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	noteUnfittedPolicy(out)
+	run.checkPolicy(w, out)
 	run.commit(w, out, showsDiff)
 	if showsDiff {
 		_, unshown := out.Mended()
@@ -75,17 +73,6 @@ func (run *invocation) checkEntries() (int, error) {
 	palette := run.palette(os.Stderr)
 	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + tally.String() + troubles(out) + "\n")
 	return exitCode(out, tally.errors > 0 || run.strict && tally.warnings > 0 || run.check && len(out.Files) > 0), nil
-}
-
-// noteUnfittedPolicy points at a policy entry that no selected type has. It is no
-// finding, since files that were not passed may have one.
-func noteUnfittedPolicy(out *outcome.Outcome) {
-	for _, miss := range out.Misses {
-		var problem *schema.Problem
-		if errors.As(miss.Cause, &problem) && problem.Cause == schema.NoField && miss.File != "" && !slices.Contains(out.Fitted, miss.Label) {
-			out.Note(miss.Place, fmt.Sprintf("this block fits none of the resources checked: on %s, %s", miss.Type, problem), "")
-		}
-	}
 }
 
 type tally struct {

@@ -25,6 +25,8 @@ type Options struct {
 	Fix, UnsafeFixes bool
 	// Rules are required besides the policy's.
 	Rules []policy.Rule
+	// Base is set by --since.
+	Base *Base
 }
 
 // checker checks one module.

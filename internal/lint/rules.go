@@ -73,8 +73,9 @@ func (p problem) of(rule *Rule) problem {
 }
 
 // Rules lists every rule.
-var Rules = []*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, noSchema, tagsAllEntry, manifestEntry, inexactChartVersion,
-	hidesManagedKeys, ignoredTagIsSet, noEffectSetting, expiringCredential, redundantEntry, legacySyntax, computedOnly, shadowedByOverride, oldTerraform}
+var Rules = append([]*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, noSchema, tagsAllEntry, manifestEntry, inexactChartVersion,
+	hidesManagedKeys, ignoredTagIsSet, noEffectSetting, expiringCredential, redundantEntry, legacySyntax, computedOnly, shadowedByOverride, oldTerraform},
+	changeRules...)
 
 var ruleNames = func() (names []string) {
 	for _, rule := range Rules {
