@@ -82,3 +82,7 @@ func (c *ModuleCall) PassedProvider(reference string) string {
 	}
 	return ""
 }
+
+// Units returns the Terragrunt units whose root module this is. Complete is false if
+// the repository has units whose source is not known. The first use reads the whole repository.
+func (m *Module) Units() (units []*Unit, complete bool) { return m.Project.Repository.UnitsOf(m) }

@@ -16,17 +16,21 @@ import (
 // module's own files are never edited.
 const OverrideName = "tfignore_override.tf"
 
-// Installation is a module that init copied into a root module's data directory.
+// Installation is a module that init copied into a root module's data directory, or
+// the source of a Terragrunt unit as that unit alone sees it.
 type Installation struct {
-	// Root is the path of the root module.
+	// Root is the path of the root module, or of the unit.
 	Root string
-	// Key is the path of calls by which messages name it, as in "app.db".
+	// Key is the path of calls by which messages name it, as in "app.db". It is "" for a unit's root module.
 	Key string
 	// SharedBy holds every call that leads to the directory. There are several if
 	// the module above calls one of its own directories more than once.
 	SharedBy []string
+	// Unit is set if a generate block of that unit writes the override, at the path Generated.
+	Unit      *Unit
+	Generated string
 
-	path string
+	path, rootModule string
 }
 
 // CallPaths returns the calls that lead to an installed module, and nil for the user's own.
@@ -81,7 +85,18 @@ func (p *Project) ListInstalled(installed Installation) (Listing, error) {
 
 // IsGenerated reports whether the file has the place of tfignore's override.
 func (f *File) IsGenerated() bool {
-	return f.Module.Installed != nil && filepath.Base(f.Name) == OverrideName
+	installed := f.Module.Installed
+	return installed != nil && (filepath.Base(f.Name) == OverrideName || installed.Unit != nil && f.Path == installed.Unit.File.Path)
+}
+
+// generatedFile stands for tfignore's override. In a unit it goes by the file that holds its text.
+func (m *Module) generatedFile(src []byte) *File {
+	file := &File{Module: m, Name: filepath.Join(m.Dir, OverrideName), Path: filepath.Join(m.Path, OverrideName), IsOverride: true, readers: byBoth}
+	if unit := m.Installed.Unit; unit != nil {
+		file.Name, file.Path = unit.File.Name, unit.File.Path
+	}
+	file.readOnce.Do(func() { file.src = src })
+	return file
 }
 
 // OwnEntries returns the entries that an installed module itself gives the
@@ -106,10 +121,8 @@ func (r *Resource) draftOverride() (*Part, error) {
 	if list += "    ]"; list == "[\n      all,\n    ]" {
 		list = "all"
 	}
-	file := &File{Module: r.Module, Name: filepath.Join(r.Module.Dir, OverrideName), Path: filepath.Join(r.Module.Path, OverrideName)}
-	file.readOnce.Do(func() {
-		file.src = fmt.Appendf(nil, "resource %s %s {\n  lifecycle {\n    ignore_changes = %s\n  }\n}", source.Quote(r.Type), source.Quote(r.Name), list)
-	})
+	file := r.Module.generatedFile(fmt.Appendf(nil, "resource %s %s {\n  lifecycle {\n    ignore_changes = %s\n  }\n}",
+		source.Quote(r.Type), source.Quote(r.Name), list))
 	blocks, err := file.Blocks("")
 	if err != nil {
 		return nil, err

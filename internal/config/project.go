@@ -33,6 +33,9 @@ type FS interface {
 type Repository interface {
 	// CallersOf returns the module blocks whose local source is the module.
 	CallersOf(*Module) []Caller
+	// UnitsOf returns the Terragrunt units whose root module it is. Complete is false
+	// if the repository has units whose source is not known.
+	UnitsOf(*Module) (units []*Unit, complete bool)
 	// NameInstalled picks the call by which messages name an installed module.
 	NameInstalled(Installation) string
 	// TextOf works out a string from variables and locals, or returns "".
@@ -47,9 +50,10 @@ type Project struct {
 	// Cwd is the directory that names in messages are relative to.
 	Cwd string
 
-	locks   parallel.Memo[string, map[string]string]
-	matches parallel.Memo[Provider, []schema.Match]
-	cutOffs sync.Map
+	locks    parallel.Memo[string, map[string]string]
+	matches  parallel.Memo[Provider, []schema.Match]
+	includes parallel.Memo[string, hcl.Body]
+	cutOffs  sync.Map
 }
 
 // Display returns the shortest way to call an absolute path.
@@ -85,6 +89,7 @@ type Listing struct {
 	Installed *Installation
 
 	root      string // the path of the root module, where that is known
+	unit      *Unit  // the unit through which the module was reached, or nil
 	entries   []fs.DirEntry
 	variables []string
 }

@@ -83,7 +83,7 @@ func (m *Module) Resources(declarations []Declaration) []*Resource {
 // Address is type.name, after the call path if the module was installed.
 func (r *Resource) Address() string {
 	address := r.Type + "." + r.Name
-	if installed := r.Module.Installed; installed != nil {
+	if installed := r.Module.Installed; installed != nil && installed.Key != "" {
 		return "module." + strings.ReplaceAll(installed.Key, ".", ".module.") + "." + address
 	}
 	return address

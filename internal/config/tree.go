@@ -42,9 +42,11 @@ func (n *Node) Child(call *ModuleCall) *Node {
 	child := &Node{Parent: n, Call: call, Key: strings.TrimPrefix(n.Key+"."+call.Name, "."), opened: n.opened}
 	var listing Listing
 	if listing, child.Err = child.list(); child.Err == nil {
-		if n.opened[listing.Path] == nil {
-			listing.root = n.Module.root
-			n.opened[listing.Path] = n.Module.Project.Open(listing)
+		if known := n.opened[listing.Path]; known == nil {
+			listing.root, listing.unit = n.Module.root, n.Module.unit
+			n.opened[listing.Path] = n.Module.Project.OpenPlanned(listing)
+		} else if known.Installed != nil && known.Installed.Unit != nil {
+			known.Installed.SharedBy = append(known.Installed.SharedBy, child.Key)
 		}
 		child.Module = n.opened[listing.Path]
 	}
@@ -74,6 +76,9 @@ func (n *Node) list() (Listing, error) {
 		return Listing{}, ErrNotInstalled
 	}
 	listing, _, err := p.List(p.Display(path), path)
+	if above := caller.Installed; above != nil {
+		listing.Installed = above.Unit.installation(n.Key, above.rootModule, path)
+	}
 	return listing, err
 }
 
@@ -88,7 +93,11 @@ func (n *Node) source() string {
 
 // IsForeign reports whether it is init that installs the module.
 func (n *Node) IsForeign() bool {
-	return n.Call != nil && (!IsLocalSource(n.source()) || n.Parent.Module.Installed != nil)
+	if n.Call == nil {
+		return false
+	}
+	above := n.Parent.Module.Installed
+	return !IsLocalSource(n.source()) || above != nil && above.Unit == nil
 }
 
 // IsDeadEnd reports whether the module cannot be opened, or is one of its own callers.

@@ -10,6 +10,8 @@ import (
 
 // MergeLinked leaves one edit for a file that several symbolic links lead to.
 func MergeLinked(out *outcome.Outcome) {
+	mergeUnits(out)
+	verifyUnits(out)
 	first := map[string]outcome.File{}
 	dropped := map[string]bool{}
 	for _, file := range out.Files {

@@ -11,6 +11,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/rewrite"
+	"github.com/tfignore/tfignore/schema"
 )
 
 const (
@@ -25,11 +26,45 @@ func (d draft) overrideText(r *config.Resource) (string, error) {
 	if err := checkOverrideWins(r); err != nil {
 		return "", err
 	}
-	samePath := func(a, b rewrite.Entry) bool { return slices.Equal(a.Path, b.Path) }
-	if entries := d.list.Entries(); len(entries) == 0 || slices.EqualFunc(entries, r.OwnEntries(), samePath) {
+	lifted, err := settleLifted(r, &d)
+	if err != nil {
+		return "", err
+	}
+	own := r.OwnEntries()
+	isAdded := func(e rewrite.Entry) bool { return !holds(own, e) }
+	if entries := d.list.Entries(); !slices.ContainsFunc(entries, isAdded) && (len(entries) == 0 || len(entries) >= len(own)) {
 		return "", nil
 	}
-	return d.render()
+	text, err := d.render()
+	return config.MarkLifted(text, lifted), err
+}
+
+func holds(entries []rewrite.Entry, entry rewrite.Entry) bool {
+	return slices.ContainsFunc(entries, func(e rewrite.Entry) bool { return slices.Equal(e.Path, entry.Path) })
+}
+
+// settleLifted returns the module's own entries that the draft leaves out on purpose.
+// An empty list would not replace the module's, so that gets an entry with no effect.
+func settleLifted(r *config.Resource, d *draft) (lifted []schema.Path, err error) {
+	d.list = d.list.Clone()
+	for _, own := range r.OwnEntries() {
+		if !d.list.Has(own.Path) && (r.List().Has(own.Path) || r.IsLifted(own.Path)) {
+			lifted = append(lifted, own.Path)
+		}
+	}
+	filler := r.InertEntry()
+	entries := d.list.Entries()
+	isFiller := func(e rewrite.Entry) bool { return slices.Equal(e.Path, filler) && !holds(r.OwnEntries(), e) }
+	switch i := slices.IndexFunc(entries, isFiller); {
+	case len(entries) == 0 && lifted != nil && (filler == nil || slices.ContainsFunc(lifted, filler.Covers)):
+		return nil, outcome.Refuse("an empty list does not replace the module's own, and no entry is known that would do nothing here",
+			"add another entry first, or "+config.PullAdvice)
+	case len(entries) == 0 && lifted != nil:
+		d.list.Insert(filler, "")
+	case i >= 0 && r.LiftsAny() && (len(entries) > 1 || lifted == nil):
+		d.list.Remove(i)
+	}
+	return lifted, nil
 }
 
 func existingOverride(m *config.Module) *config.File {
@@ -41,6 +76,9 @@ func existingOverride(m *config.Module) *config.File {
 
 func checkOverrideWins(r *config.Resource) error {
 	const advice = "change the module at its source, or copy it into your repository"
+	if err := checkUnit(r); err != nil {
+		return err
+	}
 	if file := existingOverride(r.Module); file != nil && (file.IsLink || !bytes.HasPrefix(file.Source(), []byte(overrideMark))) {
 		return outcome.Refuse(file.Name+" exists and was not written by tfignore", advice)
 	}
@@ -51,7 +89,7 @@ func checkOverrideWins(r *config.Resource) error {
 		switch file := part.File; {
 		case file.OnlyReader() != "":
 			return outcome.Refuse(fmt.Sprintf("only one of Terraform and OpenTofu reads %s, so one override cannot serve both", file.Name), advice)
-		case file.IsOverride && filepath.Base(file.Name) > config.OverrideName && len(part.Entries()) > 0:
+		case file.IsOverride && !file.IsGenerated() && filepath.Base(file.Name) > config.OverrideName && len(part.Entries()) > 0:
 			return outcome.Refuse(fmt.Sprintf("%s is read after %s, so its list would stay in effect", file.Name, config.OverrideName), advice)
 		}
 	}
@@ -74,6 +112,9 @@ func overrideFile(m *config.Module, changed map[string]string) outcome.File {
 		if texts[address] != "" {
 			file.After = fmt.Appendf(file.After, "\n%s\n", texts[address])
 		}
+	}
+	if unit := m.Installed.Unit; unit != nil {
+		return unitFile(unit, m.Installed.Generated, string(file.After))
 	}
 	if file.After != nil {
 		file.After = append([]byte(overrideHeader), file.After...)

@@ -70,6 +70,24 @@ func Likely(m *config.Module) Scope {
 	return s
 }
 
+// inUnit is Likely with a Terragrunt unit's inputs, which yield to variable files.
+func inUnit(m *config.Module, unit *config.Unit) Scope {
+	s := Likely(m)
+	fromFiles := s.input
+	s.input = func(name string) (cty.Value, bool) {
+		if value, ok := fromFiles(name); ok {
+			return value, true
+		}
+		expr, known := unit.Input(name)
+		if !known {
+			return cty.DynamicVal, true
+		}
+		return s.constant(expr), expr != nil
+	}
+	s.given = nil
+	return s
+}
+
 // Planned takes a root module's variables from a plan, and any that it lacks as Likely does.
 func Planned(m *config.Module, variable func(name string) (cty.Value, bool)) Scope {
 	likely := Likely(m)

@@ -94,12 +94,10 @@ func (w *callerWalk) admits(caller config.Caller) bool {
 
 func (w *callerWalk) scopes(m *config.Module, below []*config.Module) []Scope {
 	callers := m.Callers()
-	if len(callers) == 0 {
-		root := Likely(m)
+	scopes := rootScopes(m, len(callers) > 0)
+	for _, root := range scopes {
 		root.asker = w.asker
-		return []Scope{root}
 	}
-	var scopes []Scope
 	shared := newDefinitions(m, w.asker)
 	for _, caller := range callers {
 		if slices.Contains(below, caller.Module) || !w.admits(caller) {
@@ -115,4 +113,19 @@ func (w *callerWalk) scopes(m *config.Module, below []*config.Module) []Scope {
 		}
 	}
 	return scopes
+}
+
+// rootScopes returns the scopes in which a module is planned directly.
+func rootScopes(m *config.Module, isCalled bool) (scopes []Scope) {
+	units, complete := m.Units()
+	for _, unit := range units {
+		scopes = append(scopes, inUnit(m, unit).sharedBy(len(units)))
+	}
+	switch {
+	case isCalled || scopes != nil:
+		return scopes
+	case complete || m.IsRoot():
+		return []Scope{Likely(m)}
+	}
+	return []Scope{Certain(m)} // a unit that was not followed may give it anything
 }

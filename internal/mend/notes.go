@@ -73,6 +73,9 @@ func NoteInstalled(p *edit.Proposal, written []schema.Path, narrowed bool) {
 	if calls := r.Module.Installed.SharedBy; len(calls) > 1 {
 		p.Note(r.EditPlace(), "the calls "+strings.Join(calls, " and ")+" share this directory, so its entries apply to each", "")
 	}
+	if r.Module.Installed.Unit != nil {
+		return // a generate block is part of the repository
+	}
 	narrow := ""
 	if narrowed {
 		narrow = "  narrow    = true\n"

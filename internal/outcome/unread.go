@@ -7,6 +7,10 @@ type Unread struct {
 	IgnoredFiles, IgnoredDirs int
 	// Called holds the local modules that a target calls and that lie outside the targets.
 	Called []string
+	// Units holds the Terragrunt units whose source is not known.
+	Units []string
+	// CutOffs counts the expressions that a limit left unknown.
+	CutOffs int
 }
 
 // Add counts other too.
@@ -15,4 +19,6 @@ func (u *Unread) Add(other Unread) {
 	u.IgnoredFiles += other.IgnoredFiles
 	u.IgnoredDirs += other.IgnoredDirs
 	u.Called = append(u.Called, other.Called...)
+	u.Units = append(u.Units, other.Units...)
+	u.CutOffs += other.CutOffs
 }

@@ -22,8 +22,15 @@ func Unread(u outcome.Unread) string {
 	if called := slices.Compact(slices.Sorted(slices.Values(u.Called))); len(called) > 0 {
 		parts = append(parts, fmt.Sprintf("%s outside the targets (%s)", Count(len(called), "called module"), plain(source.FirstFew(called, 3))))
 	}
-	if parts == nil {
-		return ""
+	var text string
+	if parts != nil {
+		text = "; not read: " + strings.Join(parts, " and ")
 	}
-	return "; not read: " + strings.Join(parts, " and ")
+	if units := slices.Compact(slices.Sorted(slices.Values(u.Units))); len(units) > 0 {
+		text += fmt.Sprintf("; not followed: the source of %s (%s)", Count(len(units), "Terragrunt unit"), plain(source.FirstFew(units, 3)))
+	}
+	if u.CutOffs > 0 {
+		text += "; not evaluated: " + Count(u.CutOffs, "expression")
+	}
+	return text
 }

@@ -26,6 +26,10 @@ type callerIndex struct {
 	modules      parallel.Memo[string, *config.Module]
 	callers      parallel.Memo[string, []config.Caller]
 	foreignCalls func() []*config.Node
+	units        map[string][]*config.Unit // by the path of their root module
+	// unfollowed holds the units whose source only Terragrunt can work out, and
+	// overriding those that hold an override of tfignore's.
+	unfollowed, overriding []*config.Unit
 }
 
 // CallersOf returns the calls to a module from its repository or, outside of one,
@@ -49,7 +53,8 @@ func (w *Workspace) indexFor(dir string) *callerIndex {
 func (w *Workspace) indexCallers(top string) *callerIndex {
 	// A run of its own keeps the flags, the progress line and what may be edited apart.
 	apart := newAt(Options{Catalog: w.Catalog, FS: w.FS}, w.project.Cwd, top)
-	found := &callerIndex{project: apart.project, mayCall: map[string][]string{}}
+	apart.isIndex = true
+	found := &callerIndex{project: apart.project, mayCall: map[string][]string{}, units: map[string][]*config.Unit{}}
 	found.foreignCalls = sync.OnceValue(found.readForeignCalls)
 	_, _ = apart.indexes.Get(top, func() (*callerIndex, error) { return found, nil }) // for the callers' callers
 	var mutex sync.Mutex
@@ -66,6 +71,14 @@ func (w *Workspace) indexCallers(top string) *callerIndex {
 		}
 	})
 	slices.Sort(found.directories)
+	for _, unit := range apart.units {
+		if found.units[unit.SourceDir] = append(found.units[unit.SourceDir], unit); unit.Kind == config.UnknownSource {
+			found.unfollowed = append(found.unfollowed, unit)
+		}
+		if unit.Overrides() != nil {
+			found.overriding = append(found.overriding, unit)
+		}
+	}
 	return found
 }
 
@@ -149,14 +162,14 @@ func (s *callerIndex) readForeignCalls() []*config.Node {
 }
 
 // Roots returns the directories from which a local module is planned: the root
-// modules of its repository that reach it, less those that are excluded. A module
+// modules and units of its repository that reach it, less those that are excluded. A module
 // that nothing calls is its own root. The paths are absolute, with links resolved.
 func (m *Module) Roots() []string {
 	var roots []string
 	seen := map[string]bool{m.Path: true}
 	for queue := []*config.Module{m.Module}; len(queue) > 0; queue = queue[1:] {
-		callers := queue[0].Callers()
-		if len(callers) == 0 && !m.workspace.excludesModule(queue[0]) {
+		callers, units := queue[0].Callers(), m.workspace.unitRoots(queue[0])
+		if roots = append(roots, units...); len(callers)+len(units) == 0 && !m.workspace.excludesModule(queue[0]) {
 			roots = append(roots, queue[0].Path)
 		}
 		for _, caller := range callers {
@@ -166,7 +179,7 @@ func (m *Module) Roots() []string {
 		}
 	}
 	slices.Sort(roots)
-	return roots
+	return slices.Compact(roots)
 }
 
 func (w *Workspace) excludesModule(module *config.Module) bool {

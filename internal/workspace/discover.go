@@ -30,10 +30,13 @@ type discovery struct {
 	*Workspace
 	found map[string]*directory
 	out   *outcome.Outcome
+	// unitDirs holds the directories with a terragrunt.hcl.
+	unitDirs       []visit
+	namesUnitFiles bool
 }
 
 func (w *Workspace) discover(targets []string, out *outcome.Outcome) ([]*directory, error) {
-	d := discovery{w, map[string]*directory{}, out}
+	d := &discovery{Workspace: w, found: map[string]*directory{}, out: out}
 	for _, target := range targets {
 		resolved, err := w.resolve(target)
 		if err != nil {
@@ -43,10 +46,19 @@ func (w *Workspace) discover(targets []string, out *outcome.Outcome) ([]*directo
 			out.Report(outcome.Place{File: target}, err)
 		}
 	}
-	return slices.SortedFunc(maps.Values(d.found), func(a, b *directory) int { return strings.Compare(a.Dir, b.Dir) }), nil
+	w.units = w.readUnits(d.unitDirs)
+	var overridden []*directory
+	if !w.isIndex {
+		w.metUnits.Store(len(w.units) > 0)
+		overridden = d.addSources()
+	}
+	if w.interrupted.Load() {
+		return nil, errInterrupted
+	}
+	return append(slices.SortedFunc(maps.Values(d.found), func(a, b *directory) int { return strings.Compare(a.Dir, b.Dir) }), overridden...), nil
 }
 
-func (d discovery) addTarget(target, resolved string) error {
+func (d *discovery) addTarget(target, resolved string) error {
 	if cache := d.project.CacheAround(resolved); cache != config.NoCache {
 		d.out.Note(outcome.Place{File: target}, "skipped, because "+cache.Explain().Text, cache.Explain().Advice)
 		return nil
@@ -55,13 +67,17 @@ func (d discovery) addTarget(target, resolved string) error {
 		d.trees = append(d.trees, resolved)
 	}
 	if d.FS.IsDir(resolved) {
-		d.walked = append(d.walked, resolved)
+		d.walked, d.aimedAt = append(d.walked, resolved), append(d.aimedAt, resolved)
 		d.walk(target, resolved)
 		return nil
 	}
 	path, err := d.resolve(filepath.Dir(target))
 	if err != nil {
 		return source.FileError(target, err)
+	}
+	if filepath.Base(target) == config.UnitFile {
+		d.unitDirs, d.aimedAt, d.namesUnitFiles = append(d.unitDirs, visit{name: filepath.Dir(target), path: path}), append(d.aimedAt, path), true
+		return nil
 	}
 	dir := d.found[path]
 	if dir == nil {
@@ -94,12 +110,13 @@ type listing struct {
 	below []visit
 	// ignoredDirs counts the subdirectories that git ignores.
 	ignoredDirs int
+	isUnit      bool
 	err, gitErr error
 }
 
 // walk lists one level of the tree at a time, in parallel. It follows no link
 // to a directory, so it cannot loop.
-func (d discovery) walk(name, path string) {
+func (d *discovery) walk(name, path string) {
 	for level := []visit{{name: name, path: path, asksGit: repositoryOf(path) != ""}}; len(level) > 0; {
 		listings := parallel.Map(level, d.visit)
 		level = nil
@@ -116,13 +133,16 @@ func (d discovery) walk(name, path string) {
 				d.add(listed.dir)
 				d.unread.IgnoredFiles += files - len(listed.dir.named)
 			}
+			if listed.isUnit {
+				d.unitDirs = append(d.unitDirs, visit{name: listed.dir.Dir, path: listed.dir.Path})
+			}
 			d.unread.IgnoredDirs += listed.ignoredDirs
 			level = append(level, listed.below...)
 		}
 	}
 }
 
-func (d discovery) visit(at visit) listing {
+func (d *discovery) visit(at visit) listing {
 	listed, entries, err := d.project.List(at.name, at.path)
 	if err != nil {
 		return listing{err: err}
@@ -134,11 +154,12 @@ func (d discovery) visit(at visit) listing {
 		return len(at.ignored) > 0 && at.ignored[filepath.Join(at.path, name)]
 	})
 	found := listing{dir: &directory{listed, named}, gitErr: err}
+	found.isUnit = slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == config.UnitFile }) && !at.ignored[filepath.Join(at.path, config.UnitFile)]
 	found.below, found.ignoredDirs = d.subdirectories(at, entries)
 	return found
 }
 
-func (d discovery) subdirectories(at visit, entries []fs.DirEntry) (below []visit, ignored int) {
+func (d *discovery) subdirectories(at visit, entries []fs.DirEntry) (below []visit, ignored int) {
 	for _, entry := range entries {
 		if !entry.IsDir() || entry.Name()[0] == '.' {
 			continue
@@ -155,9 +176,17 @@ func (d discovery) subdirectories(at visit, entries []fs.DirEntry) (below []visi
 	return below, ignored
 }
 
-func (d discovery) add(dir *directory) {
+func (d *discovery) add(dir *directory) {
 	if known := d.found[dir.Path]; known != nil {
 		dir.named = slices.Compact(slices.Sorted(slices.Values(append(dir.named, known.named...))))
 	}
 	d.found[dir.Path] = dir
+}
+
+// open lays Terragrunt's files over a unit's source only where that unit alone is edited.
+func (d *directory) open(project *config.Project) *config.Module {
+	if d.Installed != nil {
+		return project.OpenPlanned(d.Listing)
+	}
+	return project.Open(d.Listing)
 }

@@ -56,11 +56,15 @@ func (w *Workspace) installedUnder(roots []*directory, out *outcome.Outcome) []*
 			}
 		}
 	}
-	if len(found) == 0 {
-		out.Note(outcome.Place{}, "--modules found no installed module to reach",
-			"run terraform init in the root module first, and check the glob against the module's call name")
-	}
 	return found
+}
+
+func (w *Workspace) noteNothingInstalled(out *outcome.Outcome) {
+	advice := "run terraform init in the root module first, and check the glob against the module's call name"
+	if len(w.units) > 0 {
+		advice = "under Terragrunt it reaches a unit's source, but not the modules that init installs in Terragrunt's cache"
+	}
+	out.Note(outcome.Place{}, "--modules found no installed module to reach", advice)
 }
 
 // barShared keeps --modules=GLOB from editing a local module that the glob seems to

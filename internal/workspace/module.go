@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -51,6 +52,13 @@ func (w *Workspace) admit(module *config.Module, isNamed func(*config.File) bool
 	return m, nil
 }
 
+// leaveOwnFiles keeps a unit's own files out of its override, since the run edits them in place.
+func (m *Module) leaveOwnFiles() {
+	if m.Installed != nil && m.Installed.Unit != nil {
+		maps.DeleteFunc(m.targets, func(f *config.File, _ bool) bool { return filepath.Dir(f.Path) == m.Installed.Root })
+	}
+}
+
 func (m *Module) excludes(name, path string) bool {
 	return m.policy.excludes(path) || m.workspace.excludedByFlag(name, path)
 }
@@ -63,6 +71,9 @@ func (m *Module) HasTarget() bool { return len(m.targets) > 0 }
 
 // permit returns the path at which a file may be written, or a refusal.
 func (m *Module) permit(file *config.File) (string, error) {
+	if file.IsInTerragruntCache() {
+		return "", outcome.Refuse("Terragrunt generates "+filepath.Base(file.Name)+", so an edit to it would be lost", "make the change in its generate block")
+	}
 	if !m.targets[file] {
 		return "", outcome.Refuse(fmt.Sprintf("the edit belongs in %s, which is not among the files to edit", file.Name),
 			"name that file as a target too, and check that it is not excluded")
@@ -147,7 +158,7 @@ func (m *Module) Each(resources []*config.Resource, out *outcome.Outcome, propos
 	for _, result := range parallel.MapIf(len(resources) >= parallelFrom && !m.HasOverrides, resources, func(r *config.Resource) *outcome.Outcome {
 		result := &outcome.Outcome{}
 		proposal, err := propose(r, result)
-		if err = cmp.Or(err, m.checkAllowed(proposal)); err != nil {
+		if err = cmp.Or(err, m.checkAllowed(proposal), m.checkOverridingUnits(proposal)); err != nil {
 			result.Report(r.Place(), err)
 		} else {
 			noteRejected(proposal)
@@ -188,9 +199,7 @@ func (m *Module) noteUnreadContext(out *outcome.Outcome) {
 // and that no walk reaches.
 func (m *Module) unread() outcome.Unread {
 	unread := outcome.Unread{Read: len(m.targets)}
-	isWalked := func(path string) bool {
-		return slices.ContainsFunc(m.workspace.walked, func(top string) bool { return config.Within(path, top) })
-	}
+	isWalked := m.workspace.isWalked
 	if m.Installed != nil || !m.HasTarget() || !isWalked(m.Path) {
 		return unread
 	}

@@ -14,6 +14,9 @@ import (
 // Tree is a root module, and the modules below it that a command has entered.
 type Tree struct {
 	Root *config.Node
+	// Path is the directory that is planned: that of the root module, or of Unit if that is not nil.
+	Path string
+	Unit *config.Unit
 	// Modules holds the root first.
 	Modules []*Module
 
@@ -21,7 +24,7 @@ type Tree struct {
 	only      []string
 }
 
-// OpenTree opens one directory as a root module. The targets are the files of
+// OpenTree opens one directory as a root module or a Terragrunt unit. The targets are the files of
 // every module that it calls or, if only is given, those at or below one of these.
 func (w *Workspace) OpenTree(name string, only []string) (*Tree, error) {
 	tree := &Tree{workspace: w}
@@ -38,13 +41,34 @@ func (w *Workspace) OpenTree(name string, only []string) (*Tree, error) {
 		return nil, &source.Error{File: name, Text: cache.Explain().Text + "; " + cache.Explain().Advice}
 	}
 	w.trees = append(w.trees, cmp.Or(repositoryOf(path), path))
-	root, err := w.project.OpenDir(filepath.Clean(name), path)
+	tree.Path = path
+	listing, err := tree.listRoot(filepath.Clean(name))
 	if err != nil {
 		return nil, err
 	}
-	tree.Root = config.NewTree(root)
+	tree.Root = config.NewTree(w.project.OpenPlanned(listing))
+	if listing.Installed != nil {
+		tree.Root.Descendants() // finds the calls that share a directory
+	}
 	_, err = tree.Enter(tree.Root)
 	return tree, err
+}
+
+func (t *Tree) listRoot(name string) (listing config.Listing, err error) {
+	w := t.workspace
+	if !w.FS.Exists(filepath.Join(t.Path, config.UnitFile)) {
+		listing, _, err = w.project.List(name, t.Path)
+		return listing, err
+	}
+	w.metUnits.Store(true)
+	w.aimedAt = append(w.aimedAt, t.Path)
+	if t.Unit, err = w.askTerragrunt(w.project.ReadUnit(name, t.Path)); err != nil {
+		return listing, err
+	}
+	if t.Unit.Kind == config.LocalSource {
+		w.trees = append(w.trees, t.Unit.SourceDir)
+	}
+	return t.Unit.List(w.Modules != nil)
 }
 
 // Enter returns a node's module as the run sees it.

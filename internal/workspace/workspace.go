@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -42,6 +43,15 @@ type Workspace struct {
 	trees    []string         // where a symbolic link may lead
 	policies parallel.Memo[string, *policyFile]
 	indexes  parallel.Memo[string, *callerIndex]
+	isIndex  bool // the run only looks for callers
+
+	units       []*config.Unit // the Terragrunt units that the targets reach
+	aimedAt     []string       // the directories that were named, among which may be units
+	sources     []string       // the modules of those units
+	metUnits    atomic.Bool
+	rendered    parallel.Memo[string, *config.Unit]
+	unfollowed  sync.Map // holds the directories of units whose source is not known
+	interrupted atomic.Bool
 }
 
 // New starts a run in the current directory.
@@ -72,16 +82,20 @@ func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome))
 		return nil, err
 	}
 	if w.Modules != nil {
-		w.barShared(directories)
-		directories = append(directories, w.installedUnder(directories, out)...)
+		own := slices.DeleteFunc(slices.Clone(directories), func(d *directory) bool { return d.Installed != nil })
+		w.barShared(own)
+		if directories = append(directories, w.installedUnder(own, out)...); len(directories) == len(own) {
+			w.noteNothingInstalled(out)
+		}
 	}
 	w.Total.Store(int64(len(directories)))
 	for _, result := range parallel.Map(directories, func(dir *directory) *outcome.Outcome {
 		defer w.Done.Add(1)
 		result := &outcome.Outcome{}
-		if module, err := w.admit(w.project.Open(dir.Listing), dir.isNamed); err != nil {
+		if module, err := w.admit(dir.open(w.project), dir.isNamed); err != nil {
 			result.Report(outcome.Place{}, err)
 		} else {
+			module.leaveOwnFiles()
 			visit(module, result)
 			result.Unread = module.unread()
 			module.noteUnreadContext(result)
@@ -92,6 +106,7 @@ func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome))
 		out.Merge(result)
 	}
 	out.Unread.Add(w.unread)
+	w.CountUnknown(out)
 	edit.MergeLinked(out)
 	return out, nil
 }
@@ -120,4 +135,19 @@ func (w *Workspace) DiffRoot(files []outcome.File) (root string, isCurrent bool)
 		return repository, false
 	}
 	return root, false
+}
+
+// CountUnknown adds to the outcome what the run could not work out.
+func (w *Workspace) CountUnknown(out *outcome.Outcome) {
+	for dir := range w.unfollowed.Range {
+		out.Unread.Units = append(out.Unread.Units, dir.(string))
+	}
+	for _, at := range w.project.CutOffs() {
+		out.Unread.CutOffs++
+		out.Note(outcome.At(at, ""), "this takes too much work to evaluate, so its value counts as unknown", "tfignore audit lets Terraform evaluate it")
+	}
+}
+
+func (w *Workspace) isWalked(path string) bool {
+	return slices.Contains(w.sources, path) || slices.ContainsFunc(w.walked, func(top string) bool { return config.Within(path, top) })
 }
