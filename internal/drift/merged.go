@@ -93,13 +93,3 @@ func defaultsInPlan(r *config.Resource, of *instance, path schema.Path) (saved, 
 	}
 	return saved, planned
 }
-
-// frozenBy returns the entry for the whole merged twin of the map that holds a key.
-func frozenBy(r *config.Resource, key schema.Path) (schema.Path, bool) {
-	for _, effect := range r.List().Effects(r.Verdict) {
-		if own, isMerged := ownMapOf(r, effect.Path); isMerged && len(own) == len(effect.Path) && own.Covers(key) {
-			return effect.Path, true
-		}
-	}
-	return nil, false
-}

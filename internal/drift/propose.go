@@ -191,10 +191,6 @@ func (p *proposer) wants() (wants []mend.Want) {
 			want.Remarks = []outcome.Remark{{Text: "the source gives " + d.left.Path + " another value than the plan does",
 				Advice: "if you edited it after making the plan, plan again, since the entry would hide that edit"}}
 		}
-		if merged, frozen := frozenBy(p.r, d.path); frozen {
-			want.Remarks = append(want.Remarks, outcome.Remark{Text: "the entry " + merged.String() + " keeps your own edits to every key from arriving",
-				Advice: "take it out: " + p.commandFor("remove", p.r, p.block, merged)})
-		}
 		wants = append(wants, want)
 	}
 	return wants
