@@ -14,14 +14,15 @@ import (
 )
 
 const (
-	formatText   = "text"
-	formatJSON   = "json"
-	formatGitHub = "github"
-	formatSARIF  = "sarif"
+	formatText    = "text"
+	formatConcise = "concise"
+	formatJSON    = "json"
+	formatGitHub  = "github"
+	formatSARIF   = "sarif"
 )
 
 var (
-	formats = []string{formatText, formatJSON, formatGitHub, formatSARIF}
+	formats = []string{formatText, formatConcise, formatJSON, formatGitHub, formatSARIF}
 	colours = []string{"auto", "always", "never"}
 )
 
@@ -30,7 +31,7 @@ type options struct {
 	planFlags
 	checkFlags
 	trialFlags
-	help                               bool
+	help, allNotes                     bool
 	diff, dryRun, write, check         bool
 	entries, presets                   []string
 	types, resources, exclude, modules []string
@@ -87,6 +88,8 @@ func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 		set.StringVar(&o.binary, name, "", "for pull, run `PROGRAM` (else $TFIGNORE_BINARY, terraform or tofu)")
 	case "format":
 		set.StringVar(&o.format, name, formatText, "print results as `FORMAT`: "+strings.Join(formats, ", "))
+	case "all-notes":
+		set.BoolVar(&o.allNotes, name, false, "show every note, where repeated ones would be counted")
 	case "color":
 		set.StringVar(&o.color, name, "auto", "use colour `WHEN`: "+strings.Join(colours, ", "))
 	case "help":
@@ -102,7 +105,7 @@ func (c *command) flagSet(o *options) *pflag.FlagSet {
 	set := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	set.SortFlags = false
 	set.SetOutput(io.Discard)
-	for name := range strings.FieldsSeq(c.flags + " color help") {
+	for name := range strings.FieldsSeq(c.flags + " all-notes color help") {
 		o.defineFlag(set, name)
 		if about, ok := c.flagHelp[name]; ok {
 			set.Lookup(name).Usage = about

@@ -75,7 +75,10 @@ func (run *invocation) visitTargets(visit visitor) (*workspace.Workspace, *outco
 		return nil, nil, err
 	}
 	run.startProgress(func() string { return fmt.Sprintf("%d of %d directories", w.Done.Load(), w.Total.Load()) })
-	out, err := w.Run(run.targets(), visit)
+	out, err := w.Run(run.targets(), func(m *workspace.Module, out *outcome.Outcome) {
+		m.Edits.WantsPreviews = run.format == formatJSON || run.format == formatSARIF
+		visit(m, out)
+	})
 	if err != nil && slices.Contains(run.modules, "*") {
 		err = usage(err.Error(), "; to select modules, write --modules=GLOB with the =")
 	}
@@ -86,7 +89,10 @@ func (run *invocation) visitTargets(visit visitor) (*workspace.Workspace, *outco
 // closed stdout cannot stop a write halfway.
 func (run *invocation) commit(w *workspace.Workspace, out *outcome.Outcome, showDiff bool) {
 	if run.write {
-		edit.Write(out)
+		edit.Write(out, func(message string) {
+			run.progress.stop()
+			run.tell(run.palette(os.Stderr).Messages([]outcome.Message{{Level: outcome.Note, Remark: outcome.Remark{Text: message}}}))
+		})
 	}
 	run.progress.stop()
 	if showDiff && len(out.Files) > 0 {
@@ -103,12 +109,17 @@ func (run *invocation) commit(w *workspace.Workspace, out *outcome.Outcome, show
 		seen[m] = true
 		return repeated
 	})
+	if !run.allNotes {
+		report.GroupRepeats(out)
+	}
 }
 
 func (run *invocation) printResults(out *outcome.Outcome, asText func() string, asJSON func(*outcome.Outcome) string) {
 	switch run.format {
 	case formatText:
 		run.print(asText())
+	case formatConcise:
+		run.print(run.palette(os.Stdout).Concise(out))
 	case formatJSON:
 		run.print(asJSON(out))
 	case formatGitHub:

@@ -19,6 +19,9 @@ import (
 // Set holds the accepted proposals of one module. Those for different blocks may
 // be submitted at the same time.
 type Set struct {
+	// WantsPreviews is set if the run prints the edits of each fix.
+	WantsPreviews bool
+
 	module *config.Module
 	// permit returns the path at which a file may be written, or a refusal.
 	permit func(*config.File) (string, error)

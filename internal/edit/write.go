@@ -17,12 +17,8 @@ import (
 var errInterrupted = errors.New("the run was interrupted; run the command again")
 
 // Write writes the outcome's files. Those that fail are reported and dropped
-// from the outcome.
-func Write(out *outcome.Outcome) { WriteAndTell(out, func(string) {}) }
-
-// WriteAndTell is Write with a function that shows a message at once. It is called
-// when the run has to wait for another program.
-func WriteAndTell(out *outcome.Outcome, tell func(message string)) {
+// from the outcome. It calls tell when the run has to wait for another program.
+func Write(out *outcome.Outcome, tell func(message string)) {
 	// An interrupt takes effect between files or in a wait, so that the run can say
 	// which files it wrote. A second one ends it at once.
 	interrupt, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -51,8 +47,9 @@ func WriteAndTell(out *outcome.Outcome, tell func(message string)) {
 		}
 	}
 	out.Retract(failed)
-	mended, _ := out.Mended()
+	mended, left := out.Mended()
 	for _, finding := range mended {
 		finding.Fix.Applied = true
 	}
+	dropStaleEdits(left, out.Files)
 }

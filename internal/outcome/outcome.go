@@ -39,6 +39,8 @@ const (
 type Remark struct {
 	Text   string `json:"message"`
 	Advice string `json:"help,omitempty"`
+	// Grouped is set on a note or a skip that text output counts and does not show.
+	Grouped bool `json:"-"`
 }
 
 // Message is a note, a refusal or a failure.
@@ -53,7 +55,7 @@ type Messages []Message
 
 // Note adds a message that does not affect the exit code.
 func (m *Messages) Note(at Place, text, advice string) {
-	*m = append(*m, Message{at, Note, Remark{text, advice}})
+	*m = append(*m, Message{at, Note, Remark{Text: text, Advice: advice}})
 }
 
 // Severity says whether a finding fails the run.
@@ -86,6 +88,8 @@ type Fix struct {
 	Safe bool `json:"safe"`
 	// Applied is set once the edit is written.
 	Applied bool `json:"applied"`
+	// Edits make this fix alone. They are worked out only for the formats that print them.
+	Edits []Edit `json:"edits,omitempty"`
 	// Required fixes were asked for by the policy, so --fix applies them.
 	Required bool `json:"-"`
 	// Proposed is set if a proposal holds the fix, and EditedPath once that is accepted.
@@ -93,9 +97,24 @@ type Fix struct {
 	EditedPath string `json:"-"`
 }
 
+// Edit replaces whole lines of a file as it was before the run.
+type Edit struct {
+	File string `json:"file"`
+	// Start and End count bytes from 0, and End is the first one that stays.
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Text  string `json:"text"`
+	// Path is the file with links resolved, Line is where Start lies, and Old is the text that goes.
+	Path string `json:"-"`
+	Line int    `json:"-"`
+	Old  string `json:"-"`
+}
+
 // Excerpt is a source line, cut around the part that a finding is about.
 type Excerpt struct {
 	Before, Subject, After string
+	// Rest is what Subject leaves out of a part that is long or has several lines.
+	Rest string
 }
 
 // Action is what a Change does.
@@ -200,7 +219,7 @@ type Refusal Remark
 func (r *Refusal) Error() string { return r.Text }
 
 // Refuse returns a Refusal.
-func Refuse(text, advice string) error { return &Refusal{text, advice} }
+func Refuse(text, advice string) error { return &Refusal{Text: text, Advice: advice} }
 
 // Report adds an error as a refusal or a failure, whichever it is.
 func (o *Outcome) Report(at Place, err error) {

@@ -26,15 +26,26 @@ func array[T any](items []T) []T { return append([]T{}, items...) }
 
 // FindingsJSON prints the result of check.
 func FindingsJSON(out *outcome.Outcome) string {
+	type ranged struct {
+		outcome.Finding
+		EndLine   int `json:"end_line"`
+		EndColumn int `json:"end_column"`
+	}
+	findings := []ranged{}
+	for _, finding := range out.Findings {
+		line, column := endOf(finding)
+		findings = append(findings, ranged{finding, line, column})
+	}
 	return JSON(struct {
-		Findings []outcome.Finding `json:"findings"`
-	}{array(out.Findings)})
+		Findings []ranged `json:"findings"`
+	}{findings})
 }
 
 type countedSkip struct {
-	Reason string `json:"reason"`
-	Advice string `json:"help,omitempty"`
-	Count  int    `json:"count"`
+	Reason  string `json:"reason"`
+	Advice  string `json:"help,omitempty"`
+	Count   int    `json:"count"`
+	grouped bool
 }
 
 // countSkips groups the reasons that share their advice, the commonest first.
@@ -45,7 +56,7 @@ func countSkips(skips []outcome.Remark) []countedSkip {
 	}
 	var counted []countedSkip
 	for skip, count := range counts {
-		counted = append(counted, countedSkip{skip.Text, skip.Advice, count})
+		counted = append(counted, countedSkip{skip.Text, skip.Advice, count, skip.Grouped})
 	}
 	slices.SortFunc(counted, func(a, b countedSkip) int {
 		return cmp.Or(cmp.Compare(a.Advice, b.Advice), b.Count-a.Count, cmp.Compare(a.Reason, b.Reason))

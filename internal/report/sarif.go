@@ -48,22 +48,36 @@ type sarifResult struct {
 	Level     string           `json:"level"`
 	Message   sarifText        `json:"message"`
 	Locations [1]sarifLocation `json:"locations"`
+	Fixes     []sarifFix       `json:"fixes,omitempty"`
+}
+
+type sarifFix struct {
+	Description     sarifText      `json:"description"`
+	ArtifactChanges [1]sarifChange `json:"artifactChanges"`
+	Properties      struct {
+		Safe bool `json:"safe"`
+	} `json:"properties"`
+}
+
+type sarifChange struct {
+	ArtifactLocation sarifArtifact      `json:"artifactLocation"`
+	Replacements     []sarifReplacement `json:"replacements"`
+}
+
+type sarifReplacement struct {
+	DeletedRegion   region    `json:"deletedRegion"`
+	InsertedContent sarifText `json:"insertedContent"`
+}
+
+type sarifArtifact struct {
+	URI string `json:"uri"`
 }
 
 type sarifLocation struct {
 	PhysicalLocation struct {
-		ArtifactLocation struct {
-			URI string `json:"uri"`
-		} `json:"artifactLocation"`
-		Region sarifRegion `json:"region"`
+		ArtifactLocation sarifArtifact `json:"artifactLocation"`
+		Region           region        `json:"region"`
 	} `json:"physicalLocation"`
-}
-
-type sarifRegion struct {
-	StartLine   int `json:"startLine"`
-	StartColumn int `json:"startColumn"`
-	EndLine     int `json:"endLine"`
-	EndColumn   int `json:"endColumn"`
 }
 
 var otherRules = map[string]string{
@@ -79,7 +93,7 @@ func SARIF(out *outcome.Outcome, version string) string {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version = "tfignore", version
 	addRule := func(id, level, summary, detail, help string) {
-		rule := sarifRule{ID: id, ShortDescription: sarifText{summary}, FullDescription: sarifText{detail}, Help: sarifText{help}}
+		rule := sarifRule{ID: id, ShortDescription: sarifMessage(summary), FullDescription: sarifMessage(detail), Help: sarifMessage(help)}
 		rule.DefaultConfiguration.Level = level
 		driver.Rules = append(driver.Rules, rule)
 	}
@@ -92,13 +106,31 @@ func SARIF(out *outcome.Outcome, version string) string {
 			index = len(driver.Rules)
 			addRule(a.rule, a.level, otherRules[a.rule], otherRules[a.rule], otherRules[a.rule])
 		}
-		result := sarifResult{RuleID: a.rule, RuleIndex: index, Level: a.level, Message: sarifText{a.text}}
-		location, line, column := &result.Locations[0].PhysicalLocation, max(1, a.Line), max(1, a.Column)
-		location.ArtifactLocation.URI = uri(a.File)
-		location.Region = sarifRegion{line, column, line, max(column+1, a.endColumn)}
+		result := sarifResult{RuleID: a.rule, RuleIndex: index, Level: a.level, Message: sarifMessage(a.inFull()), Fixes: sarifFixes(a.fix)}
+		location := &result.Locations[0].PhysicalLocation
+		location.ArtifactLocation.URI, location.Region = uri(a.File), a.region
 		run.Results = append(run.Results, result)
 	}
 	return JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+// In a SARIF message, {0} is a placeholder and [a](b) is a link.
+var sarifEscapes = strings.NewReplacer("{", "{{", "}", "}}", "](", `]\(`)
+
+func sarifMessage(text string) sarifText { return sarifText{sarifEscapes.Replace(text)} }
+
+func sarifFixes(fix *outcome.Fix) []sarifFix {
+	if fix == nil || len(fix.Edits) == 0 {
+		return nil
+	}
+	described := sarifFix{Description: sarifMessage(fix.Description)}
+	described.Properties.Safe = fix.Safe
+	change := &described.ArtifactChanges[0]
+	change.ArtifactLocation.URI = uri(fix.Edits[0].File) // a fix changes one block
+	for _, edit := range fix.Edits {
+		change.Replacements = append(change.Replacements, sarifReplacement{regionOf(edit.Line, 1, edit.Old), sarifText{edit.Text}})
+	}
+	return []sarifFix{described}
 }
 
 func uri(file string) string {

@@ -22,6 +22,8 @@ const (
 	cyan   = "36"
 )
 
+var levelColours = map[string]string{"error": red, "warning": yellow, "note": cyan}
+
 func (p Palette) paint(colour, text string) string {
 	if !p || text == "" {
 		return text
@@ -57,10 +59,7 @@ func withResource(at outcome.Place, text string) string {
 func (p Palette) Findings(findings []outcome.Finding) string {
 	var text strings.Builder
 	for _, finding := range findings {
-		colour := yellow
-		if finding.Severity == outcome.Error {
-			colour = red
-		}
+		colour := levelColours[string(finding.Severity)]
 		fmt.Fprintf(&text, "%s: %s: ", p.paint(bold, position(finding.Place)), p.paint(colour, finding.Rule))
 		if finding.Fixed() {
 			fmt.Fprintf(&text, "%s (%s: %s)\n", plain(finding.Text), p.paint(green, "fixed"), plain(finding.Fix.Description))
@@ -96,19 +95,12 @@ func describeFix(fix *outcome.Fix) string {
 }
 
 // Messages prints notes, refusals and failures. A sweep says much the same of
-// many resources, so advice is given once, and a repeated note only a few times.
+// many resources, so advice is given once.
 func (p Palette) Messages(messages []outcome.Message) string {
-	const repeats = 5
 	var text strings.Builder
-	advised, seen, total := map[string]bool{}, map[outcome.Remark]int{}, map[outcome.Remark]int{}
-	for _, message := range messages {
-		total[message.Remark]++
-	}
-	for _, message := range messages {
-		key := message.Remark
-		seen[key]++
-		capped := message.Level == outcome.Note && total[key] > repeats+1
-		if capped && seen[key] > repeats {
+	advised, others := map[string]bool{}, countGrouped(messages)
+	for i, message := range messages {
+		if message.Grouped {
 			continue
 		}
 		colour := red
@@ -117,8 +109,8 @@ func (p Palette) Messages(messages []outcome.Message) string {
 		}
 		fmt.Fprintf(&text, "%s: %s: %s", p.paint(bold, cmp.Or(position(message.Place), "tfignore")),
 			p.paint(colour, string(message.Level)), plain(withResource(message.Place, message.Text)))
-		if capped && seen[key] == repeats {
-			fmt.Fprintf(&text, " (and likewise in %d more places)", total[key]-repeats)
+		if others[i] > 0 {
+			fmt.Fprintf(&text, " (and %s like it; %s)", Count(others[i], "more note"), howToUngroup)
 		}
 		text.WriteString("\n")
 		if !advised[message.Advice] {
@@ -144,11 +136,21 @@ func (p Palette) help(advice string) string {
 func (p Palette) Skips(skips []outcome.Remark) string {
 	var text strings.Builder
 	counted := countSkips(skips)
+	resources, reasons := 0, 0 // those that are grouped
 	for i, skip := range counted {
-		fmt.Fprintf(&text, "skipped %s: %s\n", Count(skip.Count, "resource"), plain(skip.Reason))
-		if i+1 == len(counted) || counted[i+1].Advice != skip.Advice {
-			text.WriteString(p.help(skip.Advice))
+		if skip.grouped {
+			resources, reasons = resources+skip.Count, reasons+1
+		} else {
+			fmt.Fprintf(&text, "skipped %s: %s\n", Count(skip.Count, "resource"), plain(skip.Reason))
 		}
+		if i+1 < len(counted) && counted[i+1].Advice == skip.Advice {
+			continue
+		}
+		if reasons > 0 {
+			fmt.Fprintf(&text, "skipped %s for %s like these; %s\n", Count(resources, "resource"), Count(reasons, "more reason"), howToUngroup)
+		}
+		text.WriteString(p.help(skip.Advice))
+		resources, reasons = 0, 0
 	}
 	return text.String()
 }
