@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -17,11 +18,15 @@ import (
 // checkFlags holds the flags of check and list.
 type checkFlags struct {
 	unsafeFixes bool
+	stdinName   string
 }
 
 func (o *checkFlags) defineFlag(set *pflag.FlagSet, name string) {
-	if name == "unsafe-fixes" {
+	switch name {
+	case "unsafe-fixes":
 		set.BoolVar(&o.unsafeFixes, name, false, "also apply fixes that can change a plan")
+	case "stdin-filename":
+		set.StringVar(&o.stdinName, name, "", "check stdin as the file `NAME`; --fix prints the result and writes nothing")
 	}
 }
 
@@ -32,7 +37,7 @@ func checkCommand() *command {
 		examples: `tfignore check
 tfignore check --diff --unsafe-fixes
 tfignore check --format sarif > tfignore.sarif`,
-		flags: "fix" + writeFlags + "unsafe-fixes strict preset" + selectFlags + "modules schema format",
+		flags: "fix" + writeFlags + "unsafe-fixes strict stdin-filename preset" + selectFlags + "modules schema format",
 		run:   (*invocation).checkEntries,
 	}
 }
@@ -46,15 +51,31 @@ func ruleTable() string {
 }
 
 func (run *invocation) checkEntries() (int, error) {
+	if err := run.validateStdin(); err != nil {
+		return 0, err
+	}
 	rules, err := run.presetRules(policy.Rule{})
 	if err != nil {
 		return 0, err
 	}
 	showsDiff := run.diff || run.dryRun
 	options := lint.Options{Fix: run.write || showsDiff || run.check, UnsafeFixes: run.unsafeFixes, Rules: rules}
-	run.widenForPolicy()
+	w, err := run.workspace()
+	if err != nil {
+		return 0, err
+	}
+	var buffer []byte
+	printsBuffer := run.stdinName != "" && run.write && !showsDiff
+	if run.stdinName == "" {
+		run.widenForPolicy()
+	} else {
+		run.write = false
+		if w, buffer, err = run.readBuffer(w); err != nil {
+			return 0, err
+		}
+	}
 	var speller lint.TypeSpeller
-	w, out, err := run.visitTargets(func(m *workspace.Module, out *outcome.Outcome) {
+	out, err := run.visitIn(w, run.targets(), func(m *workspace.Module, out *outcome.Outcome) {
 		options.Check(m, out)
 		speller.Check(m, out)
 	})
@@ -63,16 +84,30 @@ func (run *invocation) checkEntries() (int, error) {
 	}
 	run.checkPolicy(w, out)
 	run.commit(w, out, showsDiff)
-	if showsDiff {
+	switch {
+	case printsBuffer:
+		run.print(fixedBuffer(buffer, out))
+		run.tell(run.palette(os.Stderr).Findings(out.Findings))
+	case showsDiff:
 		_, unshown := out.Mended()
 		run.tell(run.palette(os.Stderr).Findings(unshown))
-	} else {
+	default:
 		run.printResults(out, func() string { return run.palette(os.Stdout).Findings(out.Findings) }, report.FindingsJSON)
 	}
 	tally := count(out.Findings)
 	palette := run.palette(os.Stderr)
 	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + tally.String() + troubles(out) + "\n")
 	return exitCode(out, tally.errors > 0 || run.strict && tally.warnings > 0 || run.check && len(out.Files) > 0), nil
+}
+
+// visitIn is visitTargets for a workspace that is already open.
+func (run *invocation) visitIn(w *workspace.Workspace, targets []string, visit visitor) (*outcome.Outcome, error) {
+	run.startProgress(func() string { return fmt.Sprintf("%d of %d directories", w.Done.Load(), w.Total.Load()) })
+	out, err := w.Run(targets, visit)
+	if err != nil && slices.Contains(run.modules, "*") {
+		err = usage(err.Error(), "; to select modules, write --modules=GLOB with the =")
+	}
+	return out, err
 }
 
 type tally struct {
