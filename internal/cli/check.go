@@ -76,6 +76,7 @@ func (run *invocation) checkEntries() (int, error) {
 	}
 	var speller lint.TypeSpeller
 	out, err := run.visitIn(w, run.targets(), func(m *workspace.Module, out *outcome.Outcome) {
+		m.Edits.WantsPreviews = run.format == formatJSON || run.format == formatSARIF
 		options.Check(m, out)
 		speller.Check(m, out)
 	})

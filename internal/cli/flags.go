@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	formats = []string{formatText, formatConcise, formatJSON, formatGitHub, formatSARIF}
+	formats = []string{formatText, formatJSON, formatGitHub, formatSARIF, formatConcise}
 	colours = []string{"auto", "always", "never"}
 )
 

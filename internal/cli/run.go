@@ -74,14 +74,7 @@ func (run *invocation) visitTargets(visit visitor) (*workspace.Workspace, *outco
 	if err != nil {
 		return nil, nil, err
 	}
-	run.startProgress(func() string { return fmt.Sprintf("%d of %d directories", w.Done.Load(), w.Total.Load()) })
-	out, err := w.Run(run.targets(), func(m *workspace.Module, out *outcome.Outcome) {
-		m.Edits.WantsPreviews = run.format == formatJSON || run.format == formatSARIF
-		visit(m, out)
-	})
-	if err != nil && slices.Contains(run.modules, "*") {
-		err = usage(err.Error(), "; to select modules, write --modules=GLOB with the =")
-	}
+	out, err := run.visitIn(w, run.targets(), visit)
 	return w, out, err
 }
 

@@ -100,7 +100,8 @@ func (f *File) Excerpt(at hcl.Range) outcome.Excerpt {
 		after = after[:end]
 	}
 	length := min(at.End.Byte-start, len(after))
-	return outcome.Excerpt{Before: string(before), Subject: string(after[:length]), After: string(after[length:])}
+	return outcome.Excerpt{Before: string(before), Subject: string(after[:length]), After: string(after[length:]),
+		Rest: string(src[start+length : at.End.Byte])}
 }
 
 // Parse puts every block through the parser, and returns the first fault.

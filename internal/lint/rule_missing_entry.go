@@ -120,7 +120,7 @@ func (c *checker) requireSettings(rule *Rule, block *config.ProviderBlock, setti
 		case err != nil:
 			return err
 		case !present && c.shows(p):
-			p.fix = &fix{Fix: outcome.Fix{Description: "add it to the list", Required: true, Proposed: c.Fix}}
+			p.fix = &fix{Fix: outcome.Fix{Description: "add it to the list", Required: true, Proposed: c.Fix, Edits: c.settingEdits(block, setting)}}
 			fixable, pending = append(fixable, p), append(pending, setting)
 			if remark != nil {
 				out.Note(place, remark.Text, remark.Advice)

@@ -94,7 +94,7 @@ func (s *subject) inspect() (problems []problem) {
 			}
 		}
 	}
-	return problems
+	return s.withEdits(problems)
 }
 
 func (s *subject) isForOldSyntax() bool { return len(s.list.Entries()) > 0 && s.module.QuotesEntries() }

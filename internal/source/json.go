@@ -49,7 +49,8 @@ func parseJSON(name string, src []byte) (hcl.Body, error) {
 		return nil, &Error{name, at.Line, at.Column, fault}
 	}
 	defer takeTurn(text)()
-	file, diags := hcljson.ParseWithStartPos(text, name, start)
+	// The parser counts a tab as two columns. In valid JSON, no string holds one.
+	file, diags := hcljson.ParseWithStartPos(bytes.ReplaceAll(text, []byte("\t"), []byte(" ")), name, start)
 	if err := FirstError(name, diags); err != nil {
 		return nil, err
 	}
