@@ -17,8 +17,10 @@ import (
 
 // decoder reads typed arguments and keeps the first mistake.
 type decoder struct {
-	src []byte
-	err error
+	src   []byte
+	dir   string // where globs for files start
+	err   error
+	slips []Slip
 }
 
 func (d *decoder) fail(at hcl.Range, text string) {
@@ -94,7 +96,7 @@ func (d *decoder) list(body *hclsyntax.Body, name string) []hcl.Expression {
 	switch {
 	case diags.HasErrors():
 		d.fail(attribute.Expr.Range(), fmt.Sprintf("%s takes a list, as in %s = [ … ]", name, name))
-	case len(elements) == 0 && slices.Contains([]string{"types", "resources", "entries"}, name):
+	case len(elements) == 0 && slices.Contains([]string{"types", "resources", "paths", "entries"}, name):
 		d.fail(attribute.Expr.Range(), name+" is empty; fill it or leave it out")
 	}
 	return elements
@@ -108,7 +110,7 @@ func (d *decoder) texts(body *hclsyntax.Body, name string, check func(string) er
 	return texts
 }
 
-func (d *decoder) entries(body *hclsyntax.Body, onProvider bool) []schema.Pattern {
+func (d *decoder) entries(body *hclsyntax.Body, check func(schema.Pattern) error) []schema.Pattern {
 	var patterns []schema.Pattern
 	for _, element := range d.list(body, "entries") {
 		text, quoted := source.String(element)
@@ -117,7 +119,7 @@ func (d *decoder) entries(body *hclsyntax.Body, onProvider bool) []schema.Patter
 		}
 		pattern, err := schema.ParsePattern(text)
 		if err == nil {
-			err = CheckEntry(pattern, onProvider)
+			err = check(pattern)
 		}
 		if errors.Is(err, ErrGlob) {
 			err = fmt.Errorf("%w; name each key or, for AWS tags and a Kubernetes object's own metadata, set on_provider = true", err)
@@ -128,4 +130,46 @@ func (d *decoder) entries(body *hclsyntax.Body, onProvider bool) []schema.Patter
 		patterns = append(patterns, pattern)
 	}
 	return patterns
+}
+
+// globs reads a list of patterns for files.
+func (d *decoder) globs(body *hclsyntax.Body, name string) Globs {
+	patterns := d.texts(body, name, CheckFileGlob)
+	if len(patterns) > 0 && strings.HasPrefix(patterns[0], "!") {
+		text, at := source.Quote(patterns[0])+" takes back nothing, since no pattern comes before it", d.list(body, name)[0].Range()
+		if name != "exclude" {
+			d.fail(at, text+`; start with one such as "**"`)
+		} else if body.Attributes["extends"] == nil {
+			d.slips = append(d.slips, Slip{at, text, "put it after the pattern that excludes those files"})
+		}
+	}
+	return Globs{d.dir, patterns}
+}
+
+// selection reads the arguments by which both kinds of block pick resources.
+func (d *decoder) selection(body *hclsyntax.Body) (Selector, Files) {
+	files := Files{Only: d.globs(body, "paths"), Except: d.globs(body, "except_paths")}
+	names := func(argument string, check func(string) error) (globs []string) {
+		for _, element := range d.list(body, argument) {
+			glob, _ := source.String(element)
+			slip := func(text, advice string) {
+				d.slips = append(d.slips, Slip{element.Range(), source.Quote(glob) + text, advice})
+			}
+			// No address has a slash, so the meaning is plain.
+			switch isPath := strings.Contains(glob, "/"); {
+			case isPath && argument == "except":
+				slip(" is a path, and is read as if it stood in except_paths", "move it there, since except takes types and addresses")
+				files.Except.Patterns = append(files.Except.Patterns, d.string(element, "", CheckFileGlob))
+				continue
+			case isPath:
+				slip(" is a path, so in "+argument+" it matches nothing", "move it to paths")
+			case strings.HasPrefix(glob, "!"):
+				slip(" matches nothing, since ! works only in globs for files", "name what to leave out in except, without the !")
+			}
+			globs = append(globs, d.string(element, "each item of "+argument+" is text in double quotes", check))
+		}
+		return globs
+	}
+	selector := Selector{Types: names("types", CheckTypeGlob), Resources: names("resources", CheckResourceGlob), Except: names("except", CheckGlob)}
+	return selector, files
 }

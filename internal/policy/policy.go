@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/source"
@@ -26,25 +26,63 @@ const MaxBytes = 1 << 20
 
 const maxBlocks = 2000
 
-// Policy is a parsed policy file.
+// The kinds of block.
+const (
+	IgnoreBlock = "ignore"
+	ForbidBlock = "forbid"
+)
+
+// Policy is a parsed policy file, or several that Join has made one.
 type Policy struct {
-	// Exclude holds globs relative to the file's directory.
-	Exclude []string
-	Rules   []Rule
+	// Extends is the path of another policy file, from this one's directory.
+	Extends   string
+	ExtendsAt hcl.Range
+	Exclude   []Globs
+	Levels    []RuleLevel
+	Blocks    []Block
+	// Rules come from the ignore blocks, and Bans from the forbid blocks.
+	Rules []Rule
+	Bans  []Ban
+	// Slips are mistakes that do not stop the file from working.
+	Slips []Slip
 }
 
-// Parse reads a policy file and expands its presets.
-func Parse(name string, src []byte) (*Policy, error) {
+// Block is the header of an ignore or forbid block.
+type Block struct {
+	Kind, Label string
+	At          hcl.Range
+}
+
+// Slip is a glob that is not where it belongs.
+type Slip struct {
+	At           hcl.Range
+	Text, Advice string
+}
+
+// Parse reads a policy file of the current directory.
+func Parse(name string, src []byte) (*Policy, error) { return ParseIn(".", name, src) }
+
+// ParseIn reads a policy file and expands its presets. Its globs start at dir.
+func ParseIn(dir, name string, src []byte) (*Policy, error) {
 	body, err := source.Parse(name, src)
 	if err != nil {
 		return nil, withEntryHint(err, src)
 	}
-	top, d := body.(*hclsyntax.Body), &decoder{src: src}
+	top, ok := body.(*hclsyntax.Body)
+	if !ok {
+		return nil, &source.Error{File: name, Text: "a policy is written in HCL, and not in JSON"}
+	}
 	if len(top.Blocks) > maxBlocks {
 		return nil, source.ErrorAt(top.Blocks[maxBlocks].TypeRange, fmt.Sprintf("past the limit of %d blocks; merge some, or give directories policies of their own", maxBlocks))
 	}
-	d.allow(top, []string{"exclude"}, []string{"ignore"})
-	policy := &Policy{Exclude: d.texts(top, "exclude", CheckFileGlob), Rules: d.rules(top)}
+	d := &decoder{src: src, dir: dir}
+	d.allow(top, []string{"exclude", "extends", "rules"}, []string{IgnoreBlock, ForbidBlock})
+	policy := &Policy{Extends: d.text(top, "extends", checkExtends), Exclude: []Globs{d.globs(top, "exclude")}, Levels: d.levels(top)}
+	if policy.Extends != "" {
+		policy.ExtendsAt = top.Attributes["extends"].Expr.Range()
+	}
+	d.blocks(top, policy)
+	policy.Slips = d.slips
 	return policy, d.err
 }
 
@@ -58,37 +96,37 @@ func withEntryHint(err error, src []byte) error {
 	return err
 }
 
-func (d *decoder) rules(top *hclsyntax.Body) []Rule {
-	var rules []Rule
-	seen := map[string]bool{}
+func (d *decoder) blocks(top *hclsyntax.Body, into *Policy) {
+	seen := map[[2]string]bool{}
 	for _, block := range top.Blocks {
-		switch {
-		case block.Type != "ignore":
+		if len(block.Labels) != 1 {
+			d.fail(block.TypeRange, fmt.Sprintf(`each %s block has one name, as in %[1]s "name" { … }`, block.Type))
 			continue
-		case len(block.Labels) != 1:
-			d.fail(block.TypeRange, `an ignore block has one name, as in ignore "restarts" { … }`)
-			continue
-		case seen[block.Labels[0]]:
-			d.fail(block.LabelRanges[0], fmt.Sprintf("another ignore block is called %q; rename one, or merge them", block.Labels[0]))
 		}
-		seen[block.Labels[0]] = true
-		rules = append(rules, d.rule(block)...)
+		label := block.Labels[0]
+		if seen[[2]string{block.Type, label}] {
+			d.fail(block.LabelRanges[0], fmt.Sprintf("another %s block is called %q; rename one, or merge them", block.Type, label))
+		}
+		seen[[2]string{block.Type, label}] = true
+		into.Blocks = append(into.Blocks, Block{block.Type, label, block.DefRange()})
+		if block.Type == ForbidBlock {
+			into.Bans = append(into.Bans, d.ban(block))
+		} else {
+			into.Rules = append(into.Rules, d.rule(block)...)
+		}
 	}
-	return rules
 }
 
 func (d *decoder) rule(block *hclsyntax.Block) []Rule {
 	body := block.Body
-	d.allow(body, []string{"entries", "preset", "types", "resources", "except", "modules",
+	d.allow(body, []string{"entries", "preset", "types", "resources", "except", "paths", "except_paths", "modules",
 		"narrow", "comment", "when", "on_provider", "machine_written"}, nil)
+	selector, files := d.selection(body)
 	own := Rule{
-		Label: block.Labels[0],
-		At:    block.DefRange(),
-		Selectors: []Selector{{
-			Types:     d.texts(body, "types", CheckTypeGlob),
-			Resources: d.texts(body, "resources", CheckResourceGlob),
-			Except:    d.texts(body, "except", CheckGlob),
-		}},
+		Label:          block.Labels[0],
+		At:             block.DefRange(),
+		Selectors:      []Selector{selector},
+		Files:          files,
 		Modules:        d.texts(body, "modules", CheckGlob),
 		Comment:        d.text(body, "comment", CheckComment),
 		When:           Condition(d.text(body, "when", checkCondition)),
@@ -96,7 +134,7 @@ func (d *decoder) rule(block *hclsyntax.Block) []Rule {
 		OnProvider:     d.flag(body, "on_provider"),
 		MachineWritten: d.flag(body, "machine_written"),
 	}
-	own.Entries = d.entries(body, own.OnProvider)
+	own.Entries = d.entries(body, func(pattern schema.Pattern) error { return CheckEntry(pattern, own.OnProvider) })
 	var rules []Rule
 	if len(own.Entries) > 0 {
 		rules = append(rules, own)
@@ -118,14 +156,6 @@ func (d *decoder) rule(block *hclsyntax.Block) []Rule {
 func checkCondition(text string) error {
 	if !slices.Contains([]Condition{WhenSet, WhenUnset}, Condition(text)) {
 		return fmt.Errorf("when is %q or %q", WhenSet, WhenUnset)
-	}
-	return nil
-}
-
-// CheckFileGlob rejects a malformed exclude pattern.
-func CheckFileGlob(glob string) error {
-	if glob == "" || !doublestar.ValidatePattern(glob) {
-		return fmt.Errorf("%q is not a valid glob; close every [ and {, and separate directories with /", glob)
 	}
 	return nil
 }

@@ -116,7 +116,9 @@ func FindPreset(name string) (*Preset, error) {
 		Proved:  d.flag(top, "proved"),
 		Caveats: d.takeCaveats(top),
 	}
-	preset.Rules = d.rules(top)
+	var blocks Policy
+	d.blocks(top, &blocks)
+	preset.Rules = blocks.Rules
 	return preset, d.err
 }
 

@@ -35,6 +35,7 @@ type Rule struct {
 	Entries []schema.Pattern
 	// A resource must pass every selector.
 	Selectors []Selector
+	Files     Files
 	// Modules are globs for the installed modules that the rule also covers.
 	Modules    []string
 	Comment    string

@@ -5,44 +5,29 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/policy"
 )
 
-// excludedByFlag reads --exclude relative to the current directory and, for
-// what lies outside that, to the target.
+// excludedByFlag reports whether --exclude leaves out a file, or all of a directory.
 func (w *Workspace) excludedByFlag(name, path string) bool {
-	isAbsoluteMatch := func(glob string) bool {
-		if !filepath.IsAbs(glob) {
-			return false
-		}
+	excluded, _ := policy.LastMatch(w.Exclude, func(glob string) bool { return w.matchesFlag(policy.MatchFile, glob, name, path) })
+	return excluded && !slices.ContainsFunc(w.Exclude, func(glob string) bool {
+		glob, takesBack := strings.CutPrefix(glob, "!")
+		return takesBack && w.matchesFlag(policy.MayMatchFileIn, glob, name, path) && w.FS.IsDir(path)
+	})
+}
+
+// matchesFlag reads a glob relative to the current directory and, for what lies
+// outside that, to the target.
+func (w *Workspace) matchesFlag(match func(glob, name string) bool, glob, name, path string) bool {
+	if filepath.IsAbs(glob) {
 		typed, _ := filepath.Abs(name) // as the shell's $PWD has it, links included
-		return excluded(path, []string{filepath.ToSlash(glob)}) || excluded(typed, []string{filepath.ToSlash(glob)})
-	}
-	return len(w.Exclude) > 0 && (excluded(name, w.Exclude) || slices.ContainsFunc(w.Exclude, isAbsoluteMatch) ||
-		slices.ContainsFunc(w.trees, func(tree string) bool { return excludedFrom(tree, path, w.Exclude) }))
-}
-
-func excludedFrom(dir, path string, globs []string) bool {
-	if len(globs) == 0 || !config.Within(path, dir) {
-		return false
-	}
-	return excluded(strings.TrimLeft(path[len(dir):], `/\`), globs)
-}
-
-// excluded matches as .gitignore does: a glob without a slash matches at any
-// depth, and a directory takes its contents along.
-func excluded(name string, globs []string) bool {
-	name = filepath.ToSlash(name)
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
-			glob = "**/" + glob
+		if match(filepath.ToSlash(glob), path) || match(filepath.ToSlash(glob), typed) {
+			return true
 		}
-		glob = strings.TrimPrefix(glob, "./")
-		if !strings.HasPrefix(name, "/") {
-			glob = strings.TrimPrefix(glob, "/")
-		}
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+	}
+	return match(glob, name) || slices.ContainsFunc(w.trees, func(tree string) bool {
+		below, within := policy.Below(tree, path)
+		return within && match(glob, below)
 	})
 }

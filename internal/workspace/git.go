@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,7 +27,7 @@ func repositoryOf(dir string) string {
 }
 
 // gitIgnored returns the absolute paths below dir that git ignores. Without a
-// working git that is none, which is an error if a .gitignore says otherwise.
+// working git that is none, which is an error if the repository has rules for dir.
 func gitIgnored(dir string) (map[string]bool, error) {
 	command := exec.Command("git", "-C", dir, "-c", "core.fsmonitor=false",
 		"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
@@ -37,7 +38,7 @@ func gitIgnored(dir string) (map[string]bool, error) {
 	})
 	output, err := command.Output()
 	if err != nil {
-		if _, missing := os.Stat(filepath.Join(repositoryOf(dir), ".gitignore")); missing != nil {
+		if !hasIgnoreRules(dir) {
 			return nil, nil
 		}
 		return nil, gitError(err)
@@ -49,6 +50,31 @@ func gitIgnored(dir string) (map[string]bool, error) {
 		}
 	}
 	return ignored, nil
+}
+
+// hasIgnoreRules looks for a .gitignore above dir, in it and below it, and for rules
+// of the clone's own.
+func hasIgnoreRules(dir string) (found bool) {
+	const name = ".gitignore"
+	top := repositoryOf(dir)
+	own, _ := os.ReadFile(filepath.Join(top, ".git", "info", "exclude"))
+	for line := range strings.Lines(string(own)) {
+		found = found || strings.TrimSpace(line) != "" && line[0] != '#'
+	}
+	for above := dir; top != "" && above != top && !found; {
+		above = filepath.Dir(above)
+		found = Disk{}.Exists(filepath.Join(above, name))
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // the walk proper reports what cannot be read
+		switch found = found || filepath.Base(path) == name; {
+		case found:
+			return fs.SkipAll
+		case err == nil && entry.IsDir() && path != dir && entry.Name()[0] == '.':
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return found
 }
 
 func gitError(err error) error {

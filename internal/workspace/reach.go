@@ -32,6 +32,9 @@ func (m *Module) CheckPolicyReach(out *outcome.Outcome) {
 	}
 	calls := foreignCalls(m.Module)
 	for _, rule := range m.policy.Rules {
+		if !rule.Files.Hold(m.Path) {
+			continue
+		}
 		for _, c := range calls {
 			// Only a root module is initialised.
 			if errors.Is(c.Err, config.ErrNotInstalled) && mayMatch(rule.Modules, c) && mayMatch(m.workspace.Modules, c) && len(m.Callers()) == 0 {

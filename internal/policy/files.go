@@ -1,0 +1,107 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Globs picks files by patterns that start at a directory.
+type Globs struct {
+	Dir      string
+	Patterns []string
+}
+
+// Decide reports whether the last pattern that matches an absolute path takes it in,
+// and whether there is such a pattern.
+func (g Globs) Decide(path string) (taken, decided bool) {
+	return LastMatch(g.Patterns, func(glob string) bool {
+		dir := g.Dir
+		for strings.HasPrefix(glob, "../") {
+			dir, glob = filepath.Dir(dir), "./"+glob[len("../"):]
+			if strings.HasPrefix(glob, "./../") {
+				glob = glob[len("./"):]
+			}
+		}
+		name, within := Below(dir, path)
+		return within && MatchFile(glob, name)
+	})
+}
+
+// Below returns what follows dir in path, and false if path lies elsewhere.
+func Below(dir, path string) (name string, within bool) {
+	const separator = string(filepath.Separator)
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, separator))
+	return strings.TrimPrefix(rest, separator), ok && (rest == "" || strings.HasPrefix(rest, separator))
+}
+
+// LastMatch lets the last glob that matches decide. One that starts with ! takes back
+// what the earlier ones took.
+func LastMatch(globs []string, matches func(glob string) bool) (taken, decided bool) {
+	for _, glob := range slices.Backward(globs) {
+		if glob, takesBack := strings.CutPrefix(glob, "!"); matches(glob) {
+			return !takesBack, true
+		}
+	}
+	return false, false
+}
+
+// MatchFile matches as .gitignore does: a glob without a slash matches at any
+// depth, and a directory takes its contents along.
+func MatchFile(glob, name string) bool {
+	name = filepath.ToSlash(name)
+	glob = anchor(glob, name)
+	return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+}
+
+// MayMatchFileIn reports whether a glob may match something inside a directory.
+func MayMatchFileIn(glob, dir string) bool {
+	dir = filepath.ToSlash(dir)
+	fixed, _ := doublestar.SplitPattern(anchor(glob, dir))
+	return fixed == "." || strings.HasPrefix(fixed+"/", dir+"/") || strings.HasPrefix(dir+"/", fixed+"/")
+}
+
+func anchor(glob, name string) string {
+	if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	glob = strings.TrimPrefix(glob, "./")
+	if !strings.HasPrefix(name, "/") {
+		glob = strings.TrimPrefix(glob, "/")
+	}
+	return glob
+}
+
+// Files limits a block to some files. Its zero value holds every file.
+type Files struct {
+	Only, Except Globs
+}
+
+// IsLimited is false if the block has neither paths nor except_paths.
+func (f Files) IsLimited() bool { return len(f.Only.Patterns)+len(f.Except.Patterns) > 0 }
+
+// Hold reports whether the block applies at an absolute path.
+func (f Files) Hold(path string) bool {
+	taken, _ := f.Only.Decide(path)
+	excepted, _ := f.Except.Decide(path)
+	return (taken || len(f.Only.Patterns) == 0) && !excepted
+}
+
+// CheckFileGlob rejects a malformed pattern for files.
+func CheckFileGlob(glob string) error {
+	if glob == "" || !doublestar.ValidatePattern(glob) {
+		return fmt.Errorf("%q is not a valid glob; close every [ and {, and separate directories with /", glob)
+	}
+	return nil
+}
+
+func checkExtends(path string) error {
+	if path == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
+		return errors.New(`extends takes a path from this file's directory, as in extends = "../` + FileName + `"`)
+	}
+	return nil
+}
