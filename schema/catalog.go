@@ -149,7 +149,8 @@ type Match struct {
 
 // Find returns the best schema for each major version that a constraint such as
 // "~> 5.0" or "6.46.0" admits, newest first. If it admits none at hand, Find
-// returns the nearest one.
+// returns the nearest one. A provider that has moved or was forked, such as
+// hashicorp/oci, gets the schema of its relative, and never as an exact fit.
 func (c *Catalog) Find(address, constraint string) []Match {
 	address = NormalizeSource(address)
 	allowed := versions.Parse(constraint)
@@ -174,16 +175,18 @@ func (c *Catalog) Find(address, constraint string) []Match {
 			matches[rival].Provider = provider
 		}
 	}
-	switch {
-	case nearest == nil && address == "hashicorp/google-beta":
-		matches = c.Find("hashicorp/google", constraint)
-		for i := range matches {
-			matches[i].Fit = min(matches[i].Fit, SameMajor)
-		}
-	case nearest != nil && matches == nil:
-		matches = []Match{{nearest, OtherMajor}}
+	switch other, ok := relatives[address]; {
+	case nearest == nil && ok:
+		return atBest(c.Find(other.source, constraint), other.best)
+	case nearest == nil:
+		return nil
+	case matches == nil:
+		return []Match{{nearest, OtherMajor}}
 	}
 	slices.SortFunc(matches, func(a, b Match) int { return b.major() - a.major() })
+	if newer := newerMajors[address]; matches[0].major() < newer && allowed.Distance(newer) == 0 {
+		return atBest(matches, OtherMajor)
+	}
 	return matches
 }
 

@@ -37,9 +37,32 @@ func TestFindPicksTheSchemas(t *testing.T) {
 		{"helm", "~> 2.0", "2.12.1 same"},
 		{"helm", "~> 2.15", "2.17.0 same"},
 		{"someone/aws", "", ""},
+		{"oracle/oci", "8.3.0", "8.3.0 exact"},
+		{"oci", "8.3.0", "8.3.0 same"},
+		{"oci", "~> 4.0", "8.3.0 other"},
+		{"Mastercard/restapi", "", "3.0.0 same"},
+		{"gavinbunney/kubectl", "", "2.1.3 other"},
+		{"postgresql", "", "1.26.0 other"},
+		{"integrations/github", "~> 5.0", "5.45.0 same"},
+		{"integrations/github", ">= 5.0", "5.45.0 other"},
+		{"github", "", "5.45.0 other"},
 	} {
 		if got := describe(catalog.Find(c.address, c.constraint)); got != c.want {
 			t.Errorf("%s %q finds %q, want %q", c.address, c.constraint, got, c.want)
+		}
+	}
+}
+
+func TestAPulledSchemaWinsOverAStandIn(t *testing.T) {
+	cache := t.TempDir()
+	for address, version := range map[string]string{"gavinbunney/kubectl": "1.19.0", "integrations/github": "6.2.0"} {
+		pulled := shapesProvider(t)
+		pulled.Source = address
+		if err := schema.Store(cache, pulled, version); err != nil {
+			t.Fatal(err)
+		}
+		if got := describe(schema.NewCatalog(cache).Find(address, "")); !strings.HasPrefix(got, version+" same") {
+			t.Errorf("%s finds %q", address, got)
 		}
 	}
 }

@@ -38,6 +38,9 @@ type Verdict struct {
 	Node *Node
 	// ReadOnly is set if only the provider sets the field.
 	ReadOnly bool
+	// MayChange is set if the fault rests on a limit or on an argument's type, which
+	// another major version of the provider may not share.
+	MayChange bool
 }
 
 // Works reports whether the entry ignores anything.
@@ -63,9 +66,10 @@ func (n *Node) Check(path Path, bodies ...hcl.Body) Verdict {
 				fault, reason = NoEffect, "lifecycle has no globs, so a key with * matches only itself"
 			}
 		}
+		mayChange := node.mayChangeFor(step, at)
 		at, _ = at.step(node, step)
 		if slices.Index(faultsByGravity, fault) > slices.Index(faultsByGravity, verdict.Fault) {
-			verdict.Fault, verdict.Reason = fault, reason
+			verdict.Fault, verdict.Reason, verdict.MayChange = fault, reason, mayChange
 		}
 		if next == nil {
 			path = path[:i]
@@ -83,6 +87,13 @@ func (n *Node) Check(path Path, bodies ...hcl.Body) Verdict {
 		}
 	}
 	return verdict
+}
+
+// mayChangeFor reports whether a step that is wrong here may be right in another
+// major version. Maps stay maps, and what is written as a block is no map.
+func (n *Node) mayChangeFor(step Step, at written) bool {
+	isWrittenAsBlock := at.bodies != nil || at.blocks != nil || at.dynamics != nil
+	return n.Kind != Map && !n.is(isLiteral) && (step.Kind == IndexStep || !isWrittenAsBlock)
 }
 
 // checkStep returns where a step leads, or nil if Terraform stops there.

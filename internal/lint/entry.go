@@ -57,7 +57,7 @@ func (e *entry) classify() class {
 		return rejected
 	case e.IsRejected():
 		return rejected
-	case e.Fault == schema.UnknownName, e.Fault == schema.Invalid:
+	case e.Fault == schema.UnknownName, e.Fault == schema.Invalid, e.MayChange && e.Candidate.Fit == schema.OtherMajor:
 		return unproven
 	case e.Fault == schema.TooBroad:
 		return tooBroad

@@ -1,0 +1,168 @@
+package source
+
+import (
+	"bytes"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Outline is Body, except that the value of an argument is parsed only when it is
+// asked for. Take values through Argument or Parsed, since until then an expression
+// has neither its own type nor children to walk.
+func (b *Block) Outline() (hcl.Body, error) {
+	b.outlineOnce.Do(func() {
+		if !IsJSON(b.Range.Filename) {
+			b.outline = outline(b.Range.Filename, b.Text, b.Range.Start)
+		}
+	})
+	if b.outline == nil {
+		return b.Body()
+	}
+	return b.outline.Body, nil
+}
+
+// OutlineOf returns the outline of a text that holds one block and nothing else. It
+// returns nil for any other text, and for one that it leaves to the parser.
+func OutlineOf(text []byte) *hclsyntax.Block { return outline("", text, hcl.InitialPos) }
+
+// Parsed returns the parser's own expression for a value in an outline, and any
+// other expression as it is.
+func Parsed(expr hcl.Expression) hcl.Expression {
+	if value, ok := expr.(*deferred); ok {
+		return value.parsed()
+	}
+	return expr
+}
+
+// deferred is a value that the parser has yet to see.
+type deferred struct {
+	// Only the parser's package can declare an expression, so one is borrowed.
+	*hclsyntax.LiteralValueExpr
+	argument hclsyntax.Attribute
+	text     []byte // of the whole argument
+	once     sync.Once
+	expr     hclsyntax.Expression
+}
+
+var unknown = &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal}
+
+func (d *deferred) parsed() hclsyntax.Expression {
+	d.once.Do(func() {
+		at := d.argument.SrcRange
+		if body, err := parse(at.Filename, d.text, at.Start); err == nil {
+			d.expr = body.Attributes[d.argument.Name].Expr
+		} else { // the grammar vouched for it wrongly, so nothing is concluded from it
+			d.expr = &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: at}
+		}
+	})
+	return d.expr
+}
+
+func (d *deferred) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	return d.parsed().Value(ctx)
+}
+func (d *deferred) Variables() []hcl.Traversal       { return d.parsed().Variables() }
+func (d *deferred) Range() hcl.Range                 { return d.parsed().Range() }
+func (d *deferred) StartRange() hcl.Range            { return d.parsed().StartRange() }
+func (d *deferred) UnwrapExpression() hcl.Expression { return d.parsed() }
+
+// outliner builds the parser's tree of blocks and argument names from text that is
+// known to be valid.
+type outliner struct {
+	grammar
+	file   string
+	offset int     // of the text in its file
+	pos    hcl.Pos // the last one that was asked for, with Byte counted in the text
+	// unsure is set where the parser counts columns or reads a label by rules of its own.
+	unsure bool
+}
+
+func outline(file string, text []byte, start hcl.Pos) *hclsyntax.Block {
+	if !surelyParses(text) {
+		return nil
+	}
+	o := outliner{grammar: grammar{scanner: scanner{src: text}}, file: file, offset: start.Byte, pos: hcl.Pos{Line: start.Line, Column: start.Column}}
+	top := o.items()
+	if o.unsure || len(top.Blocks) != 1 || len(top.Attributes) != 0 {
+		return nil
+	}
+	return top.Blocks[0]
+}
+
+// posAt must be asked for positions in order.
+func (o *outliner) posAt(at int) hcl.Pos {
+	from := o.pos.Byte
+	o.pos = advance(o.src, o.pos, at)
+	for _, c := range o.src[max(from, at-o.pos.Column+1):at] {
+		o.unsure = o.unsure || c >= utf8.RuneSelf
+	}
+	return hcl.Pos{Line: o.pos.Line, Column: o.pos.Column, Byte: o.offset + at}
+}
+
+// passed returns the range of the last bytes that were consumed.
+func (o *outliner) passed(length int) hcl.Range {
+	return hcl.Range{Filename: o.file, Start: o.posAt(o.at - length), End: o.posAt(o.at)}
+}
+
+func (o *outliner) items() *hclsyntax.Body {
+	body := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}, Blocks: hclsyntax.Blocks{}}
+	for o.skipBlank(true); !o.unsure; o.skipBlank(true) {
+		name := string(o.name())
+		if name == "" {
+			break
+		}
+		if at := o.passed(len(name)); o.take("=") {
+			body.Attributes[name] = o.argument(name, at)
+		} else {
+			body.Blocks = append(body.Blocks, o.nested(name, at))
+		}
+	}
+	return body
+}
+
+func (o *outliner) argument(name string, at hcl.Range) *hclsyntax.Attribute {
+	value := &deferred{LiteralValueExpr: unknown}
+	value.argument = hclsyntax.Attribute{Name: name, Expr: value, NameRange: at, EqualsRange: o.passed(1), SrcRange: at}
+	end := o.at
+	for c := o.peek(); c != '\n' && c != '}' && o.at < len(o.src) && !o.unsure; c = o.peek() {
+		o.unsure = !o.token(0)
+		end = o.at
+	}
+	// The scanner takes the CR that ends a heredoc's last line for part of it.
+	end = len(bytes.TrimSuffix(o.src[:end], []byte("\r")))
+	value.text, value.argument.SrcRange.End = o.src[at.Start.Byte-o.offset:end], o.posAt(end)
+	return &value.argument
+}
+
+func (o *outliner) nested(blockType string, at hcl.Range) *hclsyntax.Block {
+	block := &hclsyntax.Block{Type: blockType, TypeRange: at}
+	for !o.take("{") {
+		start := o.at
+		if o.name() == nil {
+			o.label()
+		}
+		label := o.src[start:o.at]
+		block.Labels = append(block.Labels, string(bytes.Trim(label, `"`)))
+		block.LabelRanges = append(block.LabelRanges, o.passed(len(label)))
+		o.unsure = o.unsure || bytes.IndexByte(label, '\\') >= 0
+	}
+	block.OpenBraceRange = o.passed(1)
+	isOneLine := o.peek() != '\n'
+	if block.Body = o.items(); o.unsure {
+		return block
+	}
+	o.take("}")
+	block.CloseBraceRange = o.passed(1)
+	whole := hcl.RangeBetween(block.OpenBraceRange, block.CloseBraceRange)
+	if isOneLine {
+		for _, only := range block.Body.Attributes {
+			whole, block.Body.Blocks = only.SrcRange, nil
+		}
+	}
+	block.Body.SrcRange, block.Body.EndRange = whole, hcl.Range{Filename: o.file, Start: whole.End, End: whole.End}
+	return block
+}

@@ -1,0 +1,67 @@
+package source
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+func parseValues(body *hclsyntax.Body) {
+	for _, attribute := range body.Attributes {
+		attribute.Expr = Parsed(attribute.Expr).(hclsyntax.Expression)
+	}
+	for _, block := range body.Blocks {
+		parseValues(block.Body)
+	}
+}
+
+// outlineAgreesWithParser compares every name, range and value of a block that parses.
+func outlineAgreesWithParser(t *testing.T, block *Block) {
+	got := outline(block.Range.Filename, block.Text, block.Range.Start)
+	if got == nil {
+		return
+	}
+	if parseValues(got.Body); !reflect.DeepEqual(got, block.Syntax()) {
+		t.Fatalf("the outline of %q is not the parser's tree", block.Text)
+	}
+}
+
+func TestEverydayBlocksHaveAnOutline(t *testing.T) {
+	for _, text := range everyday {
+		blocks, _ := Blocks("x.tf", []byte(text))
+		for _, block := range blocks {
+			if _, err := block.Outline(); err != nil || block.outline == nil {
+				t.Errorf("%q went through the parser: %v", block.Text, err)
+			}
+		}
+	}
+}
+
+func TestOutlineParsesOnlyTheValuesThatAreAskedFor(t *testing.T) {
+	blocks, _ := Blocks("x.tf", []byte("a {\n  b = [c, d]\n  e = \"f\"\n}\n"))
+	body, _ := blocks[0].Outline()
+	if _, ok := Argument(body, "b").(*hclsyntax.TupleConsExpr); !ok {
+		t.Errorf("b is a %T", Argument(body, "b"))
+	}
+	attributes, _ := body.JustAttributes()
+	if attributes["e"].Expr.(*deferred).expr != nil {
+		t.Error("e was parsed along with b")
+	}
+	// A value that is not taken through Argument still answers for itself.
+	list, _ := hcl.ExprList(attributes["b"].Expr)
+	value, _ := attributes["e"].Expr.Value(nil)
+	text, _ := String(attributes["e"].Expr)
+	if len(list) != 2 || len(attributes["b"].Expr.Variables()) != 2 || value != cty.StringVal("f") || text != "f" || Size(attributes["e"].Expr) != 3 {
+		t.Errorf("b holds %d elements, and e is %#v or %q", len(list), value, text)
+	}
+}
+
+func TestOutlineOfABrokenBlockIsTheParsersError(t *testing.T) {
+	blocks, _ := Blocks("x.tf", []byte("a {\n  b = [1 2]\n}\n"))
+	if _, err := blocks[0].Outline(); err == nil {
+		t.Error("there is no error")
+	}
+}
