@@ -118,7 +118,7 @@ func (m *Module) HasUnreadable() bool {
 
 // Literal returns an argument that is a string literal, or "".
 func (d Declaration) Literal(name string) string {
-	body, err := d.Body()
+	body, err := d.Outline()
 	if err != nil {
 		return ""
 	}
@@ -129,7 +129,7 @@ func (d Declaration) Literal(name string) string {
 // Argument returns the expression in effect among a block and its overrides, or nil.
 func Argument(parts []Declaration, name string) hcl.Expression {
 	for _, part := range slices.Backward(parts) {
-		if body, err := part.Body(); err == nil && source.Argument(body, name) != nil {
+		if body, err := part.Outline(); err == nil && source.Argument(body, name) != nil {
 			return source.Argument(body, name)
 		}
 	}

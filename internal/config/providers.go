@@ -33,7 +33,7 @@ func (m *Module) readRequirements() (map[string]requirement, error) {
 		return nil, err
 	}
 	for _, block := range settings {
-		body, err := block.Body()
+		body, err := block.Outline()
 		if err != nil {
 			return nil, err
 		}

@@ -19,7 +19,7 @@ type Resource struct {
 	Type, Name string
 	// Parts holds the resource's own block, then its overrides in order.
 	Parts []*Part
-	// Bodies holds the body of each part, after Load.
+	// Bodies holds the outline of each part, after Load. Values come from source.Argument.
 	Bodies []hcl.Body
 
 	// Home is the part that edits go to, after Load: the one in effect or, in an
@@ -40,7 +40,7 @@ type Part struct {
 func (p *Part) load() error {
 	p.once.Do(func() {
 		var body hcl.Body
-		if body, p.err = p.Body(); p.err == nil {
+		if body, p.err = p.Outline(); p.err == nil {
 			p.list, p.err = rewrite.ReadList(p.File.Source(), body)
 		}
 	})
@@ -114,7 +114,7 @@ func (r *Resource) Parse() error {
 	bodies := make([]hcl.Body, len(r.Parts))
 	for i, part := range r.Parts {
 		var err error
-		if bodies[i], err = part.Body(); err != nil {
+		if bodies[i], err = part.Outline(); err != nil {
 			return err
 		}
 	}

@@ -31,7 +31,7 @@ func findMisplacedLists(c *checker, rule *Rule, out *outcome.Outcome) {
 				continue
 			}
 		}
-		body, err := block.Body()
+		body, err := block.Outline()
 		if err != nil {
 			out.Report(outcome.Place{}, err)
 			continue

@@ -14,7 +14,7 @@ const MaxExpressionBytes = 16 << 10
 func Argument(body hcl.Body, name string) hcl.Expression {
 	if native, ok := body.(*hclsyntax.Body); ok {
 		if attribute := native.Attributes[name]; attribute != nil {
-			return attribute.Expr
+			return Parsed(attribute.Expr)
 		}
 		return nil
 	}
@@ -27,6 +27,15 @@ func Argument(body hcl.Body, name string) hcl.Expression {
 
 // Nested returns the blocks of a type that have the given number of labels.
 func Nested(body hcl.Body, blockType string, labels int) hcl.Blocks {
+	if native, ok := body.(*hclsyntax.Body); ok {
+		var found hcl.Blocks
+		for _, block := range native.Blocks {
+			if block.Type == blockType && len(block.Labels) == labels {
+				found = append(found, block.AsHCLBlock())
+			}
+		}
+		return found
+	}
 	header := hcl.BlockHeaderSchema{Type: blockType, LabelNames: make([]string, labels)}
 	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{header}})
 	return content.Blocks
@@ -44,7 +53,7 @@ func Dynamic(body hcl.Body, blockType string) *hcl.Block {
 
 // Literal returns the value of a plain string, number, bool or null.
 func Literal(expr hcl.Expression) (cty.Value, bool) {
-	switch expr := expr.(type) {
+	switch expr := Parsed(expr).(type) {
 	case nil:
 		return cty.NilVal, false
 	case *hclsyntax.LiteralValueExpr:

@@ -22,6 +22,9 @@ type Block struct {
 	syntax *hclsyntax.Block
 	body   hcl.Body
 	err    error
+
+	outlineOnce sync.Once
+	outline     *hclsyntax.Block
 }
 
 // Mentions reports whether word may occur in the block, if only in a comment.

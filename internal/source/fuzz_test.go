@@ -24,6 +24,8 @@ var everyday = []string{
 }
 
 var unusual = []string{
+	"a \"b\\n\" c {\n  d \"\\u00e9\" {}\n}\n",
+	"a {\n  b = \"é\" # c\n}\nd {\n  /* é */ e = 1 /* f\n */\n  g { h = {} }\n}\n",
 	"a {\n  b = \"%{ if c }d%{~ else ~}${~ e ~}%{ endif } \\u00e9 $$${f}\"\n}\n",
 	"a {\n  b = provider::c::d(1e3, !!e)\n  é = 1\n}\n",
 	"\xef\xbb\xbfa /* { */ \"{\" {\n}\nb = 1\n",
@@ -127,5 +129,6 @@ func agreesWithParser(t *testing.T, src []byte) {
 			block.Range.Start.Byte != at.Start.Byte || block.Range.Start.Line != at.Start.Line || block.Range.End.Byte != at.End.Byte {
 			t.Fatalf("in %q, block %d is %s at %#v, want %s %q at %#v", src, i, block.Address(), block.Range, want[i].Type, want[i].Labels, at)
 		}
+		outlineAgreesWithParser(t, block)
 	}
 }

@@ -7,24 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"syscall"
 )
 
 // MaxBytes is the size limit for source, variable, lock and policy files.
 const MaxBytes = 10 << 20
 
 const byteOrderMark = "\xef\xbb\xbf"
-
-// Read returns the contents of a UTF-8 file of at most limit bytes.
-func Read(name string, limit int64) ([]byte, error) {
-	// Without O_NONBLOCK, a pipe called x.tf would hang the run.
-	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, FileError(name, err)
-	}
-	defer func() { _ = file.Close() }()
-	return readFile(name, file, limit)
-}
 
 // ReadArgument is Read for a file named in a flag or an argument, which may
 // well be a pipe such as <(terraform show -json plan.out).
@@ -34,16 +22,9 @@ func ReadArgument(name string, limit int64) ([]byte, error) {
 		return nil, FileError(name, err)
 	}
 	defer func() { _ = file.Close() }()
-	return readFile(name, file, limit)
-}
-
-func readFile(name string, file *os.File, limit int64) ([]byte, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, FileError(name, err)
-	}
-	if info.Size() > limit {
-		return nil, tooLarge(name, limit)
 	}
 	return read(name, file, info.Size(), limit)
 }
@@ -56,9 +37,12 @@ func ReadStream(name string, stream io.Reader, limit int64) ([]byte, error) {
 func read(name string, stream io.Reader, size, limit int64) ([]byte, error) {
 	var text []byte
 	var err error
-	if size == 0 {
+	switch {
+	case size > limit:
+		return nil, tooLarge(name, limit)
+	case size == 0:
 		text, err = io.ReadAll(io.LimitReader(stream, limit+1))
-	} else {
+	default:
 		text = make([]byte, size)
 		_, err = io.ReadFull(stream, text)
 	}
