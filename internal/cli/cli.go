@@ -32,6 +32,8 @@ type invocation struct {
 	command  *command
 	args     []string
 	progress *progress
+	// withheld is set if --verify has stopped the edit.
+	withheld bool
 	// stdoutErr is the first failure to print results.
 	stdoutErr error
 }
@@ -100,7 +102,7 @@ func (run *invocation) dispatch(args []string) (int, error) {
 	if dash := flags.ArgsLenAtDash(); dash >= 0 && run.takesPlanArgs() {
 		run.args, run.planArgs = run.args[:dash], run.args[dash:]
 	}
-	if err := run.validate(); err != nil {
+	if err := run.options.validate(); err != nil {
 		return 0, usageError{err}
 	}
 	return run.command.run(run)

@@ -63,7 +63,7 @@ tfignore remove --on-provider --preset gke`,
 		run:      (*invocation).showPresets,
 	}, {
 		name: "schema", arguments: "list | pull [DIR]", summary: "show the schemas at hand, or cache the installed providers' own",
-		about:    "Pull runs terraform or tofu in DIR, which must have had init. No other command runs them.\n$TFIGNORE_CACHE_DIR moves the cache.",
+		about:    "Pull runs terraform or tofu in DIR, which must have had init.\n$TFIGNORE_CACHE_DIR moves the cache.",
 		examples: "tfignore schema list\nterraform init && tfignore schema pull",
 		flags:    "binary schema format",
 		run:      (*invocation).schemas,

@@ -170,7 +170,7 @@ func (run *invocation) sweep(rules []policy.Rule, visit visitor) (int, error) {
 	default:
 		reportUnfitted(rules, out)
 	}
-	return run.finishEdit(w, out), nil
+	return run.finishEdit(w, out)
 }
 
 // reportUnfitted refuses each entry or preset that applied nowhere, with the

@@ -10,12 +10,16 @@ import (
 )
 
 // finishEdit ends every command that edits.
-func (run *invocation) finishEdit(w *workspace.Workspace, out *outcome.Outcome) int {
+func (run *invocation) finishEdit(w *workspace.Workspace, out *outcome.Outcome) (int, error) {
+	if err := run.verifyEdit(out); err != nil {
+		return 0, err
+	}
 	run.commit(w, out, run.format == formatText && (!run.write || run.diff))
 	run.printResults(out, func() string { return "" }, func(out *outcome.Outcome) string { return report.ChangesJSON(out, run.write) })
 	palette := run.palette(os.Stderr)
-	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + run.summary(out) + troubles(out) + "\n")
-	return exitCode(out, run.check && len(out.Files) > 0)
+	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + palette.Effects(out.Effects) +
+		"tfignore: " + run.summary(out) + report.CountEffects(out.Effects) + troubles(out) + "\n")
+	return exitCode(out, run.check && len(out.Files) > 0), nil
 }
 
 // finishTriage is finishEdit for a command that also lists what remains in a plan.
@@ -32,9 +36,12 @@ func (run *invocation) finishTriage(w *workspace.Workspace, out *outcome.Outcome
 		annotated.Messages = slices.Concat(out.Messages, report.DriftAsRefusals(triage))
 	}
 	run.printResults(&annotated, func() string { return "" }, func(*outcome.Outcome) string { return report.TriageJSON(out, triage, run.write) })
-	palette := run.palette(os.Stderr)
+	palette, summary := run.palette(os.Stderr), run.summary(out)
+	if len(out.Files) > 0 {
+		summary += report.CountEffects(out.Effects)
+	}
 	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + palette.Triage(triage) +
-		"tfignore: " + run.summary(out) + troubles(out) + report.CountRemaining(triage.Remaining) + "\n")
+		"tfignore: " + summary + troubles(out) + report.CountRemaining(triage.Remaining) + "\n")
 	return exitCode(out, run.check && len(out.Files) > 0 || run.strict && triage.HasDrift())
 }
 
@@ -49,6 +56,9 @@ func (run *invocation) summary(out *outcome.Outcome) string {
 	what := report.Count(len(blocks), "block") + " in " + report.Count(len(out.Files), "file")
 	if run.write {
 		return "changed " + what
+	}
+	if run.withheld {
+		return "did not change " + what
 	}
 	return "would change " + what + " (-w writes)"
 }

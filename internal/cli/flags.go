@@ -85,7 +85,7 @@ func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 	case "schema":
 		set.StringArrayVar(&o.schemaFiles, name, nil, "use the output of terraform providers schema -json in `FILE`")
 	case "binary":
-		set.StringVar(&o.binary, name, "", "for pull, run `PROGRAM` (else $TFIGNORE_BINARY, terraform or tofu)")
+		set.StringVar(&o.binary, name, "", "run `PROGRAM` (else $TFIGNORE_BINARY, terraform or tofu)")
 	case "format":
 		set.StringVar(&o.format, name, formatText, "print results as `FORMAT`: "+strings.Join(formats, ", "))
 	case "all-notes":
@@ -140,7 +140,7 @@ func (o *options) validate() error {
 		oneOf("--format", o.format, formats), oneOf("--color", o.color, colours),
 		each("--type", o.types, policy.CheckTypeGlob), each("--resource", o.resources, policy.CheckResourceGlob),
 		each("--modules", o.modules, policy.CheckGlob), each("--exclude", o.exclude, policy.CheckFileGlob),
-		each("--comment", []string{o.comment}, policy.CheckComment))
+		each("--comment", []string{o.comment}, policy.CheckComment), o.trialFlags.validate())
 	o.comment = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(o.comment), "# "))
 	switch {
 	case err != nil:

@@ -113,7 +113,7 @@ func (run *invocation) narrowByPlan() (int, error) {
 	out := &outcome.Outcome{}
 	mapping.Narrow(drift.Options{Unverified: run.unverified, AllowUnplanned: run.allowUnplanned, Comment: run.comment}, out)
 	mapping.Collect(out)
-	return run.finishEdit(w, out), nil
+	return run.finishEdit(w, out)
 }
 
 func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) {
@@ -138,7 +138,7 @@ func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) 
 	reportUnfitted(request.Rules, out)
 	mapping.CoverSaved(settings, out)
 	mapping.Collect(out)
-	return run.finishEdit(w, out), nil
+	return run.finishEdit(w, out)
 }
 
 func (run *invocation) loadPlans() (*workspace.Workspace, *drift.Mapping, error) {

@@ -34,8 +34,7 @@ func cacheDir() string {
 	return ""
 }
 
-func (run *invocation) catalog() (*schema.Catalog, error) {
-	var given []*schema.Provider
+func (run *invocation) catalog(given ...*schema.Provider) (*schema.Catalog, error) {
 	for _, name := range run.schemaFiles {
 		data, err := source.ReadArgument(name, maxSchemaBytes)
 		if err != nil {
@@ -53,12 +52,12 @@ func (run *invocation) catalog() (*schema.Catalog, error) {
 	return schema.NewCatalog(cacheDir(), given...), nil
 }
 
-func (run *invocation) workspace() (*workspace.Workspace, error) {
-	catalog, err := run.catalog()
+func (run *invocation) workspace(given ...*schema.Provider) (*workspace.Workspace, error) {
+	catalog, err := run.catalog(given...)
 	if err != nil {
 		return nil, err
 	}
-	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules,
+	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules, SeesOverrides: run.command.name == "audit",
 		Selector: policy.Selector{Types: run.types, Resources: run.resources}})
 }
 

@@ -108,6 +108,11 @@ func (r *Resource) OwnEntries() []rewrite.Entry {
 	return inEffect(slices.DeleteFunc(slices.Clone(r.Parts), func(p *Part) bool { return p.File.IsGenerated() })).Entries()
 }
 
+// IsModulesOwn reports whether an entry is among OwnEntries.
+func (r *Resource) IsModulesOwn(entry rewrite.Entry) bool {
+	return slices.ContainsFunc(r.OwnEntries(), func(own rewrite.Entry) bool { return slices.Equal(own.Path, entry.Path) })
+}
+
 // draftOverride returns the block that tfignore's override would get for a loaded
 // resource. It repeats the module's own entries, since an override replaces a list.
 func (r *Resource) draftOverride() (*Part, error) {

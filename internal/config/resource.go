@@ -50,6 +50,9 @@ func (p *Part) load() error {
 // Entries returns the part's own entries, whether or not they are in effect.
 func (p *Part) Entries() []rewrite.Entry { return p.list.Entries() }
 
+// List returns a copy of the part's own list.
+func (p *Part) List() *rewrite.List { return p.list.Clone() }
+
 // Resources groups resource blocks with their overrides. A resource that
 // Terraform and OpenTofu see differently is returned once for each.
 func (m *Module) Resources(declarations []Declaration) []*Resource {
@@ -169,7 +172,7 @@ func inEffect(parts []*Part) *Part {
 }
 
 // List returns a copy of the list of Home, to change and to propose.
-func (r *Resource) List() *rewrite.List { return r.Home.list.Clone() }
+func (r *Resource) List() *rewrite.List { return r.Home.List() }
 
 // ActiveWith returns the part whose list would be in effect if Home had this one.
 func (r *Resource) ActiveWith(list *rewrite.List) *Part {

@@ -15,9 +15,12 @@ type callers struct {
 	roots []string
 	// unsearched is set if even the plans' own calls lie outside what was searched.
 	unsearched bool
+	// isTrial is set if the run makes its own plans.
+	isTrial bool
 }
 
 func (m *Mapping) findUnplanned(of *workspace.Module) (found callers) {
+	found.isTrial = m.isTrial()
 	if of.Installed != nil {
 		return found // each root has its own copy
 	}
@@ -25,7 +28,7 @@ func (m *Mapping) findUnplanned(of *workspace.Module) (found callers) {
 		isOf := func(p *rootPlan) bool { return p.rootPath == root }
 		switch {
 		case slices.ContainsFunc(m.plans, func(p *rootPlan) bool { return isOf(p) && !p.Destroys() }):
-		case m.byPath[root] != nil && !slices.ContainsFunc(m.plans, isOf):
+		case m.byID[root] != nil && !slices.ContainsFunc(m.plans, isOf):
 			found.unsearched = true // a plan calls this one, so it is no root
 		default:
 			found.roots = append(found.roots, of.Project.Display(root))
@@ -37,6 +40,9 @@ func (m *Mapping) findUnplanned(of *workspace.Module) (found callers) {
 func (c callers) String() string { return source.FirstFew(c.roots, 8) }
 
 func (c callers) planAdvice() string {
+	if c.isTrial {
+		return "name each root as an argument, such as " + outcome.ShellPath(c.roots[0])
+	}
 	return "pass --plan ROOT=FILE for each root, such as " + outcome.ShellPath(c.roots[0])
 }
 

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -12,6 +13,8 @@ import (
 type Difference struct {
 	// Root is the directory that the plan was given for, and Instance an address in it.
 	Root, Instance string
+	// Name is how lists of remaining differences call the instance, and Block is its address without keys.
+	Name, Block string
 	// Path is "" for the whole instance. A key that may be a secret is masked, so
 	// two differences may be equal.
 	Path string
@@ -48,5 +51,65 @@ func (m *Mapping) Differences() (all []Difference) {
 }
 
 func (l leaf) difference(name string) Difference {
-	return Difference{l.instance.plan.root, l.instance.Address, name, l.instance.Action, l.cause(), l.replaces, l.deletesKey}
+	return Difference{l.instance.plan.root, l.instance.Address, l.instance.name, l.instance.blockAddress(), name, l.instance.Action, l.cause(), l.replaces, l.deletesKey}
+}
+
+// Upstream returns the addresses of the blocks whose values may flow into the instance of a difference.
+func (m *Mapping) Upstream(d Difference) []string {
+	for _, plan := range m.plans {
+		if i := slices.IndexFunc(plan.instances, func(each *instance) bool { return plan.root == d.Root && each.Address == d.Instance }); i >= 0 {
+			return plan.instances[i].DependsOn()
+		}
+	}
+	return nil
+}
+
+// Compare returns the differences that only the earlier plans have, and those that only the later ones have.
+func Compare(before, after []Difference) (hidden, revealed []Difference) {
+	return Without(before, after), Without(after, before)
+}
+
+// Without returns the differences that others does not hold. One stays the same
+// difference if only its instance's action, or its supposed cause, has changed.
+func Without(all, others []Difference) (rest []Difference) {
+	identity := func(d Difference) Difference {
+		d.Action, d.Cause = 0, ""
+		return d
+	}
+	counts := map[Difference]int{}
+	for _, d := range others {
+		counts[identity(d)]++
+	}
+	for _, d := range all {
+		if counts[identity(d)]--; counts[identity(d)] < 0 {
+			rest = append(rest, d)
+		}
+	}
+	return rest
+}
+
+// Reads reports whether a file is among those of the planned roots.
+func (m *Mapping) Reads(path string) bool {
+	m.enterAll()
+	return slices.ContainsFunc(m.plans, func(p *rootPlan) bool { return p.tree.Unit != nil && p.tree.Unit.File.Path == path }) ||
+		slices.ContainsFunc(m.modules, func(in *module) bool {
+			return in.Path == filepath.Dir(path) || slices.ContainsFunc(in.Files, func(f *config.File) bool {
+				if !f.IsLink {
+					return f.Path == path
+				}
+				resolved, _ := m.w.FS.Resolve(f.Path)
+				return resolved == path
+			})
+		})
+}
+
+// enterAll adds the modules that the roots call and that no instance lies in.
+func (m *Mapping) enterAll() {
+	for _, plan := range m.plans {
+		for _, node := range plan.tree.Root.Descendants() {
+			if opened, err := plan.tree.Enter(node); err == nil { // an instance in it is listed as unreached
+				m.adopt(opened)
+			}
+		}
+	}
 }

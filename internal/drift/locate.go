@@ -26,6 +26,7 @@ type rootPlan struct {
 	// root is the directory as it was given, and rootPath its absolute path.
 	root, rootPath string
 	tree           *workspace.Tree
+	trial          *Trial
 	modules        map[string]*moduleInstance // by address
 	// instances holds all that exist after the apply. Those of unreached lie in
 	// modules whose source is not at hand.
@@ -88,19 +89,12 @@ func (m *Mapping) place(plan *planfile.Plan, root string, only []string) error {
 }
 
 func (m *Mapping) openRoot(plan *planfile.Plan, root string, only []string) (*rootPlan, error) {
-	path, err := filepath.Abs(root)
-	if err == nil {
-		path, err = m.w.FS.Resolve(path)
-	}
-	if err != nil {
-		return nil, source.FileError(root, err)
-	}
 	tree, err := m.w.OpenTree(root, only)
 	if err != nil {
 		return nil, err
 	}
-	top := &moduleInstance{module: m.adopt(tree.Modules[0]), node: tree.Root, scope: evaluate.Planned(tree.Root.Module, plan.Variable).WithoutSecrets()}
-	return &rootPlan{Plan: plan, root: filepath.Clean(root), rootPath: path, tree: tree, modules: map[string]*moduleInstance{"": top}}, nil
+	top := &moduleInstance{module: m.adopt(tree.Modules[0]), node: tree.Root, scope: evaluate.Planned(tree.Root.Module, plan.Variable)}
+	return &rootPlan{Plan: plan, root: filepath.Clean(root), rootPath: tree.Path, tree: tree, modules: map[string]*moduleInstance{"": top}}, nil
 }
 
 func (m *Mapping) newInstance(p *rootPlan, of *planfile.Instance) *instance {
@@ -129,6 +123,14 @@ func (p *rootPlan) addInstance(each *instance) error {
 		}
 	}
 	return b.module.requireDeclared(each.Type, each.Name)
+}
+
+// blockAddress is the address without any instance key, as dependencies have it.
+func (i *instance) blockAddress() string {
+	if i.in.key == "" {
+		return i.Type + "." + i.Name
+	}
+	return "module." + strings.ReplaceAll(i.in.key, ".", ".module.") + "." + i.Type + "." + i.Name
 }
 
 func (i *instance) block() *block {
@@ -199,7 +201,7 @@ func (m *Mapping) child(p *rootPlan, parent *moduleInstance, name string, key ct
 	var opened *workspace.Module
 	if opened, child.err = p.tree.Enter(child.node); child.err == nil {
 		child.module = m.adopt(opened)
-		child.scope = parent.scope.Child(child.node.Module, calls[i], key).WithoutSecrets()
+		child.scope = parent.scope.Child(child.node.Module, calls[i], key)
 	}
 	return child
 }

@@ -23,10 +23,20 @@ type Source struct {
 	// Root is its root module's directory. If it is "", the targets tell.
 	Root string
 	Read func() ([]byte, error)
+	// Trial is set for a plan that this run has made.
+	Trial *Trial
+}
+
+// Trial is what is known of a plan that this run has made.
+type Trial struct {
+	// StandIn is the directory below which the plan saw the user's files.
+	StandIn string
+	// OtherWorkspaces holds those of the root that were not planned.
+	OtherWorkspaces []string
 }
 
 // Mapping ties the instances of some plans to the source blocks that they come
-// from. It serves one command, since it collects that command's edits.
+// from. It also collects the edits of one command.
 type Mapping struct {
 	w       *workspace.Workspace
 	presets presets
@@ -35,9 +45,11 @@ type Mapping struct {
 	// modules holds each directory once, as the first plan reached it, so that all
 	// plans share its edits.
 	modules []*module
-	byPath  map[string]*module
+	byID    map[string]*module
 	// treeMutex guards the opening of modules while blocks are read in parallel.
 	treeMutex sync.Mutex
+	// inspect, if set, sees each plan while all of its values are in memory.
+	inspect func(*rootPlan)
 }
 
 // module is a directory with the blocks that the plans have instances of.
@@ -70,11 +82,15 @@ type instance struct {
 // Load reads the plans one at a time, and keeps little of each but the last. With
 // no targets, every module that the plans reach may be edited.
 func Load(w *workspace.Workspace, targets []string, sources ...Source) (*Mapping, error) {
+	return load(w, targets, sources, nil)
+}
+
+func load(w *workspace.Workspace, targets []string, sources []Source, inspect func(*rootPlan)) (*Mapping, error) {
 	known, err := loadPresets()
 	if err != nil {
 		return nil, err
 	}
-	m := &Mapping{w: w, presets: known, several: len(sources) > 1, byPath: map[string]*module{}}
+	m := &Mapping{w: w, presets: known, several: len(sources) > 1, byID: map[string]*module{}, inspect: inspect}
 	for _, each := range sources {
 		if len(m.plans) > 0 {
 			m.plans[len(m.plans)-1].KeepOnlyMaps()
@@ -106,12 +122,16 @@ func (m *Mapping) add(from Source, targets []string) error {
 		return err
 	}
 	added := m.plans[len(m.plans)-1]
-	if m.several {
+	added.trial, added.Refreshed = from.Trial, added.Refreshed || from.Trial != nil
+	if m.several && from.Trial == nil {
 		if err := m.checkAgreement(added); err != nil {
 			return err
 		}
 	}
 	m.observe(added)
+	if m.inspect != nil {
+		m.inspect(added)
+	}
 	return nil
 }
 
@@ -134,7 +154,7 @@ func (m *Mapping) placeAbove(plan *planfile.Plan, targets []string) error {
 	}
 	err = m.place(plan, first, only)
 	if errors.As(err, new(errOtherDirectory)) && filepath.IsLocal(first) && filepath.Clean(first) != "." {
-		m.modules, m.byPath = nil, map[string]*module{}
+		m.modules, m.byID = nil, map[string]*module{}
 		if m.place(plan, ".", targets) == nil && slices.ContainsFunc(m.Modules(), (*workspace.Module).HasTarget) {
 			return nil
 		}
@@ -144,7 +164,7 @@ func (m *Mapping) placeAbove(plan *planfile.Plan, targets []string) error {
 
 // adopt returns the module that stands for a directory in every plan.
 func (m *Mapping) adopt(opened *workspace.Module) *module {
-	if found := m.byPath[opened.Path]; found != nil {
+	if found := m.byID[opened.ID()]; found != nil {
 		return found
 	}
 	declarations, err := opened.Find("resource", "resource")
@@ -154,7 +174,7 @@ func (m *Mapping) adopt(opened *workspace.Module) *module {
 	for _, r := range opened.Resources(declarations) {
 		found.resources[r.Type+"."+r.Name] = append(found.resources[r.Type+"."+r.Name], r)
 	}
-	m.modules, m.byPath[opened.Path] = append(m.modules, found), found
+	m.modules, m.byID[opened.ID()] = append(m.modules, found), found
 	return found
 }
 
@@ -198,5 +218,15 @@ func (m *Mapping) Collect(out *outcome.Outcome) {
 	for _, each := range m.modules {
 		each.Edits.Collect(out)
 	}
+	m.w.CountUnknown(out)
 	edit.MergeLinked(out)
 }
+
+// DiscardEdits forgets what has been proposed, so that another attempt can follow.
+func (m *Mapping) DiscardEdits() {
+	for _, each := range m.modules {
+		each.DiscardEdits()
+	}
+}
+
+func (m *Mapping) isTrial() bool { return m.plans[0].trial != nil }

@@ -74,7 +74,15 @@ func (n narrowing) propose() (*edit.Proposal, error) {
 		}
 	}
 	narrowings = n.withMerged(narrowings, narrowed, p)
-	written := p.List.Narrow(n.r.Verdict, narrowings...)
+	applyNarrowings(p, narrowings)
+	if len(p.List.Entries()) == 0 && len(n.r.OwnEntries()) > 0 {
+		return nil, outcome.Refuse("the module's own list is not needed, but an empty override cannot replace it", "change the module at its source")
+	}
+	return p, nil
+}
+
+func applyNarrowings(p *edit.Proposal, narrowings []rewrite.Narrowing) {
+	written := p.List.Narrow(p.Resource.Verdict, narrowings...)
 	for i, paths := range written {
 		for _, path := range paths {
 			p.Record(outcome.Narrow, path.String())
@@ -83,11 +91,7 @@ func (n narrowing) propose() (*edit.Proposal, error) {
 			p.Record(outcome.Remove, narrowings[i].Entry.Text)
 		}
 	}
-	if len(p.List.Entries()) == 0 && len(n.r.OwnEntries()) > 0 {
-		return nil, outcome.Refuse("the module's own list is not needed, but an empty override cannot replace it", "change the module at its source")
-	}
 	mend.NoteInstalled(p, slices.Concat(written...), true)
-	return p, nil
 }
 
 // isFreshEnough weighs a plan that may have been made with -refresh=false. Keys

@@ -57,7 +57,7 @@ func (p *proposer) homeOf(of *instance, setting provider.Setting) (home, bool) {
 	written, _, err := of.in.scope.ProviderOf(p.r)
 	in := of.plan.modules[""].module
 	if written != nil {
-		in = p.byPath[written.Parts[0].File.Module.Path]
+		in = p.byID[written.Parts[0].File.Module.ID()]
 	}
 	if err != nil || in == nil || in.Installed != nil {
 		return home{}, false
@@ -107,7 +107,7 @@ type harms map[[2]string]error
 
 func (m *Mapping) harmOf(r route, known harms, out *outcome.Outcome) error {
 	for _, at := range r.homes {
-		key := [2]string{r.setting.Label, at.module.Path + at.block.Name}
+		key := [2]string{r.setting.Label, at.module.ID() + at.block.Name}
 		if _, ok := known[key]; !ok {
 			if _, known[key] = r.setting.Inspect(at.module.Module.Module, at.block); known[key] == nil {
 				known[key] = m.RefuseConfigured([]provider.Setting{r.setting}, out)

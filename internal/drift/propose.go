@@ -37,7 +37,7 @@ type Options struct {
 
 // Proposal names one path of one block, in the same way in every run.
 type Proposal struct {
-	// Module is the directory's absolute path, and Resource is type.name.
+	// Module is the module's ID, and Resource is type.name.
 	Module, Resource, Path string
 }
 
@@ -141,7 +141,7 @@ func schemaOf(r *config.Resource) (*schema.Node, error) {
 }
 
 func (p *proposer) proposalOf(d *decision) Proposal {
-	return Proposal{p.block.module.Path, p.r.Type + "." + p.r.Name, d.left.Path}
+	return Proposal{p.block.module.ID(), p.r.Type + "." + p.r.Name, d.left.Path}
 }
 
 // consult lets the caller overrule a decision.
@@ -149,6 +149,13 @@ func (p *proposer) consult(d *decision) error {
 	if why, ok := p.Struck[p.proposalOf(d)]; ok && d.mayTake {
 		d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut, outcome.Remark{Text: why}, ""
 		return nil
+	}
+	if d.mayTake && d.taken.Setting == "" {
+		var refusal *outcome.Refusal
+		if errors.As(p.block.module.Forbids(p.r, d.path), &refusal) {
+			d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut, outcome.Remark(*refusal), ""
+			return nil
+		}
 	}
 	if p.Ask == nil || !d.mayTake {
 		return nil
@@ -246,7 +253,7 @@ func (m *Mapping) ensure(r *config.Resource, b block, wants []mend.Want, out *ou
 		return nil, outcome.Refuse(fmt.Sprintf("it needs %s, but %s, so an edit there could be hidden", mend.JoinWants(wants), b.whyPartial()), fullPlanAdvice)
 	case !b.module.MayEdit():
 		return nil, outcome.Refuse(fmt.Sprintf("it needs %s, but lies in a module from a registry or git, which is not yours to edit", mend.JoinWants(wants)),
-			"pass --modules to write an override into the installed copy, or change the module at its source")
+			b.module.reachAdvice())
 	}
 	return mend.Ensure(r, b.instances[0].in.scope, wants, rewrite.Mode{}, out)
 }

@@ -31,9 +31,17 @@ func (m *Mapping) commandWith(verb, entryFlag string, r *config.Resource, b bloc
 	words := []string{"tfignore", verb, "-w -r", outcome.ShellWord(r.Address()), entryFlag, outcome.ShellWord(path.String())}
 	if installed := r.Module.Installed; installed != nil {
 		root := slices.Concat(b.instances, b.leftOut)[0].plan.root
-		words = append(words, outcome.ShellWord("--modules="+installed.Key), outcome.ShellPath(root))
+		words = append(words, outcome.ShellWord(strings.TrimSuffix("--modules="+installed.Key, "=")), outcome.ShellPath(root))
 	} else {
 		words = append(words, outcome.ShellPath(r.Active().File.Name))
 	}
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+}
+
+// reachAdvice says how to edit a module that is someone else's.
+func (in *module) reachAdvice() string {
+	if in.Installed.Unit != nil {
+		return "pass --modules to write a generate block into the unit, or change the module at its source"
+	}
+	return "pass --modules to write an override into the installed copy, or change the module at its source"
 }

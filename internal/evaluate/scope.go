@@ -120,6 +120,3 @@ func (s Scope) enter(child *definitions, call *config.ModuleCall) Scope {
 func (s Scope) hides(expr hcl.Expression) bool {
 	return slices.ContainsFunc(s.secrets, func(secret hcl.Range) bool { return secret.Overlaps(expr.Range()) })
 }
-
-// WithoutSecrets returns the scope as it is, since no scope knows a secret.
-func (s Scope) WithoutSecrets() Scope { return s }

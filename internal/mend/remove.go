@@ -62,7 +62,7 @@ func remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit
 					continue
 				}
 				out.Fit(rule.Label)
-				if isModulesOwn(r, entry) {
+				if r.IsModulesOwn(entry) {
 					out.Note(r.Place(), entry.Text+" is the module's own entry, and stays", "")
 					continue
 				}
@@ -94,10 +94,6 @@ func matchesGlob(pattern schema.Pattern, path schema.Path) bool {
 		regexp.MustCompile("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*")+"$").MatchString(key)
 }
 
-func isModulesOwn(r *config.Resource, entry rewrite.Entry) bool {
-	return slices.ContainsFunc(r.OwnEntries(), func(own rewrite.Entry) bool { return slices.Equal(own.Path, entry.Path) })
-}
-
 // LeavesAllowance reports whether removing an entry would leave its
 // tfignore:allow comment above another.
 func LeavesAllowance(r *config.Resource, entry rewrite.Entry) bool {
@@ -113,7 +109,7 @@ func LeavesAllowance(r *config.Resource, entry rewrite.Entry) bool {
 func noteStillIgnored(p *edit.Proposal, meant []schema.Path) {
 	r := p.Resource
 	for _, present := range p.List.Effects(r.Verdict) {
-		if isModulesOwn(r, present.Entry) {
+		if r.IsModulesOwn(present.Entry) {
 			continue
 		}
 		i := slices.IndexFunc(meant, func(path schema.Path) bool {

@@ -151,6 +151,8 @@ type Outcome struct {
 	Files   []File
 	Skips   []Remark // one for each resource
 	Unread  Unread
+	// Effects is nil unless a trial plan has tried the edits.
+	Effects []Effect
 	// Fitted holds the labels of the requests that applied to some resource.
 	Fitted []string
 	// Misses holds why a request did not fit a resource, by the request's label.

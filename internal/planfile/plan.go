@@ -67,6 +67,7 @@ type Instance struct {
 	State        Values
 	// These mirror the live and the planned value, with true where it is sensitive.
 	LiveMarks, PlannedMarks gjson.Result
+	dependsOn               gjson.Result
 }
 
 // Exists is false for an instance that is yet to be created.
@@ -78,6 +79,15 @@ func (i *Instance) IsChanged() bool { return i.Action == Updated || i.Action == 
 // IsReplacedByArgument is false for a taint, -replace and replace_triggered_by.
 func (i *Instance) IsReplacedByArgument() bool {
 	return i.reason == "" || i.reason == "replace_because_cannot_update"
+}
+
+// DependsOn returns the resource blocks whose values may flow into an existing
+// instance, however indirectly. Their addresses have no instance keys.
+func (i *Instance) DependsOn() (addresses []string) {
+	for _, address := range i.dependsOn.Array() {
+		addresses = append(addresses, address.String())
+	}
+	return addresses
 }
 
 // Destroys reports whether the plan keeps nothing, as with -destroy.
@@ -102,7 +112,7 @@ func Read(name string, data []byte) (*Plan, error) {
 		return nil, &source.Error{File: name, Text: cause}
 	}
 	plan := &Plan{Name: name, Command: "terraform", variables: top["variables"], Configuration: top["configuration"].Get("root_module")}
-	saved, planned := map[string]gjson.Result{}, map[identity]bool{}
+	saved, planned := map[string]gjson.Result{}, map[identity]*Instance{}
 	for _, drifted := range top["resource_drift"].Array() {
 		before := drifted.Get("change.before")
 		saved[drifted.Get("address").String()] = before
@@ -115,7 +125,7 @@ func Read(name string, data []byte) (*Plan, error) {
 			if !strings.HasPrefix(found.Address, strings.TrimPrefix(found.Module+"."+found.Type+"."+found.Name, ".")) || found.Name == "" {
 				return nil, &source.Error{File: name, Text: "a resource's module_address, type or name is missing, or does not match its address; make the plan again with: " + ShowCommand}
 			}
-			planned[found.identity] = true
+			planned[found.identity] = found
 			plan.addChange(found, fields, saved[found.Address])
 		}
 	}
@@ -178,12 +188,16 @@ func (p *Plan) addChange(found *Instance, fields map[string]gjson.Result, saved 
 // findLeftOut compares a module of the state with the plan's changes, because
 // OpenTofu does not say that a plan is partial, and neither CLI says where. It
 // fails past the depth limit.
-func (p *Plan) findLeftOut(module gjson.Result, planned map[identity]bool, depth int) (ok bool) {
+func (p *Plan) findLeftOut(module gjson.Result, planned map[identity]*Instance, depth int) (ok bool) {
 	parts := module.Map()
 	for _, resource := range parts["resources"].Array() {
 		fields := resource.Map()
-		if found := newInstance(parts["address"].String(), fields); !planned[found.identity] && isManaged(fields) && !fields["deposed_key"].Exists() {
+		switch found := newInstance(parts["address"].String(), fields); {
+		case !isManaged(fields) || fields["deposed_key"].Exists():
+		case planned[found.identity] == nil:
 			p.LeftOut = append(p.LeftOut, found)
+		default:
+			planned[found.identity].dependsOn = fields["depends_on"]
 		}
 	}
 	return !slices.ContainsFunc(parts["child_modules"].Array(), func(child gjson.Result) bool {

@@ -17,7 +17,10 @@ func (p *Plan) KeepOnlyMaps() {
 		live := mapsOf(each.State.Live, gjson.Result{})
 		each.State = Values{mapsOf(each.State.Saved, live), live, mapsOf(each.State.Planned, live), copyMarks(each.State.Unknown)}
 		each.LiveMarks, each.PlannedMarks = copyMarks(each.LiveMarks), copyMarks(each.PlannedMarks)
-		each.ReplacePaths = gjson.Result{}
+		each.ReplacePaths, each.dependsOn = gjson.Result{}, gjson.Parse(strings.Clone(each.dependsOn.Raw))
+	}
+	for _, each := range p.Deleted {
+		each.dependsOn = gjson.Result{}
 	}
 }
 

@@ -11,10 +11,11 @@ type changes struct {
 	Changes  []outcome.Change  `json:"changes"`
 	Messages []outcome.Message `json:"messages"`
 	Skipped  []countedSkip     `json:"skipped"`
+	Effects  []outcome.Effect  `json:"effects,omitzero"`
 }
 
 func changesOf(out *outcome.Outcome, written bool) changes {
-	return changes{written, array(out.Changes), array(out.Messages), array(countSkips(out.Skips))}
+	return changes{written, array(out.Changes), array(out.Messages), array(countSkips(out.Skips)), out.Effects}
 }
 
 // ChangesJSON prints the result of a command that edits.

@@ -86,6 +86,9 @@ func (r *Root) ModuleDir() string {
 	return r.dir
 }
 
+// StandIn is the directory below which plans see the user's files.
+func (r *Root) StandIn() string { return r.private }
+
 // begin waits for the Root, and returns a context that also ends when it is closed.
 func (r *Root) begin(ctx context.Context) (_ context.Context, done func(), _ error) {
 	r.busy.Lock()

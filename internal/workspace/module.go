@@ -35,7 +35,7 @@ type Module struct {
 // admit makes targets of the files that were asked for and are not excluded.
 func (w *Workspace) admit(module *config.Module, isNamed func(*config.File) bool) (*Module, error) {
 	m := &Module{Module: module, Selector: w.Selector, workspace: w, targets: map[*config.File]bool{}}
-	m.Edits = edit.NewSet(module, m.permit)
+	m.DiscardEdits()
 	governed := m.Path
 	if m.Installed != nil {
 		governed = m.Installed.Root
@@ -51,6 +51,9 @@ func (w *Workspace) admit(module *config.Module, isNamed func(*config.File) bool
 	}
 	return m, nil
 }
+
+// DiscardEdits starts again with no accepted proposal.
+func (m *Module) DiscardEdits() { m.Edits = edit.NewSet(m.Module, m.permit) }
 
 // leaveOwnFiles keeps a unit's own files out of its override, since the run edits them in place.
 func (m *Module) leaveOwnFiles() {

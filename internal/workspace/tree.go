@@ -68,7 +68,7 @@ func (t *Tree) listRoot(name string) (listing config.Listing, err error) {
 	if t.Unit.Kind == config.LocalSource {
 		w.trees = append(w.trees, t.Unit.SourceDir)
 	}
-	return t.Unit.List(w.Modules != nil)
+	return t.Unit.List(w.Modules != nil || w.SeesOverrides && t.Unit.Overrides() != nil)
 }
 
 // Enter returns a node's module as the run sees it.

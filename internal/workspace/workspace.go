@@ -28,6 +28,8 @@ type Options struct {
 	Exclude  []string
 	// Modules holds globs for the installed modules to reach.
 	Modules []string
+	// SeesOverrides opens a unit that has generate blocks of tfignore's with those in effect.
+	SeesOverrides bool
 }
 
 // Workspace is what the modules of one run share.

@@ -1,0 +1,67 @@
+package outcome
+
+// Effect is a difference that an edit takes out of a plan, or puts into it.
+type Effect struct {
+	Root     string `json:"root"`
+	Resource string `json:"resource"`
+	// Path is "" for a whole resource. A key that may be a secret is masked.
+	Path   string     `json:"path"`
+	Effect EffectKind `json:"effect"`
+
+	Replaces   bool `json:"replaces"`
+	DeletesKey bool `json:"deletes_key"`
+	// Destroys is set if the difference is the deletion of the resource.
+	Destroys bool `json:"-"`
+}
+
+// EffectKind says which way an Effect goes.
+type EffectKind string
+
+// The kinds of effect.
+const (
+	Hidden   EffectKind = "hidden"
+	Revealed EffectKind = "revealed"
+)
+
+// IsHarmful reports whether the next apply would remove something that it leaves alone today.
+func (e Effect) IsHarmful() bool {
+	return e.Effect == Revealed && (e.Replaces || e.DeletesKey || e.Destroys)
+}
+
+// Verdict is what plans show of an entry.
+type Verdict string
+
+// The verdicts.
+const (
+	Needed   Verdict = "needed"
+	TooBroad Verdict = "too-broad"
+	Idle     Verdict = "idle"
+	Unknown  Verdict = "unknown"
+)
+
+// Verdicts lists them in the order in which they are shown.
+var Verdicts = []Verdict{TooBroad, Idle, Unknown, Needed}
+
+// Audited is an entry with its verdict.
+type Audited struct {
+	Place
+	Entry   string       `json:"entry"`
+	Verdict Verdict      `json:"verdict"`
+	Hidden  []HiddenPath `json:"hidden"`
+	// Narrower holds what would replace an entry that is too broad.
+	Narrower []string `json:"narrower,omitempty"`
+	// Reason says why the verdict is unknown, or why an idle entry stays.
+	Reason string `json:"reason,omitempty"`
+}
+
+// HiddenPath is a difference that an entry keeps out of a plan.
+type HiddenPath struct {
+	Path string `json:"path"`
+	// Configured is set if the configuration sets a value there that is not in force.
+	Configured bool `json:"configured"`
+	Replaces   bool `json:"replaces"`
+	// Edited is set if the value differs from the one that the last apply saved.
+	Edited bool `json:"-"`
+	// Command lets the configured value apply.
+	Command string `json:"command,omitempty"`
+}

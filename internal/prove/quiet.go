@@ -1,0 +1,138 @@
+package prove
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+)
+
+// Quiet plans, proposes entries as from-plan does, and keeps those that a plan with them bears out.
+func (r *Roots) Quiet(options drift.Options, out *outcome.Outcome) (outcome.Triage, error) {
+	r.planControls(out)
+	control, err := r.readControls(out)
+	if control == nil {
+		return outcome.Triage{}, err
+	}
+	options.Ask, options.Struck = remembering(options.Ask), map[drift.Proposal]string{}
+	trials := []string{"plan 2, with the new entries", "plan 3, with the entries that held"}
+	for {
+		attempt := &outcome.Outcome{}
+		control.DiscardEdits()
+		result, err := control.Propose(options, attempt)
+		if err != nil {
+			return outcome.Triage{}, err
+		}
+		if control.Collect(attempt); len(attempt.Files) == 0 {
+			out.Merge(attempt)
+			out.Effects = []outcome.Effect{}
+			return result.Triage, nil
+		}
+		strikeAll := func(why string) {
+			for proposal := range result.Hides {
+				options.Struck[proposal] = why
+			}
+		}
+		if len(trials) == 0 {
+			strikeAll("other entries failed two trial plans, and no plan was left to prove this one; -r tries one resource alone")
+			continue
+		}
+		hidden, revealed, err := r.try(trials[0], control, contentsOf(attempt.Files), out)
+		trials = trials[1:]
+		if errors.Is(err, errNotTried) {
+			strikeAll("the plan that would prove it failed")
+			trials = nil
+			continue
+		} else if err != nil {
+			return outcome.Triage{}, err
+		}
+		failed := disproved(result.Hides, hidden, revealed, control.Upstream)
+		if len(failed) == 0 {
+			out.Merge(attempt)
+			out.Effects = effectsOf(hidden, revealed)
+			result.Remaining = withoutHidden(result.Remaining, hidden)
+			return result.Triage, nil
+		}
+		maps.Copy(options.Struck, failed)
+	}
+}
+
+type asker = func(outcome.Taken, *outcome.Remaining) (bool, error)
+
+// remembering asks each question once, however many attempts there are.
+func remembering(ask asker) asker {
+	if ask == nil {
+		return nil
+	}
+	type question struct {
+		at   outcome.Place
+		path string
+	}
+	answers := map[question]bool{}
+	return func(taken outcome.Taken, left *outcome.Remaining) (answer bool, err error) {
+		asked := question{taken.Place, taken.Path}
+		answer, known := answers[asked]
+		if !known {
+			answer, err = ask(taken, left)
+			answers[asked] = answer
+		}
+		return answer, err
+	}
+}
+
+// disproved returns the proposals that a trial does not bear out, each with the reason.
+func disproved(meant map[drift.Proposal][]drift.Difference, hidden, revealed []drift.Difference, upstream func(drift.Difference) []string) map[drift.Proposal]string {
+	failed := map[drift.Proposal]string{}
+	blame := func(why string, isBlamed func(drift.Difference) bool) (found bool) {
+		for proposal, differences := range meant {
+			if slices.ContainsFunc(differences, isBlamed) {
+				found, failed[proposal] = true, cmp.Or(failed[proposal], why)
+			}
+		}
+		return found
+	}
+	in := func(of drift.Difference) func(drift.Difference) bool {
+		return func(d drift.Difference) bool { return d.Root == of.Root && d.Instance == of.Instance }
+	}
+	all := slices.Concat(slices.Collect(maps.Values(meant))...)
+	for _, stays := range drift.Without(all, hidden) {
+		blame("in a trial plan with the entry, the difference stayed", func(d drift.Difference) bool { return d == stays })
+	}
+	for _, d := range revealed {
+		why := "with it, a trial plan also changed " + describe(d)
+		above := upstream(d)
+		_ = blame(why, in(d)) ||
+			blame(why, func(other drift.Difference) bool { return other.Root == d.Root && slices.Contains(above, other.Block) }) ||
+			blame(why, func(other drift.Difference) bool { return other.Root == d.Root }) ||
+			blame(why, func(drift.Difference) bool { return true })
+	}
+	for _, d := range drift.Without(hidden, all) {
+		// A replacement that ends takes the differences with it that it caused.
+		if d.Cause == outcome.Configuration && d.Action == planfile.Updated {
+			blame("with it, a trial plan lost your own edit to "+describe(d), in(d))
+		}
+	}
+	return failed
+}
+
+func describe(d drift.Difference) string {
+	if d.Path == "" {
+		return d.Name
+	}
+	return d.Path + " of " + d.Name
+}
+
+// withoutHidden drops the differences that went with the ones that were taken.
+func withoutHidden(remaining []outcome.Remaining, hidden []drift.Difference) []outcome.Remaining {
+	isHidden := map[[2]string]bool{}
+	for _, d := range hidden {
+		isHidden[[2]string{d.Name, d.Path}] = true
+	}
+	return slices.DeleteFunc(remaining, func(r outcome.Remaining) bool {
+		return !slices.ContainsFunc(r.Instances, func(name string) bool { return !isHidden[[2]string{name, r.Path}] })
+	})
+}

@@ -1,0 +1,257 @@
+// Package prove tries edits with real plans. It makes at most three for each root.
+package prove
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/trial"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// maxParallel bounds the plans that run at once, since each starts its own providers.
+const maxParallel = 4
+
+// Options says what to plan, and how.
+type Options struct {
+	// Binary is the CLI to run, or "" to find it.
+	Binary   string
+	PlanArgs []string
+	CacheDir string
+	// Workspace starts a run that also knows the given schemas.
+	Workspace func(given []*schema.Provider) (*workspace.Workspace, error)
+}
+
+// Roots is the root modules and units of one command.
+type Roots struct {
+	Options
+	ctx context.Context
+	all []*root
+}
+
+type root struct {
+	dir string
+	// trial is nil until the root is open.
+	trial   *trial.Root
+	about   drift.Trial
+	schemas []*schema.Provider
+	// control is the plan of the code as it is, and failed is set once any plan has failed.
+	control []byte
+	failed  bool
+
+	doing  atomic.Pointer[string]
+	active sync.Mutex // held while the root is being opened or closed
+}
+
+// New runs nothing yet. When ctx ends, so does every plan.
+func New(ctx context.Context, dirs []string, options Options) *Roots {
+	roots, seen := &Roots{Options: options, ctx: ctx}, map[string]bool{}
+	for _, dir := range dirs {
+		path, _ := filepath.Abs(dir)
+		if resolved, err := filepath.EvalSymlinks(path); err == nil { // opening it reports any error
+			path = resolved
+		}
+		// A glob such as envs/* also matches a README.
+		if info, err := os.Stat(dir); !seen[path] && (err != nil || info.IsDir() || len(dirs) == 1 || filepath.Ext(dir) == ".tf") {
+			roots.all, seen[path] = append(roots.all, &root{dir: filepath.Clean(dir)}), true
+		}
+	}
+	return roots
+}
+
+// Close removes every stand-in and plan file. It may be called while plans run, once ctx has ended.
+func (r *Roots) Close() (err error) {
+	for _, each := range r.all {
+		each.active.Lock()
+		if each.trial != nil {
+			err = errors.Join(err, each.trial.Close())
+		}
+		each.active.Unlock()
+	}
+	return err
+}
+
+// Progress names the roots that are being planned, and their plans.
+func (r *Roots) Progress() string {
+	var running []string
+	for _, each := range r.all {
+		if doing := each.doing.Load(); doing != nil {
+			running = append(running, each.dir+": "+*doing)
+		}
+	}
+	return cmp.Or(source.FirstFew(running, 2), "reading the plans")
+}
+
+// Planned counts the roots for which no plan has failed.
+func (r *Roots) Planned() int { return len(r.sound()) }
+
+func (r *Roots) sound() []*root {
+	return slices.DeleteFunc(slices.Clone(r.all), func(each *root) bool { return each.failed })
+}
+
+// each runs a step in every sound root, and reports those in which it fails.
+func (r *Roots) each(doing string, out *outcome.Outcome, step func(*root) error) (ok bool) {
+	roots, slots := r.sound(), make(chan struct{}, maxParallel)
+	errs := make([]error, len(roots))
+	var running sync.WaitGroup
+	for i, each := range roots {
+		slots <- struct{}{}
+		running.Go(func() {
+			each.doing.Store(&doing)
+			errs[i] = step(each)
+			each.doing.Store(nil)
+			<-slots
+		})
+	}
+	running.Wait()
+	for i, err := range errs {
+		if err != nil {
+			roots[i].fail(err, out)
+		}
+	}
+	return errors.Join(errs...) == nil
+}
+
+// fail counts even a refusal as a failure, since the root could not be planned.
+func (r *root) fail(err error, out *outcome.Outcome) {
+	r.failed = true
+	out.Report(outcome.Place{}, err)
+	out.Messages[len(out.Messages)-1].Level = outcome.Failure
+}
+
+// planControls opens the roots and plans their code as it is.
+func (r *Roots) planControls(out *outcome.Outcome) {
+	r.each("plan 1, of the code as it is", out, func(each *root) (err error) {
+		each.active.Lock()
+		if err = r.ctx.Err(); err == nil {
+			each.trial, err = trial.Open(r.ctx, each.dir, r.Binary)
+		}
+		each.active.Unlock()
+		if err != nil {
+			return err
+		}
+		if each.control, err = each.trial.Plan(r.ctx, nil, r.PlanArgs); err != nil {
+			return err
+		}
+		if each.schemas, err = each.trial.Schemas(r.ctx, r.CacheDir); err != nil {
+			return err
+		}
+		each.about.StandIn = each.trial.StandIn()
+		_, each.about.OtherWorkspaces, err = each.trial.Workspaces(r.ctx)
+		return err
+	})
+	for _, each := range r.sound() {
+		at := outcome.Place{File: each.dir}
+		if others := each.about.OtherWorkspaces; len(others) > 0 {
+			out.Note(at, "other workspaces share this code and were not planned: "+source.FirstFew(others, 8), "set TF_WORKSPACE to plan one of them")
+		}
+		if bytes.Contains(each.control, []byte(each.about.StandIn)) {
+			out.Note(at, "the configuration uses an absolute path, as from abspath, and a trial runs elsewhere, so it may show differences that your own plan does not", "")
+		}
+	}
+}
+
+// readControls sets aside the roots whose source cannot be read. It returns nil if none is left.
+func (r *Roots) readControls(out *outcome.Outcome) (*drift.Mapping, error) {
+	for len(r.sound()) > 0 {
+		var sources []drift.Source
+		var reading *root
+		for _, each := range r.sound() {
+			sources = append(sources, each.source(func() []byte { reading = each; return each.control }))
+		}
+		w, err := r.workspace()
+		if err != nil {
+			return nil, err
+		}
+		mapping, err := drift.Load(w, nil, sources...)
+		if err == nil || reading == nil {
+			return mapping, err
+		}
+		reading.fail(err, out)
+	}
+	return nil, nil
+}
+
+func (r *root) source(plan func() []byte) drift.Source {
+	return drift.Source{Name: r.dir, Root: r.dir, Trial: &r.about, Read: func() ([]byte, error) { return plan(), nil }}
+}
+
+func (r *Roots) workspace() (*workspace.Workspace, error) {
+	var given []*schema.Provider
+	for _, each := range r.all {
+		given = append(given, each.schemas...)
+	}
+	return r.Workspace(given)
+}
+
+// plan plans every sound root with some files changed. If that fails in one, ok is false
+// and the sources are those of the others.
+func (r *Roots) plan(doing string, changed map[string][]byte, out *outcome.Outcome) (sources []drift.Source, ok bool) {
+	var plans sync.Map
+	ok = r.each(doing, out, func(each *root) error {
+		plan, err := each.trial.Plan(r.ctx, changed, r.PlanArgs)
+		plans.Store(each, plan)
+		return err
+	})
+	for _, each := range r.sound() {
+		sources = append(sources, each.source(func() []byte {
+			plan, _ := plans.LoadAndDelete(each)
+			return plan.([]byte)
+		}))
+	}
+	return sources, ok
+}
+
+// errNotTried stands for failures that have been reported.
+var errNotTried = errors.New("a trial plan failed")
+
+// try returns what some changed files take out of today's plans, and what they put in.
+func (r *Roots) try(doing string, control *drift.Mapping, changed map[string][]byte, out *outcome.Outcome) (hidden, revealed []drift.Difference, err error) {
+	sources, ok := r.plan(doing, changed, out)
+	if !ok {
+		return nil, nil, errNotTried
+	}
+	w, err := r.workspace()
+	if err != nil {
+		return nil, nil, err
+	}
+	after, err := drift.Load(w, nil, sources...)
+	if err != nil {
+		return nil, nil, err
+	}
+	hidden, revealed = drift.Compare(control.Differences(), after.Differences())
+	return hidden, revealed, nil
+}
+
+func contentsOf(files []outcome.File) map[string][]byte {
+	changed := map[string][]byte{}
+	for _, file := range files {
+		changed[file.Path] = file.After
+	}
+	return changed
+}
+
+func effectsOf(hidden, revealed []drift.Difference) []outcome.Effect {
+	effects := []outcome.Effect{}
+	for i, d := range slices.Concat(revealed, hidden) {
+		effect := outcome.Effect{Root: d.Root, Resource: d.Instance, Path: d.Path, Effect: outcome.Hidden,
+			Replaces: d.Replaces, DeletesKey: d.DeletesKey, Destroys: d.Action == planfile.Deleted}
+		if i < len(revealed) {
+			effect.Effect = outcome.Revealed
+		}
+		effects = append(effects, effect)
+	}
+	return effects
+}
