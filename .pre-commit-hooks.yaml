@@ -3,7 +3,7 @@
   description: Find ignore_changes entries that do not work, and enforce .tfignore.hcl
   entry: tfignore check
   language: golang
-  files: (^|/)([^./][^/]*\.(tf|tofu)(\.json)?|\.tfignore\.hcl)$
+  files: (^|/)([^./][^/]*\.(tf|tofu)(\.json)?|\.tfignore\.hcl|terragrunt\.hcl)$
   exclude: (^|/)\.terraform/
   require_serial: true
 
@@ -12,6 +12,15 @@
   description: Add the entries that .tfignore.hcl requires, and apply safe fixes
   entry: tfignore check --fix
   language: golang
-  files: (^|/)([^./][^/]*\.(tf|tofu)(\.json)?|\.tfignore\.hcl)$
+  files: (^|/)([^./][^/]*\.(tf|tofu)(\.json)?|\.tfignore\.hcl|terragrunt\.hcl)$
+  exclude: (^|/)\.terraform/
+  require_serial: true
+
+- id: tfignore-changes
+  name: tfignore --since
+  description: Report only new findings, and stop an edit that an entry would swallow
+  entry: tfignore check --since :pre-commit
+  language: golang
+  files: (^|/)([^./][^/]*\.(tf|tofu|auto\.tfvars)(\.json)?|terraform\.tfvars(\.json)?|\.tfignore\.hcl|terragrunt\.hcl)$
   exclude: (^|/)\.terraform/
   require_serial: true

@@ -167,7 +167,7 @@ func (l *List) Replace(i int, paths []schema.Path, comment string) {
 	l.entries = slices.Replace(l.entries, i, i+1, replacements...)
 }
 
-// Remove takes out Entries()[i]. Its comments stay.
+// Remove takes out Entries()[i]. Its comments stay, and the one beside it moves to the end of the list.
 func (l *List) Remove(i int) { l.Replace(i, nil, "") }
 
 // IsLiteral is false if ignore_changes is set to an expression that is neither

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -17,14 +18,16 @@ import (
 
 // checkFlags holds the flags of check and list.
 type checkFlags struct {
-	unsafeFixes bool
-	stdinName   string
+	unsafeFixes      bool
+	stdinName, since string
 }
 
 func (o *checkFlags) defineFlag(set *pflag.FlagSet, name string) {
 	switch name {
 	case "unsafe-fixes":
 		set.BoolVar(&o.unsafeFixes, name, false, "also apply fixes that can change a plan")
+	case "since":
+		set.StringVar(&o.since, name, "", "report only what is new since the git revision `REF`, and edits that an entry swallows")
 	case "stdin-filename":
 		set.StringVar(&o.stdinName, name, "", "check stdin as the file `NAME`; --fix prints the result and writes nothing")
 	}
@@ -35,9 +38,10 @@ func checkCommand() *command {
 		name: "check", arguments: "[TARGET...]", summary: "lint existing entries and enforce .tfignore.hcl",
 		about: "# tfignore:allow RULE reason, on or above an entry or above its resource, silences a rule.\n\nRules:\n" + ruleTable(),
 		examples: `tfignore check
+tfignore check --since origin/main
 tfignore check --diff --unsafe-fixes
 tfignore check --format sarif > tfignore.sarif`,
-		flags: "fix" + writeFlags + "unsafe-fixes strict stdin-filename preset" + selectFlags + "modules schema format",
+		flags: "fix" + writeFlags + "unsafe-fixes strict since stdin-filename preset" + selectFlags + "modules schema format",
 		run:   (*invocation).checkEntries,
 	}
 }
@@ -45,7 +49,7 @@ tfignore check --format sarif > tfignore.sarif`,
 func ruleTable() string {
 	var rows []string
 	for _, rule := range lint.Rules {
-		rows = append(rows, fmt.Sprintf("  %-22s %-8s %s", rule.Name, rule.Severity, rule.Summary))
+		rows = append(rows, fmt.Sprintf("  %-22s %-8s %s", rule.Name, rule.Level(), rule.Summary))
 	}
 	return strings.Join(rows, "\n")
 }
@@ -66,16 +70,30 @@ func (run *invocation) checkEntries() (int, error) {
 	}
 	var buffer []byte
 	printsBuffer := run.stdinName != "" && run.write && !showsDiff
-	if run.stdinName == "" {
-		run.widenForPolicy()
-	} else {
+	if run.stdinName != "" {
 		run.write = false
 		if w, buffer, err = run.readBuffer(w); err != nil {
 			return 0, err
 		}
 	}
+	named := run.targets()
+	if run.since != "" {
+		base, err := run.openBase(w)
+		if err != nil {
+			return 0, err
+		}
+		defer base.Close()
+		if named, err = base.Targets(run.args); err != nil {
+			return 0, err
+		}
+		options.Base = base
+	}
+	targets, err := run.withGoverned(named)
+	if err != nil {
+		return 0, err
+	}
 	var speller lint.TypeSpeller
-	out, err := run.visitIn(w, run.targets(), func(m *workspace.Module, out *outcome.Outcome) {
+	out, err := run.visitIn(w, targets, func(m *workspace.Module, out *outcome.Outcome) {
 		m.Edits.WantsPreviews = run.format == formatJSON || run.format == formatSARIF
 		options.Check(m, out)
 		speller.Check(m, out)
@@ -83,7 +101,11 @@ func (run *invocation) checkEntries() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	run.checkPolicy(w, out)
+	if options.Base != nil && options.Base.Err() != nil {
+		return 0, options.Base.Err()
+	}
+	w.NotePolicies(named, out)
+	noteUnfittedPolicy(out)
 	run.commit(w, out, showsDiff)
 	switch {
 	case printsBuffer:
@@ -99,6 +121,16 @@ func (run *invocation) checkEntries() (int, error) {
 	palette := run.palette(os.Stderr)
 	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + tally.String() + troubles(out) + "\n")
 	return exitCode(out, tally.errors > 0 || run.strict && tally.warnings > 0 || run.check && len(out.Files) > 0), nil
+}
+
+// hookRevision stands for the revision that pre-commit compares with. No branch can have this name.
+const hookRevision = ":pre-commit"
+
+func (run *invocation) openBase(w *workspace.Workspace) (*workspace.Revision, error) {
+	if run.since == hookRevision {
+		run.since = cmp.Or(os.Getenv("PRE_COMMIT_FROM_REF"), "HEAD")
+	}
+	return w.OpenRevision(run.since, run.targets()[0])
 }
 
 // visitIn is visitTargets for a workspace that is already open.

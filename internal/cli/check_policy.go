@@ -10,13 +10,17 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// checkPolicy reports on the policy itself, once every module has been checked.
-func (run *invocation) checkPolicy(_ *workspace.Workspace, out *outcome.Outcome) {
-	noteUnfittedPolicy(out)
+// withGoverned adds the files that a policy among the targets governs.
+func (run *invocation) withGoverned(targets []string) ([]string, error) {
+	if !slices.ContainsFunc(targets, workspace.MayBePolicy) {
+		return targets, nil
+	}
+	w, err := run.workspace()
+	if err != nil {
+		return nil, err
+	}
+	return w.WithGoverned(targets), nil
 }
-
-// widenForPolicy adds the files that a policy among the targets governs.
-func (run *invocation) widenForPolicy() {}
 
 // noteUnfittedPolicy points at a policy entry that no selected type has. It is no
 // finding, since files that were not passed may have one.

@@ -31,10 +31,11 @@ func commands() []*command {
 		examples: `tfignore add --narrow 'spec.template.metadata.annotations["kubectl.kubernetes.io/restartedAt"]' -w
 tfignore add 'tags["hostname"]' -t 'aws_*' --comment 'set by the inventory'
 tfignore add '**.container["sidecar"].image' -r kubernetes_deployment_v1.web
+tfignore add --at main.tf:12
 tfignore add --preset hpa --preset kubectl-restart envs/prod
 tfignore add --on-provider 'metadata.annotations["autopilot.gke.io/*"]'
 tfignore add --reuse-values 'set["image.tag"]'`,
-		flags: writeFlags + verifyFlags + entryFlags + selectFlags + "narrow from-parent comment unverified on-provider plan reuse-values modules schema format",
+		flags: writeFlags + verifyFlags + entryFlags + selectFlags + "at narrow from-parent comment unverified on-provider on-manifest plan reuse-values modules schema format",
 		run:   (*invocation).add,
 	}, {
 		name: "narrow", arguments: "ENTRY [TARGET...]", summary: "replace a broader entry by this one",
@@ -48,7 +49,7 @@ tfignore narrow --plan plan.json`,
 		about: entryHelp + "\nAn emptied list and lifecycle block go too, unless they hold comments.",
 		examples: `tfignore remove 'tags["hostname"]' -w
 tfignore remove --on-provider --preset gke`,
-		flags: writeFlags + verifyFlags + entryFlags + selectFlags + "on-provider modules unverified schema format",
+		flags: writeFlags + verifyFlags + entryFlags + selectFlags + "on-provider on-manifest modules module-entries unverified schema format",
 		run:   (*invocation).remove,
 	}, fromPlanCommand(), quietCommand(), auditCommand(), checkCommand(), listCommand(), {
 		name: "paths", arguments: "TYPE [WORD]", summary: "show every ignorable path of a resource type",

@@ -23,7 +23,7 @@ type visitor = func(*workspace.Module, *outcome.Outcome)
 
 // request reads the entries and presets, and leaves the targets in run.args.
 func (run *invocation) request() (mend.Request, error) {
-	request := mend.Request{Mode: rewrite.Mode{FromParent: run.fromParent}, Unverified: run.unverified}
+	request := mend.Request{Mode: rewrite.Mode{FromParent: run.fromParent}, Unverified: run.unverified, ModuleEntries: run.moduleEntries}
 	if len(run.entries)+len(run.presets) == 0 {
 		if len(run.args) == 0 {
 			return request, usage(`give an entry such as 'tags["Owner"]', or --preset NAME`)
@@ -102,10 +102,17 @@ func (run *invocation) add() (int, error) {
 	if run.fromParent && !run.narrow {
 		return 0, usage("--from-parent needs --narrow")
 	}
+	if run.at != "" {
+		if err := run.readEntryAt(); err != nil {
+			return 0, err
+		}
+	}
 	request, err := run.request()
 	switch {
 	case err != nil:
 		return 0, err
+	case run.onManifest:
+		return run.editManifests(request, outcome.Add)
 	case run.reuseValues:
 		return run.handOver(request)
 	case run.hasPlan():
@@ -132,10 +139,22 @@ func (run *invocation) narrowEntries() (int, error) {
 
 func (run *invocation) remove() (int, error) {
 	request, err := run.request()
-	if err != nil {
+	switch {
+	case err != nil:
 		return 0, err
+	case run.moduleEntries && run.modules == nil:
+		return 0, usage("--module-entries needs --modules")
+	case run.onManifest:
+		return run.editManifests(request, outcome.Remove)
 	}
 	return run.sweep(request.Rules, request.Remove)
+}
+
+func (run *invocation) editManifests(request mend.Request, action outcome.Action) (int, error) {
+	if run.onProvider || run.reuseValues || run.narrow || run.hasPlan() {
+		return 0, usage("--on-manifest goes with none of --on-provider, --reuse-values, --narrow and --plan")
+	}
+	return run.sweep(request.Rules, request.EditManifests(action))
 }
 
 func (run *invocation) handOver(request mend.Request) (int, error) {

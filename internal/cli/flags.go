@@ -37,6 +37,8 @@ type options struct {
 	types, resources, exclude, modules []string
 	narrow, fromParent, unverified     bool
 	onProvider, reuseValues            bool
+	onManifest, moduleEntries          bool
+	at                                 string
 	strict                             bool
 	comment, binary, format, color     string
 	schemaFiles                        []string
@@ -76,6 +78,12 @@ func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 		set.BoolVar(&o.unverified, name, false, "write the entry as typed where no schema can judge it; with --plan, trust a plan that shows no refresh")
 	case "on-provider":
 		set.BoolVar(&o.onProvider, name, false, "edit kubernetes or aws provider blocks, which take keys with *")
+	case "on-manifest":
+		set.BoolVar(&o.onManifest, name, false, "edit computed_fields of kubernetes_manifest, or ignore_fields of kubectl_manifest")
+	case "module-entries":
+		set.BoolVar(&o.moduleEntries, name, false, "with --modules, also lift an installed module's own entry")
+	case "at":
+		set.StringVar(&o.at, name, "", "add the entry for the argument, key or block at `FILE:LINE`, to that resource alone")
 	case "reuse-values":
 		set.BoolVar(&o.reuseValues, name, false, "hand a Helm value to outsiders: out of set, and reuse_values on")
 	case "strict":

@@ -16,7 +16,7 @@ import (
 const (
 	narrowPlanFlags = "plan allow-unplanned "
 	// triageFlags choose what is taken from a plan.
-	triageFlags = " any-value deleted-keys preset on-provider interactive strict comment "
+	triageFlags = " any-value deleted-keys preset on-provider on-manifest interactive strict comment "
 )
 
 // triageFlagHelp words the flags among triageFlags that other commands use differently.
@@ -69,7 +69,7 @@ tfignore from-plan --plan envs/dev=dev.json --plan envs/prod=prod.json --on-prov
 // triageOptions reads triageFlags.
 func (run *invocation) triageOptions() (drift.Options, error) {
 	options := drift.Options{AnyValue: run.anyValue, DeletedKeys: run.deletedKeys, Presets: run.presets,
-		OnProvider: run.onProvider, Comment: run.comment}
+		OnProvider: run.onProvider, OnManifest: run.onManifest, Comment: run.comment}
 	if _, err := run.presetRules(policy.Rule{}); err != nil || !run.interactive {
 		return options, err
 	}

@@ -72,6 +72,9 @@ func (m *Module) Variables() map[string]hcl.Expression {
 	return values
 }
 
+// HasVariableFiles reports whether Terraform loads any such file by itself.
+func (m *Module) HasVariableFiles() bool { return len(m.variables) > 0 }
+
 // Declaration is a top-level block and the file that holds it.
 type Declaration struct {
 	*source.Block

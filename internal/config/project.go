@@ -133,6 +133,12 @@ func isConfig(name string) bool {
 	return name[0] != '.' && (strings.HasSuffix(base, ".tf") || strings.HasSuffix(base, ".tofu"))
 }
 
+// IsLoaded reports whether Terraform or OpenTofu loads a file of this name by itself, as code or as variables.
+func IsLoaded(name string) bool {
+	base := strings.TrimSuffix(name, ".json")
+	return isConfig(name) || base == "terraform.tfvars" || strings.HasSuffix(base, ".auto.tfvars")
+}
+
 // Within reports whether path is dir or lies below it.
 func Within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, dir)

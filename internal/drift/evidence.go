@@ -89,7 +89,7 @@ func (g gatherer) revealed(of *instance) []leaf {
 }
 
 func (g gatherer) weigh(of *instance) {
-	covers := coversOf(of.r)
+	covers := provider.Frozen(of.r) // a difference counts for the narrowest, so of two that overlap only one is idle
 	for _, entry := range of.r.Active().Entries() {
 		found := g.evidenceOf(of.r, entry)
 		found.exists, found.isNew = found.exists || of.Exists(), found.isNew || !of.Exists()
@@ -118,7 +118,7 @@ func (g gatherer) weigh(of *instance) {
 }
 
 // weighInside looks at the entries inside a value that the plan is only compared at whole.
-func (g gatherer) weighInside(of *instance, covers []cover) {
+func (g gatherer) weighInside(of *instance, covers []rewrite.Effect) {
 	for _, c := range covers {
 		i := slices.IndexFunc(of.leaves, func(l leaf) bool {
 			return l.kind != toldOf && len(l.path) < len(c.Ignores) && l.path.Covers(c.Ignores)
@@ -134,7 +134,7 @@ func (g gatherer) weighInside(of *instance, covers []cover) {
 	}
 }
 
-func (g gatherer) record(c cover, l leaf) {
+func (g gatherer) record(c rewrite.Effect, l leaf) {
 	found, planned := g.evidenceOf(l.instance.r, c.Entry), l.instance.State.At(l.path).Planned
 	switch {
 	case g.mayComeFromUpstream(l):
@@ -187,22 +187,4 @@ func isConfigured(l leaf) bool {
 			return !slices.ContainsFunc(live, func(each gjson.Result) bool { return planfile.Same(each, planned) })
 		})
 	}
-}
-
-// cover is something that an entry ignores.
-type cover = rewrite.Effect
-
-// coversOf returns the narrowest first. A difference counts for the first entry that
-// covers it, so that of two entries that overlap only one is idle.
-func coversOf(r *config.Resource) []cover {
-	covers := r.Active().List().Effects(r.Verdict)
-	for _, c := range covers {
-		if own, isMerged := ownMapOf(r, c.Ignores); isMerged {
-			// An entry for the merged map freezes the resource's own too.
-			c.Ignores = slices.Concat(own, c.Ignores[len(own):])
-			covers = append(covers, c)
-		}
-	}
-	slices.SortStableFunc(covers, func(a, b cover) int { return len(b.Ignores) - len(a.Ignores) })
-	return covers
 }

@@ -19,6 +19,8 @@ type decision struct {
 	left          outcome.Remaining
 	// change is the edit that must be accepted for it to count as taken.
 	change outcome.Change
+	// fields is set if the edit is to a manifest's list of fields.
+	fields []string
 }
 
 func (p *proposer) judgeAll(out *outcome.Outcome) {
@@ -68,10 +70,7 @@ func (p *proposer) judge(c candidate, edits editIndex, out *outcome.Outcome) *de
 	case c.leaves[0].instance.blind:
 		d.left.Reason = outcome.NoSchema
 	case explainDrift != nil && c.leaves[0].inner != nil:
-		for _, l := range c.leaves {
-			d.left.Inner = append(d.left.Inner, l.inner)
-		}
-		d.left.Reason, d.left.Detail = outcome.ToldByProvider, *explainDrift(p.r, d.left.Inner)
+		p.judgeManifest(d)
 	case c.has(deletedDefault):
 		d.left.Reason, d.left.Other.Name = outcome.DefaultDeleted, provider.DefaultsOf(p.r).Block
 	case c.leaves[0].inKeyedSet:
@@ -172,7 +171,7 @@ func (p *proposer) leave(c candidate) *decision {
 
 // canIgnore reports whether a new entry for the path would work.
 func (p *proposer) canIgnore(c candidate) bool {
-	_, isMerged := ownMapOf(p.r, c.path)
+	_, isMerged := provider.OwnMapOf(p.r, c.path)
 	if isMerged || c.leaves[0].inKeyedSet || p.r.Judge(c.path).ReadOnly || isIgnored(p.r, c.path) {
 		return false
 	}

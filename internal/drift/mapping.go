@@ -12,6 +12,7 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
@@ -86,7 +87,7 @@ func Load(w *workspace.Workspace, targets []string, sources ...Source) (*Mapping
 }
 
 func load(w *workspace.Workspace, targets []string, sources []Source, inspect func(*rootPlan)) (*Mapping, error) {
-	known, err := loadPresets()
+	known, err := policy.NarrowestPresets()
 	if err != nil {
 		return nil, err
 	}

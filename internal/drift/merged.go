@@ -12,24 +12,11 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// ownMapOf returns the map that a resource configures, for a path at or in the
-// one that merges it with the provider's defaults.
-func ownMapOf(r *config.Resource, path schema.Path) (own schema.Path, ok bool) {
-	defaults := provider.DefaultsOf(r)
-	at := slices.Index(path, schema.Step{Name: defaults.Merged})
-	if defaults.Merged == "" || at < 0 {
-		return nil, false
-	}
-	own = path[:at].Attr(defaults.Own)
-	node := r.Judge(own).Node
-	return own, node != nil && node.Kind == schema.Map
-}
-
 // mapEntries returns the entries that can be narrowed. One for a whole merged map
 // stands for the resource's own map, unless that has an entry too.
 func mapEntries(r *config.Resource, effects []rewrite.Effect) (entries []mapEntry) {
 	for _, effect := range effects {
-		own, isMerged := ownMapOf(r, effect.Path)
+		own, isMerged := provider.OwnMapOf(r, effect.Path)
 		if isMerged {
 			if len(effect.Path) > len(own) || slices.ContainsFunc(effects, ignoresExactly(own)) {
 				continue
@@ -56,7 +43,7 @@ func ignoresExactly(path schema.Path) func(rewrite.Effect) bool {
 func (n narrowing) withMerged(narrowings []rewrite.Narrowing, narrowed []schema.Path, p *edit.Proposal) (all []rewrite.Narrowing) {
 	effects := p.List.Effects(n.r.Verdict)
 	for _, effect := range effects {
-		own, isMerged := ownMapOf(n.r, effect.Path)
+		own, isMerged := provider.OwnMapOf(n.r, effect.Path)
 		at := n.r.PlaceOf(effect.Entry)
 		switch i := slices.IndexFunc(narrowings, func(x rewrite.Narrowing) bool { return x.Entry.Range == effect.Range }); {
 		case i >= 0:

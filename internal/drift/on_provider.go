@@ -126,7 +126,7 @@ func (m *Mapping) moveToProviders(blocks []*proposer, options Options, out *outc
 	for _, p := range blocks {
 		for _, d := range p.decisions {
 			needsSetting := d.leaves[0].inKeyedSet
-			if !d.take || !options.OnProvider && !needsSetting {
+			if !d.take || d.fields != nil || !options.OnProvider && !needsSetting {
 				continue
 			}
 			route, ok := p.routeOf(d.candidate)

@@ -10,22 +10,8 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// presets holds the narrowest first: where several have a field, that is the likeliest writer.
+// presets holds the narrowest first.
 type presets []*policy.Preset
-
-func loadPresets() (presets, error) {
-	all, err := policy.Presets()
-	slices.SortStableFunc(all, func(a, b *policy.Preset) int { return entryCount(a) - entryCount(b) })
-	return all, err
-}
-
-func entryCount(preset *policy.Preset) int {
-	count := 0
-	for _, rule := range preset.Rules {
-		count += len(rule.Entries)
-	}
-	return count
-}
 
 // explanation names the presets that have a path.
 type explanation struct {

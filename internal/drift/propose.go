@@ -23,6 +23,8 @@ type Options struct {
 	Presets []string
 	// OnProvider prefers a provider's setting to an entry.
 	OnProvider bool
+	// OnManifest lets a manifest's list of fields be edited.
+	OnManifest bool
 	// Ask, if set, has the last word on each difference that an entry would end.
 	// Left is nil for one that would be taken anyway.
 	Ask func(taken outcome.Taken, left *outcome.Remaining) (take bool, err error)
@@ -150,7 +152,7 @@ func (p *proposer) consult(d *decision) error {
 		d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut, outcome.Remark{Text: why}, ""
 		return nil
 	}
-	if d.mayTake && d.taken.Setting == "" {
+	if d.mayTake && d.fields == nil {
 		var refusal *outcome.Refusal
 		if errors.As(p.block.module.Forbids(p.r, d.path), &refusal) {
 			d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut, outcome.Remark(*refusal), ""
@@ -182,6 +184,9 @@ func (m *Mapping) submit(blocks []*proposer, out *outcome.Outcome) {
 	}
 	for _, in := range m.modules {
 		in.Each(resources[in], out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
+			if proposal, err := byResource[r].proposeFields(); proposal != nil || err != nil {
+				return proposal, err
+			}
 			return m.ensure(r, byResource[r].block, byResource[r].wants(), out)
 		})
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -60,9 +61,9 @@ func (a *Audit) judge(in *module, r *config.Resource) (all []judgement) {
 }
 
 func (a auditor) entry(entry rewrite.Entry) judgement {
-	j := judgement{entry: entry, Audited: outcome.Audited{Place: a.r.PlaceOf(entry), Entry: entry.Text, Hidden: []outcome.HiddenPath{}}}
-	if !a.r.Active().File.IsGenerated() {
-		j.Place = outcome.At(entry.Range, a.r.Address())
+	j := judgement{entry: entry, Audited: outcome.Audited{Place: outcome.At(entry.Range, a.r.Address()), Entry: entry.Text, Hidden: []outcome.HiddenPath{}}}
+	if a.r.Active().File.IsGenerated() {
+		j.Place = a.r.EditPlace()
 	}
 	found := cmp.Or(a.evidence[idOf(a.r, entry)], &evidence{})
 	exact, isNarrower := a.listHidden(&j, found.hides)
@@ -135,7 +136,7 @@ func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (exact []schema.Pa
 
 // isInside reports whether an entry for the path ignores less than this one does.
 func (a auditor) isInside(path schema.Path, entry rewrite.Entry) bool {
-	if own, isMerged := ownMapOf(a.r, entry.Path); isMerged && own.Covers(path) {
+	if own, isMerged := provider.OwnMapOf(a.r, entry.Path); isMerged && own.Covers(path) {
 		return true
 	}
 	return len(path) > len(a.r.Verdict(entry.Path).Ignores)
@@ -171,7 +172,7 @@ func outermost(paths []schema.Path) (kept []schema.Path) {
 // narrowed, since it would go on freezing the keys.
 func (a auditor) takeTwinsAlong(all []judgement) {
 	for i, twin := range all {
-		own, isMerged := ownMapOf(a.r, twin.entry.Path)
+		own, isMerged := provider.OwnMapOf(a.r, twin.entry.Path)
 		at := slices.IndexFunc(all, func(j judgement) bool { return isMerged && slices.Equal(j.entry.Path, own) })
 		if at >= 0 && all[at].Verdict == outcome.TooBroad && twin.Verdict == outcome.Idle && !twin.isRequired {
 			all[i].Verdict = outcome.TooBroad

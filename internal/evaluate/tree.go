@@ -25,27 +25,39 @@ type Call struct {
 // CallsBelow returns every instance of every call below the scope's module.
 func (s Scope) CallsBelow() []Call { return s.appendCalls(nil, config.NewTree(s.config)) }
 
+// CallsThrough is CallsBelow for the one call that leads to a node, with the arguments
+// of another version of that call. It leaves out the modules that are not at hand.
+func (s Scope) CallsThrough(call *config.ModuleCall, node *config.Node) []Call {
+	return slices.DeleteFunc(s.appendCall(nil, call, node, 1), func(c Call) bool { return c.Module == nil })
+}
+
 func (s Scope) appendCalls(found []Call, node *config.Node) []Call {
 	children, callsTo := node.Children(), map[*config.Module]int{}
 	for _, child := range children {
 		callsTo[child.Module]++
 	}
 	for _, child := range children {
-		outer, inner := s, newDefinitions(child.Module, s.asker)
-		if child.Module != nil {
-			outer.secrets = secretArguments(child.Call, child.Module)
-		}
-		for _, caller := range outer.Instances(argument(child.Call.Parts, "for_each")) {
-			if child.IsDeadEnd() || len(found) >= maxModuleInstances {
-				if !child.IsDeadEnd() {
-					s.asker.NoteCutOff(child.Call.Parts[0].Range)
-				}
-				found = append(found, Call{ModuleCall: child.Call, Caller: caller})
-				continue
+		found = s.appendCall(found, child.Call, child, callsTo[child.Module])
+	}
+	return found
+}
+
+// appendCall takes the number of calls that share the module's budget.
+func (s Scope) appendCall(found []Call, call *config.ModuleCall, child *config.Node, calls int) []Call {
+	inner := newDefinitions(child.Module, s.asker)
+	if child.Module != nil {
+		s.secrets = secretArguments(call, child.Module)
+	}
+	for _, caller := range s.Instances(argument(call.Parts, "for_each")) {
+		if child.IsDeadEnd() || len(found) >= maxModuleInstances {
+			if !child.IsDeadEnd() {
+				s.asker.NoteCutOff(call.Parts[0].Range)
 			}
-			inside := caller.sharedBy(callsTo[child.Module]).enter(inner, child.Call)
-			found = inside.appendCalls(append(found, Call{child.Call, caller, child.Module, inside}), child)
+			found = append(found, Call{ModuleCall: call, Caller: caller})
+			continue
 		}
+		inside := caller.sharedBy(calls).enter(inner, call)
+		found = inside.appendCalls(append(found, Call{call, caller, child.Module, inside}), child)
 	}
 	return found
 }

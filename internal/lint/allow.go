@@ -3,11 +3,13 @@ package lint
 import (
 	"bytes"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -15,97 +17,101 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// allowances holds a file's tfignore:allow comments.
-type allowances struct {
-	rules       map[int][]string // by line
-	commentOnly map[int]bool     // the lines that hold nothing but a comment
-	opensList   map[int]bool     // the lines whose code ends in [
-	closesList  map[int]bool     // the lines whose code starts with ]
-	lists       []lineSpan       // the ignore_changes lists
-	notes       outcome.Messages
+// allowName is a rule, with or without the name of one block of the policy.
+const allowName = `([^\s,:]*)(?::("[^"]*"|[^\s,:]+))?`
+
+var (
+	allowPattern     = regexp.MustCompile(policy.AllowWord + `\s*(` + allowName + `(?:,\s?` + allowName + `)*):?`)
+	allowNamePattern = regexp.MustCompile(`(?:^|,\s?)` + allowName)
+)
+
+// allowance is one rule that a tfignore:allow comment names.
+type allowance struct {
+	at hcl.Range
+	// label limits it to one block of the policy, unless it is "".
+	rule, label string
+	used        atomic.Bool
 }
 
-type lineSpan struct{ first, last int }
+// allowances holds those of a file, by line.
+type allowances struct {
+	*comments
+	byLine map[int][]*allowance
+}
 
-func readAllowances(file *config.File, ruleNames []string) *allowances {
-	a := &allowances{}
-	if source.IsJSON(file.Name) || !bytes.Contains(file.Source(), []byte(policy.AllowWord)) {
-		return a
-	}
-	a.rules, a.commentOnly, a.opensList, a.closesList = map[int][]string{}, map[int]bool{}, map[int]bool{}, map[int]bool{}
-	tokens, _ := hclsyntax.LexConfig(file.Source(), file.Name, hcl.InitialPos)
-	a.lists = listSpans(tokens)
-	codeLine := 0
-	for _, token := range tokens {
-		line := token.Range.Start.Line
-		if token.Type != hclsyntax.TokenComment {
-			if token.Type != hclsyntax.TokenNewline {
-				if line != codeLine {
-					a.closesList[line] = token.Type == hclsyntax.TokenCBrack
+func (c *checker) commentsIn(file *config.File) *comments {
+	found, _ := c.comments.Get(file, func() (*comments, error) { return readComments(file), nil })
+	return found
+}
+
+func (c *checker) allowancesIn(file *config.File) *allowances {
+	found, _ := c.allowances.Get(file, func() (*allowances, error) {
+		if !bytes.Contains(file.Source(), []byte(policy.AllowWord)) {
+			return &allowances{}, nil
+		}
+		a := &allowances{c.commentsIn(file), map[int][]*allowance{}}
+		for line, text := range a.texts {
+			at := hcl.Range{Filename: file.Name, Start: hcl.Pos{Line: line, Column: a.columns[line]}}
+			for _, comment := range allowPattern.FindAllStringSubmatch(text, -1) {
+				for _, name := range allowNamePattern.FindAllStringSubmatch(comment[1], -1) {
+					a.byLine[line] = append(a.byLine[line], &allowance{at: at, rule: name[1], label: strings.Trim(name[2], `"`)})
 				}
-				codeLine, a.opensList[line] = line, token.Type == hclsyntax.TokenOBrack
 			}
+		}
+		return a, nil
+	})
+	return found
+}
+
+// allows reports whether a comment about any of the lines silences a problem.
+func (a *allowances) allows(p problem, lines ...int) (allowed bool) {
+	for i := 0; len(a.byLine) > 0 && i < len(lines); i++ {
+		for _, line := range slices.Concat(a.about(lines[i])...) {
+			for _, each := range a.byLine[line] {
+				if each.rule == p.rule.Name && (each.label == "" || each.label == p.label) {
+					allowed = true
+					each.used.Store(true)
+				}
+			}
+		}
+	}
+	return allowed
+}
+
+// noteIdleAllowances points at the comments that are misspelt or silence nothing, once every rule has run.
+func (c *checker) noteIdleAllowances(out *outcome.Outcome) {
+	// A rule that lacked a schema, or a resource that was not selected, may still need its comment.
+	sawAll := !c.module.Selector.IsSet() && len(out.Skips) == 0 && len(out.Messages) == 0 && c.Base == nil
+	for _, file := range c.module.Files {
+		if !c.module.IsTarget(file) {
 			continue
 		}
-		for text := range strings.Lines(string(token.Bytes)) {
-			a.commentOnly[line] = line != codeLine
-			a.add(outcome.Place{File: file.Name, Line: line, Column: token.Range.Start.Column}, text, ruleNames)
-			line++
-		}
-	}
-	return a
-}
-
-func listSpans(tokens hclsyntax.Tokens) []lineSpan {
-	var spans []lineSpan
-	depth := 0
-	for i, token := range tokens {
-		switch {
-		case token.Type == hclsyntax.TokenOBrack && depth > 0:
-			depth++
-		case token.Type == hclsyntax.TokenOBrack && i >= 2 && string(tokens[i-2].Bytes) == ignoreChanges:
-			spans, depth = append(spans, lineSpan{first: token.Range.Start.Line}), 1
-		case token.Type == hclsyntax.TokenCBrack && depth > 0:
-			depth--
-			spans[len(spans)-1].last = token.Range.Start.Line
-		}
-	}
-	return spans
-}
-
-func (a *allowances) add(at outcome.Place, comment string, names []string) {
-	for _, rest := range strings.Split(comment, policy.AllowWord)[1:] {
-		words := strings.Fields(strings.ReplaceAll(strings.TrimSuffix(strings.TrimSpace(rest), "*/"), ", ", ","))
-		for name := range strings.SplitSeq(strings.Join(words[:min(1, len(words))], ""), ",") {
-			if name = strings.TrimSuffix(name, ":"); slices.Contains(names, name) {
-				a.rules[at.Line] = append(a.rules[at.Line], name)
-				continue
+		byLine := c.allowancesIn(file).byLine
+		for _, line := range slices.Sorted(maps.Keys(byLine)) {
+			for _, each := range byLine[line] {
+				if text, advice := c.whyIdle(each, sawAll); text != "" {
+					out.Note(outcome.At(each.at, ""), text, advice)
+				}
 			}
-			a.notes.Note(at, fmt.Sprintf("%s names no rule %q%s", policy.AllowWord, name, source.DidYouMean(source.Nearest(name, names))),
-				"write # "+policy.AllowWord+" RULE reason; tfignore check --help lists the rules")
 		}
 	}
 }
 
-// allows looks on a line, above it, and above and after the list that holds it.
-// Those two are where a one-line list's comment is once an edit spreads it out.
-func (a *allowances) allows(rule string, line int) bool {
-	if a.on(rule, line) || a.above(rule, line) {
-		return true
+func (c *checker) whyIdle(a *allowance, sawAll bool) (text, advice string) {
+	var labels []string
+	for _, block := range c.module.Policy().Blocks {
+		labels = append(labels, block.Label)
 	}
-	return slices.ContainsFunc(a.lists, func(list lineSpan) bool {
-		return list.first <= line && line <= list.last && (a.above(rule, list.first) || a.closesList[list.last] && a.on(rule, list.last))
-	})
-}
-
-func (a *allowances) on(rule string, line int) bool { return slices.Contains(a.rules[line], rule) }
-
-// above does not look beside the entry above, since that comment is that entry's.
-func (a *allowances) above(rule string, line int) bool {
-	for line--; a.commentOnly[line]; line-- {
-		if a.on(rule, line) {
-			return true
-		}
+	switch rule := c.ruleNamed(a.rule); {
+	case a.used.Load():
+	case rule == nil:
+		return fmt.Sprintf("%s names no rule %q%s", policy.AllowWord, a.rule, source.DidYouMean(source.Nearest(a.rule, c.ruleNames()))),
+			"write # " + policy.AllowWord + " RULE reason; tfignore check --help lists the rules"
+	case a.label != "" && !slices.Contains(labels, a.label):
+		return fmt.Sprintf("the policy has no block %q%s", a.label, source.DidYouMean(source.Nearest(a.label, labels))),
+			"write # " + policy.AllowWord + " RULE:BLOCK reason, or leave out :BLOCK"
+	case sawAll && c.isOn(a.rule) && !rule.needsBase && (rule.stage != requiring || len(c.Rules) > 0):
+		return fmt.Sprintf("this comment allows %s, but there is no such finding here", a.rule), "delete it, or move it to the entry or above its resource"
 	}
-	return a.opensList[line] && a.on(rule, line)
+	return "", ""
 }

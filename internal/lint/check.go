@@ -26,7 +26,7 @@ type Options struct {
 	// Rules are required besides the policy's.
 	Rules []policy.Rule
 	// Base is set by --since.
-	Base *Base
+	Base *workspace.Revision
 }
 
 // checker checks one module.
@@ -35,32 +35,31 @@ type checker struct {
 	module       *workspace.Module
 	declarations []config.Declaration
 	likely       evaluate.Scope
-	ruleNames    []string
-	resolver     mend.Resolver
-	allowances   parallel.Memo[*config.File, *allowances]
+	// rules is Rules, which the rules' own functions cannot refer to.
+	rules      []*Rule
+	resolver   mend.Resolver
+	allowances parallel.Memo[*config.File, *allowances]
+	comments   parallel.Memo[*config.File, *comments]
+	// before is nil without --since. Had is its method, which the rules cannot refer to either.
+	before *earlier
+	had    func(problem) bool
 }
 
 // Check adds a module's findings to the outcome, and submits the fixes.
 func (o Options) Check(m *workspace.Module, out *outcome.Outcome) {
 	m.CheckPolicyReach(out)
-	o.Rules = slices.Concat(m.Rules(), o.Rules)
-	words := slices.Concat([]string{ignoreChanges, "lifecycle"}, versionedTypes, provider.SettingWords)
-	for _, rule := range o.Rules {
-		words = append(words, rule.Word())
-	}
-	declarations := m.Declarations(out, words...)
-	if len(declarations) == 0 {
+	c := o.newChecker(m, out)
+	if err := c.checkLevels(); err != nil {
+		out.Report(outcome.Place{}, err)
 		return
 	}
-	c := &checker{Options: o, ruleNames: ruleNames, module: m, declarations: declarations, likely: evaluate.Likely(m.Module), resolver: mend.NewResolver(m)}
-	resources := slices.DeleteFunc(m.Selected(declarations), func(r *config.Resource) bool {
-		return !c.lints(r) && len(mend.RulesFor(r, o.Rules)) == 0
-	})
-	m.Each(resources, out, c.checkResource)
-	for _, rule := range Rules {
-		if rule.checkModule != nil && m.Installed == nil {
-			rule.checkModule(c, rule, out)
-		}
+	m.Each(c.resources(), out, c.checkResource)
+	c.checkModule(out)
+	if c.before != nil && m.Installed == nil && m.HasTarget() {
+		c.checkChanges(out)
+	}
+	if m.Installed == nil {
+		c.noteIdleAllowances(out)
 	}
 	// A resource that the two CLIs see differently is checked once for each.
 	slices.SortStableFunc(out.Findings, func(a, b outcome.Finding) int {
@@ -69,6 +68,52 @@ func (o Options) Check(m *workspace.Module, out *outcome.Outcome) {
 	out.Findings = slices.CompactFunc(out.Findings, func(a, b outcome.Finding) bool {
 		return a.Place == b.Place && a.Rule == b.Rule && a.Entry == b.Entry
 	})
+}
+
+func (o Options) newChecker(m *workspace.Module, out *outcome.Outcome) *checker {
+	c := &checker{Options: o, rules: Rules, module: m, likely: evaluate.Likely(m.Module), resolver: mend.NewResolver(m)}
+	if o.Base != nil {
+		c.before = &earlier{revision: o.Base, now: m, options: Options{Rules: o.Rules}}
+	}
+	c.had = c.before.had
+	c.Rules = slices.Concat(m.Rules(), o.Rules)
+	words := slices.Concat([]string{ignoreChanges, "lifecycle"}, versionedTypes, provider.SettingWords, m.Policy().Words())
+	for _, rule := range o.Rules {
+		words = append(words, rule.Word())
+	}
+	c.declarations = m.Declarations(out, words...)
+	return c
+}
+
+// resources returns those that some rule may have something to say about.
+func (c *checker) resources() []*config.Resource {
+	return slices.DeleteFunc(c.module.Selected(c.declarations), func(r *config.Resource) bool {
+		rules, bans := c.rulesOn(r), c.module.CheckedBansOn(r)
+		for _, rule := range rules {
+			c.module.RecordUse(rule.At)
+		}
+		for _, ban := range bans {
+			c.module.RecordUse(ban.At)
+		}
+		return !c.lints(r) && len(rules) == 0 && (len(bans) == 0 || !r.Mentions(ignoreChanges))
+	})
+}
+
+func (c *checker) rulesOn(r *config.Resource) (rules []policy.Rule) {
+	for i := range c.Rules {
+		if c.module.Selects(c.Rules[i], r) {
+			rules = append(rules, c.Rules[i])
+		}
+	}
+	return rules
+}
+
+func (c *checker) checkModule(out *outcome.Outcome) {
+	for _, rule := range c.rules {
+		if rule.checkModule != nil && c.module.Installed == nil && len(c.declarations) > 0 {
+			rule.checkModule(c, rule, out)
+		}
+	}
 }
 
 // lints is false in an installed module, whose own entries the user cannot mend.
@@ -80,23 +125,18 @@ func (c *checker) applies(p problem) bool {
 	return p.fix != nil && (p.fix.Safe || p.fix.Required || c.UnsafeFixes) && c.shows(p)
 }
 
-// shows is false for a problem in a file that was not asked for, or one that a
-// comment allows.
+// shows is false for a problem in a file that was not asked for, one that a comment
+// or the policy allows, and one that the earlier revision had too.
 func (c *checker) shows(p problem) bool {
-	if !c.module.IsTarget(p.block.File) {
-		return false
-	}
-	allowed := c.allowancesIn(p.block.File)
-	return !allowed.allows(p.rule.Name, p.at.Start.Line) && !allowed.allows(p.rule.Name, p.block.Range.Start.Line)
+	return (p.rule.needsBase || c.module.IsTarget(p.block.File)) && c.isOn(p.rule.Name) && !c.isAllowed(p) && (p.rule.needsBase || !c.had(p))
 }
 
-func (c *checker) allowancesIn(file *config.File) *allowances {
-	allowed, _ := c.allowances.Get(file, func() (*allowances, error) { return readAllowances(file, c.ruleNames), nil })
-	return allowed
+func (c *checker) isAllowed(p problem) bool {
+	return c.allowancesIn(p.block.File).allows(p, p.at.Start.Line, p.block.Range.Start.Line)
 }
 
 // findings ties the problems that show to their places.
-func (c *checker) findings(address string, out *outcome.Outcome, problems ...problem) (found []outcome.Finding) {
+func (c *checker) findings(address string, problems ...problem) (found []outcome.Finding) {
 	for _, p := range problems {
 		if !c.shows(p) {
 			continue
@@ -104,7 +144,7 @@ func (c *checker) findings(address string, out *outcome.Outcome, problems ...pro
 		if p.at.Filename == "" {
 			p.at = p.block.Header() // an entry that the policy has just added
 		}
-		finding := outcome.Finding{Rule: p.rule.Name, Severity: cmp.Or(p.severity, p.rule.Severity), Place: outcome.At(p.at, address),
+		finding := outcome.Finding{Rule: p.rule.Name, Severity: c.severityOf(p), Place: outcome.At(p.at, address),
 			Entry: p.entry, Remark: p.Remark, Excerpt: p.block.File.Excerpt(p.at)}
 		switch {
 		case p.fix == nil:
@@ -113,7 +153,7 @@ func (c *checker) findings(address string, out *outcome.Outcome, problems ...pro
 		default:
 			finding.Fix = &p.fix.Fix
 		}
-		found, out.Messages = append(found, finding), append(out.Messages, c.allowancesIn(p.block.File).notes...)
+		found = append(found, finding)
 	}
 	return found
 }
@@ -132,7 +172,7 @@ func settingsWithHarm(harm provider.Harm) func(*checker, *Rule, *outcome.Outcome
 				part := block.Parts[slices.IndexFunc(block.Parts, func(d config.Declaration) bool { return d.File.Name == drawback.At.Filename })]
 				if drawback.Harm == harm && !c.module.Selector.IsSet() {
 					p := problem{rule: rule, block: part, at: drawback.At, entry: drawback.Subject, Remark: drawback.Remark}
-					out.Findings = append(out.Findings, c.findings(block.Place().Resource, out, p)...)
+					out.Findings = append(out.Findings, c.findings(block.Place().Resource, p)...)
 				}
 			}
 		}

@@ -2,36 +2,115 @@ package lint
 
 import (
 	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
 )
 
-// List adds the entries that are in effect in a module to the outcome.
+// lister makes the inventory of one module.
+type lister struct {
+	presets  []*policy.Preset
+	comments parallel.Memo[*config.File, *comments]
+}
+
+// List adds a module's entries to the outcome, with the fields and provider patterns that do the same job.
 func List(m *workspace.Module, out *outcome.Outcome) {
-	resources := slices.DeleteFunc(m.Selected(m.Declarations(out, ignoreChanges)), func(r *config.Resource) bool {
-		return !r.Mentions(ignoreChanges)
-	})
-	listed := map[outcome.Place]bool{}
+	presets, err := policy.NarrowestPresets()
+	if err != nil {
+		out.Report(outcome.Place{}, err)
+	}
+	l, words := &lister{presets: presets}, slices.Concat([]string{ignoreChanges}, provider.FieldWords)
+	declarations := m.Declarations(out, slices.Concat(words, provider.SettingWords)...)
+	resources := slices.DeleteFunc(m.Selected(declarations), func(r *config.Resource) bool { return !slices.ContainsFunc(words, r.Mentions) })
 	m.Each(resources, out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
-		if err := r.Load(); err != nil {
-			return nil, err
+		err := r.Load()
+		if err == nil {
+			out.Entries = append(l.entriesOf(r), l.fieldsOf(r)...)
 		}
-		for _, entry := range r.Active().Entries() {
-			text := entry.Text
-			if entry.Invalid == "" {
-				text = entry.Path.String()
-			}
-			out.Entries = append(out.Entries, outcome.Entry{Place: outcome.At(entry.Range, r.Address()), Entry: text})
-		}
-		return nil, nil
+		return nil, err
 	})
+	if !m.Selector.IsSet() && slices.ContainsFunc(declarations, func(d config.Declaration) bool { return d.Type == "provider" }) {
+		blocks, _ := m.Providers() // a target that does not parse has been reported
+		for _, block := range blocks {
+			for _, list := range provider.SettingLists(block) {
+				if m.IsTarget(list.Part.File) {
+					out.Entries = append(out.Entries, l.elementsOf(list, block.Place().Resource)...)
+				}
+			}
+		}
+	}
 	// Twin .tf and .tofu resources may share an override's list.
+	listed := map[outcome.Place]bool{}
 	out.Entries = slices.DeleteFunc(out.Entries, func(entry outcome.Entry) bool {
 		seen := listed[entry.Place]
 		listed[entry.Place] = true
 		return seen
 	})
+}
+
+func (l *lister) commentOn(file *config.File, at hcl.Range) string {
+	found, _ := l.comments.Get(file, func() (*comments, error) { return readComments(file), nil })
+	return found.explain(at.Start.Line)
+}
+
+func (l *lister) entriesOf(r *config.Resource) (entries []outcome.Entry) {
+	for _, entry := range r.Active().Entries() {
+		found := outcome.Entry{Place: outcome.At(entry.Range, r.Address()), Entry: entry.Text, Comment: l.commentOn(r.Active().File, entry.Range)}
+		if entry.Invalid == "" {
+			found.Entry, found.Preset = entry.Path.String(), l.presetWith(func(rule policy.Rule) bool {
+				return !rule.OnProvider && rule.Selects(r.Type, r.Name) && slices.ContainsFunc(rule.Entries, func(p schema.Pattern) bool { return p.Match(entry.Path) })
+			})
+		}
+		entries = append(entries, found)
+	}
+	return entries
+}
+
+func (l *lister) presetWith(fits func(policy.Rule) bool) string {
+	if i := slices.IndexFunc(l.presets, func(p *policy.Preset) bool { return slices.ContainsFunc(p.Rules, fits) }); i >= 0 {
+		return l.presets[i].Name
+	}
+	return ""
+}
+
+func (l *lister) fieldsOf(r *config.Resource) []outcome.Entry {
+	fields := provider.For(r).Fields
+	if fields == nil || r.Argument(fields.Argument) == nil {
+		return nil
+	}
+	expr := r.Argument(fields.Argument)
+	return l.elementsOf(provider.WrittenList{Name: fields.Argument, Part: r.PartAt(expr.Range()).Declaration, Expr: expr}, r.Address())
+}
+
+// elementsOf lists an expression that is no list as it is written.
+func (l *lister) elementsOf(list provider.WrittenList, address string) (entries []outcome.Entry) {
+	elements, diags := hcl.ExprList(list.Expr)
+	if diags.HasErrors() && !source.IsUnset(list.Expr) {
+		elements = []hcl.Expression{list.Expr}
+	}
+	for _, element := range elements {
+		value, isLiteral := source.String(element)
+		if !isLiteral {
+			value = strings.Join(strings.Fields(string(element.Range().SliceBytes(list.Part.File.Source()))), " ")
+		}
+		entries = append(entries, outcome.Entry{Place: outcome.At(element.Range(), address), Entry: value, Setting: list.Name,
+			Comment: l.commentOn(list.Part.File, element.Range()), Preset: l.presetWith(func(rule policy.Rule) bool {
+				if !rule.OnProvider {
+					return false
+				}
+				settings, _ := provider.Settings([]policy.Rule{rule}) // a test loads every preset
+				return slices.ContainsFunc(settings, func(s provider.Setting) bool { return s.Name() == list.Name && s.Value == value })
+			})})
+	}
+	return entries
 }

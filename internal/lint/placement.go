@@ -38,7 +38,7 @@ func findMisplacedLists(c *checker, rule *Rule, out *outcome.Outcome) {
 		}
 		for _, found := range misplacedIn(c.module.Module, block, body) {
 			p := problem{rule: rule, block: block, at: found.at, entry: string(found.at.SliceBytes(block.File.Source())), Remark: found.Remark}
-			out.Findings = append(out.Findings, c.findings(address, out, p)...)
+			out.Findings = append(out.Findings, c.findings(address, p)...)
 		}
 	}
 }

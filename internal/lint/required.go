@@ -26,7 +26,7 @@ type unmet struct {
 
 // readRequirements works out what the policy asks of the resource.
 func (s *subject) readRequirements(out *outcome.Outcome) error {
-	for _, rule := range mend.RulesFor(s.r, s.Rules) {
+	for _, rule := range s.rulesOn(s.r) {
 		for _, pattern := range rule.Entries {
 			found, err := s.resolver.Resolve(s.r, rule, pattern)
 			var skipped *mend.Skipped

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/mend"
@@ -27,33 +28,66 @@ var missingEntry = &Rule{
 
 // cannotMeet is for a requirement that no edit can meet.
 func cannotMeet(block config.Declaration, label, entry string, why *outcome.Refusal) problem {
-	return onHeader(block, entry, requires(label, entry)+", but "+why.Text, why.Advice)
+	p := onHeader(block, entry, requires(label, entry)+", but "+why.Text, why.Advice)
+	p.label = label
+	return p
 }
 
 func findMissingEntry(s *subject) []problem {
-	problems, base := findUnspellable(s), s.r.Parts[0].Declaration
-	if len(s.wants) == 0 {
-		return problems
+	// What a comment allows for one block of the policy, or an earlier revision lacked too, must stay out of the others' fix.
+	wants := s.wants
+	problems := findUnmet(s, wants)
+	for range s.wants {
+		silent := slices.IndexFunc(problems, func(p problem) bool { return !s.shows(p.of(s.ruleNamed("missing-entry"))) })
+		if silent < 0 || len(problems) == 1 {
+			break
+		}
+		wants = slices.DeleteFunc(slices.Clone(wants), func(want mend.Want) bool {
+			return want.Label == problems[silent].label && strings.Contains(problems[silent].entry+",", want.Path.String()+",")
+		})
+		problems = findUnmet(s, wants)
 	}
-	merged := s.list.Clone()
-	results, err := mend.Merge(s.r, merged, s.wants, rewrite.Mode{})
+	return append(findUnspellable(s), problems...)
+}
+
+func findUnmet(s *subject, wants []mend.Want) (problems []problem) {
+	if len(wants) == 0 {
+		return nil
+	}
+	base, merged := s.r.Parts[0].Declaration, s.list.Clone()
+	results, err := mend.Merge(s.r, merged, wants, rewrite.Mode{})
 	if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
-		problems = append(problems, cannotMeet(base, s.wants[0].Label, mend.JoinWants(s.wants), refusal))
+		problems = append(problems, cannotMeet(base, wants[0].Label, mend.JoinWants(wants), refusal))
 	}
 	for _, result := range slices.DeleteFunc(results, func(r rewrite.Result) bool { return !r.Edits() }) {
-		entry := mend.JoinPaths(result.Paths)
-		p := onHeader(base, entry, requires(mend.WantAt(s.wants, result.Paths[0]).Label, entry), "")
-		p.fix = &fix{Fix: outcome.Fix{Description: "add the entry", Required: true}, list: merged}
+		entry, want := mend.JoinPaths(result.Paths), mend.WantAt(wants, result.Paths[0])
+		p := onHeader(base, entry, requires(want.Label, entry), "")
+		p.label, p.fix = want.Label, &fix{Fix: outcome.Fix{Description: "add the entry", Required: true}, list: merged}
 		if result.Action == rewrite.Narrowed {
 			p.Text += " in place of " + result.Text
 			p.fix.Description, p.fix.notes = "narrow the entry", mend.Announce(s.r, s.resolver.Keys(), result)
 		}
-		for _, remark := range mend.WantAt(s.wants, result.Paths[0]).Remarks {
+		for _, remark := range want.Remarks {
 			p.fix.notes.Note(s.r.Place(), remark.Text, "")
+		}
+		if old := s.formerPosition(want); old != nil {
+			p.Advice = old.Text + " may be where that element was, and now holds another; take it out unless that one needs it too"
+			p.fix.notes.Note(s.r.PlaceOf(*old), old.Text+" stays, and no longer holds the element that the policy names", "if it was for that element, take it out")
 		}
 		problems = append(problems, p)
 	}
 	return problems
+}
+
+// formerPosition returns an entry that differs from a named element's only in a position, and that nothing asks for.
+func (s *subject) formerPosition(want mend.Want) *rewrite.Entry {
+	for _, entry := range s.list.Entries() {
+		isAlike := slices.EqualFunc(entry.Path, want.Path, func(a, b schema.Step) bool { return a.Kind == b.Kind && a.Name == b.Name })
+		if want.ByName && isAlike && !slices.ContainsFunc(s.wants, func(other mend.Want) bool { return slices.Equal(other.Path, entry.Path) }) {
+			return &entry
+		}
+	}
+	return nil
 }
 
 // findUnspellable reports what was refused, and a missing field on a type that the
@@ -81,7 +115,9 @@ func findUnspellable(s *subject) (problems []problem) {
 
 func findMissingSettings(c *checker, rule *Rule, out *outcome.Outcome) {
 	var settings []provider.Setting
+	byLabel := map[string]policy.Rule{}
 	for _, required := range c.Rules {
+		byLabel[required.Label] = required
 		found, err := provider.Settings([]policy.Rule{required})
 		if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
 			out.Report(outcome.Place{}, source.ErrorAt(required.At, refusal.Text+"; "+refusal.Advice))
@@ -93,7 +129,13 @@ func findMissingSettings(c *checker, rule *Rule, out *outcome.Outcome) {
 	}
 	blocks, err := c.module.Providers()
 	for _, block := range blocks {
-		err = cmp.Or(err, c.requireSettings(rule, block, settings, out))
+		applying := slices.DeleteFunc(slices.Clone(settings), func(s provider.Setting) bool {
+			return !s.AppliesTo(block.Source) || !c.module.IsIn(byLabel[s.Label].Files, block.Parts[0].File)
+		})
+		for _, setting := range applying {
+			c.module.RecordUse(byLabel[setting.Label].At)
+		}
+		err = cmp.Or(err, c.requireSettings(rule, block, applying, out))
 	}
 	if err != nil {
 		out.Report(outcome.Place{}, err)
@@ -105,7 +147,7 @@ func (c *checker) requireSettings(rule *Rule, block *config.ProviderBlock, setti
 	var pending []provider.Setting
 	place := block.Place()
 	for _, setting := range settings {
-		if !setting.AppliesTo(block.Source) || block.IsProxy() {
+		if block.IsProxy() {
 			continue
 		}
 		present, err := setting.IsIn(block)
@@ -114,9 +156,10 @@ func (c *checker) requireSettings(rule *Rule, block *config.ProviderBlock, setti
 			remark, err = setting.Inspect(c.module.Module, block)
 		}
 		var refusal *outcome.Refusal
-		switch p := onHeader(block.Parts[0], setting.Entry(), requires(setting.Label, setting.Entry()), "").of(rule); {
+		p := onHeader(block.Parts[0], setting.Entry(), requires(setting.Label, setting.Entry()), "").of(rule)
+		switch p.label = setting.Label; {
 		case errors.As(err, &refusal):
-			out.Findings = append(out.Findings, c.findings(place.Resource, out, cannotMeet(p.block, setting.Label, p.entry, refusal).of(rule))...)
+			out.Findings = append(out.Findings, c.findings(place.Resource, cannotMeet(p.block, setting.Label, p.entry, refusal).of(rule))...)
 		case err != nil:
 			return err
 		case !present && c.shows(p):
@@ -127,7 +170,7 @@ func (c *checker) requireSettings(rule *Rule, block *config.ProviderBlock, setti
 			}
 		}
 	}
-	found := c.findings(place.Resource, out, fixable...)
+	found := c.findings(place.Resource, fixable...)
 	if c.Fix {
 		proposal, err := provider.ProposeSettings(block, pending, outcome.Add)
 		if err == nil {

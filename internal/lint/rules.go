@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -20,6 +21,10 @@ type Rule struct {
 	// Detail is Markdown.
 	Detail string
 	Fix    string
+	// OptIn rules are off until a policy gives them a level.
+	OptIn bool
+	// needsBase rules run only with --since.
+	needsBase bool
 
 	// A rule has one or more of these. CheckModule runs in the user's own modules.
 	checkEntry    func(entry) *problem
@@ -28,6 +33,14 @@ type Rule struct {
 	// beforeLoad is set if checkResource also takes a resource whose list is not read.
 	beforeLoad bool
 	stage      stage
+}
+
+// Level is the rule's severity, or "off" if it needs a policy to turn it on.
+func (r *Rule) Level() string {
+	if r.OptIn {
+		return string(policy.Off)
+	}
+	return string(r.Severity)
 }
 
 // stage says when a rule's fixes are made.
@@ -50,7 +63,9 @@ type problem struct {
 	block    config.Declaration
 	at       hcl.Range
 	entry    string
-	fix      *fix
+	// label names the block of the policy that is behind the problem.
+	label string
+	fix   *fix
 }
 
 // fix puts paths in the place of the entry at a position or, with list, replaces
@@ -73,13 +88,6 @@ func (p problem) of(rule *Rule) problem {
 }
 
 // Rules lists every rule.
-var Rules = append([]*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, noSchema, tagsAllEntry, manifestEntry, inexactChartVersion,
-	hidesManagedKeys, ignoredTagIsSet, noEffectSetting, expiringCredential, redundantEntry, legacySyntax, computedOnly, shadowedByOverride, oldTerraform},
-	changeRules...)
-
-var ruleNames = func() (names []string) {
-	for _, rule := range Rules {
-		names = append(names, rule.Name)
-	}
-	return names
-}()
+var Rules = []*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, forbiddenEntry, editIsIgnored, entryMoved, noSchema, tagsAllEntry, manifestEntry, inexactChartVersion,
+	hidesManagedKeys, ignoredTagIsSet, noEffectSetting, expiringCredential, redundantEntry, legacySyntax, computedOnly, shadowedByOverride, oldTerraform,
+	unexplainedEntry}

@@ -38,12 +38,18 @@ func (c *checker) checkResource(r *config.Resource, out *outcome.Outcome) (*edit
 	if err := s.readRequirements(out); err != nil {
 		return nil, err
 	}
-	if s.linted || len(s.wants) > 0 {
+	isBanned := !s.linted && r.Mentions(ignoreChanges) && len(c.module.CheckedBansOn(r)) > 0
+	if isBanned {
+		if err := r.Load(); err != nil {
+			return nil, err
+		}
+	}
+	if s.linted || isBanned || len(s.wants) > 0 {
 		s.list = r.List()
 	}
 	problems := s.inspect()
 	s.noteUnchecked(out)
-	found := c.findings(r.Address(), out, problems...)
+	found := c.findings(r.Address(), problems...)
 	if c.Fix && slices.ContainsFunc(problems, c.applies) {
 		proposal := s.proposeFixes(problems, out)
 		proposal.IfRefused = found
@@ -69,7 +75,7 @@ func (s *subject) load(out *outcome.Outcome) (ok bool, err error) {
 		return err == nil, err
 	}
 	part := s.r.PartAt(hcl.Range{Filename: fault.File})
-	out.Findings = append(out.Findings, s.findings(s.r.Address(), out, onHeader(part.Declaration, "", fault.Text, "").of(invalidEntry))...)
+	out.Findings = append(out.Findings, s.findings(s.r.Address(), onHeader(part.Declaration, "", fault.Text, "").of(invalidEntry))...)
 	return false, nil
 }
 
@@ -82,7 +88,7 @@ func (s *subject) inspect() (problems []problem) {
 			s.entries = append(s.entries, e)
 		}
 	}
-	for _, rule := range Rules {
+	for _, rule := range s.rules {
 		for i := 0; rule.checkEntry != nil && i < len(s.entries); i++ {
 			if p := rule.checkEntry(s.entries[i]); p != nil {
 				problems = append(problems, p.of(rule))
@@ -120,7 +126,7 @@ func (s *subject) proposeFixes(problems []problem, out *outcome.Outcome) *edit.P
 		fixed = append(fixed, s.makeFixes(problems, proposal)...)
 		problems = s.inspect()
 	}
-	proposal.List, proposal.Findings = s.list, s.findings(s.r.Address(), out, append(fixed, problems...)...)
+	proposal.List, proposal.Findings = s.list, s.findings(s.r.Address(), append(fixed, problems...)...)
 	return proposal
 }
 

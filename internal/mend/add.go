@@ -20,6 +20,8 @@ type Request struct {
 	Rules []policy.Rule
 	rewrite.Mode
 	Unverified bool
+	// ModuleEntries lets Remove lift an installed module's own entries.
+	ModuleEntries bool
 	// Presets are those that some of the rules come from.
 	Presets []*policy.Preset
 }

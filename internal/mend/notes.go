@@ -80,10 +80,29 @@ func NoteInstalled(p *edit.Proposal, written []schema.Path, narrowed bool) {
 	if narrowed {
 		narrow = "  narrow    = true\n"
 	}
+	noteLost(p, policy.IgnoreBlock, written, narrow)
+}
+
+// noteLifted says how to keep an installed module's own entries lifted.
+func noteLifted(p *edit.Proposal, lifted []rewrite.Entry) {
+	r := p.Resource
+	if len(lifted) == 0 || r.Module.Installed.Unit != nil {
+		return
+	}
+	var paths []schema.Path
+	for _, entry := range lifted {
+		paths = append(paths, entry.Path)
+	}
+	noteLost(p, policy.ForbidBlock, paths, "")
+}
+
+// noteLost prints the policy block that makes an override again.
+func noteLost(p *edit.Proposal, kind string, paths []schema.Path, more string) {
+	r := p.Resource
 	p.Note(r.EditPlace(), "a fresh checkout or init -upgrade loses this file",
 		fmt.Sprintf("to keep it, put this in %s and run tfignore check --fix --modules after each init:\n"+
-			"ignore %s {\n  modules   = [%s]\n  resources = [%s]\n  entries   = [%s]\n%s}",
-			policy.FileName, source.Quote(r.Address()), source.Quote(r.Module.Installed.Key), source.Quote(r.Address()), JoinPaths(written), narrow))
+			"%s %s {\n  modules   = [%s]\n  resources = [%s]\n  entries   = [%s]\n%s}",
+			policy.FileName, kind, source.Quote(r.Address()), source.Quote(r.Module.Installed.Key), source.Quote(r.Address()), JoinPaths(paths), more))
 }
 
 // KeyList quotes keys for a message, and counts those past the first few.

@@ -29,7 +29,7 @@ func (q Request) Remove(m *workspace.Module, out *outcome.Outcome) {
 		if err := r.Load(); err != nil {
 			return nil, err
 		}
-		return remove(r, rules, out), nil
+		return q.remove(r, rules, out), nil
 	})
 }
 
@@ -47,7 +47,7 @@ func recordFit(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) {
 	}
 }
 
-func remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit.Proposal {
+func (q Request) remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit.Proposal {
 	p := edit.To(r)
 	var removed []rewrite.Entry
 	var meant []schema.Path
@@ -62,8 +62,8 @@ func remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit
 					continue
 				}
 				out.Fit(rule.Label)
-				if r.IsModulesOwn(entry) {
-					out.Note(r.Place(), entry.Text+" is the module's own entry, and stays", "")
+				if r.IsModulesOwn(entry) && !q.ModuleEntries {
+					out.Note(r.Place(), entry.Text+" is the module's own entry, and stays", "--module-entries lifts it")
 					continue
 				}
 				p.List.Remove(i)
@@ -71,9 +71,7 @@ func remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit
 				if typed, _ := pattern.Literal(); !slices.Equal(typed, entry.Path) && r.List().Has(typed) && !matchesGlob(pattern, entry.Path) {
 					p.Note(r.Place(), fmt.Sprintf("%s goes too, as another spelling of %s", entry.Text, pattern), "to keep it, add it again")
 				}
-				if LeavesAllowance(r, entry) {
-					p.Note(outcome.At(entry.Range, r.Address()), fmt.Sprintf("the %s comment of %s stays, and may now silence the next entry", policy.AllowWord, entry.Text), "delete the comment")
-				}
+				noteComment(p, entry)
 			}
 		}
 	}
@@ -81,6 +79,7 @@ func remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit
 		p.Record(outcome.Remove, entry.Text)
 	}
 	noteStillIgnored(p, meant)
+	noteLifted(p, slices.DeleteFunc(removed, func(e rewrite.Entry) bool { return !r.IsModulesOwn(e) }))
 	return p
 }
 
@@ -94,16 +93,39 @@ func matchesGlob(pattern schema.Pattern, path schema.Path) bool {
 		regexp.MustCompile("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*")+"$").MatchString(key)
 }
 
-// LeavesAllowance reports whether removing an entry would leave its
-// tfignore:allow comment above another.
-func LeavesAllowance(r *config.Resource, entry rewrite.Entry) bool {
-	if r.Module.Installed != nil || entry.Range.Empty() || !bytes.Contains(r.Active().File.Source(), []byte(policy.AllowWord)) {
-		return false
+// commentsOf returns the comment beside an entry and the one on the line above it, or "" for either.
+func commentsOf(r *config.Resource, entry rewrite.Entry) (beside, above string) {
+	if r.Module.Installed != nil || entry.Range.Empty() {
+		return "", ""
 	}
-	lines := strings.SplitN(string(r.Active().File.Source()), "\n", entry.Range.Start.Line+1)
-	own, above := lines[entry.Range.Start.Line-1], strings.TrimSpace(lines[max(0, entry.Range.Start.Line-2)])
-	isComment := strings.HasPrefix(above, "#") || strings.HasPrefix(above, "/")
-	return strings.Contains(own, policy.AllowWord) || isComment && strings.Contains(above, policy.AllowWord)
+	src := r.Active().File.Source()
+	rest, _, _ := bytes.Cut(src[entry.Range.End.Byte:], []byte("\n"))
+	earlier := src[:max(0, bytes.LastIndexByte(src[:entry.Range.Start.Byte], '\n'))]
+	comment := func(text []byte) string {
+		if text = bytes.TrimLeft(text, ", \t]"); bytes.HasPrefix(text, []byte("#")) || bytes.HasPrefix(text, []byte("/")) {
+			return string(text)
+		}
+		return ""
+	}
+	return comment(rest), comment(earlier[bytes.LastIndexByte(earlier, '\n')+1:])
+}
+
+// LeavesAllowance reports whether removing an entry would leave its tfignore:allow comment behind.
+func LeavesAllowance(r *config.Resource, entry rewrite.Entry) bool {
+	beside, above := commentsOf(r, entry)
+	return strings.Contains(beside+above, policy.AllowWord)
+}
+
+func noteComment(p *edit.Proposal, removed rewrite.Entry) {
+	at := outcome.At(removed.Range, p.Resource.Address())
+	switch beside, above := commentsOf(p.Resource, removed); {
+	case strings.Contains(above, policy.AllowWord):
+		p.Note(at, fmt.Sprintf("the %s comment of %s stays, and may now silence the next entry", policy.AllowWord, removed.Text), "delete the comment")
+	case beside != "":
+		p.Note(at, "the comment beside "+removed.Text+" stays, at the end of the list", "delete it if it was only about that entry")
+	case above != "" && slices.ContainsFunc(p.List.Entries(), func(e rewrite.Entry) bool { return e.Range.Start.Line == removed.Range.End.Line+1 }):
+		p.Note(at, "the comment above "+removed.Text+" stays, and now stands above the next entry", "delete it if it was only about the one that went")
+	}
 }
 
 func noteStillIgnored(p *edit.Proposal, meant []schema.Path) {

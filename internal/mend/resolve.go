@@ -22,6 +22,8 @@ type Want struct {
 	rewrite.Want
 	// Label names the rule that asked for it.
 	Label string
+	// ByName is set if a position in the path stands for an element's name.
+	ByName bool
 	// Remarks go with the entry if it is new.
 	Remarks []outcome.Remark
 }
@@ -84,7 +86,7 @@ func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.P
 		if unmet = cmp.Or(s.checkCondition(r, rule, path), s.checkDrifts(r, rule, path)); unmet != nil {
 			continue
 		}
-		want := Want{Want: rewrite.Want{Path: path, Comment: rule.Comment, Narrow: rule.Narrow}, Label: rule.Label}
+		want := Want{Want: rewrite.Want{Path: path, Comment: rule.Comment, Narrow: rule.Narrow}, Label: rule.Label, ByName: resolution.ByName}
 		if remark != nil {
 			want.Remarks = append(want.Remarks, *remark)
 		}

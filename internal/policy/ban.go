@@ -19,6 +19,8 @@ type Ban struct {
 	Selector Selector
 	Files    Files
 	Reason   string
+	// Modules are globs for the installed modules whose own entries are checked and lifted too.
+	Modules []string
 }
 
 // Word returns text that a file must contain for the ban to apply in it.
@@ -26,8 +28,8 @@ func (b Ban) Word() string { return Rule{Selectors: []Selector{b.Selector}}.Word
 
 func (d *decoder) ban(block *hclsyntax.Block) Ban {
 	body := block.Body
-	d.allow(body, []string{"entries", "types", "resources", "except", "paths", "except_paths", "reason"}, nil)
-	ban := Ban{Label: block.Labels[0], At: block.DefRange(), Reason: d.text(body, "reason", nil),
+	d.allow(body, []string{"entries", "types", "resources", "except", "paths", "except_paths", "modules", "reason"}, nil)
+	ban := Ban{Label: block.Labels[0], At: block.DefRange(), Reason: d.text(body, "reason", nil), Modules: d.texts(body, "modules", CheckGlob),
 		Entries: d.entries(body, func(schema.Pattern) error { return nil })}
 	ban.Selector, ban.Files = d.selection(body)
 	if len(ban.Entries) == 0 {

@@ -29,8 +29,19 @@ func Join(files []*Policy) (*Policy, error) {
 		joined.Bans = append(joined.Bans, file.Bans...)
 		joined.Levels = append(joined.Levels, file.Levels...)
 	}
+	for _, rule := range joined.Rules {
+		joined.words = append(joined.words, rule.Word())
+	}
+	for _, ban := range joined.Bans {
+		joined.words = append(joined.words, ban.Word())
+	}
+	slices.Sort(joined.words)
+	joined.words = slices.Compact(joined.words)
 	return joined, nil
 }
+
+// Words returns texts of which a file must contain one for a block of a joined policy to apply in it.
+func (p *Policy) Words() []string { return p.words }
 
 // Excludes reports whether no command may use the file at an absolute path.
 func (p *Policy) Excludes(path string) bool {

@@ -45,6 +45,8 @@ type Policy struct {
 	Bans  []Ban
 	// Slips are mistakes that do not stop the file from working.
 	Slips []Slip
+
+	words []string
 }
 
 // Block is the header of an ignore or forbid block.

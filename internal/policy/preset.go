@@ -147,3 +147,20 @@ func (d *decoder) takeCaveats(top *hclsyntax.Body) []Caveat {
 	top.Blocks = kept
 	return caveats
 }
+
+// NarrowestPresets returns the presets with the fewest entries first. Where several
+// have a field, the first is the likeliest writer.
+func NarrowestPresets() ([]*Preset, error) {
+	all, err := Presets()
+	all = slices.Clone(all)
+	slices.SortStableFunc(all, func(a, b *Preset) int { return entryCount(a) - entryCount(b) })
+	return all, err
+}
+
+func entryCount(preset *Preset) int {
+	count := 0
+	for _, rule := range preset.Rules {
+		count += len(rule.Entries)
+	}
+	return count
+}

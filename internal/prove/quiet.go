@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -50,7 +51,7 @@ func (r *Roots) Quiet(options drift.Options, out *outcome.Outcome) (outcome.Tria
 		} else if err != nil {
 			return outcome.Triage{}, err
 		}
-		failed := disproved(result.Hides, hidden, revealed, control.Upstream)
+		failed := disproved(result.Hides, hidden, unexpected(revealed, result.Taken), control.Upstream)
 		if len(failed) == 0 {
 			out.Merge(attempt)
 			out.Effects = effectsOf(hidden, revealed)
@@ -134,5 +135,15 @@ func withoutHidden(remaining []outcome.Remaining, hidden []drift.Difference) []o
 	}
 	return slices.DeleteFunc(remaining, func(r outcome.Remaining) bool {
 		return !slices.ContainsFunc(r.Instances, func(name string) bool { return !isHidden[[2]string{name, r.Path}] })
+	})
+}
+
+// unexpected leaves out the arguments that were edited on purpose, and so show in the plan.
+func unexpected(revealed []drift.Difference, taken []outcome.Taken) []drift.Difference {
+	return slices.DeleteFunc(slices.Clone(revealed), func(d drift.Difference) bool {
+		argument, _, _ := strings.Cut(d.Path, "[")
+		return slices.ContainsFunc(taken, func(t outcome.Taken) bool {
+			return t.Setting == argument && t.Setting != "" && strings.HasSuffix(d.Block, t.Resource)
+		})
 	})
 }

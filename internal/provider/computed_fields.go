@@ -29,6 +29,7 @@ func computedFieldsAdvice(r *config.Resource, paths ...schema.Path) string {
 // computedFields gathers what a manifest's computed_fields should hold.
 type computedFields struct {
 	r        *config.Resource
+	list     *FieldList
 	scope    evaluate.Scope
 	manifest cty.Value
 	kind     string // "" if it is not known
@@ -39,9 +40,12 @@ type computedFields struct {
 
 func newComputedFields(r *config.Resource) *computedFields {
 	scope := evaluate.Likely(r.Module)
-	manifest := scope.Value(r.Argument("manifest"))
+	list, manifest := computedFieldsList, scope.Value(r.Argument("manifest"))
+	if r.Type == "kubectl_manifest" {
+		list, manifest = ignoreFieldsList, objectInYAML(r, scope)
+	}
 	kind, _ := evaluate.Text(member(manifest, "kind"))
-	return &computedFields{r: r, scope: scope, manifest: manifest, kind: kind}
+	return &computedFields{r: r, list: list, scope: scope, manifest: manifest, kind: kind}
 }
 
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
@@ -97,8 +101,11 @@ func (c *computedFields) add(search *fieldSearch, steps schema.Path, anyDepth bo
 	}
 	c.guessed = c.guessed || search.guessed
 	for _, field := range search.found {
-		if len(field) > 0 && !slices.Contains(c.wanted, field.String()) {
-			c.wanted = append(c.wanted, field.String())
+		if last := steps[max(0, len(steps)-1):]; c.list.reachesKeys && len(steps) > 1 && isStringMap(field, last[0]) && last[0].Name != lastName(field) {
+			field = field.Key(last[0].Name)
+		}
+		if len(field) > 0 && !slices.Contains(c.wanted, c.list.spell(field)) {
+			c.wanted = append(c.wanted, c.list.spell(field))
 		}
 	}
 }
@@ -106,11 +113,11 @@ func (c *computedFields) add(search *fieldSearch, steps schema.Path, anyDepth bo
 // listed returns the fields that are known to be in effect.
 func (c *computedFields) listed() []string {
 	value := cty.NullVal(cty.DynamicPseudoType)
-	if expr := c.r.Argument("computed_fields"); expr != nil {
+	if expr := c.r.Argument(c.list.Argument); expr != nil {
 		value = c.scope.Value(expr)
 	}
 	if value.IsNull() {
-		return []string{"metadata.annotations", "metadata.labels"} // setting the argument replaces these
+		return slices.Clone(c.list.defaults)
 	}
 	var fields []string
 	for _, element := range elements(value) {
@@ -140,6 +147,9 @@ func (c *computedFields) advice() string {
 		caveat = ", repeating [0] for each position in the list"
 	}
 	if line, ok := c.line(missing); ok {
+		if caveat == "" {
+			caveat = ", which --on-manifest writes"
+		}
 		return "use this argument instead" + caveat + ": computed_fields = " + line
 	}
 	return "put these in computed_fields instead, besides what it holds" + caveat + ": " + source.QuoteList(missing)

@@ -12,6 +12,7 @@ import (
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -117,4 +118,31 @@ func (k Keys) Supplied(r *config.Resource, path schema.Path) evaluate.Map {
 		all.Complete = all.Complete && supplied.Complete
 	}
 	return all
+}
+
+// OwnMapOf returns the map that a resource configures, for a path at or in the
+// one that merges it with the provider's defaults.
+func OwnMapOf(r *config.Resource, path schema.Path) (own schema.Path, ok bool) {
+	defaults := DefaultsOf(r)
+	at := slices.Index(path, schema.Step{Name: defaults.Merged})
+	if defaults.Merged == "" || at < 0 {
+		return nil, false
+	}
+	own = path[:at].Attr(defaults.Own)
+	node := r.Judge(own).Node
+	return own, node != nil && node.Kind == schema.Map
+}
+
+// Frozen returns what the entries in effect on a loaded resource keep as it is, the narrowest
+// first. An entry for the merged map is there twice, since it freezes the resource's own too.
+func Frozen(r *config.Resource) []rewrite.Effect {
+	effects := r.Active().List().Effects(r.Verdict)
+	for _, effect := range effects {
+		if own, isMerged := OwnMapOf(r, effect.Ignores); isMerged {
+			effect.Ignores = slices.Concat(own, effect.Ignores[len(own):])
+			effects = append(effects, effect)
+		}
+	}
+	slices.SortStableFunc(effects, func(a, b rewrite.Effect) int { return len(b.Ignores) - len(a.Ignores) })
+	return effects
 }

@@ -67,8 +67,8 @@ func BlockDrawbacks(m *config.Module, block *config.ProviderBlock) []Drawback {
 	return nil
 }
 
-// SettingWords holds a word of each setting that BlockDrawbacks looks at.
-var SettingWords = []string{"ignore_tags", "ignore_annotations"}
+// SettingWords holds a word of each setting that makes a provider ignore keys.
+var SettingWords = []string{"ignore_tags", "ignore_annotations", "ignore_labels", "ignore_defined_tags"}
 
 // NeverDrifts explains a path at which the provider reports no outside change
 // unless the configuration sets it, or returns nil.

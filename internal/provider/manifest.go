@@ -26,7 +26,9 @@ func judgeManifestEntry(r *config.Resource, _ *rewrite.List, entry rewrite.Entry
 	return drawback
 }
 
-func holdsObject(argument string) bool { return argument == "manifest" || argument == "object" }
+func holdsObject(argument string) bool {
+	return argument == "manifest" || argument == "object" || argument == "yaml_body"
+}
 
 func isOrdinaryArgument(r *config.Resource, name string) bool {
 	candidates, _ := r.Candidates()

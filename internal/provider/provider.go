@@ -29,6 +29,8 @@ type Hooks struct {
 	// HandOver lets outsiders own the named values.
 	HandOver func(r *config.Resource, names []string) (*edit.Proposal, error)
 
+	// Fields is set for a type that lists the fields which may drift in an argument.
+	Fields *FieldList
 	// judge finds the drawback of an entry that is valid.
 	judge func(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Drawback
 	// ExplainInvalid says what works instead of an entry that Terraform rejects.
@@ -72,10 +74,10 @@ var table = map[string]row{
 		Advice: `add each key to the resources, as in tfignore add -t 'azurerm_*' 'tags["CreatedOn"]'`}}},
 	"helm": {plans: helmPlans, types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver, ExplainInvalid: explainSetAttempt,
 		InexactVersion: inexactChartVersion}}},
-	"kubectl": {plans: kubectlPlans},
+	"kubectl": {plans: kubectlPlans, types: map[string]Hooks{"kubectl_manifest": {resolve: resolveOnKubectl, Fields: ignoreFieldsList}}},
 	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, neverDrifts: filteredKey, checkBlock: checkRestartPattern,
 		types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
-			Redirect: adviseManifest, judge: judgeManifestEntry}}},
+			Redirect: adviseManifest, Fields: computedFieldsList, judge: judgeManifestEntry}}},
 }
 
 // typeOwners finds a type's row without reading the resource.

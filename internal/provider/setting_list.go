@@ -102,3 +102,33 @@ func ProposeSettings(block *config.ProviderBlock, settings []Setting, action out
 	}
 	return p, nil
 }
+
+// WrittenList is an argument that lists patterns or fields.
+type WrittenList struct {
+	Name string
+	Part config.Declaration
+	Expr hcl.Expression
+}
+
+// SettingLists returns the lists in effect in a provider block that make it ignore keys.
+func SettingLists(block *config.ProviderBlock) (lists []WrittenList) {
+	for _, s := range []Setting{{Argument: "ignore_annotations"}, {Argument: "ignore_labels"}, {Argument: "ignore_defined_tags"},
+		{Block: "ignore_tags", Argument: "keys"}, {Block: "ignore_tags", Argument: "key_prefixes"}} {
+		part, _, _ := s.Locate(block) // a computed list is listed as it is written
+		body, err := part.Body()
+		if err != nil {
+			continue
+		}
+		nested := source.Nested(body, s.Block, 0)
+		if dynamic := source.Dynamic(body, s.Block); dynamic != nil {
+			nested = source.Nested(dynamic.Body, "content", 0)
+		}
+		if len(nested) > 0 {
+			body = nested[0].Body
+		}
+		if expr := source.Argument(body, s.Argument); expr != nil {
+			lists = append(lists, WrittenList{s.Name(), part, expr})
+		}
+	}
+	return lists
+}

@@ -1,24 +1,84 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
+func describeEntry(entry outcome.Entry) string {
+	if entry.Setting != "" {
+		return entry.Setting + ": " + entry.Entry
+	}
+	return entry.Entry
+}
+
 // Entries prints one entry a line.
 func (p Palette) Entries(entries []outcome.Entry) string {
 	var text strings.Builder
 	for _, entry := range entries {
-		fmt.Fprintf(&text, "%s: %s\n", p.paint(bold, fmt.Sprintf("%s:%d", plain(entry.File), entry.Line)), plain(withResource(entry.Place, entry.Entry)))
+		line := withResource(entry.Place, describeEntry(entry))
+		if entry.Preset != "" {
+			line += "  (preset " + entry.Preset + ")"
+		}
+		if entry.Comment != "" {
+			line += "  # " + entry.Comment
+		}
+		fmt.Fprintf(&text, "%s: %s\n", p.paint(bold, fmt.Sprintf("%s:%d", plain(entry.File), entry.Line)), plain(line))
 	}
 	return text.String()
 }
 
-// EntriesJSON prints the result of list.
+type countedEntry struct {
+	Entry   string `json:"entry"`
+	Setting string `json:"setting,omitempty"`
+	Count   int    `json:"count"`
+}
+
+// countEntries puts the commonest first.
+func countEntries(entries []outcome.Entry) (counted []countedEntry) {
+	counts := map[countedEntry]int{}
+	for _, entry := range entries {
+		counts[countedEntry{Entry: entry.Entry, Setting: entry.Setting}]++
+	}
+	for entry, count := range counts {
+		entry.Count = count
+		counted = append(counted, entry)
+	}
+	slices.SortFunc(counted, func(a, b countedEntry) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Setting, b.Setting), cmp.Compare(a.Entry, b.Entry))
+	})
+	return counted
+}
+
+// CommonEntries prints how often the commonest entries occur, if any occurs twice.
+func (p Palette) CommonEntries(entries []outcome.Entry) string {
+	const shown = 10
+	var text strings.Builder
+	for i, entry := range countEntries(entries) {
+		if i == shown || entry.Count < 2 {
+			break
+		}
+		fmt.Fprintf(&text, "%6d  %s\n", entry.Count, plain(describeEntry(outcome.Entry{Entry: entry.Entry, Setting: entry.Setting})))
+	}
+	if text.Len() == 0 {
+		return ""
+	}
+	return p.paint(bold, "Most common:") + "\n" + text.String()
+}
+
+// EntriesJSON prints the result of list. Programs take each of entries for one in
+// ignore_changes, so patterns and fields have a key of their own.
 func EntriesJSON(out *outcome.Outcome) string {
+	only := func(settings bool) []outcome.Entry {
+		return slices.DeleteFunc(array(out.Entries), func(e outcome.Entry) bool { return (e.Setting != "") != settings })
+	}
 	return JSON(struct {
-		Entries []outcome.Entry `json:"entries"`
-	}{array(out.Entries)})
+		Entries  []outcome.Entry `json:"entries"`
+		Settings []outcome.Entry `json:"settings"`
+		Summary  []countedEntry  `json:"summary"`
+	}{only(false), only(true), array(countEntries(out.Entries))})
 }

@@ -53,12 +53,14 @@ func (l *List) Annotate(position int, note string) {
 	}
 }
 
-// Remove takes an element out. Its comments stay, on lines of their own.
+// Remove takes an element out. Its comments stay, on lines of their own. The one beside
+// it goes to the end of the list, since above the next element it would seem to be that one's.
 func (l *List) Remove(position int) {
 	if l.has(comment) {
 		l.Expand()
 	}
 	at := l.hoistComments(position)
+	l.moveCommentToEnd(position)
 	if own := l.commaAfter(at); own >= 0 { // [a, gone, b] → [a, b]
 		l.dropPiece(own)
 		l.dropPiece(at)
@@ -68,6 +70,22 @@ func (l *List) Remove(position int) {
 			l.dropPiece(previous)
 		}
 	}
+}
+
+// moveCommentToEnd: a, # c⏎b,⏎] → a,⏎b,⏎# c⏎].
+func (l *List) moveCommentToEnd(position int) {
+	at := l.skip(l.indexOf(position)+1, +1, space, comma)
+	if position == l.Len()-1 || l.kindAt(at) != comment || l.kindAt(l.skip(at+1, +1, space)) != newline {
+		return
+	}
+	end := l.skip(len(l.pieces)-1, -1, space)
+	line := append(l.lineBreak(end), l.pieces[at])
+	if l.kindAt(end) != newline { // b] → b⏎# c⏎]
+		end, line = end+1, append(line, piece{newline, l.style.eol}, piece{space, l.style.margin})
+		l.pieces = l.pieces[:end]
+	}
+	l.insert(end, line...)
+	l.pieces = slices.Delete(l.pieces, l.skip(at-1, -1, space)+1, l.skip(at+1, +1, space))
 }
 
 // Expand turns a one-line list into one element a line: [a, b] → [⏎a,⏎b,⏎].

@@ -47,6 +47,11 @@ func (m *Module) BansOn(r *config.Resource) (bans []policy.Ban) {
 	return bans
 }
 
+// CheckedBansOn leaves out of BansOn those that do not ask about an installed module's own entries.
+func (m *Module) CheckedBansOn(r *config.Resource) []policy.Ban {
+	return slices.DeleteFunc(m.BansOn(r), func(ban policy.Ban) bool { return !m.isOwnOrIn(ban.Modules) })
+}
+
 // Forbids returns an *outcome.Refusal if the policy forbids an entry on a loaded
 // resource, and otherwise nil. The empty path is the keyword all.
 func (m *Module) Forbids(r *config.Resource, entry schema.Path) error {

@@ -1,13 +1,12 @@
 package workspace
 
 import (
-	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/tfignore/tfignore/internal/git"
 )
 
 func isRepository(dir string) bool {
@@ -29,22 +28,15 @@ func repositoryOf(dir string) string {
 // gitIgnored returns the absolute paths below dir that git ignores. Without a
 // working git that is none, which is an error if the repository has rules for dir.
 func gitIgnored(dir string) (map[string]bool, error) {
-	command := exec.Command("git", "-C", dir, "-c", "core.fsmonitor=false",
-		"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	// A git hook sets these relative to the top of its own repository.
-	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE"
-	})
-	output, err := command.Output()
+	output, err := git.Run(dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
 		if !hasIgnoreRules(dir) {
 			return nil, nil
 		}
-		return nil, gitError(err)
+		return nil, err
 	}
 	ignored := map[string]bool{}
-	for name := range strings.SplitSeq(string(output), "\x00") {
+	for name := range strings.SplitSeq(output, "\x00") {
 		if path := filepath.Join(dir, name); path != dir {
 			ignored[path] = true
 		}
@@ -75,12 +67,4 @@ func hasIgnoreRules(dir string) (found bool) {
 		return nil
 	})
 	return found
-}
-
-func gitError(err error) error {
-	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) && len(failed.Stderr) > 0 {
-		firstLine, _, _ := strings.Cut(string(failed.Stderr), "\n")
-		return errors.New(firstLine)
-	}
-	return err
 }

@@ -11,7 +11,9 @@ import (
 )
 
 // MayBePolicy goes by a target's name. A file that others extend can have any name of this kind.
-func MayBePolicy(target string) bool { return filepath.Ext(target) == filepath.Ext(policy.FileName) }
+func MayBePolicy(target string) bool {
+	return filepath.Ext(target) == filepath.Ext(policy.FileName) && filepath.Base(target) != config.UnitFile
+}
 
 // policyAt returns the path by which a run knows a policy file, or "" for any other target.
 func (w *Workspace) policyAt(target string) string {

@@ -34,22 +34,26 @@ type Module struct {
 
 // admit makes targets of the files that were asked for and are not excluded.
 func (w *Workspace) admit(module *config.Module, isNamed func(*config.File) bool) (*Module, error) {
-	m := &Module{Module: module, Selector: w.Selector, workspace: w, targets: map[*config.File]bool{}}
-	m.DiscardEdits()
-	governed := m.Path
-	if m.Installed != nil {
-		governed = m.Installed.Root
+	governed := module.Path
+	if module.Installed != nil {
+		governed = module.Installed.Root
 	}
-	var err error
-	if m.policy, err = w.policyFor(governed); err != nil {
+	governing, err := w.policyFor(governed)
+	if err != nil {
 		return nil, err
 	}
+	return w.admitUnder(governing, module, isNamed), nil
+}
+
+func (w *Workspace) admitUnder(governing *policyFile, module *config.Module, isNamed func(*config.File) bool) *Module {
+	m := &Module{Module: module, Selector: w.Selector, workspace: w, policy: governing, targets: map[*config.File]bool{}}
+	m.DiscardEdits()
 	for _, file := range m.Files {
-		if m.Installed != nil || isNamed(file) && !m.excludes(file.Name, file.Path) {
+		if m.Installed != nil || isNamed(file) && !m.Excludes(file) {
 			m.targets[file] = true
 		}
 	}
-	return m, nil
+	return m
 }
 
 // DiscardEdits starts again with no accepted proposal.
@@ -65,6 +69,9 @@ func (m *Module) leaveOwnFiles() {
 func (m *Module) excludes(name, path string) bool {
 	return m.policy.excludes(path) || m.workspace.excludedByFlag(name, path)
 }
+
+// Excludes reports whether --exclude or the policy keeps a file of the module out of every run.
+func (m *Module) Excludes(file *config.File) bool { return m.excludes(file.Name, file.Path) }
 
 // IsTarget reports whether the run reports on a file and may edit it.
 func (m *Module) IsTarget(file *config.File) bool { return m.targets[file] }

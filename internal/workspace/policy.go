@@ -17,9 +17,6 @@ type policyFile struct {
 	path string
 	// chain holds the nearest file, and then those that it extends.
 	chain []*policyFile
-	// source and usage are set for one file.
-	source []byte
-	usage  *Usage
 }
 
 // policyFor returns the nearest policy at or above dir within its repository, or an
@@ -58,9 +55,6 @@ func (w *Workspace) readPolicy(path string) (*policyFile, error) {
 		src, err := w.project.Read(name, path, policy.MaxBytes)
 		if err == nil {
 			file.Policy, err = policy.ParseIn(filepath.Dir(path), name, src)
-		}
-		if err == nil {
-			file.source, file.usage = src, &Usage{met: map[usageKey]Met{}}
 		}
 		return file, err
 	})

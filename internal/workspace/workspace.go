@@ -38,14 +38,15 @@ type Workspace struct {
 	// Done and Total count directories, for a progress line.
 	Done, Total atomic.Int64
 
-	project  *config.Project
-	walked   []string // the targets that are directories
-	unread   outcome.Unread
-	barred   map[string]error // why a module may not be edited, by its path
-	trees    []string         // where a symbolic link may lead
-	policies parallel.Memo[string, *policyFile]
-	indexes  parallel.Memo[string, *callerIndex]
-	isIndex  bool // the run only looks for callers
+	project    *config.Project
+	walked     []string // the targets that are directories
+	unread     outcome.Unread
+	barred     map[string]error // why a module may not be edited, by its path
+	trees      []string         // where a symbolic link may lead
+	policies   parallel.Memo[string, *policyFile]
+	indexes    parallel.Memo[string, *callerIndex]
+	usedBlocks sync.Map // holds the ranges of the policy blocks that have selected something
+	isIndex    bool     // the run only looks for callers
 
 	units       []*config.Unit // the Terragrunt units that the targets reach
 	aimedAt     []string       // the directories that were named, among which may be units

@@ -1,0 +1,31 @@
+// Package git runs git.
+package git
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// Command returns a git command that runs in a directory, and starts no monitor of the file system.
+func Command(dir string, args ...string) *exec.Cmd {
+	command := exec.Command("git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...)
+	// A git hook sets these relative to the top of its own repository.
+	command.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE"
+	}), "GIT_OPTIONAL_LOCKS=0")
+	return command
+}
+
+// Run returns a command's output. Its error is the first line that git printed.
+func Run(dir string, args ...string) (string, error) {
+	output, err := Command(dir, args...).Output()
+	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) && len(failed.Stderr) > 0 {
+		firstLine, _, _ := strings.Cut(string(failed.Stderr), "\n")
+		err = errors.New(firstLine)
+	}
+	return string(output), err
+}

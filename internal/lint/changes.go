@@ -1,0 +1,155 @@
+package lint
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/outcome"
+)
+
+// checkChanges looks for ignored edits in a module and in those that it calls. An edit
+// in one file may reach a resource in another, so it goes by the whole directory.
+func (c *checker) checkChanges(out *outcome.Outcome) {
+	m := c.module
+	if !c.isOn(editIsIgnored.Name) {
+		return
+	}
+	for _, r := range c.withEntries(m.Module) {
+		if then := c.before.resource(r.Parts[0].Declaration); then != nil && then.Load() == nil && !m.Excludes(r.Parts[0].File) {
+			c.checkOwnEdits(versions{then, r}, out)
+		}
+	}
+	if calls, _ := m.Find("module", "source"); len(calls) > 0 {
+		for dir := range c.before.dirsOf(calls[0].File) {
+			if then := c.before.revision.Module(dir); then != nil && len(then.Files) > 0 {
+				c.checkCalls(then.Module, out)
+				break
+			}
+		}
+	}
+}
+
+// withEntries returns a module's selected resources that have a list, loaded.
+func (c *checker) withEntries(m *config.Module) []*config.Resource {
+	word := ignoreChanges
+	if m.HasOverrides {
+		word = "resource"
+	}
+	blocks, _ := m.Find("resource", word) // a target that does not parse has been reported
+	return slices.DeleteFunc(m.Resources(blocks), func(r *config.Resource) bool {
+		return !r.Mentions(ignoreChanges) || !c.module.Selector.SelectsIn(m.Installed.CallPaths(), r.Type, r.Name) || r.Load() != nil
+	})
+}
+
+func (c *checker) checkOwnEdits(v versions, out *outcome.Outcome) {
+	if sameFiles(v.then.Module, v.now.Module) {
+		return
+	}
+	edits := v.editsUnder(evaluate.Likely(v.then.Module), c.likely)
+	certain := v.editsUnder(evaluate.Certain(v.then.Module), evaluate.Certain(v.now.Module))
+	// Callers may give the variables other values than their defaults. To find them is slow, so it comes last.
+	if !slices.EqualFunc(edits, certain, func(a, b ignoredEdit) bool { return a.Change == b.Change }) && !c.module.IsRoot() && len(c.module.Callers()) > 0 {
+		edits = nil
+		for _, caller := range c.module.Callers() {
+			outer := scopeOf(caller.Module)
+			for _, edit := range v.editsUnder(outer.Child(v.then.Module, caller.Call, cty.NilVal), outer.Child(v.now.Module, caller.Call, cty.NilVal)) {
+				edits = keepSurest(edits, edit)
+			}
+		}
+	}
+	for _, edit := range edits {
+		at := edit.At
+		if !slices.ContainsFunc(v.now.Parts, func(p *config.Part) bool { return p.File.Name == at.Filename }) {
+			at = edit.entry.Range
+		}
+		c.reportEdit(edit, v.now, v.now.PartAt(at).Declaration, at, v.now.Address(), out)
+	}
+}
+
+// scopeOf knows a module's variables only if it is planned directly.
+func scopeOf(m *config.Module) evaluate.Scope {
+	if m.IsRoot() || len(m.Callers()) == 0 {
+		return evaluate.Likely(m)
+	}
+	return evaluate.Certain(m)
+}
+
+// sameFiles saves the evaluation where nothing in a directory has changed.
+func sameFiles(then, now *config.Module) bool {
+	return !then.HasVariableFiles() && !now.HasVariableFiles() &&
+		slices.EqualFunc(then.Files, now.Files, func(a, b *config.File) bool { return bytes.Equal(a.Source(), b.Source()) })
+}
+
+// checkCalls follows the module calls whose arguments have changed down to the resources that get them.
+func (c *checker) checkCalls(then *config.Module, out *outcome.Outcome) {
+	now := c.module.Module
+	if sameFiles(then, now) {
+		return
+	}
+	oldCalls, _ := then.Calls()
+	calls, _ := now.Calls()
+	for _, call := range calls {
+		former := now.FormerAddresses("module." + call.Name)
+		i := slices.IndexFunc(oldCalls, func(old *config.ModuleCall) bool { return slices.Contains(former, "module."+old.Name) })
+		if i < 0 || c.module.Excludes(call.Parts[0].File) {
+			continue
+		}
+		// Both versions of the call lead to today's module, so an edit to that is not reported twice.
+		was, is := evaluate.Likely(then).FormOf(oldCalls[i].Parts, "source", "version"), c.likely.FormOf(call.Parts, "source", "version")
+		if evaluate.Compare(was, is).Change != evaluate.Unchanged || config.Argument(call.Parts, "for_each") != nil {
+			c.checkCall(then, oldCalls[i], call, out)
+		}
+	}
+}
+
+func (c *checker) checkCall(then *config.Module, oldCall, call *config.ModuleCall, out *outcome.Outcome) {
+	node := config.NewTree(c.module.Module).Child(call)
+	if node.Err != nil {
+		out.Skips = append(out.Skips, outcome.Remark{Text: "an edited module call was not followed, since " + node.Err.Error(), Advice: "run terraform init first"})
+		return
+	}
+	resources := map[*config.Module][]*config.Resource{}
+	for _, each := range append(node.Descendants(), node) {
+		if each.Err == nil && resources[each.Module] == nil {
+			if found := c.withEntries(each.Module); len(found) > 0 {
+				resources[each.Module] = found
+			}
+		}
+	}
+	if len(resources) == 0 {
+		return
+	}
+	before, after := evaluate.Likely(then), c.likely
+	if !c.module.IsRoot() && len(c.module.Callers()) > 0 {
+		before, after = evaluate.Certain(then), evaluate.Certain(c.module.Module)
+	}
+	if hasNoInstance(before, config.Argument(oldCall.Parts, "count")) || hasNoInstance(after, config.Argument(call.Parts, "count")) {
+		return
+	}
+	earlier := map[string]evaluate.Scope{}
+	for _, instance := range before.CallsThrough(oldCall, node) {
+		earlier[strings.Replace(instance.Inside.Address(), "/"+oldCall.Name+"/", "/"+call.Name+"/", 1)] = instance.Inside
+	}
+	edits := map[*config.Resource][]ignoredEdit{}
+	var order []*config.Resource
+	for _, instance := range after.CallsThrough(call, node) {
+		if was, existed := earlier[instance.Inside.Address()]; existed {
+			for _, r := range resources[instance.Module] {
+				for _, edit := range (versions{r, r}).editsUnder(was, instance.Inside) {
+					edits[r], order = keepSurest(edits[r], edit), append(order, r)
+				}
+			}
+		}
+	}
+	for _, r := range order {
+		for _, edit := range edits[r] {
+			c.reportEdit(edit, r, call.Parts[0], call.Parts[0].Header(), "module."+call.Name+"."+strings.TrimPrefix(r.Address(), "module."+call.Name+"."), out)
+		}
+		delete(edits, r)
+	}
+}

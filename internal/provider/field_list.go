@@ -1,0 +1,160 @@
+package provider
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// FieldList is an argument that lists the fields of an object which may drift.
+type FieldList struct {
+	Argument string
+	// defaults are in effect for as long as the argument is not set.
+	defaults []string
+	// reachesKeys is set if a field can name one key of a map.
+	reachesKeys bool
+	spell       func(schema.Path) string
+	// caveat says what a later apply does with a listed field.
+	caveat outcome.Remark
+}
+
+var computedFieldsList = &FieldList{
+	Argument: "computed_fields", defaults: []string{"metadata.annotations", "metadata.labels"}, spell: schema.Path.String,
+	caveat: outcome.Remark{Text: "the plan shows one update, for computed_fields itself", Advice: "that apply and later ones keep the live value, until you edit the field"},
+}
+
+var ignoreFieldsList = &FieldList{
+	Argument: "ignore_fields", reachesKeys: true, spell: joinedByDots,
+	caveat: outcome.Remark{Text: "ignore_fields only quiets the plan: every update, the one that adds it too, puts your value back",
+		Advice: "to keep the live value for good, take the field out of yaml_body"},
+}
+
+// FieldWords holds text of which a resource must have some to have a list of fields.
+var FieldWords = []string{computedFieldsList.Argument, ignoreFieldsList.Argument}
+
+// joinedByDots spells a path as the kubectl provider matches it, with no brackets and no escapes.
+func joinedByDots(path schema.Path) string {
+	names := make([]string, len(path))
+	for i, step := range path {
+		if names[i] = step.Name; step.Kind == schema.IndexStep {
+			names[i] = strconv.Itoa(step.Index)
+		}
+	}
+	return strings.Join(names, ".")
+}
+
+// FieldsFor returns the fields that some rules ask of a loaded manifest. Unless the user
+// has named the resource, those are only the ones that its object is known to set.
+func FieldsFor(r *config.Resource, rules []policy.Rule, named bool, out *outcome.Outcome) (fields []string, err error) {
+	for _, rule := range rules {
+		search := newComputedFields(r)
+		if !rule.SelectsIn(r.Module.Installed.CallPaths(), r.Type, r.Name) && !search.kindIsSelected(rule) {
+			continue
+		}
+		if !named && !search.manifest.IsKnown() {
+			out.Skips = append(out.Skips, outcome.Remark{Text: "the source does not tell whether its object has the field", Advice: "name the resource with -r"})
+			return nil, nil
+		}
+		for _, pattern := range rule.Entries {
+			search.addPattern(pattern, !named || !rule.IsTyped())
+		}
+		if search.wanted != nil {
+			out.Fit(rule.Label)
+		}
+		if search.guessed {
+			return nil, outcome.Refuse("the source does not tell the positions in a list of its object", "give each position, as in 'spec.template.spec.containers[0].image'")
+		}
+		fields = append(fields, search.wanted...)
+	}
+	return fields, nil
+}
+
+// FieldsAt returns the fields that hold some changed paths of a loaded manifest's object.
+// Routine is set if the rules ask for every one of them.
+func FieldsAt(r *config.Resource, inner []schema.Path, rules []policy.Rule) (fields []string, routine bool) {
+	changed, asked := newComputedFields(r), newComputedFields(r)
+	for _, path := range inner {
+		changed.addPath(slices.Concat(schema.Path{}.Attr("manifest"), path))
+	}
+	for _, rule := range rules {
+		for i := 0; asked.kind != "" && asked.kindIsSelected(rule) && i < len(rule.Entries); i++ {
+			asked.addPattern(rule.Entries[i], false)
+		}
+	}
+	fields = changed.missing()
+	return fields, !slices.ContainsFunc(fields, func(field string) bool { return !slices.Contains(asked.wanted, field) })
+}
+
+// Entry is how a change to the list is reported.
+func (l *FieldList) Entry(field string) string { return l.Argument + "[" + source.Quote(field) + "]" }
+
+// Written returns the part of a loaded resource that sets the list, and its elements.
+func (l *FieldList) Written(r *config.Resource) (part *config.Part, elements []hcl.Expression, isLiteral bool) {
+	expr := r.Argument(l.Argument)
+	if expr == nil {
+		return r.Parts[0], nil, true
+	}
+	elements, diags := hcl.ExprList(expr)
+	return r.PartAt(expr.Range()), elements, !diags.HasErrors() || source.IsUnset(expr)
+}
+
+// Propose returns the edit that adds fields to the list of a loaded resource, or removes them.
+func (l *FieldList) Propose(r *config.Resource, action outcome.Action, fields []string, comment string) (*edit.Proposal, error) {
+	part, elements, isLiteral := l.Written(r)
+	listed := newComputedFields(r).listed()
+	fields = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(fields))), func(field string) bool {
+		return slices.Contains(listed, field) == (action == outcome.Add)
+	})
+	switch {
+	case len(fields) == 0:
+		return nil, nil
+	case r.Module.Installed != nil:
+		return nil, outcome.Refuse(l.Argument+" is not edited in a module that is someone else's", "change the module at its source")
+	case !isLiteral:
+		return nil, outcome.Refuse(l.Argument+" is built by an expression, so it cannot be edited", string(action)+" "+source.QuoteList(fields)+" where it is written")
+	case action == outcome.Remove && (elements == nil || len(fields) == len(elements) && (part != r.Parts[0] || slices.ContainsFunc(fields, l.isDefault))):
+		return nil, outcome.Refuse("without its own "+l.Argument+", the resource would get the default or an earlier list", "write the list that you want yourself")
+	}
+	p := &edit.Proposal{Place: r.Place(), Block: part.Declaration}
+	for _, field := range fields {
+		p.Changes = append(p.Changes, outcome.Change{Place: outcome.At(part.Range, r.Address()), Action: action, Entry: l.Entry(field)})
+	}
+	if action == outcome.Add {
+		p.Splices = l.additions(r, fields, len(elements) == 0, comment)
+		p.Note(outcome.Place{}, l.caveat.Text, l.caveat.Advice)
+	} else {
+		p.Splices = l.removals(elements, fields)
+	}
+	return p, nil
+}
+
+func (l *FieldList) isDefault(field string) bool { return slices.Contains(l.defaults, field) }
+
+func (l *FieldList) additions(r *config.Resource, fields []string, isEmpty bool, comment string) (splices []edit.Splice) {
+	// Setting the argument replaces the defaults, so they are written out.
+	if isEmpty && source.IsUnset(r.Argument(l.Argument)) {
+		splices = append(splices, edit.Splice{Operation: edit.SetArgument, Name: l.Argument, Text: source.QuoteList(l.defaults)})
+	}
+	for _, field := range fields {
+		splices = append(splices, edit.Splice{Operation: edit.AppendElement, Name: l.Argument, Text: source.Quote(field), Comment: comment})
+	}
+	return splices
+}
+
+func (l *FieldList) removals(elements []hcl.Expression, fields []string) (splices []edit.Splice) {
+	for position, element := range elements {
+		if text, _ := source.String(element); slices.Contains(fields, text) {
+			splices = append(splices, edit.Splice{Operation: edit.RemoveElement, Name: l.Argument, Position: position})
+		}
+	}
+	return splices
+}

@@ -1,0 +1,136 @@
+package revision
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tfignore/tfignore/internal/git"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// objectReader asks one git process for every object, since starting one costs more than a check.
+type objectReader struct {
+	mutex   sync.Mutex
+	command *exec.Cmd
+	ask     io.WriteCloser
+	answers *bufio.Reader
+	stderr  bytes.Buffer
+	err     error
+}
+
+func startReader(top string) (_ *objectReader, err error) {
+	r := &objectReader{command: git.Command(top, "cat-file", "--batch")}
+	r.command.Stderr = &r.stderr
+	if r.ask, err = r.command.StdinPipe(); err != nil {
+		return nil, err
+	}
+	answers, err := r.command.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	r.answers = bufio.NewReaderSize(answers, 64<<10)
+	if err := r.command.Start(); err != nil {
+		return nil, fmt.Errorf("--since needs git, which cannot be run: %w; install it, or put it on the PATH", source.Cause(err))
+	}
+	return r, nil
+}
+
+// read returns no id for an object that the repository lacks.
+func (r *objectReader) read(name string) (id string, data []byte, err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.err != nil {
+		return "", nil, r.err
+	}
+	if id, data, err = r.exchange(name); err != nil {
+		r.close()
+		said, _, _ := strings.Cut(r.stderr.String(), "\n")
+		r.err = errors.New("git cannot read the earlier revision: " + cmp.Or(said, err.Error()))
+	}
+	return id, data, r.err
+}
+
+func (r *objectReader) exchange(name string) (id string, data []byte, err error) {
+	if _, err := io.WriteString(r.ask, name+"\n"); err != nil {
+		return "", nil, err
+	}
+	header, err := r.answers.ReadString('\n')
+	if err != nil {
+		return "", nil, err
+	}
+	words := strings.Fields(header)
+	size, err := strconv.Atoi(words[len(words)-1])
+	switch {
+	case err != nil && strings.Contains(name, "^{"):
+		return "", nil, nil
+	case err != nil:
+		return "", nil, errors.New("the object " + name + " is missing")
+	}
+	// One byte past the limit is enough for the reader of the file to refuse it.
+	data = make([]byte, min(size, source.MaxBytes+1))
+	if _, err = io.ReadFull(r.answers, data); err == nil {
+		_, err = r.answers.Discard(size - len(data) + 1)
+	}
+	return words[0], data, err
+}
+
+func (r *objectReader) failure() error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.err
+}
+
+// close reports no error, since read has told of any that matters.
+func (r *objectReader) close() {
+	_ = r.ask.Close()
+	_ = r.command.Wait()
+}
+
+// treeEntry is a file, a link or a directory in a commit. Its zero value is none.
+type treeEntry struct{ mode, name, id string }
+
+func parseTree(data []byte, idLength int) map[string]treeEntry {
+	entries := map[string]treeEntry{}
+	for {
+		header, rest, ok := bytes.Cut(data, []byte{0})
+		if !ok || len(rest) < idLength {
+			return entries
+		}
+		mode, name, _ := strings.Cut(string(header), " ")
+		entries[name], data = treeEntry{mode, name, hex.EncodeToString(rest[:idLength])}, rest[idLength:]
+	}
+}
+
+func (e treeEntry) isSubmodule() bool { return e.mode == "160000" }
+
+// tree returns the id of a directory that the commit itself holds, or "".
+func (e treeEntry) tree() string {
+	if e.mode == "40000" {
+		return e.id
+	}
+	return ""
+}
+
+func (e treeEntry) Name() string             { return e.name }
+func (e treeEntry) IsDir() bool              { return e.tree() != "" || e.isSubmodule() }
+func (treeEntry) Info() (fs.FileInfo, error) { return nil, fs.ErrNotExist }
+
+func (e treeEntry) Type() fs.FileMode {
+	switch {
+	case e.IsDir():
+		return fs.ModeDir
+	case e.mode == "120000":
+		return fs.ModeSymlink
+	}
+	return 0
+}

@@ -1,0 +1,192 @@
+// Package revision reads the files of a git commit, as one more file system.
+package revision
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/git"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// Files is a repository as one of its commits has it. What git does not track, such as the
+// modules that init has installed, is read from the disk. It is safe for concurrent use.
+type Files struct {
+	disk config.FS
+	// top is the repository's directory, and commit is "" before its first commit.
+	top, commit string
+	objects     *objectReader
+	dirs        parallel.Memo[string, map[string]treeEntry]
+	changes     func() (changes, error)
+	ignored     parallel.Memo[string, bool]
+}
+
+// Open starts to read the commit at which the history of HEAD and that of a revision part.
+func Open(disk config.FS, top, name string) (_ *Files, err error) {
+	if strings.HasPrefix(name, "-") || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, "..") {
+		return nil, fmt.Errorf("--since takes one revision, such as HEAD or origin/main, and %q is none", name)
+	}
+	f := &Files{disk: disk, top: top}
+	f.changes = sync.OnceValues(f.readChanges)
+	if f.objects, err = startReader(top); err != nil {
+		return nil, err
+	}
+	if f.commit, err = f.findCommit(name); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *Files) findCommit(name string) (string, error) {
+	commit, _, err := f.objects.read(name + "^{commit}")
+	switch {
+	case err != nil:
+		return "", err
+	case commit == "" && name == "HEAD":
+		return "", nil
+	case commit == "":
+		if shallow, _ := git.Run(f.top, "rev-parse", "--is-shallow-repository"); strings.TrimSpace(shallow) == "true" {
+			return "", fmt.Errorf("this shallow clone lacks the revision %s; run git fetch --unshallow, or set fetch-depth: 0 in GitHub Actions", name)
+		}
+		return "", fmt.Errorf("git knows no revision %s; check the spelling, or fetch it first", name)
+	case strings.HasPrefix(name, "HEAD"):
+		return commit, nil
+	}
+	// What the other branch has gained since would look like an edit that takes it back.
+	if shared, err := git.Run(f.top, "merge-base", commit, "HEAD"); err == nil {
+		commit = strings.TrimSpace(shared)
+	}
+	return commit, nil
+}
+
+// Close ends the git process.
+func (f *Files) Close() { f.objects.close() }
+
+// Err returns the first failure to read from git, after which the files may have seemed absent.
+func (f *Files) Err() error { return f.objects.failure() }
+
+// entriesOf returns nil for a directory that the commit lacks.
+func (f *Files) entriesOf(dir string) map[string]treeEntry {
+	entries, _ := f.dirs.Get(dir, func() (map[string]treeEntry, error) {
+		name := f.commit + "^{tree}"
+		if dir != f.top {
+			name = f.entryAt(dir).tree()
+		}
+		if f.commit == "" || name == "" {
+			return nil, nil
+		}
+		id, data, err := f.objects.read(name)
+		return parseTree(data, len(id)/2), err // Err reports it
+	})
+	return entries
+}
+
+func (f *Files) entryAt(path string) treeEntry {
+	if path == f.top || !config.Within(path, f.top) {
+		return treeEntry{}
+	}
+	return f.entriesOf(filepath.Dir(path))[filepath.Base(path)]
+}
+
+// isOnDisk reports whether a path that the commit lacks is one that git does not track.
+func (f *Files) isOnDisk(path string) bool {
+	if path == f.top || !config.Within(path, f.top) {
+		return true
+	}
+	if dir := filepath.Dir(path); f.entriesOf(dir) == nil && dir != f.top {
+		return f.entryAt(dir).isSubmodule() || f.entryAt(dir).name == "" && f.isOnDisk(dir)
+	}
+	ignored, _ := f.ignored.Get(path, func() (bool, error) {
+		if name := filepath.Base(path); name == ".git" || name == ".terraform" || !f.disk.Exists(path) {
+			return f.disk.Exists(path), nil
+		}
+		_, err := git.Run(f.top, "check-ignore", "-q", "--", path)
+		return err == nil, nil
+	})
+	return ignored
+}
+
+// ReadDir returns a directory's entries in order.
+func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
+	tracked := f.entriesOf(path)
+	onDisk, err := f.disk.ReadDir(path)
+	switch {
+	case tracked == nil && path != f.top && (f.entryAt(path).isSubmodule() || f.isOnDisk(path)):
+		return onDisk, err
+	case tracked == nil && path != f.top:
+		return nil, fs.ErrNotExist
+	}
+	entries := slices.DeleteFunc(onDisk, func(e fs.DirEntry) bool {
+		return tracked[e.Name()].name != "" || !config.IsLoaded(e.Name()) || !f.isOnDisk(filepath.Join(path, e.Name()))
+	})
+	for _, entry := range tracked {
+		entries = append(entries, entry)
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, nil
+}
+
+// ReadFile returns UTF-8 text of at most limit bytes.
+func (f *Files) ReadFile(path string, limit int64) ([]byte, error) {
+	resolved, err := f.Resolve(path)
+	if err != nil {
+		return nil, source.FileError(path, err)
+	}
+	entry := f.entryAt(resolved)
+	if entry.name == "" {
+		return f.disk.ReadFile(resolved, limit)
+	}
+	_, data, err := f.objects.read(entry.id)
+	if err != nil {
+		return nil, err
+	}
+	return source.ReadStream(path, bytes.NewReader(data), limit)
+}
+
+// Resolve follows every symbolic link in a path.
+func (f *Files) Resolve(path string) (string, error) { return f.resolve(filepath.Clean(path), 40) }
+
+func (f *Files) resolve(path string, linksLeft int) (string, error) {
+	if path == f.top || !config.Within(path, f.top) {
+		return f.disk.Resolve(path)
+	}
+	dir, err := f.resolve(filepath.Dir(path), linksLeft)
+	path = filepath.Join(dir, filepath.Base(path))
+	switch entry := f.entryAt(path); {
+	case err != nil:
+		return "", err
+	case entry.name == "" && f.isOnDisk(path):
+		return f.disk.Resolve(path)
+	case entry.name == "" || linksLeft == 0:
+		return "", fs.ErrNotExist
+	case entry.Type() != fs.ModeSymlink:
+		return path, nil
+	default:
+		_, target, _ := f.objects.read(entry.id) // Err reports it
+		if filepath.IsAbs(string(target)) {
+			dir = ""
+		}
+		return f.resolve(filepath.Join(dir, string(target)), linksLeft-1)
+	}
+}
+
+// Exists is also true for a link that leads nowhere.
+func (f *Files) Exists(path string) bool {
+	return f.entryAt(path).name != "" || f.disk.Exists(path) && f.isOnDisk(path)
+}
+
+// IsDir follows links.
+func (f *Files) IsDir(path string) bool {
+	resolved, err := f.Resolve(path)
+	entry := f.entryAt(resolved)
+	return err == nil && (entry.IsDir() || entry.name == "" && f.disk.IsDir(resolved))
+}
