@@ -19,7 +19,7 @@ import (
 var (
 	codeBlock   = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 	localLink   = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
-	commandLine = regexp.MustCompile(`(?m)(?:^|\| )(tfignore [^#>|\n]*)`)
+	commandLine = regexp.MustCompile(`(?m)(?:^|\| )(tfignore [^#<>|\n]*)`)
 )
 
 // TestDocs runs the pages' examples. With UPDATE=1, it rewrites their output.
@@ -107,7 +107,7 @@ func withRuleTable(page string) string {
 	}
 	page = above + heading
 	for _, rule := range lint.Rules {
-		page += fmt.Sprintf("\n### `%s` (%s)\n\n%s. %s\n\nFix: %s.\n", rule.Name, rule.Severity, rule.Summary, rule.Detail, rule.Fix)
+		page += fmt.Sprintf("\n### `%s` (%s)\n\n%s. %s\n\nFix: %s.\n", rule.Name, rule.Level(), rule.Summary, rule.Detail, rule.Fix)
 	}
 	return page
 }

@@ -140,7 +140,7 @@ func (m *Mapping) moveToProviders(blocks []*proposer, options Options, out *outc
 			case err != nil:
 				out.Note(outcome.Place{}, fmt.Sprintf("%s gets entries, not a provider's setting: %s", route.entry, err), "")
 			default:
-				d.taken.Setting = route.setting.Name()
+				d.taken.Setting = "the provider's " + route.setting.Name()
 				route.addRules(d, rules, options.Comment)
 			}
 		}

@@ -46,7 +46,7 @@ func TestDepthLimits(t *testing.T) {
 func TestDeepValues(t *testing.T) {
 	deep := func(inside string) string { return nest(`{'a':`, inside, "}", 9000) }
 	runScenarios(t, propose, []scenario{
-		{name: "compared whole past the limit", source: resource("kubernetes_manifest", "manifest = var.m"), says: []string{`"(a\.){63}a"\]$`},
+		{name: "compared whole past the limit", source: resource("kubernetes_manifest", "manifest = var.m"), says: []string{`"(a\.){63}a"\]; to write it`},
 			objects: []object{reverted("kubernetes_manifest.x", `{'object':`+deep("1")+`}`, `{'object':`+deep("2")+`}`)}},
 		{name: "endless module index", source: `module "m" { source = "./" }`, says: []string{"a module address cannot be read"},
 			objects: []object{reverted("module.m[1e99999].aws_vpc.x", tags(``), tags(`'k':'VALUE'`))}},

@@ -201,7 +201,7 @@ func TestProposeKeepsSecretKeys(t *testing.T) {
 			objects: []object{reverted("aws_vpc.x[0]", tags(``), tags(`'VALUE':'1'`)), {address: "aws_vpc.x[1]", live: tags(`'VALUE':'1'`), plannedMarks: marked}}},
 		{name: "in a tag block", source: resource("aws_autoscaling_group"), says: []string{`tag\[\(sensitive\)\]`},
 			objects: []object{{address: "aws_autoscaling_group.x", saved: `{'tag':[{'key':'VALUE'}],'id':1}`, live: `{'tag':[{'key':'VALUE'}]}`, planned: `{'tag':[]}`, liveMarks: `{'tag':true}`}}},
-		{name: "inside a manifest", source: resource("kubernetes_manifest", "manifest = var.m"), says: []string{`computed_fields = .*"data"\]$`},
+		{name: "inside a manifest", source: resource("kubernetes_manifest", "manifest = var.m"), says: []string{`computed_fields = .*"data"\]; to write it`},
 			objects: []object{{address: "kubernetes_manifest.x", saved: `{'object':{'data':{'VALUE':'1'}}}`, live: `{'object':{'data':{'VALUE':'2'}}}`,
 				planned: `{'object':{'data':{'VALUE':'1'}}}`, plannedMarks: `{'manifest':{'data':true}}`}}},
 	})

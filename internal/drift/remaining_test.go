@@ -124,8 +124,8 @@ func TestProposalsCanBeTracedAndStruck(t *testing.T) {
 	plan := planOf(".", []byte(writePlan("", reverted("aws_vpc.x[0]", tags(""), tags("'k':'VALUE'")),
 		object{address: "aws_vpc.x[1]", live: tags("'VALUE':'1'"), planned: tags(""), liveMarks: "{'tags':true}"})))
 	want := []drift.Difference{
-		{Root: ".", Instance: "aws_vpc.x[0]", Path: `tags["k"]`, Action: planfile.Updated, Cause: outcome.Outside, DeletesKey: true},
-		{Root: ".", Instance: "aws_vpc.x[1]", Path: "tags[(sensitive)]", Action: planfile.Updated, Cause: outcome.Configuration, DeletesKey: true},
+		{Root: ".", Instance: "aws_vpc.x[0]", Name: "aws_vpc.x[0]", Block: "aws_vpc.x", Path: `tags["k"]`, Action: planfile.Updated, Cause: outcome.Outside, DeletesKey: true},
+		{Root: ".", Instance: "aws_vpc.x[1]", Name: "aws_vpc.x[1]", Block: "aws_vpc.x", Path: "tags[(sensitive)]", Action: planfile.Updated, Cause: outcome.Configuration, DeletesKey: true},
 	}
 	mapping, err := load(plan)
 	if err != nil {

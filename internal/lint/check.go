@@ -95,8 +95,13 @@ func (c *checker) resources() []*config.Resource {
 		for _, ban := range bans {
 			c.module.RecordUse(ban.At)
 		}
-		return !c.lints(r) && len(rules) == 0 && (len(bans) == 0 || !r.Mentions(ignoreChanges))
+		return !c.lints(r) && len(rules) == 0 && !c.readsList(r)
 	})
+}
+
+// readsList reports whether a rule needs the list of a resource that is not linted.
+func (c *checker) readsList(r *config.Resource) bool {
+	return r.Mentions(ignoreChanges) && (len(c.module.CheckedBansOn(r)) > 0 || slices.ContainsFunc(r.Parts, func(p *config.Part) bool { return p.File.IsGenerated() }))
 }
 
 func (c *checker) rulesOn(r *config.Resource) (rules []policy.Rule) {

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -59,6 +60,9 @@ func List(m *workspace.Module, out *outcome.Outcome) {
 }
 
 func (l *lister) commentOn(file *config.File, at hcl.Range) string {
+	if file.IsGenerated() || !bytes.ContainsAny(file.Source(), "#/") {
+		return ""
+	}
 	found, _ := l.comments.Get(file, func() (*comments, error) { return readComments(file), nil })
 	return found.explain(at.Start.Line)
 }

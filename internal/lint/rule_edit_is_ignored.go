@@ -136,8 +136,12 @@ func spell(r *config.Resource, path schema.Path) string {
 // reportEdit adds a finding on a block, or a note if the edit is not certain.
 func (c *checker) reportEdit(edit ignoredEdit, r *config.Resource, block config.Declaration, at hcl.Range, address string, out *outcome.Outcome) {
 	entryAt := fmt.Sprintf("%s at %s:%d", edit.entry.Text, edit.entry.Range.Filename, edit.entry.Range.Start.Line)
+	what := spell(r, edit.Path)
+	if block.Type == "module" {
+		what += " of " + r.Type + "." + r.Name
+	}
 	p := problem{rule: editIsIgnored, block: block, at: at, entry: edit.entry.Text, Remark: outcome.Remark{
-		Text:   fmt.Sprintf("%s is edited, but no apply changes it on the existing object, because of the entry %s", spell(r, edit.Path), entryAt),
+		Text:   fmt.Sprintf("%s is edited, but no apply changes it on the existing object, because of the entry %s", what, entryAt),
 		Advice: "take the entry out for one apply, or change the live object yourself; if the edit is only for new objects, add # " + policy.AllowWord + " edit-is-ignored"}}
 	// A comment on the entry speaks for every edit under it.
 	onEntry := problem{rule: editIsIgnored, block: r.Active().Declaration, at: edit.entry.Range}
@@ -146,7 +150,7 @@ func (c *checker) reportEdit(edit ignoredEdit, r *config.Resource, block config.
 	case edit.Change == evaluate.Edited:
 		out.Findings = append(out.Findings, c.findings(address, p)...)
 	default:
-		out.Note(outcome.At(at, address), fmt.Sprintf("the source does not tell whether %s changes on an existing object, which the entry %s would prevent", spell(r, edit.Path), entryAt),
+		out.Note(outcome.At(at, address), fmt.Sprintf("the source does not tell whether %s changes on an existing object, which the entry %s would prevent", what, entryAt),
 			"tfignore audit shows the values that are not in force")
 	}
 }

@@ -2,8 +2,11 @@ package lint
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/rewrite"
 )
 
 var shadowedByOverride = &Rule{
@@ -16,6 +19,9 @@ var shadowedByOverride = &Rule{
 
 func findShadowedByOverride(s *subject) (problems []problem) {
 	active := s.r.Active()
+	if active.File.IsGenerated() {
+		return findStaleOverride(s)
+	}
 	for _, part := range s.r.Parts {
 		if entries := part.Entries(); s.linted && part != active && len(entries) > 0 {
 			under, verb := "", "move"
@@ -26,6 +32,22 @@ func findShadowedByOverride(s *subject) (problems []problem) {
 				Text:   fmt.Sprintf("this list has no effect%s, because the one at %s:%d replaces it", under, active.File.Name, active.Entries()[0].Range.Start.Line),
 				Advice: verb + " the entries that you still want into that list"}})
 		}
+	}
+	return problems
+}
+
+// findStaleOverride finds the entries that a module has gained since tfignore wrote its override.
+func findStaleOverride(s *subject) (problems []problem) {
+	for _, own := range s.r.OwnEntries() {
+		isKept := slices.ContainsFunc(s.list.Entries(), func(e rewrite.Entry) bool { return e.Path.Covers(own.Path) })
+		if own.Invalid != "" || own.IsAll() || isKept || s.r.IsLifted(own.Path) {
+			continue
+		}
+		installed := s.module.Installed
+		problems = append(problems, onHeader(s.r.Parts[0].Declaration, own.Text,
+			fmt.Sprintf("the list in %s is in effect, and lacks the module's own entry %s", s.r.Active().File.Name, own.Text),
+			strings.Join([]string{"to add it: tfignore add -w -r", outcome.ShellWord(s.r.Address()), outcome.ShellWord(own.Path.String()),
+				"--modules", outcome.ShellPath(s.module.Project.Display(installed.Root))}, " ")))
 	}
 	return problems
 }

@@ -38,13 +38,13 @@ func (c *checker) checkResource(r *config.Resource, out *outcome.Outcome) (*edit
 	if err := s.readRequirements(out); err != nil {
 		return nil, err
 	}
-	isBanned := !s.linted && r.Mentions(ignoreChanges) && len(c.module.CheckedBansOn(r)) > 0
-	if isBanned {
+	readsList := !s.linted && c.readsList(r)
+	if readsList {
 		if err := r.Load(); err != nil {
 			return nil, err
 		}
 	}
-	if s.linted || isBanned || len(s.wants) > 0 {
+	if s.linted || readsList || len(s.wants) > 0 {
 		s.list = r.List()
 	}
 	problems := s.inspect()

@@ -1,6 +1,7 @@
 package mend
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,9 @@ func EntryAt(name string, src []byte, line int) (address, entry string, err erro
 	if err != nil {
 		return "", "", err
 	}
-	i := slices.IndexFunc(blocks, func(b *source.Block) bool { return holdsLine(b.Range, line) })
+	i := slices.IndexFunc(blocks, func(b *source.Block) bool {
+		return b.Range.Start.Line <= line && line <= b.Range.Start.Line+bytes.Count(b.Text, []byte("\n"))
+	})
 	if i < 0 || blocks[i].Type != "resource" || len(blocks[i].Labels) != 2 {
 		return "", "", refuse("is not in a resource block", advice+" of a resource")
 	}

@@ -122,7 +122,7 @@ type Taken struct {
 	// Instances show the difference, and Spared counts the others that the entry covers.
 	Instances []string
 	Spared    int
-	// Setting is set if the edit is to a provider's block.
+	// Setting names the list that gets the edit, unless that is ignore_changes.
 	Setting string
 	// EditedFile is the file that holds the edit.
 	EditedFile string

@@ -147,9 +147,6 @@ func (c *computedFields) advice() string {
 		caveat = ", repeating [0] for each position in the list"
 	}
 	if line, ok := c.line(missing); ok {
-		if caveat == "" {
-			caveat = ", which --on-manifest writes"
-		}
 		return "use this argument instead" + caveat + ": computed_fields = " + line
 	}
 	return "put these in computed_fields instead, besides what it holds" + caveat + ": " + source.QuoteList(missing)

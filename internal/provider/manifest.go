@@ -74,7 +74,7 @@ func adviseManifest(r *config.Resource, rules []policy.Rule, named bool, out *ou
 	}
 	switch {
 	case aimed:
-		return nil, outcome.Refuse(manifestReason, fields.advice())
+		return nil, outcome.Refuse(manifestReason+"; --on-manifest edits computed_fields", fields.advice())
 	case len(fields.missing()) == 0:
 	case fields.kind != "":
 		out.Note(r.Place(), "passed over, since "+manifestReason, fields.advice())

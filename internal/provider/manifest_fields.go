@@ -152,7 +152,7 @@ func (s *fieldSearch) everywhere(at cty.Value, field, steps schema.Path) {
 		s.walk(at, field, steps)
 	}
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		if fieldName.MatchString(name) {
+		if fieldName.MatchString(name) && !slices.Contains(stringMaps, name) && name != "selector" {
 			s.everywhere(written[name], field.Attr(name), steps)
 		}
 	}

@@ -106,6 +106,9 @@ func adviceFor(r outcome.Remaining) string {
 	}
 	switch r.Reason {
 	case outcome.ToldByProvider:
+		if r.Inner != nil {
+			return r.Detail.Advice + "; to write it: " + r.Command
+		}
 		return "to hand it over: " + r.Command
 	case outcome.UndoneByRival:
 		return "to leave it to that resource: " + r.Command
@@ -136,7 +139,7 @@ func describeTaken(t outcome.Taken) string {
 	}
 	switch {
 	case t.Setting != "":
-		text += ", and goes into the provider's " + t.Setting
+		text += ", and goes into " + t.Setting
 	case t.Spared > 0:
 		text += fmt.Sprintf(", in %s; the entry also covers the %d of this block's %d instances that did not change there",
 			few(t.Instances), t.Spared, t.Spared+len(t.Instances))
