@@ -78,6 +78,8 @@ func BenchmarkScaling(b *testing.B) {
 	}
 	b.Run("files", tenfold(generateTree, 1_800))
 	b.Run("resources", tenfold(generateFile, 500))
+	b.Run("entries", tenfold(generateEntries, 150))
+	b.Run("policy-blocks", tenfold(generatePolicy, 150))
 }
 
 // command is a whole process, and what its runs have taken.

@@ -115,6 +115,21 @@ func generateFile(b *testing.B, resources int) string {
 	return dir
 }
 
+// generateEntries gives each of twenty resources a long list.
+func generateEntries(b *testing.B, entries int) string {
+	dir := b.TempDir()
+	resource := "resource \"aws_vpc\" \"net_%[1]d\" {\n  lifecycle {\n    ignore_changes = [\n" + repeat("      tags[\"key-%[1]d\"],\n", entries) + "\n    ]\n  }\n}\n\n"
+	write(b, dir, map[string]string{"versions.tf": versions, "main.tf": repeat(resource, 20)})
+	return dir
+}
+
+// generatePolicy gives 500 files a policy whose blocks each ask every service for one more tag.
+func generatePolicy(b *testing.B, blocks int) string {
+	dir := generateTree(b, 500)
+	write(b, dir, map[string]string{".tfignore.hcl": repeat("ignore \"tag-%[1]d\" {\n  types   = [\"aws_ecs_service\"]\n  entries = [tags[\"key-%[1]d\"]]\n}\n\n", blocks)})
+	return dir
+}
+
 // treeOf returns the directory that the user gave, or a generated one.
 func treeOf(b *testing.B, files int) string {
 	if dir := os.Getenv("TFIGNORE_BENCH_DIR"); dir != "" {

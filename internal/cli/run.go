@@ -57,8 +57,9 @@ func (run *invocation) workspace(given ...*schema.Provider) (*workspace.Workspac
 	if err != nil {
 		return nil, err
 	}
-	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules, SeesOverrides: run.command.name == "audit",
-		Selector: policy.Selector{Types: run.types, Resources: run.resources}})
+	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules, Quick: run.command.name == "check",
+		SeesOverrides: run.command.name == "audit",
+		Selector:      policy.Selector{Types: run.types, Resources: run.resources}})
 }
 
 func (run *invocation) targets() []string {

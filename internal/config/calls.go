@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -39,7 +41,7 @@ func (m *Module) readCalls() ([]*ModuleCall, error) {
 	declarations, firstErr := m.Find("module", "module")
 	var calls []*ModuleCall
 	for _, declaration := range declarations {
-		_, err := declaration.Body()
+		_, err := declaration.Outline()
 		if firstErr = cmp.Or(firstErr, err); err != nil || len(declaration.Labels) != 1 {
 			continue
 		}
@@ -69,6 +71,9 @@ type Caller struct {
 // Callers returns the calls to the module. The first use reads its whole repository.
 func (m *Module) Callers() []Caller { return m.Project.Repository.CallersOf(m) }
 
+// CallersAreKnown is false where a quick run does not read the repository for them. The run then says so.
+func (m *Module) CallersAreKnown() bool { return m.Project.Repository.KnowsCallersOf(m) }
+
 // PassedProvider returns the caller's provider that the providers argument gives
 // for a reference, or "".
 func (c *ModuleCall) PassedProvider(reference string) string {
@@ -86,3 +91,55 @@ func (c *ModuleCall) PassedProvider(reference string) string {
 // Units returns the Terragrunt units whose root module this is. Complete is false if
 // the repository has units whose source is not known. The first use reads the whole repository.
 func (m *Module) Units() (units []*Unit, complete bool) { return m.Project.Repository.UnitsOf(m) }
+
+// LocalAddresses returns every local address that the module may call, and perhaps more. Few
+// files need a parse for that, and the real calls are sorted out later.
+func (m *Module) LocalAddresses() (addresses []string) {
+	isPlain := true
+	for _, file := range m.Files {
+		found, plain := sourcesIn(file.Source())
+		addresses = append(addresses, found...)
+		if !plain || source.IsJSON(file.Name) {
+			blocks, _ := file.Blocks("module") // the file's fault is reported where it is read
+			isPlain = isPlain && !slices.ContainsFunc(blocks, func(b *source.Block) bool {
+				_, plain := sourcesIn(b.Text)
+				return b.Type == "module" && (!plain || source.IsJSON(file.Name))
+			})
+		}
+	}
+	if !isPlain {
+		calls, _ := m.Calls()
+		for _, call := range calls {
+			if IsLocalSource(call.Source) {
+				addresses = append(addresses, call.Source)
+			}
+		}
+	}
+	slices.Sort(addresses)
+	return slices.Compact(addresses)
+}
+
+// sourcesIn returns the local addresses in lines such as source = "./x". Plain is false if
+// a source is written in any other way, as with an escape, a comment or a variable.
+func sourcesIn(text []byte) (addresses []string, plain bool) {
+	const word = "source"
+	plain = true
+	for at := source.Index(text, word); at >= 0; at = source.Index(text, word) {
+		isWhole := at == 0 || bytes.IndexByte([]byte(" \t\n{/"), text[at-1]) >= 0
+		if text = text[at+len(word):]; !isWhole {
+			continue
+		}
+		value, assigned := bytes.CutPrefix(bytes.TrimLeft(text, " \t"), []byte("="))
+		value, quoted := bytes.CutPrefix(bytes.TrimLeft(value, " \t"), []byte(`"`))
+		end := bytes.IndexAny(value, "\"\\$%\n")
+		switch {
+		case !assigned:
+			plain = plain && !bytes.HasPrefix(value, []byte("/*"))
+		case !quoted || end < 0 || value[end] != '"' || bytes.HasPrefix(bytes.TrimLeft(value[end+1:], " \t"), []byte("=")):
+			plain = false
+		case value[0] == '.' && IsLocalSource(string(value[:end])):
+			addresses = append(addresses, string(value[:end]))
+		}
+	}
+	return addresses, plain
+}

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -91,7 +90,7 @@ func (m *Module) find(blockType, word string) ([]Declaration, error) {
 	var found, overriding []Declaration
 	var firstErr error
 	for _, file := range m.Files {
-		if !bytes.Contains(file.Source(), []byte(blockType)) {
+		if source.Index(file.Source(), blockType) < 0 {
 			continue
 		}
 		blocks, err := file.Blocks(word)

@@ -33,6 +33,8 @@ type FS interface {
 type Repository interface {
 	// CallersOf returns the module blocks whose local source is the module.
 	CallersOf(*Module) []Caller
+	// KnowsCallersOf is false if the run would rather not look for them.
+	KnowsCallersOf(*Module) bool
 	// UnitsOf returns the Terragrunt units whose root module it is. Complete is false
 	// if the repository has units whose source is not known.
 	UnitsOf(*Module) (units []*Unit, complete bool)
@@ -50,10 +52,11 @@ type Project struct {
 	// Cwd is the directory that names in messages are relative to.
 	Cwd string
 
-	locks    parallel.Memo[string, map[string]string]
-	matches  parallel.Memo[Provider, []schema.Match]
-	includes parallel.Memo[string, hcl.Body]
-	cutOffs  sync.Map
+	requirements parallel.Memo[string, requirement]
+	locks        parallel.Memo[string, map[string]string]
+	matches      parallel.Memo[Provider, []schema.Match]
+	includes     parallel.Memo[string, hcl.Body]
+	cutOffs      sync.Map
 }
 
 // Display returns the shortest way to call an absolute path.

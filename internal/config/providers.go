@@ -40,7 +40,10 @@ func (m *Module) readRequirements() (map[string]requirement, error) {
 		for _, required := range source.Nested(body, "required_providers", 0) {
 			attributes, _ := required.Body.JustAttributes()
 			for name, attribute := range attributes {
-				asked := readRequirement(attribute.Expr)
+				// Most modules of a repository repeat the same few texts, and the parser is slow.
+				asked, _ := m.Project.requirements.Get(string(attribute.Expr.Range().SliceBytes(block.File.Source())), func() (requirement, error) {
+					return readRequirement(attribute.Expr), nil
+				})
 				if block.File.readers&byTerraform != 0 {
 					forTerraform[name] = asked
 				}

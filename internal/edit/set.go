@@ -133,9 +133,11 @@ func (s *Set) verify(d draft, r *config.Resource) (path, text string, err error)
 		return "", "", outcome.Refuse(fmt.Sprintf("the edit belongs in %s, and JSON files are not edited", d.File.Name),
 			"make the change in the program that generates the file")
 	}
-	// Only here does all of a file go through the parser, which has the last word.
-	if path, err = s.permit(d.File); err != nil || d.File.Parse() != nil {
-		return "", "", cmp.Or(err, d.File.Parse())
+	path, err = s.permit(d.File)
+	_, fileErr := d.File.CheckedBlocks("")
+	_, blockErr := d.Body()
+	if err = cmp.Or(err, fileErr, blockErr); err != nil {
+		return "", "", err
 	}
 	if r != nil && r.ActiveWith(d.list) != r.Home {
 		return "", "", outcome.Refuse(

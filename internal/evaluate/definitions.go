@@ -42,6 +42,9 @@ func newDefinitions(m, asker *config.Module) *definitions {
 	}
 }
 
+// local parses a local's value on first use. It returns nil if there is no such local.
+func (d *definitions) local(name string) hcl.Expression { return source.Parsed(d.locals()[name]) }
+
 // declared returns a module's blocks of a type, or none if an override that
 // cannot be read may change them.
 func declared(m *config.Module, blockType string) []config.Declaration {
@@ -55,7 +58,7 @@ func declared(m *config.Module, blockType string) []config.Declaration {
 func readLocals(m *config.Module) map[string]hcl.Expression {
 	settings := map[string][]setting{}
 	for _, block := range declared(m, "locals") {
-		body, err := block.Body()
+		body, err := block.Outline()
 		if err != nil {
 			if block.File.IsOverride {
 				return nil
@@ -101,7 +104,7 @@ func (s setting) text() []byte {
 func argument(parts []config.Declaration, name string) hcl.Expression {
 	settings := make([]setting, 0, len(parts))
 	for _, part := range parts {
-		if body, err := part.Body(); err == nil {
+		if body, err := part.Outline(); err == nil {
 			settings = append(settings, setting{part.File, source.Argument(body, name)})
 		}
 	}

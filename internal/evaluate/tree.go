@@ -83,6 +83,9 @@ func secretArguments(call *config.ModuleCall, child *config.Module) (ranges []hc
 // repository makes to it. One that nothing calls is a root, and has its Likely scope.
 // If there are too many, a last scope that knows no variable stands for the rest.
 func AsCalled(m *config.Module) []Scope {
+	if !m.CallersAreKnown() {
+		return []Scope{Certain(m)}
+	}
 	w := &callerWalk{asker: m, left: maxModuleInstances}
 	scopes := w.scopes(m, nil)
 	if w.left < 0 {

@@ -18,7 +18,7 @@ import (
 // then never known, since a value can become a key, and keys are printed.
 func isSecret(parts []config.Declaration) bool {
 	return slices.ContainsFunc(parts, func(part config.Declaration) bool {
-		body, err := part.Body()
+		body, err := part.Outline()
 		return err != nil || slices.ContainsFunc([]string{"sensitive", "ephemeral"}, func(name string) bool {
 			expr := source.Argument(body, name)
 			value, isLiteral := source.Literal(expr)

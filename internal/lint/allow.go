@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"regexp"
@@ -46,7 +45,7 @@ func (c *checker) commentsIn(file *config.File) *comments {
 
 func (c *checker) allowancesIn(file *config.File) *allowances {
 	found, _ := c.allowances.Get(file, func() (*allowances, error) {
-		if !bytes.Contains(file.Source(), []byte(policy.AllowWord)) {
+		if source.Index(file.Source(), policy.AllowWord) < 0 {
 			return &allowances{}, nil
 		}
 		a := &allowances{c.commentsIn(file), map[int][]*allowance{}}
@@ -83,7 +82,7 @@ func (c *checker) noteIdleAllowances(out *outcome.Outcome) {
 	// A rule that lacked a schema, or a resource that was not selected, may still need its comment.
 	sawAll := !c.module.Selector.IsSet() && len(out.Skips) == 0 && len(out.Messages) == 0 && c.Base == nil
 	for _, file := range c.module.Files {
-		if !c.module.IsTarget(file) {
+		if !c.module.IsTarget(file) || source.Index(file.Source(), policy.AllowWord) < 0 {
 			continue
 		}
 		byLine := c.allowancesIn(file).byLine

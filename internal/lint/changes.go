@@ -53,13 +53,9 @@ func (c *checker) checkOwnEdits(v versions, out *outcome.Outcome) {
 	edits := v.editsUnder(evaluate.Likely(v.then.Module), c.likely)
 	certain := v.editsUnder(evaluate.Certain(v.then.Module), evaluate.Certain(v.now.Module))
 	// Callers may give the variables other values than their defaults. To find them is slow, so it comes last.
-	if !slices.EqualFunc(edits, certain, func(a, b ignoredEdit) bool { return a.Change == b.Change }) && !c.module.IsRoot() && len(c.module.Callers()) > 0 {
-		edits = nil
-		for _, caller := range c.module.Callers() {
-			outer := scopeOf(caller.Module)
-			for _, edit := range v.editsUnder(outer.Child(v.then.Module, caller.Call, cty.NilVal), outer.Child(v.now.Module, caller.Call, cty.NilVal)) {
-				edits = keepSurest(edits, edit)
-			}
+	if !slices.EqualFunc(edits, certain, func(a, b ignoredEdit) bool { return a.Change == b.Change }) && !isPlannedDirectly(v.now.Module) {
+		if edits = certain; c.module.CallersAreKnown() {
+			edits = v.editsAsCalled()
 		}
 	}
 	for _, edit := range edits {
@@ -71,12 +67,23 @@ func (c *checker) checkOwnEdits(v versions, out *outcome.Outcome) {
 	}
 }
 
-// scopeOf knows a module's variables only if it is planned directly.
-func scopeOf(m *config.Module) evaluate.Scope {
-	if m.IsRoot() || len(m.Callers()) == 0 {
-		return evaluate.Likely(m)
+// editsAsCalled gives both versions of a module the arguments that its callers pass today.
+func (v versions) editsAsCalled() (edits []ignoredEdit) {
+	for _, caller := range v.now.Module.Callers() {
+		outer := evaluate.Certain(caller.Module)
+		if isPlannedDirectly(caller.Module) {
+			outer = evaluate.Likely(caller.Module)
+		}
+		for _, edit := range v.editsUnder(outer.Child(v.then.Module, caller.Call, cty.NilVal), outer.Child(v.now.Module, caller.Call, cty.NilVal)) {
+			edits = keepSurest(edits, edit)
+		}
 	}
-	return evaluate.Certain(m)
+	return edits
+}
+
+// isPlannedDirectly reports whether a module's own defaults and variable files decide its variables.
+func isPlannedDirectly(m *config.Module) bool {
+	return m.IsRoot() || m.CallersAreKnown() && len(m.Callers()) == 0
 }
 
 // sameFiles saves the evaluation where nothing in a directory has changed.
@@ -125,7 +132,7 @@ func (c *checker) checkCall(then *config.Module, oldCall, call *config.ModuleCal
 		return
 	}
 	before, after := evaluate.Likely(then), c.likely
-	if !c.module.IsRoot() && len(c.module.Callers()) > 0 {
+	if !isPlannedDirectly(c.module.Module) {
 		before, after = evaluate.Certain(then), evaluate.Certain(c.module.Module)
 	}
 	if hasNoInstance(before, config.Argument(oldCall.Parts, "count")) || hasNoInstance(after, config.Argument(call.Parts, "count")) {

@@ -77,7 +77,8 @@ func (o Options) newChecker(m *workspace.Module, out *outcome.Outcome) *checker 
 	}
 	c.had = c.before.had
 	c.Rules = slices.Concat(m.Rules(), o.Rules)
-	words := slices.Concat([]string{ignoreChanges, "lifecycle"}, versionedTypes, provider.SettingWords, m.Policy().Words())
+	// Each setting of a provider starts with ignore_ too, and every further word costs a search of each file.
+	words := slices.Concat([]string{"lifecycle", "ignore_"}, versionedTypes, m.Policy().Words())
 	for _, rule := range o.Rules {
 		words = append(words, rule.Word())
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -107,17 +108,43 @@ func (v versions) editUnder(effect rewrite.Effect, before, after *evaluate.Form)
 	return edit
 }
 
-// mayBeReplaced goes by the resource's name and its triggers. A new object gets every configured value.
+// mayBeReplaced goes by the resource's name, its triggers and the objects that it belongs
+// to. A new object gets every configured value.
 func (v versions) mayBeReplaced(before, after *evaluate.Form) bool {
 	metadata := schema.Path{}.Attr("metadata").Index(0)
-	for _, path := range []schema.Path{schema.Path{}.Attr("name"), metadata.Attr("name"), metadata.Attr("namespace")} {
-		was, _ := before.Follow(path)
-		is, _ := after.Follow(path)
-		if evaluate.Compare(was, is).Change != evaluate.Unchanged && !slices.ContainsFunc(provider.Frozen(v.now), func(e rewrite.Effect) bool { return e.Ignores.Covers(path) }) {
-			return true
+	identity := []schema.Path{schema.Path{}.Attr("name"), metadata.Attr("name"), metadata.Attr("namespace")}
+	attributes, _ := v.now.Bodies[0].JustAttributes()
+	for name, attribute := range attributes {
+		if strings.HasSuffix(name, "_id") {
+			if identity = append(identity, schema.Path{}.Attr(name)); v.isRenamed(source.Parsed(attribute.Expr)) {
+				return true
+			}
 		}
 	}
-	return v.now.Mentions("replace_triggered_by")
+	return v.now.Mentions("replace_triggered_by") || slices.ContainsFunc(identity, func(path schema.Path) bool {
+		return differ(before, after, path) && !slices.ContainsFunc(provider.Frozen(v.now), func(e rewrite.Effect) bool { return e.Ignores.Covers(path) })
+	})
+}
+
+func differ(before, after *evaluate.Form, path schema.Path) bool {
+	was, _ := before.Follow(path)
+	is, _ := after.Follow(path)
+	return evaluate.Compare(was, is).Change != evaluate.Unchanged
+}
+
+// isRenamed reports whether an expression refers to a resource whose name argument is edited.
+func (v versions) isRenamed(expr hcl.Expression) bool {
+	nameIn := func(m *config.Module, reference schema.Path) *evaluate.Form {
+		blocks, _ := m.Find("resource", reference[0].Name)
+		blocks = slices.DeleteFunc(slices.Clone(blocks), func(d config.Declaration) bool {
+			return !slices.Equal(d.Labels, []string{reference[0].Name, reference[1].Name})
+		})
+		return evaluate.Certain(m).FormOf(blocks)
+	}
+	return slices.ContainsFunc(expr.Variables(), func(traversal hcl.Traversal) bool {
+		reference := schema.PathOf(traversal)
+		return len(reference) > 2 && differ(nameIn(v.then.Module, reference), nameIn(v.now.Module, reference), schema.Path{}.Attr("name"))
+	})
 }
 
 // spell turns the names that follow a map in a path into keys.

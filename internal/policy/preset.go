@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -80,7 +81,11 @@ func PresetNames() []string {
 }
 
 // Presets returns every preset, in order.
-func Presets() ([]*Preset, error) {
+func Presets() ([]*Preset, error) { return allPresets() }
+
+var allPresets = sync.OnceValues(readPresets)
+
+func readPresets() ([]*Preset, error) {
 	var presets []*Preset
 	for _, name := range PresetNames() {
 		preset, err := FindPreset(name)

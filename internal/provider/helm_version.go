@@ -76,6 +76,9 @@ func versionScopes(r *config.Resource, scope evaluate.Scope) []evaluate.Scope {
 	if !slices.ContainsFunc(instances, func(s evaluate.Scope) bool { return !s.Value(r.Argument("version")).IsKnown() }) {
 		return instances
 	}
+	if !r.Module.CallersAreKnown() {
+		return instances
+	}
 	if len(r.Module.Callers()) == 0 {
 		return scope.Instances(forEach)
 	}

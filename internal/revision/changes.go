@@ -22,7 +22,8 @@ func (f *Files) readChanges() (found changes, err error) {
 	if f.commit == "" {
 		return found, nil
 	}
-	text, err := git.Run(f.top, "diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules", f.commit, "--")
+	text, err := git.Run(f.top, "diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules", f.commit, "--",
+		"*.tf", "*.tofu", "*.tfvars", "*.hcl", "*.tf.json", "*.tofu.json", "*.tfvars.json")
 	for words := strings.Split(text, "\x00"); len(words) > 2; words = words[2:] {
 		path := filepath.Join(f.top, words[1])
 		if found.touched = append(found.touched, path); words[0][0] == 'R' {

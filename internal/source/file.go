@@ -35,7 +35,7 @@ func (b *Block) Mentions(word string) bool {
 // Mentions reports whether word may occur in text from the named file. In JSON it
 // always may, since any letter can be written as an escape.
 func Mentions(name string, text []byte, word string) bool {
-	return IsJSON(name) || bytes.Contains(text, []byte(word))
+	return IsJSON(name) || Index(text, word) >= 0
 }
 
 // Header returns the range of the block's type and labels.

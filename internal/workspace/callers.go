@@ -1,11 +1,10 @@
 package workspace
 
 import (
-	"bytes"
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -38,16 +37,67 @@ func (w *Workspace) CallersOf(m *config.Module) []config.Caller {
 	return w.indexFor(m.Path).callersOf(m.Path)
 }
 
-func (w *Workspace) indexFor(dir string) *callerIndex {
+// topOf returns the directory below which the callers of a module are looked for.
+func (w *Workspace) topOf(dir string) string {
 	top := repositoryOf(dir)
 	for _, tree := range w.trees {
 		if top == "" && config.Within(dir, tree) && filepath.Dir(tree) != tree {
 			top = tree
 		}
 	}
-	top = cmp.Or(top, dir)
+	return cmp.Or(top, dir)
+}
+
+func (w *Workspace) indexFor(dir string) *callerIndex {
+	top := w.topOf(dir)
+	// The run reads these directories anyway, so it goes on with them first and no file is read twice.
+	if slices.Contains(w.walked, top) && w.visitRest != nil {
+		w.visitRest()
+	}
 	found, _ := w.indexes.Get(top, func() (*callerIndex, error) { return w.indexCallers(top), nil })
 	return found
+}
+
+// A quick run is one on named files in at most fewDirectories. It reads a repository for
+// callers only if that has at most smallRepository directories.
+const (
+	fewDirectories  = 50
+	smallRepository = 500
+)
+
+// KnowsCallersOf is false if a quick run would have to read a large repository for them.
+func (w *Workspace) KnowsCallersOf(m *config.Module) bool {
+	if !w.Quick || len(w.walked) > 0 || w.Total.Load() > fewDirectories {
+		return true
+	}
+	top := w.topOf(m.Path)
+	isSmall, _ := w.small.Get(top, func() (bool, error) { return hasAtMost(smallRepository, top), nil })
+	if !isSmall {
+		w.unsearched.Store(m.Dir, true)
+	}
+	return isSmall
+}
+
+func hasAtMost(directories int, top string) bool {
+	for queue := []string{top}; len(queue) > 0 && directories >= 0; queue = queue[1:] {
+		entries, _ := os.ReadDir(queue[0]) // the search itself passes over such a directory too
+		for _, entry := range entries {
+			if entry.IsDir() && entry.Name()[0] != '.' {
+				queue, directories = append(queue, filepath.Join(queue[0], entry.Name())), directories-1
+			}
+		}
+	}
+	return directories >= 0
+}
+
+// localAddresses asks a module once, whether the run or the search for callers comes first.
+func (w *Workspace) localAddresses(path string, open func() *config.Module) []string {
+	found, ok := w.addresses.Load(path)
+	if !ok {
+		found = open().LocalAddresses()
+		w.addresses.Store(path, found)
+	}
+	return found.([]string)
 }
 
 func (w *Workspace) indexCallers(top string) *callerIndex {
@@ -57,21 +107,30 @@ func (w *Workspace) indexCallers(top string) *callerIndex {
 	found := &callerIndex{project: apart.project, mayCall: map[string][]string{}, units: map[string][]*config.Unit{}}
 	found.foreignCalls = sync.OnceValue(found.readForeignCalls)
 	_, _ = apart.indexes.Get(top, func() (*callerIndex, error) { return found, nil }) // for the callers' callers
-	var mutex sync.Mutex
-	_, _ = apart.Run([]string{w.project.Display(top)}, func(m *Module, _ *outcome.Outcome) {
-		var named []string
-		for _, address := range sourceCandidates(m.Module, "./") {
-			named = append(named, m.LocalPath(address))
+	directories, units := w.directories, w.units
+	if !slices.Equal(w.walked, []string{top}) || len(w.Exclude) > 0 || w.Modules != nil || len(w.units) > 0 {
+		directories, _ = apart.discover([]string{w.project.Display(top)}, &outcome.Outcome{})
+		units = apart.units
+	}
+	named := parallel.Map(directories, func(dir *directory) (paths []string) {
+		open := sync.OnceValue(func() *config.Module { return apart.project.Open(dir.Listing) })
+		for _, address := range w.localAddresses(dir.Path, open) {
+			path := filepath.Join(dir.Path, filepath.FromSlash(address))
+			if !w.isListed(path) { // a walk follows no link, so its paths are resolved
+				path = open().LocalPath(address)
+			}
+			paths = append(paths, path)
 		}
-		mutex.Lock()
-		defer mutex.Unlock()
-		found.directories = append(found.directories, m.Path)
-		for _, path := range named {
-			found.mayCall[path] = append(found.mayCall[path], m.Path)
-		}
+		return paths
 	})
+	for i, dir := range directories {
+		found.directories = append(found.directories, dir.Path)
+		for _, path := range named[i] {
+			found.mayCall[path] = append(found.mayCall[path], dir.Path)
+		}
+	}
 	slices.Sort(found.directories)
-	for _, unit := range apart.units {
+	for _, unit := range units {
 		if found.units[unit.SourceDir] = append(found.units[unit.SourceDir], unit); unit.Kind == config.UnknownSource {
 			found.unfollowed = append(found.unfollowed, unit)
 		}
@@ -80,47 +139,6 @@ func (w *Workspace) indexCallers(top string) *callerIndex {
 		}
 	}
 	return found
-}
-
-// sourceCandidates returns every local address that a string in a module block
-// spells. Most blocks need no parse for that, and the real calls are sorted out later.
-func sourceCandidates(m *config.Module, word string) []string {
-	blocks, _ := m.Find("module", word)
-	var texts []string
-	for _, block := range blocks {
-		if block.Mentions(`\`) || block.Mentions("<<") { // JSON, an escape or a heredoc
-			texts = append(texts, block.Literal("source"))
-		} else {
-			texts = append(texts, strings.Split(string(block.Text), `"`)...)
-		}
-	}
-	if slices.ContainsFunc(m.Files, mayComputeSource) {
-		calls, _ := m.Calls()
-		for _, call := range calls {
-			texts = append(texts, call.Source)
-		}
-	}
-	texts = slices.DeleteFunc(texts, func(text string) bool { return !config.IsLocalSource(text) })
-	slices.Sort(texts)
-	return slices.Compact(texts)
-}
-
-// mayComputeSource looks for a line such as source = local.x or source = "${var.x}/y".
-func mayComputeSource(file *config.File) bool {
-	for rest, calls := file.Source(), bytes.Contains(file.Source(), []byte("module")); calls; {
-		before, after, found := bytes.Cut(rest, []byte("source"))
-		if !found {
-			break
-		}
-		rest = after
-		line, _, _ := bytes.Cut(after, []byte("\n"))
-		value, assigned := bytes.CutPrefix(bytes.TrimSpace(line), []byte("="))
-		if assigned && !bytes.HasSuffix(before, []byte("re")) && !bytes.HasSuffix(before, []byte("_")) &&
-			(bytes.Contains(value, []byte("var.")) || bytes.Contains(value, []byte("local."))) {
-			return true
-		}
-	}
-	return false
 }
 
 // TextOf works out a string from variables and locals, or returns "".

@@ -111,6 +111,8 @@ type listing struct {
 	// ignoredDirs counts the subdirectories that git ignores.
 	ignoredDirs int
 	isUnit      bool
+	// isMarked is set if the directory holds a policy or a repository.
+	isMarked    bool
 	err, gitErr error
 }
 
@@ -125,6 +127,7 @@ func (d *discovery) walk(name, path string) {
 				d.out.Report(outcome.Place{}, listed.err)
 				continue
 			}
+			d.listed[listed.dir.Path] = listed.isMarked
 			if listed.gitErr != nil {
 				d.out.Note(outcome.Place{File: listed.dir.Dir}, "git-ignored files are not skipped, because git failed: "+listed.gitErr.Error(),
 					"mend that, or leave them out with --exclude")
@@ -155,6 +158,7 @@ func (d *discovery) visit(at visit) listing {
 	})
 	found := listing{dir: &directory{listed, named}, gitErr: err}
 	found.isUnit = slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == config.UnitFile }) && !at.ignored[filepath.Join(at.path, config.UnitFile)]
+	found.isMarked = slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == policy.FileName || e.Name() == ".git" })
 	found.below, found.ignoredDirs = d.subdirectories(at, entries)
 	return found
 }

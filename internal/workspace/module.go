@@ -213,7 +213,7 @@ func (m *Module) unread() outcome.Unread {
 	if m.Installed != nil || !m.HasTarget() || !isWalked(m.Path) {
 		return unread
 	}
-	for _, address := range sourceCandidates(m.Module, "../") {
+	for _, address := range m.workspace.localAddresses(m.Path, func() *config.Module { return m.Module }) {
 		if path := filepath.Join(m.Path, address); !isWalked(path) {
 			if calls, _ := m.Calls(); slices.ContainsFunc(calls, func(c *config.ModuleCall) bool { return c.Source == address }) {
 				unread.Called = append(unread.Called, m.Project.Display(path))

@@ -23,6 +23,9 @@ type policyFile struct {
 // empty one. With an error, it still holds the chain as far as that was followed.
 func (w *Workspace) policyFor(dir string) (*policyFile, error) {
 	return w.policies.Get(dir, func() (*policyFile, error) {
+		if isMarked, isListed := w.listed[dir]; isListed && !isMarked && filepath.Dir(dir) != dir {
+			return w.policyFor(filepath.Dir(dir))
+		}
 		path := filepath.Join(dir, policy.FileName)
 		if !w.FS.Exists(path) {
 			if filepath.Dir(dir) == dir || isRepository(dir) {

@@ -30,6 +30,8 @@ type Options struct {
 	Modules []string
 	// SeesOverrides opens a unit that has generate blocks of tfignore's with those in effect.
 	SeesOverrides bool
+	// Quick lets a run on a few files leave the callers of their modules unknown.
+	Quick bool
 }
 
 // Workspace is what the modules of one run share.
@@ -38,13 +40,21 @@ type Workspace struct {
 	// Done and Total count directories, for a progress line.
 	Done, Total atomic.Int64
 
-	project    *config.Project
-	walked     []string // the targets that are directories
-	unread     outcome.Unread
-	barred     map[string]error // why a module may not be edited, by its path
-	trees      []string         // where a symbolic link may lead
-	policies   parallel.Memo[string, *policyFile]
-	indexes    parallel.Memo[string, *callerIndex]
+	project     *config.Project
+	walked      []string // the targets that are directories
+	unread      outcome.Unread
+	barred      map[string]error // why a module may not be edited, by its path
+	trees       []string         // where a symbolic link may lead
+	policies    parallel.Memo[string, *policyFile]
+	indexes     parallel.Memo[string, *callerIndex]
+	directories []*directory // of the run
+	// visitRest visits the directories that the run has yet to start on.
+	visitRest func()
+	// listed tells, for each directory that a walk has listed, whether a policy or a repository starts there.
+	listed     map[string]bool
+	addresses  sync.Map // holds each module's local addresses, by its path
+	small      parallel.Memo[string, bool]
+	unsearched sync.Map // holds the directories of modules whose callers are not known
 	usedBlocks sync.Map // holds the ranges of the policy blocks that have selected something
 	isIndex    bool     // the run only looks for callers
 
@@ -71,7 +81,7 @@ func New(options Options) (*Workspace, error) {
 
 func newAt(options Options, cwd, tree string) *Workspace {
 	options.FS = cmp.Or[config.FS](options.FS, Disk{})
-	w := &Workspace{Options: options, trees: []string{tree}}
+	w := &Workspace{Options: options, listed: map[string]bool{}, trees: []string{tree}}
 	w.project = &config.Project{FS: options.FS, Repository: w, Catalog: options.Catalog, Cwd: cwd}
 	return w
 }
@@ -92,20 +102,22 @@ func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome))
 		}
 	}
 	w.Total.Store(int64(len(directories)))
-	for _, result := range parallel.Map(directories, func(dir *directory) *outcome.Outcome {
+	queue := parallel.NewQueue(directories, func(dir *directory) *outcome.Outcome {
 		defer w.Done.Add(1)
 		result := &outcome.Outcome{}
 		if module, err := w.admit(dir.open(w.project), dir.isNamed); err != nil {
 			result.Report(outcome.Place{}, err)
 		} else {
 			module.leaveOwnFiles()
-			visit(module, result)
 			result.Unread = module.unread()
+			visit(module, result)
 			module.noteUnreadContext(result)
 			module.Edits.Collect(result)
 		}
 		return result
-	}) {
+	})
+	w.directories, w.visitRest = directories, queue.Work
+	for _, result := range queue.Finish() {
 		out.Merge(result)
 	}
 	out.Unread.Add(w.unread)
@@ -145,10 +157,18 @@ func (w *Workspace) CountUnknown(out *outcome.Outcome) {
 	for dir := range w.unfollowed.Range {
 		out.Unread.Units = append(out.Unread.Units, dir.(string))
 	}
+	for dir := range w.unsearched.Range {
+		out.Unread.Callers = append(out.Unread.Callers, dir.(string))
+	}
 	for _, at := range w.project.CutOffs() {
 		out.Unread.CutOffs++
 		out.Note(outcome.At(at, ""), "this takes too much work to evaluate, so its value counts as unknown", "tfignore audit lets Terraform evaluate it")
 	}
+}
+
+func (w *Workspace) isListed(path string) bool {
+	_, found := w.listed[path]
+	return found
 }
 
 func (w *Workspace) isWalked(path string) bool {
