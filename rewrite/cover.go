@@ -131,10 +131,16 @@ func (l *List) Ensure(judge Judge, mode Mode, wants ...Want) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	narrowed, present := results, l.Effects(judge)
+	narrowed, present, ignored, listed := results, l.Effects(judge), pathIndex{}, map[string]bool{}
+	for position, effect := range present {
+		ignored.add(effect.Ignores, position)
+	}
+	for _, entry := range l.entries {
+		listed[keyOf(entry.Path)] = listed[keyOf(entry.Path)] || entry.Invalid == ""
+	}
 	for _, want := range wants {
 		result := Result{Paths: []schema.Path{want.Path}}
-		switch i := slices.IndexFunc(present, func(e Effect) bool { return e.Ignores.Covers(want.Path) }); {
+		switch i := ignored.covering(want.Path); {
 		case slices.ContainsFunc(narrowed, func(r Result) bool { return r.Ignores.Covers(want.Path) }):
 			continue
 		case i >= 0:
@@ -142,8 +148,9 @@ func (l *List) Ensure(judge Judge, mode Mode, wants ...Want) ([]Result, error) {
 		case mode.NarrowOnly:
 			result.Action = Absent
 		default:
-			result.Action = Inserted
-			l.Insert(want.Path, want.Comment)
+			if result.Action = Inserted; !listed[keyOf(want.Path)] {
+				l.append(want.Path, want.Comment)
+			}
 		}
 		results = append(results, result)
 	}
@@ -185,6 +192,16 @@ func (judge Judge) IsOwnParent(parent, path schema.Path) bool {
 
 // distinct drops the wants that another one covers.
 func distinct(wants []Want) []Want {
+	index, overlap := pathIndex{}, false
+	for position, want := range slices.Backward(wants) {
+		index.add(want.Path, position)
+	}
+	for _, want := range wants {
+		overlap = overlap || len(want.Path) > 0 && index.covering(want.Path[:len(want.Path)-1]) >= 0
+	}
+	if !overlap && len(index) == len(wants) {
+		return wants // the search below costs the square of their number
+	}
 	var kept []Want
 	for _, want := range wants {
 		if i := slices.IndexFunc(kept, func(k Want) bool { return k.Path.Covers(want.Path) }); i >= 0 {

@@ -147,9 +147,12 @@ func (l *List) Clone() *List {
 // Insert adds an entry at the end, unless the list has it. The comment, if any,
 // must be one line. [List.Ensure] also knows what covers an entry.
 func (l *List) Insert(path schema.Path, comment string) {
-	if l.Has(path) {
-		return
+	if !l.Has(path) {
+		l.append(path, comment)
 	}
+}
+
+func (l *List) append(path schema.Path, comment string) {
 	l.entries = append(l.entries, Entry{Path: path, Text: path.String(), position: -1, appended: true, comment: comment})
 }
 

@@ -21,7 +21,7 @@ func tuneCollector() {
 	// So it waits for the first, which runs the cleanup of this unused object.
 	usual := debug.SetGCPercent(400)
 	runtime.AddCleanup(new([16]byte), func(percent int) {
-		ballast = make([]byte, 40<<20)
+		ballast = make([]byte, 32<<20)
 		debug.SetGCPercent(percent)
 	}, usual)
 }

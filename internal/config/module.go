@@ -71,8 +71,14 @@ func (m *Module) Variables() map[string]hcl.Expression {
 	return values
 }
 
-// HasVariableFiles reports whether Terraform loads any such file by itself.
-func (m *Module) HasVariableFiles() bool { return len(m.variables) > 0 }
+// VariableTexts returns the contents of the variable files that Terraform loads by itself.
+func (m *Module) VariableTexts() (texts []string) {
+	for _, name := range m.variables {
+		text, _ := m.Project.Read(name, filepath.Join(m.Path, name), source.MaxBytes) // Variables passes over such a file too
+		texts = append(texts, string(text))
+	}
+	return texts
+}
 
 // Declaration is a top-level block and the file that holds it.
 type Declaration struct {

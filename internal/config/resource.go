@@ -104,6 +104,15 @@ func (r *Resource) PlaceOf(entry rewrite.Entry) outcome.Place {
 	return outcome.At(entry.Range, r.Address())
 }
 
+// Declarations returns the block of each part.
+func (r *Resource) Declarations() []Declaration {
+	blocks := make([]Declaration, len(r.Parts))
+	for i, part := range r.Parts {
+		blocks[i] = part.Declaration
+	}
+	return blocks
+}
+
 // Mentions reports whether word occurs in any part, without parsing.
 func (r *Resource) Mentions(word string) bool {
 	return slices.ContainsFunc(r.Parts, func(p *Part) bool { return p.Mentions(word) })
@@ -159,6 +168,9 @@ func (r *Resource) Active() *Part { return inEffect(r.Parts) }
 // list that is not empty.
 func inEffect(parts []*Part) *Part {
 	winner := parts[0]
+	if len(parts) == 1 {
+		return winner
+	}
 	for _, part := range parts {
 		switch entries := part.Entries(); {
 		case len(entries) == 0:

@@ -20,7 +20,7 @@ func (c *checker) checkChanges(out *outcome.Outcome) {
 		return
 	}
 	for _, r := range c.withEntries(m.Module) {
-		if then := c.before.resource(r.Parts[0].Declaration); then != nil && then.Load() == nil && !m.Excludes(r.Parts[0].File) {
+		if then := c.before.resource(r.Parts[0].Declaration); then != nil && !m.Excludes(r.Parts[0].File) {
 			c.checkOwnEdits(versions{then, r}, out)
 		}
 	}
@@ -47,11 +47,14 @@ func (c *checker) withEntries(m *config.Module) []*config.Resource {
 }
 
 func (c *checker) checkOwnEdits(v versions, out *outcome.Outcome) {
-	if sameFiles(v.then.Module, v.now.Module) {
+	if c.before.unchanged(v.then.Declarations(), v.now.Declarations()) || v.then.Load() != nil {
 		return
 	}
 	edits := v.editsUnder(evaluate.Likely(v.then.Module), c.likely)
-	certain := v.editsUnder(evaluate.Certain(v.then.Module), evaluate.Certain(v.now.Module))
+	certain := edits
+	if v.now.Mentions("var") || v.now.Mentions("local") || v.then.Mentions("var") || v.then.Mentions("local") {
+		certain = v.editsUnder(evaluate.Certain(v.then.Module), evaluate.Certain(v.now.Module))
+	}
 	// Callers may give the variables other values than their defaults. To find them is slow, so it comes last.
 	if !slices.EqualFunc(edits, certain, func(a, b ignoredEdit) bool { return a.Change == b.Change }) && !isPlannedDirectly(v.now.Module) {
 		if edits = certain; c.module.CallersAreKnown() {
@@ -86,16 +89,38 @@ func isPlannedDirectly(m *config.Module) bool {
 	return m.IsRoot() || m.CallersAreKnown() && len(m.Callers()) == 0
 }
 
-// sameFiles saves the evaluation where nothing in a directory has changed.
-func sameFiles(then, now *config.Module) bool {
-	return !then.HasVariableFiles() && !now.HasVariableFiles() &&
-		slices.EqualFunc(then.Files, now.Files, func(a, b *config.File) bool { return bytes.Equal(a.Source(), b.Source()) })
+// unchanged saves the evaluation of a block whose text is the same, where no local or variable has changed either.
+func (e *earlier) unchanged(then, now []config.Declaration) bool {
+	if !slices.EqualFunc(then, now, func(a, b config.Declaration) bool { return bytes.Equal(a.Text, b.Text) }) {
+		return false
+	}
+	was, is := then[0].File.Module, now[0].File.Module
+	same, _ := e.sameInputs.Get(was, func() (bool, error) { return slices.Equal(inputTexts(was, is), inputTexts(is, was)), nil })
+	return same
+}
+
+// inputTexts returns what defines a module's locals and variables, less the files that another version has too.
+func inputTexts(m, other *config.Module) []string {
+	texts := m.VariableTexts()
+	for _, file := range m.Files {
+		if slices.ContainsFunc(other.Files, func(f *config.File) bool { return bytes.Equal(f.Source(), file.Source()) }) {
+			continue
+		}
+		blocks, _ := file.Blocks("locals", "variable") // a target that does not parse has been reported
+		for _, block := range blocks {
+			if block.Type == "locals" || block.Type == "variable" {
+				texts = append(texts, string(block.Text))
+			}
+		}
+	}
+	return texts
 }
 
 // checkCalls follows the module calls whose arguments have changed down to the resources that get them.
 func (c *checker) checkCalls(then *config.Module, out *outcome.Outcome) {
 	now := c.module.Module
-	if sameFiles(then, now) {
+	oldBlocks, _ := then.Find("module", "source")
+	if blocks, _ := now.Find("module", "source"); c.before.unchanged(oldBlocks, blocks) {
 		return
 	}
 	oldCalls, _ := then.Calls()
@@ -103,7 +128,7 @@ func (c *checker) checkCalls(then *config.Module, out *outcome.Outcome) {
 	for _, call := range calls {
 		former := now.FormerAddresses("module." + call.Name)
 		i := slices.IndexFunc(oldCalls, func(old *config.ModuleCall) bool { return slices.Contains(former, "module."+old.Name) })
-		if i < 0 || c.module.Excludes(call.Parts[0].File) {
+		if i < 0 || c.module.Excludes(call.Parts[0].File) || c.before.unchanged(oldCalls[i].Parts, call.Parts) {
 			continue
 		}
 		// Both versions of the call lead to today's module, so an edit to that is not reported twice.

@@ -28,11 +28,7 @@ var editIsIgnored = &Rule{
 
 // formOf leaves out what is no argument of the provider.
 func formOf(scope evaluate.Scope, r *config.Resource) *evaluate.Form {
-	parts := make([]config.Declaration, len(r.Parts))
-	for i, part := range r.Parts {
-		parts[i] = part.Declaration
-	}
-	return scope.FormOf(parts, "lifecycle", "provisioner", "connection", "count", "for_each", "depends_on", "provider")
+	return scope.FormOf(r.Declarations(), "lifecycle", "provisioner", "connection", "count", "for_each", "depends_on", "provider")
 }
 
 // ignoredEdit is a change under one entry.

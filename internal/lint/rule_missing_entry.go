@@ -59,8 +59,9 @@ func findUnmet(s *subject, wants []mend.Want) (problems []problem) {
 	if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
 		problems = append(problems, cannotMeet(base, wants[0].Label, mend.JoinWants(wants), refusal))
 	}
+	byPath := mend.ByPath(wants)
 	for _, result := range slices.DeleteFunc(results, func(r rewrite.Result) bool { return !r.Edits() }) {
-		entry, want := mend.JoinPaths(result.Paths), mend.WantAt(wants, result.Paths[0])
+		entry, want := mend.JoinPaths(result.Paths), byPath[result.Paths[0].String()]
 		p := onHeader(base, entry, requires(want.Label, entry), "")
 		p.label, p.fix = want.Label, &fix{Fix: outcome.Fix{Description: "add the entry", Required: true}, list: merged}
 		if result.Action == rewrite.Narrowed {
@@ -81,9 +82,12 @@ func findUnmet(s *subject, wants []mend.Want) (problems []problem) {
 
 // formerPosition returns an entry that differs from a named element's only in a position, and that nothing asks for.
 func (s *subject) formerPosition(want mend.Want) *rewrite.Entry {
+	if !want.ByName {
+		return nil
+	}
 	for _, entry := range s.list.Entries() {
 		isAlike := slices.EqualFunc(entry.Path, want.Path, func(a, b schema.Step) bool { return a.Kind == b.Kind && a.Name == b.Name })
-		if want.ByName && isAlike && !slices.ContainsFunc(s.wants, func(other mend.Want) bool { return slices.Equal(other.Path, entry.Path) }) {
+		if isAlike && !slices.ContainsFunc(s.wants, func(other mend.Want) bool { return slices.Equal(other.Path, entry.Path) }) {
 			return &entry
 		}
 	}

@@ -14,8 +14,10 @@ var unexplainedEntry = &Rule{
 }
 
 func findUnexplainedEntry(e entry) *problem {
-	file := e.r.Active().File
-	if !e.isOn("unexplained-entry") || !e.IsOriginal() || source.IsJSON(file.Name) || e.commentsIn(file).explain(e.Range.Start.Line) != "" {
+	if !e.isOn("unexplained-entry") {
+		return nil
+	}
+	if file := e.r.Active().File; !e.IsOriginal() || source.IsJSON(file.Name) || e.commentsIn(file).explain(e.Range.Start.Line) != "" {
 		return nil
 	}
 	return e.problem(e.Text+" does not say why it is there", "add a comment that names what changes the value")

@@ -15,11 +15,12 @@ import (
 
 // earlier is one module's past, for check --since.
 type earlier struct {
-	revision *workspace.Revision
-	now      *workspace.Module
-	options  Options
-	checkers parallel.Memo[string, *pastChecker]
-	findings parallel.Memo[[2]string, map[findingKey]bool]
+	revision   *workspace.Revision
+	now        *workspace.Module
+	options    Options
+	checkers   parallel.Memo[string, *pastChecker]
+	sameInputs parallel.Memo[*config.Module, bool]
+	findings   parallel.Memo[[2]string, map[findingKey]bool]
 }
 
 // pastChecker checks a module of the revision, one resource at a time as they are asked about.

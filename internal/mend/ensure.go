@@ -89,9 +89,13 @@ func checkConflict(wants []Want) error {
 	return nil
 }
 
-// WantAt returns the first want with a path, which must be among them.
-func WantAt(wants []Want, path schema.Path) Want {
-	return wants[slices.IndexFunc(wants, func(w Want) bool { return slices.Equal(w.Path, path) })]
+// ByPath returns the first want for each path, by its spelling.
+func ByPath(wants []Want) map[string]Want {
+	byPath := map[string]Want{}
+	for _, want := range slices.Backward(wants) {
+		byPath[want.Path.String()] = want
+	}
+	return byPath
 }
 
 // Ensure proposes that a loaded resource's list hold or cover every want.
@@ -107,6 +111,7 @@ func ensure(r *config.Resource, keys func() provider.Keys, wants []Want, mode re
 	}
 	var written []schema.Path
 	seen := map[rewrite.Action]bool{}
+	byPath := ByPath(wants)
 	for _, result := range results {
 		action := outcome.Add
 		switch seen[result.Action] = true; result.Action {
@@ -121,7 +126,7 @@ func ensure(r *config.Resource, keys func() provider.Keys, wants []Want, mode re
 			}
 			for _, path := range result.Paths {
 				if !slices.ContainsFunc(written, func(other schema.Path) bool { return slices.Equal(other, path) }) {
-					recordNew(p, keys, action, WantAt(wants, path))
+					recordNew(p, keys, action, byPath[path.String()])
 					written = append(written, path)
 				}
 			}
