@@ -26,7 +26,7 @@ func (b *ProviderBlock) Place() outcome.Place {
 // a block stands for the caller's.
 func (b *ProviderBlock) IsEmpty() bool {
 	return !slices.ContainsFunc(b.Parts, func(part Declaration) bool {
-		body, err := part.Body()
+		body, err := part.Outline()
 		if err != nil {
 			return true
 		}
@@ -49,7 +49,7 @@ func (m *Module) Providers() ([]*ProviderBlock, error) {
 	}
 	var providers []*ProviderBlock
 	for _, declaration := range declarations {
-		if _, err := declaration.Body(); err != nil {
+		if _, err := declaration.Outline(); err != nil {
 			return nil, err
 		}
 		if len(declaration.Labels) != 1 {

@@ -136,7 +136,7 @@ func (s Scope) Blocks(body hcl.Body, blockType string) []Block {
 // BlocksOf is Blocks for the last of a block and its overrides that has any.
 func (s Scope) BlocksOf(parts []config.Declaration, blockType string) []Block {
 	for _, part := range slices.Backward(parts) {
-		body, err := part.Body()
+		body, err := part.Outline()
 		if err == nil && (len(source.Nested(body, blockType, 0)) > 0 || source.Dynamic(body, blockType) != nil) {
 			return s.Blocks(body, blockType)
 		}

@@ -19,10 +19,10 @@ type changes struct {
 
 func (f *Files) readChanges() (found changes, err error) {
 	found.renamed = map[string]string{}
-	if f.commit == "" {
+	if f.commit() == "" {
 		return found, nil
 	}
-	text, err := git.Run(f.top, "diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules", f.commit, "--",
+	text, err := git.Run(f.top, "diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules", f.commit(), "--",
 		"*.tf", "*.tofu", "*.tfvars", "*.hcl", "*.tf.json", "*.tofu.json", "*.tfvars.json")
 	for words := strings.Split(text, "\x00"); len(words) > 2; words = words[2:] {
 		path := filepath.Join(f.top, words[1])
@@ -36,8 +36,11 @@ func (f *Files) readChanges() (found changes, err error) {
 
 // Touched returns the files that have been edited, added or deleted since the commit.
 func (f *Files) Touched() ([]string, error) {
+	if err := f.Err(); err != nil {
+		return nil, err
+	}
 	args := []string{"ls-files", "-z", "--others", "--exclude-standard"}
-	if f.commit == "" {
+	if f.commit() == "" {
 		args = append(args, "--cached")
 	}
 	var text string

@@ -53,7 +53,7 @@ func (r *objectReader) read(name string) (id string, data []byte, err error) {
 		return "", nil, r.err
 	}
 	if id, data, err = r.exchange(name); err != nil {
-		r.close()
+		_, _ = r.ask.Close(), r.command.Wait() // what git printed says more than either
 		said, _, _ := strings.Cut(r.stderr.String(), "\n")
 		r.err = errors.New("git cannot read the earlier revision: " + cmp.Or(said, err.Error()))
 	}
@@ -88,12 +88,6 @@ func (r *objectReader) failure() error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return r.err
-}
-
-// close reports no error, since read has told of any that matters.
-func (r *objectReader) close() {
-	_ = r.ask.Close()
-	_ = r.command.Wait()
 }
 
 // treeEntry is a file, a link or a directory in a commit. Its zero value is none.

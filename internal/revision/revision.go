@@ -3,6 +3,7 @@ package revision
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -21,12 +22,13 @@ import (
 // modules that init has installed, is read from the disk. It is safe for concurrent use.
 type Files struct {
 	disk config.FS
-	// top is the repository's directory, and commit is "" before its first commit.
-	top, commit string
-	objects     *objectReader
-	dirs        parallel.Memo[string, map[string]treeEntry]
-	changes     func() (changes, error)
-	ignored     parallel.Memo[string, bool]
+	top  string // the repository's directory
+	// find returns the commit, or "" before a repository's first.
+	find    func() (string, error)
+	objects *objectReader
+	dirs    parallel.Memo[string, map[string]treeEntry]
+	changes func() (changes, error)
+	ignored parallel.Memo[string, bool]
 }
 
 // Open starts to read the commit at which the history of HEAD and that of a revision part.
@@ -39,11 +41,15 @@ func Open(disk config.FS, top, name string) (_ *Files, err error) {
 	if f.objects, err = startReader(top); err != nil {
 		return nil, err
 	}
-	if f.commit, err = f.findCommit(name); err != nil {
-		f.Close()
-		return nil, err
-	}
+	// To start git takes as long as a small check, so the run does not wait for it.
+	f.find = sync.OnceValues(func() (string, error) { return f.findCommit(name) })
+	go f.commit()
 	return f, nil
+}
+
+func (f *Files) commit() string {
+	commit, _ := f.find() // Err reports it
+	return commit
 }
 
 func (f *Files) findCommit(name string) (string, error) {
@@ -68,20 +74,23 @@ func (f *Files) findCommit(name string) (string, error) {
 	return commit, nil
 }
 
-// Close ends the git process.
-func (f *Files) Close() { f.objects.close() }
+// Close ends the git process, and does not wait for that.
+func (f *Files) Close() { _ = f.objects.ask.Close() }
 
 // Err returns the first failure to read from git, after which the files may have seemed absent.
-func (f *Files) Err() error { return f.objects.failure() }
+func (f *Files) Err() error {
+	_, err := f.find()
+	return cmp.Or(err, f.objects.failure())
+}
 
 // entriesOf returns nil for a directory that the commit lacks.
 func (f *Files) entriesOf(dir string) map[string]treeEntry {
 	entries, _ := f.dirs.Get(dir, func() (map[string]treeEntry, error) {
-		name := f.commit + "^{tree}"
+		name := f.commit() + "^{tree}"
 		if dir != f.top {
 			name = f.entryAt(dir).tree()
 		}
-		if f.commit == "" || name == "" {
+		if f.commit() == "" || name == "" {
 			return nil, nil
 		}
 		id, data, err := f.objects.read(name)

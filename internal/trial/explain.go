@@ -25,7 +25,7 @@ type diagnostic struct {
 }
 
 var (
-	variableHeader = regexp.MustCompile(`^\s*variable\s+"?([\pL\pN_-]+)`)
+	variableHeader = regexp.MustCompile(`^\s*variable\s+"?([\w\x{80}-\x{10FFFF}-]+)`)
 	// Terragrunt has no -json errors. It gives a place as FILE:LINE,COLUMN or "on FILE line LINE".
 	hclPlace = regexp.MustCompile(`([\w./-]+\.hcl)(?::| line )(\d+)[,:]`)
 )
