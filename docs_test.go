@@ -63,7 +63,7 @@ func runExample(t *testing.T, language, text string) string {
 		return transcript(t, text)
 	case language == "sh":
 		for _, line := range commandLine.FindAllStringSubmatch(text, -1) {
-			if output, err := exec.Command("sh", "-c", line[1]+" --help").CombinedOutput(); err != nil {
+			if output, err := exec.Command("sh", "-c", strings.Split(line[1], " -- ")[0]+" --help").CombinedOutput(); err != nil {
 				t.Errorf("%s: %s", line[1], output)
 			}
 		}
