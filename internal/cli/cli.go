@@ -102,7 +102,7 @@ func (run *invocation) dispatch(args []string) (int, error) {
 	if dash := flags.ArgsLenAtDash(); dash >= 0 && run.takesPlanArgs() {
 		run.args, run.planArgs = run.args[:dash], run.args[dash:]
 	}
-	if err := run.options.validate(); err != nil {
+	if err := run.validate(); err != nil {
 		return 0, usageError{err}
 	}
 	return run.command.run(run)

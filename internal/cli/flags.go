@@ -148,7 +148,7 @@ func (o *options) validate() error {
 		oneOf("--format", o.format, formats), oneOf("--color", o.color, colours),
 		each("--type", o.types, policy.CheckTypeGlob), each("--resource", o.resources, policy.CheckResourceGlob),
 		each("--modules", o.modules, policy.CheckGlob), each("--exclude", o.exclude, policy.CheckFileGlob),
-		each("--comment", []string{o.comment}, policy.CheckComment), o.trialFlags.validate())
+		each("--comment", []string{o.comment}, policy.CheckComment), o.validateTrial())
 	o.comment = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(o.comment), "# "))
 	switch {
 	case err != nil:

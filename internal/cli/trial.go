@@ -42,7 +42,7 @@ func (o *trialFlags) defineFlag(set *pflag.FlagSet, name string) {
 	}
 }
 
-func (o *trialFlags) validate() error {
+func (o *trialFlags) validateTrial() error {
 	if o.force && o.verify == nil {
 		return errors.New("--force needs --verify")
 	}

@@ -79,10 +79,10 @@ func (p *Project) readManifest(name, dir string) ([]manifestRecord, error) {
 }
 
 // recordOf returns what init made of a call below a root module, if it has run.
-func (p *Project) recordOf(root, key string) (manifestRecord, bool) {
+func (p *Project) recordOf(root, key string) manifestRecord {
 	records, _ := p.readManifest(root, modulesDir(root))
 	if i := slices.IndexFunc(records, func(r manifestRecord) bool { return r.Key == key }); i >= 0 {
-		return records[i], true
+		return records[i]
 	}
-	return manifestRecord{}, false
+	return manifestRecord{}
 }

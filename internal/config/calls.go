@@ -55,7 +55,7 @@ func (m *Module) readCalls() ([]*ModuleCall, error) {
 	for _, call := range calls {
 		// Newer versions allow variables and locals in a source, and init notes the result.
 		if expr := Argument(call.Parts, "source"); expr != nil && call.Source == "" {
-			record, _ := m.Project.recordOf(m.Path, call.Name)
+			record := m.Project.recordOf(m.Path, call.Name)
 			call.Source = cmp.Or(record.Source, m.Project.Repository.TextOf(m, expr))
 		}
 	}

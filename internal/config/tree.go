@@ -87,7 +87,7 @@ func (n *Node) source() string {
 	if n.Call.Source != "" {
 		return n.Call.Source
 	}
-	record, _ := n.Parent.Module.Project.recordOf(n.Parent.Module.root, n.Key)
+	record := n.Parent.Module.Project.recordOf(n.Parent.Module.root, n.Key)
 	return record.Source
 }
 

@@ -26,9 +26,7 @@ func block(arguments, entries string) string {
 	return "resource \"a\" \"b\" {\n" + arguments + "\n  lifecycle {\n    ignore_changes = [" + entries + "]\n  }\n}\n"
 }
 
-func insert(name string) func(*edit.Proposal) {
-	return func(p *edit.Proposal) { p.List.Insert(schema.Path{}.Attr(name), "") }
-}
+func insertZ(p *edit.Proposal) { p.List.Insert(schema.Path{}.Attr("z"), "") }
 
 func replace(position int, names ...string) func(*edit.Proposal) {
 	return func(p *edit.Proposal) {
@@ -60,14 +58,14 @@ func TestProposalsForOneBlock(t *testing.T) {
 		reported      int
 		refusal       string
 	}{
-		{"an argument, then an entry", setN("1"), insert("z"), block(list+"  n = 1\n", "x, y, z"), 2, ""},
-		{"an entry, then an argument", insert("z"), setN("1"), block(list+"  n = 1\n", "x, y, z"), 2, ""},
-		{"two entries", replace(0), both(replace(1, "p", "q"), insert("z")), block(list, "p, q, z"), 2, ""},
+		{"an argument, then an entry", setN("1"), insertZ, block(list+"  n = 1\n", "x, y, z"), 2, ""},
+		{"an entry, then an argument", insertZ, setN("1"), block(list+"  n = 1\n", "x, y, z"), 2, ""},
+		{"two entries", replace(0), both(replace(1, "p", "q"), insertZ), block(list, "p, q, z"), 2, ""},
 		{"two positions", splice(edit.RemoveElement, "l", "", 0), splice(edit.RemoveElement, "l", "", 1), block("  l = [2]\n", "x, y"), 2, ""},
-		{"the same twice", both(insert("z"), replace(0)), both(insert("z"), replace(0)), block(list, "y, z"), 1, ""},
+		{"the same twice", both(insertZ, replace(0)), both(insertZ, replace(0)), block(list, "y, z"), 1, ""},
 		{"one entry in two ways", replace(0, "p"), both(replace(0, "q"), setN("1")), block(list, "p, y"), 1, "two edits change x"},
-		{"one argument in two ways", setN("1"), both(setN("2"), insert("z")), block(list+"  n = 1\n", "x, y"), 1, "two edits give n"},
-		{"the second does not parse", insert("z"), both(setN("("), replace(0)), block(list, "x, y, z"), 1, "would not parse"},
+		{"one argument in two ways", setN("1"), both(setN("2"), insertZ), block(list+"  n = 1\n", "x, y"), 1, "two edits give n"},
+		{"the second does not parse", insertZ, both(setN("("), replace(0)), block(list, "x, y, z"), 1, "would not parse"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			project := &config.Project{FS: memory{fstest.MapFS{"m/main.tf": {Data: []byte(block(list, "x, y"))}}}}

@@ -51,7 +51,7 @@ func (c *checker) checkResource(r *config.Resource, out *outcome.Outcome) (*edit
 	s.noteUnchecked(out)
 	found := c.findings(r.Address(), problems...)
 	if c.Fix && slices.ContainsFunc(problems, c.applies) {
-		proposal := s.proposeFixes(problems, out)
+		proposal := s.proposeFixes(problems)
 		proposal.IfRefused = found
 		return proposal, nil
 	}
@@ -118,7 +118,7 @@ func (s *subject) noteUnchecked(out *outcome.Outcome) {
 }
 
 // proposeFixes makes fixes until none is left, so that no second run is needed.
-func (s *subject) proposeFixes(problems []problem, out *outcome.Outcome) *edit.Proposal {
+func (s *subject) proposeFixes(problems []problem) *edit.Proposal {
 	const maxRounds = 10
 	proposal := edit.To(s.r)
 	var fixed []problem
