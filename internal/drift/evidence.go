@@ -7,9 +7,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // entryID names an entry in the same way in every mapping.
@@ -180,6 +182,8 @@ func isConfigured(l leaf) bool {
 		return true // the value may come from the provider's defaults
 	case unset || !planfile.IsPresent(v.Planned):
 		return false
+	case l.whole == outcome.WholeList && v.Planned.Get("0.name").String() != "":
+		return lacksNamedElement(l.instance.r, l.path, v)
 	case !v.Planned.IsArray() || len(live) <= len(v.Planned.Array()):
 		return true
 	default: // Others have added elements.
@@ -187,4 +191,20 @@ func isConfigured(l leaf) bool {
 			return !slices.ContainsFunc(live, func(each gjson.Result) bool { return planfile.Same(each, planned) })
 		})
 	}
+}
+
+// lacksNamedElement looks for each configured element by its name, since others may have put theirs
+// first. It compares only what the source sets, as the provider fills in the rest by position.
+func lacksNamedElement(r *config.Resource, list schema.Path, v planfile.Values) bool {
+	live := v.Live.Array()
+	for position, planned := range v.Planned.Array() {
+		i := slices.IndexFunc(live, func(each gjson.Result) bool { return each.Get("name").Raw == planned.Get("name").Raw })
+		for name, value := range planned.Map() {
+			_, unset := r.Written(list.Index(position).Attr(name))
+			if i < 0 || !unset && value.Type != gjson.JSON && !planfile.Same(value, live[i].Get(gjson.Escape(name))) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -82,6 +82,9 @@ func (a auditor) entry(entry rewrite.Entry) judgement {
 		j.Verdict, j.Reason = outcome.Idle, "the policy requires it"
 	case exact == nil:
 		j.Verdict = outcome.Idle
+		if known := (&namer{Mapping: a.control, r: a.r}).explain(entry.Path).all; known != nil {
+			j.Reason = "the writer of the preset " + known[0] + " may change it again"
+		}
 	default:
 		j.Verdict, j.into = outcome.TooBroad, outermost(exact)
 		for _, path := range j.into {
@@ -121,6 +124,8 @@ func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (exact []schema.Pa
 			i, j.Hidden, paths = len(j.Hidden), append(j.Hidden, outcome.HiddenPath{Path: name}), append(paths, nil)
 		}
 		listed := &j.Hidden[i]
+		listed.Instances = slices.Compact(append(listed.Instances, h.instance.name))
+		listed.IsInSome = len(listed.Instances) < len(names.instances)
 		listed.Configured, listed.Replaces = listed.Configured || h.configured, listed.Replaces || h.replaces
 		listed.Edited = listed.Edited || h.configured && h.kind.isEdit() && h.movesBy.name == ""
 		paths[i] = a.entryFor(h.leaf, secret)

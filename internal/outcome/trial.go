@@ -50,7 +50,7 @@ type Audited struct {
 	Hidden  []HiddenPath `json:"hidden"`
 	// Narrower holds what would replace an entry that is too broad.
 	Narrower []string `json:"narrower,omitempty"`
-	// Reason says why the verdict is unknown, or why an idle entry stays.
+	// Reason says why the verdict is unknown, or why to keep an idle entry.
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -60,6 +60,9 @@ type HiddenPath struct {
 	// Configured is set if the configuration sets a value there that is not in force.
 	Configured bool `json:"configured"`
 	Replaces   bool `json:"replaces"`
+	// Instances names those in which it is hidden, and IsInSome is set if the block has others.
+	Instances []string `json:"instances"`
+	IsInSome  bool     `json:"-"`
 	// Edited is set if the value differs from the one that the last apply saved.
 	Edited bool `json:"-"`
 	// Command lets the configured value apply.

@@ -46,6 +46,9 @@ func (p Palette) Audit(entries []outcome.Audited) string {
 
 func describeOverruled(e outcome.Audited, h outcome.HiddenPath) outcome.Remark {
 	remark := outcome.Remark{Text: h.Path + " has another live value"}
+	if h.IsInSome {
+		remark.Text += " in " + few(h.Instances)
+	}
 	if h.Path != e.Entry {
 		remark.Text += ", which " + e.Entry + " hides"
 	}

@@ -1,0 +1,41 @@
+package prove
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+)
+
+func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
+	change := func(name, path string, cause outcome.Cause) drift.Difference {
+		return drift.Difference{Root: ".", Instance: name, Name: name, Block: name, Path: path, Action: planfile.Updated, Cause: cause}
+	}
+	a, b := change("a", "x", outcome.Outside), change("b", "x", outcome.Outside)
+	meant := map[drift.Proposal][]drift.Difference{{Resource: "a"}: {a}, {Resource: "b"}: {b}}
+	upstream := func(d drift.Difference) []string { return map[string][]string{"below-b": {"b"}}[d.Block] }
+	type list = []drift.Difference
+	for name, c := range map[string]struct {
+		hidden, revealed list
+		want             string
+	}{
+		"all hold":                    {list{a, b}, nil, ""},
+		"a difference stays":          {list{b}, nil, "a"},
+		"an edit goes too":            {list{a, b, change("a", "y", outcome.Configuration)}, nil, "a"},
+		"a follower goes quiet":       {list{a, b, change("below-b", "y", outcome.Configuration)}, nil, ""},
+		"its resource changes":        {list{a, b}, list{change("a", "y", outcome.Outside)}, "a"},
+		"a follower changes":          {list{a, b}, list{change("below-b", "y", outcome.Configuration)}, "b"},
+		"something unrelated changes": {list{a, b}, list{change("c", "y", outcome.Outside)}, "a b"},
+	} {
+		var blamed []string
+		for proposal := range disproved(meant, c.hidden, c.revealed, upstream) {
+			blamed = append(blamed, proposal.Resource)
+		}
+		if got := strings.Join(slices.Sorted(slices.Values(blamed)), " "); got != c.want {
+			t.Errorf("%s: blamed %q, want %q", name, got, c.want)
+		}
+	}
+}
