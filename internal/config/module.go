@@ -39,14 +39,18 @@ func (p *Project) Open(listing Listing) *Module {
 			tofuFiles[entry.Name()] = true
 		}
 	}
+	dir, path := prefixOf(m.Dir), prefixOf(m.Path)
 	for _, entry := range listing.entries {
 		name := entry.Name()
-		m.Files = append(m.Files, &File{Module: m, Name: filepath.Join(m.Dir, name), Path: filepath.Join(m.Path, name),
+		m.Files = append(m.Files, &File{Module: m, Name: dir + name, Path: path + name,
 			IsLink: isLink(entry), IsOverride: isOverride(name), readers: readersOf(name, tofuFiles)})
 		m.HasOverrides = m.HasOverrides || isOverride(name)
 	}
 	return m
 }
+
+// prefixOf returns what filepath.Join puts before a name, which saves cleaning it for each file.
+func prefixOf(dir string) string { return strings.TrimSuffix(filepath.Join(dir, "x"), "x") }
 
 // OpenDir opens the directory at a path, which messages call by name.
 func (p *Project) OpenDir(name, path string) (*Module, error) {

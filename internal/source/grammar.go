@@ -31,8 +31,8 @@ func surelyParses(text []byte) bool {
 // peek passes blanks and returns the next byte, or 0 at the end.
 func (g *grammar) peek() byte {
 	src, at := g.src, g.at
-	for at < len(src) && src[at] == ' ' {
-		at++
+	if at < len(src) && src[at] == ' ' {
+		at = afterSpaces(src, at)
 	}
 	if g.at = at; at < len(src) && src[at] > ' ' && src[at] != '#' && src[at] != '/' {
 		return src[at]

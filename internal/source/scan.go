@@ -2,6 +2,8 @@ package source
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
@@ -53,16 +55,26 @@ func (s *scanner) hasTokensLeft() bool {
 	return true
 }
 
+// afterSpaces compares eight bytes at a time, since formatted code is full of indentation and alignment.
+func afterSpaces(src []byte, at int) int {
+	const spaces = 0x2020202020202020
+	for ; at+8 <= len(src); at += 8 {
+		if others := binary.LittleEndian.Uint64(src[at:]) ^ spaces; others != 0 {
+			return at + bits.TrailingZeros64(others)/8
+		}
+	}
+	for at < len(src) && src[at] == ' ' {
+		at++
+	}
+	return at
+}
+
 // skipBlank passes spaces and comments, and newlines too if asked.
 func (s *scanner) skipBlank(newlines bool) {
 	for s.at < len(s.src) {
 		switch c := s.src[s.at]; {
 		case c == ' ':
-			at := s.at + 1 // a local counter stays in a register
-			for at < len(s.src) && s.src[at] == ' ' {
-				at++
-			}
-			s.at = at
+			s.at = afterSpaces(s.src, s.at)
 			continue
 		case c == '\t' || c == '\r' && s.next("\r\n"):
 			s.at++

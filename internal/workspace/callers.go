@@ -48,10 +48,13 @@ func (w *Workspace) topOf(dir string) string {
 	return cmp.Or(top, dir)
 }
 
+// Each module that waits for the rest of the run stays in memory, so only this many do.
+const maxWaiting = 200
+
 func (w *Workspace) indexFor(dir string) *callerIndex {
 	top := w.topOf(dir)
 	// The run reads these directories anyway, so it goes on with them first and no file is read twice.
-	if slices.Contains(w.walked, top) && w.visitRest != nil {
+	if slices.Contains(w.walked, top) && w.visitRest != nil && w.waiting.Add(1) <= maxWaiting {
 		w.visitRest()
 	}
 	found, _ := w.indexes.Get(top, func() (*callerIndex, error) { return w.indexCallers(top), nil })

@@ -50,6 +50,7 @@ type Workspace struct {
 	directories []*directory // of the run
 	// visitRest visits the directories that the run has yet to start on.
 	visitRest func()
+	waiting   atomic.Int64
 	// listed tells, for each directory that a walk has listed, whether a policy or a repository starts there.
 	listed     map[string]bool
 	addresses  sync.Map // holds each module's local addresses, by its path
