@@ -3,13 +3,13 @@ package config
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -106,12 +106,12 @@ func (u *Unit) readIncludes(body hcl.Body) {
 }
 
 // remoteStart is enough to tell a remote source, whatever follows.
-var remoteStart = regexp.MustCompile(`^(\w+::|git@|github\.com/|bitbucket\.org/|(tfr|https?|ssh|s3|gcs|oci)://)`)
+var remoteStart = parallel.Regexp(`^(\w+::|git@|github\.com/|bitbucket\.org/|(tfr|https?|ssh|s3|gcs|oci)://)`)
 
 func (u *Unit) follow(layer unitLayer, expr hcl.Expression) {
 	if address, known := u.text(layer, expr); known {
 		*u = *u.WithSource(address)
-	} else if remoteStart.MatchString(address) {
+	} else if remoteStart().MatchString(address) {
 		u.Kind = RemoteSource
 	}
 }
@@ -127,7 +127,7 @@ func (u *Unit) WithSource(address string) *Unit {
 	switch {
 	case address == "":
 		known.Kind, known.SourceDir = OwnCode, u.Path
-	case !remoteStart.MatchString(address) && (filepath.IsAbs(top) || strings.HasPrefix(top, ".") || u.project.FS.IsDir(u.absolute(top))):
+	case !remoteStart().MatchString(address) && (filepath.IsAbs(top) || strings.HasPrefix(top, ".") || u.project.FS.IsDir(u.absolute(top))):
 		dir := filepath.Join(u.absolute(top), subdir)
 		path, err := u.project.FS.Resolve(dir)
 		if known.Kind, known.SourceDir = LocalSource, path; err != nil {

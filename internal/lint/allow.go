@@ -3,7 +3,6 @@ package lint
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -20,8 +20,8 @@ import (
 const allowName = `([^\s,:]*)(?::("[^"]*"|[^\s,:]+))?`
 
 var (
-	allowPattern     = regexp.MustCompile(policy.AllowWord + `\s*(` + allowName + `(?:,\s?` + allowName + `)*):?`)
-	allowNamePattern = regexp.MustCompile(`(?:^|,\s?)` + allowName)
+	allowPattern     = parallel.Regexp(policy.AllowWord + `\s*(` + allowName + `(?:,\s?` + allowName + `)*):?`)
+	allowNamePattern = parallel.Regexp(`(?:^|,\s?)` + allowName)
 )
 
 // allowance is one rule that a tfignore:allow comment names.
@@ -51,8 +51,8 @@ func (c *checker) allowancesIn(file *config.File) *allowances {
 		a := &allowances{c.commentsIn(file), map[int][]*allowance{}}
 		for line, text := range a.texts {
 			at := hcl.Range{Filename: file.Name, Start: hcl.Pos{Line: line, Column: a.columns[line]}}
-			for _, comment := range allowPattern.FindAllStringSubmatch(text, -1) {
-				for _, name := range allowNamePattern.FindAllStringSubmatch(comment[1], -1) {
+			for _, comment := range allowPattern().FindAllStringSubmatch(text, -1) {
+				for _, name := range allowNamePattern().FindAllStringSubmatch(comment[1], -1) {
 					a.byLine[line] = append(a.byLine[line], &allowance{at: at, rule: name[1], label: strings.Trim(name[2], `"`)})
 				}
 			}

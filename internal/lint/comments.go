@@ -110,7 +110,7 @@ func (c *comments) explain(line int) string {
 	for _, lines := range groups {
 		var words []string
 		for _, at := range lines {
-			words = append(words, strings.Fields(allowPattern.ReplaceAllString(c.texts[at], ""))...)
+			words = append(words, strings.Fields(allowPattern().ReplaceAllString(c.texts[at], ""))...)
 		}
 		if words != nil {
 			return strings.Join(words, " ")

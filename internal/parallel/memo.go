@@ -1,6 +1,9 @@
 package parallel
 
-import "sync"
+import (
+	"regexp"
+	"sync"
+)
 
 // Memo computes the value for each key once, however many goroutines ask.
 // Its zero value is ready to use.
@@ -22,4 +25,9 @@ func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	}
 	m.mutex.Unlock()
 	return value()
+}
+
+// Regexp compiles an expression on first use, so that a run which never needs it starts sooner.
+func Regexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

@@ -5,11 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tfignore/tfignore/internal/parallel"
 )
 
 // ShowCommand makes the file that Read takes.
@@ -56,7 +57,7 @@ func amidLogLines(text []byte) bool {
 }
 
 // Terragrunt starts each line of its log with the time and a level.
-var terragruntLog = regexp.MustCompile(`(?m)^(\x1b\[[0-9;]*m)*(\d\d:\d\d:\d\d\.\d{3}|time=\S+ level=)`)
+var terragruntLog = parallel.Regexp(`(?m)^(\x1b\[[0-9;]*m)*(\d\d:\d\d:\d\d\.\d{3}|time=\S+ level=)`)
 
 func wrapperAdvice(text []byte) string {
 	const actions = "the wrapper of the setup-terraform or setup-opentofu action adds them, so set terraform_wrapper: false or tofu_wrapper: false on that step"
@@ -64,7 +65,7 @@ func wrapperAdvice(text []byte) string {
 	switch {
 	case bytes.HasPrefix(text, []byte("[command]")), bytes.Contains(text, []byte("\n::debug::")), bytes.Contains(text, []byte("\n::set-output")):
 		return actions
-	case terragruntLog.Match(text):
+	case terragruntLog().Match(text):
 		return terragrunt
 	}
 	return "save only the stdout of terraform show -json, and turn off any wrapper: terraform_wrapper: false in setup-terraform, --log-disable in Terragrunt"

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
@@ -48,13 +48,13 @@ func newComputedFields(r *config.Resource) *computedFields {
 	return &computedFields{r: r, list: list, scope: scope, manifest: manifest, kind: kind}
 }
 
-var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+var wordStart = parallel.Regexp(`([a-z])([A-Z])`)
 
 // kindIsSelected reports whether a rule covers the typed resource for the
 // manifest's kind, or any Kubernetes type if the kind is not known.
 func (c *computedFields) kindIsSelected(rule policy.Rule) bool {
 	if c.kind != "" {
-		typed := "kubernetes_" + strings.ToLower(wordStart.ReplaceAllString(c.kind, "${1}_$2"))
+		typed := "kubernetes_" + strings.ToLower(wordStart().ReplaceAllString(c.kind, "${1}_$2"))
 		return rule.SelectsIn(c.r.Module.Installed.CallPaths(), typed, c.r.Name) || rule.SelectsIn(c.r.Module.Installed.CallPaths(), typed+"_v1", c.r.Name)
 	}
 	return slices.ContainsFunc(rule.Selectors, func(s policy.Selector) bool {

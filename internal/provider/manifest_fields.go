@@ -2,13 +2,13 @@ package provider
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -24,8 +24,8 @@ type fieldSearch struct {
 }
 
 var (
-	fieldName  = regexp.MustCompile(`^[A-Za-z]\w*$`)
-	underscore = regexp.MustCompile(`_[a-z]`)
+	fieldName  = parallel.Regexp(`^[A-Za-z]\w*$`)
+	underscore = parallel.Regexp(`_[a-z]`)
 
 	stringMaps = []string{"annotations", "labels", "data", "binaryData", "stringData", "matchLabels", "nodeSelector", "limits", "requests"}
 	// The typed resources have a block for each element of these lists.
@@ -74,7 +74,7 @@ func (s *fieldSearch) walk(at cty.Value, field, steps schema.Path) {
 		s.walkUnknownList(field, steps)
 	case !isName(steps[0]):
 		s.walk(at, field, steps[1:]) // only the typed resources have a list here
-	case !fieldName.MatchString(steps[0].Name):
+	case !fieldName().MatchString(steps[0].Name):
 		s.found = append(s.found, field) // a key, so this is a map too
 	default:
 		name := s.spell(steps[0].Name, members(at))
@@ -135,7 +135,7 @@ func (s *fieldSearch) spell(name string, written map[string]cty.Value) string {
 	if _, ok := written[name]; ok || !s.typed {
 		return name
 	}
-	camel := underscore.ReplaceAllStringFunc(name, func(match string) string { return strings.ToUpper(match[1:]) })
+	camel := underscore().ReplaceAllStringFunc(name, func(match string) string { return strings.ToUpper(match[1:]) })
 	if _, ok := written[camel]; ok {
 		return camel
 	}
@@ -152,7 +152,7 @@ func (s *fieldSearch) everywhere(at cty.Value, field, steps schema.Path) {
 		s.walk(at, field, steps)
 	}
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		if fieldName.MatchString(name) && !slices.Contains(stringMaps, name) && name != "selector" {
+		if fieldName().MatchString(name) && !slices.Contains(stringMaps, name) && name != "selector" {
 			s.everywhere(written[name], field.Attr(name), steps)
 		}
 	}

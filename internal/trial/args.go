@@ -2,11 +2,11 @@ package trial
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
 )
 
 // Only these plan arguments are let through, so one that a later CLI adds is refused until it has been judged.
@@ -30,7 +30,7 @@ var objections = []struct {
 	{[]string{"json", "detailed-exitcode", "show-sensitive"}, "would change the output that tfignore reads"},
 }
 
-var flagName = regexp.MustCompile(`^--?([a-z][a-z-]*)(=|$)`)
+var flagName = parallel.Regexp(`^--?([a-z][a-z-]*)(=|$)`)
 
 // CheckArgs refuses plan arguments that would write, or make the evidence
 // false. Open does the same for those in the environment and in a unit.
@@ -39,7 +39,7 @@ func CheckArgs(args []string) error { return checkArgs(args, "after --") }
 // checkArgs names only the flag, since the rest of an argument may be a value.
 func checkArgs(args []string, where string) error {
 	for i := 0; i < len(args); i++ {
-		match := flagName.FindStringSubmatch(args[i])
+		match := flagName().FindStringSubmatch(args[i])
 		if match == nil {
 			return outcome.Refuse(fmt.Sprintf("plan argument %d %s is not a flag", i+1, where), "leave it out")
 		}
@@ -67,9 +67,9 @@ func checkArgs(args []string, where string) error {
 const quoted = `'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)`
 
 var (
-	shellWord = regexp.MustCompile(`(?s)(?:` + quoted + `|[^\s'"\\])+`)
-	quoting   = regexp.MustCompile(`(?s)` + quoted)
-	escape    = regexp.MustCompile(`(?s)\\(.)`)
+	shellWord = parallel.Regexp(`(?s)(?:` + quoted + `|[^\s'"\\])+`)
+	quoting   = parallel.Regexp(`(?s)` + quoted)
+	escape    = parallel.Regexp(`(?s)\\(.)`)
 )
 
 // environmentArgs returns the arguments that the CLI would take from its
@@ -78,14 +78,14 @@ func environmentArgs(env environment) ([]string, error) {
 	var all []string
 	for _, name := range []string{"TF_CLI_ARGS_plan", "TF_CLI_ARGS"} {
 		text := env.get(name)
-		if strings.TrimSpace(shellWord.ReplaceAllString(text, "")) != "" {
+		if strings.TrimSpace(shellWord().ReplaceAllString(text, "")) != "" {
 			return nil, outcome.Refuse(name+" has a quote that is not closed", "correct it")
 		}
-		words := shellWord.FindAllString(text, -1)
+		words := shellWord().FindAllString(text, -1)
 		for i, word := range words {
-			words[i] = quoting.ReplaceAllStringFunc(word, func(part string) string {
-				match := quoting.FindStringSubmatch(part)
-				return match[1] + escape.ReplaceAllString(match[2], "$1") + match[3]
+			words[i] = quoting().ReplaceAllStringFunc(word, func(part string) string {
+				match := quoting().FindStringSubmatch(part)
+				return match[1] + escape().ReplaceAllString(match[2], "$1") + match[3]
 			})
 		}
 		if err := checkArgs(words, "in "+name); err != nil {

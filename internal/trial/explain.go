@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfignore/tfignore/internal/parallel"
 )
 
 // shownCauses bounds a failure's list, since one fault often repeats for every resource.
@@ -25,9 +26,9 @@ type diagnostic struct {
 }
 
 var (
-	variableHeader = regexp.MustCompile(`^\s*variable\s+"?([\w\x{80}-\x{10FFFF}-]+)`)
+	variableHeader = parallel.Regexp(`^\s*variable\s+"?([\w\x{80}-\x{10FFFF}-]+)`)
 	// Terragrunt has no -json errors. It gives a place as FILE:LINE,COLUMN or "on FILE line LINE".
-	hclPlace = regexp.MustCompile(`([\w./-]+\.hcl)(?::| line )(\d+)[,:]`)
+	hclPlace = parallel.Regexp(`([\w./-]+\.hcl)(?::| line )(\d+)[,:]`)
 )
 
 // explain words a child's failure without any value. It passes other errors on.
@@ -50,7 +51,7 @@ func explain(err error, command, dir, advice string, userPath func(string) strin
 	if causes == nil {
 		text := strings.Join(strings.Fields(string(failed.stderr)), " ")
 		cause := knownCause(text, text)
-		if place := hclPlace.FindStringSubmatch(text); place != nil && exists(absolute(dir, place[1])) {
+		if place := hclPlace().FindStringSubmatch(text); place != nil && exists(absolute(dir, place[1])) {
 			cause = place[1] + ":" + place[2] + ": " + cause
 		}
 		causes = []string{cause}
@@ -66,7 +67,7 @@ func (d diagnostic) describe(userPath func(string) string) string {
 	if d.Range.Filename != "" && userPath != nil {
 		parts = append(parts, fmt.Sprintf("%s:%d", userPath(d.Range.Filename), d.Range.Start.Line))
 	}
-	if name := variableHeader.FindStringSubmatch(d.Snippet.Code); name != nil {
+	if name := variableHeader().FindStringSubmatch(d.Snippet.Code); name != nil {
 		parts = append(parts, "var."+name[1])
 	}
 	if d.Address != "" {

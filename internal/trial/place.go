@@ -7,15 +7,15 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
 )
 
-var configurationName = regexp.MustCompile(`^[^.].*\.(tf|tofu)(\.json)?$`)
+var configurationName = parallel.Regexp(`^[^.].*\.(tf|tofu)(\.json)?$`)
 
-func isConfiguration(name string) bool { return configurationName.MatchString(name) }
+func isConfiguration(name string) bool { return configurationName().MatchString(name) }
 
 // place returns the changes by the owned paths at which the CLI will read them.
 // It refuses one that might not take effect, since the plan would then be false evidence.

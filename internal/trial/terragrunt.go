@@ -10,11 +10,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -102,7 +102,7 @@ var unwantedSettings = []string{
 	"TG_REPORT_", "TG_PROVIDER_CACHE", "TG_LOG_", "TERRAGRUNT_",
 }
 
-var beforeOne = regexp.MustCompile(`version v?0\.`)
+var beforeOne = parallel.Regexp(`version v?0\.`)
 
 func openTerragrunt(ctx context.Context, dir, binary, private string) (*terragrunt, error) {
 	if _, err := os.Stat(filepath.Join(dir, unitFile)); err != nil {
@@ -131,7 +131,7 @@ func openTerragrunt(ctx context.Context, dir, binary, private string) (*terragru
 	if err != nil {
 		return nil, err
 	}
-	if beforeOne.Match(version) {
+	if beforeOne().Match(version) {
 		return nil, outcome.Refuse("Terragrunt before 1.0 writes in the directory of "+dir, "use Terragrunt 1.0 or later")
 	}
 	units, err := tg.unitAndDependencies(ctx)
