@@ -47,6 +47,9 @@ func (run *invocation) audit() (int, error) {
 		return 0, err
 	}
 	run.commit(w, out, showsDiff)
+	if run.write {
+		updateCommands(entries, out.Changes)
+	}
 	if showsDiff {
 		run.tell(run.palette(os.Stderr).Audit(entries))
 	} else {
@@ -65,4 +68,20 @@ func (run *invocation) audit() (int, error) {
 	palette := run.palette(os.Stderr)
 	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + summary + troubles(out) + "\n")
 	return exitCode(out, run.check && len(out.Files) > 0 || run.strict && isBroad && !run.write), nil
+}
+
+// updateCommands makes the commands fit the entries that have just been written.
+func updateCommands(entries []outcome.Audited, changes []outcome.Change) {
+	written := map[[2]string]bool{}
+	for _, change := range changes {
+		written[[2]string{change.Resource, change.Entry}] = change.Action == outcome.Narrow
+	}
+	for _, entry := range entries {
+		if entry.Narrower == nil || !written[[2]string{entry.Resource, entry.Narrower[0]}] {
+			continue
+		}
+		for i, hidden := range entry.Hidden {
+			entry.Hidden[i].Command = hidden.CommandOnceNarrowed
+		}
+	}
 }

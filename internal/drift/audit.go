@@ -19,24 +19,42 @@ type Audit struct {
 	lifted  *Mapping
 
 	evidence map[entryID]*evidence
-	// disproved holds the blocks in which a trial of the edits changed the plan.
-	disproved map[*block]bool
+	// disproved holds the resources at which a trial of the edits changed the plan.
+	disproved map[sourceID]bool
 	untried   bool
 }
+
+// sourceID names a resource's block, whichever unit or link it is read through.
+type sourceID struct{ file, resource string }
+
+func sourceOf(r *config.Resource) sourceID {
+	path, _ := r.Module.Project.FS.Resolve(r.Parts[0].File.Path) // the file has been read
+	return sourceID{path, r.Type + "." + r.Name}
+}
+
+// withEntries returns the module's selected resources that have a list, loaded.
+func (in *module) withEntries(out *outcome.Outcome) []*config.Resource {
+	return slices.DeleteFunc(in.Selected(in.Declarations(out, "ignore_changes")), func(r *config.Resource) bool {
+		if !r.Mentions("ignore_changes") {
+			return true
+		}
+		err := r.Load()
+		if err != nil {
+			out.Report(r.Place(), err)
+		}
+		return err != nil
+	})
+}
+
+// audited is withEntries for after Lift, which has reported the errors.
+func (in *module) audited() []*config.Resource { return in.withEntries(&outcome.Outcome{}) }
 
 // Lift returns the files in which every selected resource has lost its entries.
 func (m *Mapping) Lift(out *outcome.Outcome) (map[string][]byte, error) {
 	m.enterAll()
 	lists := map[*config.Resource][]schema.Path{}
 	for _, in := range m.modules {
-		for _, r := range in.Selected(in.Declarations(out, "ignore_changes")) {
-			if !r.Mentions("ignore_changes") {
-				continue
-			}
-			if err := r.Load(); err != nil {
-				out.Report(r.Place(), err)
-				continue
-			}
+		for _, r := range in.withEntries(out) {
 			lists[r] = nil
 		}
 	}
@@ -51,7 +69,7 @@ func (m *Mapping) Lift(out *outcome.Outcome) (map[string][]byte, error) {
 
 // Audit weighs the plans of Lift's files against those of the mapping.
 func (m *Mapping) Audit(w *workspace.Workspace, lifted ...Source) (_ *Audit, err error) {
-	a := &Audit{control: m, evidence: map[entryID]*evidence{}, disproved: map[*block]bool{}}
+	a := &Audit{control: m, evidence: map[entryID]*evidence{}, disproved: map[sourceID]bool{}}
 	a.lifted, err = load(w, nil, lifted, a.gather)
 	return a, err
 }
@@ -82,8 +100,8 @@ func (a *Audit) Disprove(departures []Difference) {
 		}
 		for _, each := range plan.instances {
 			address := each.blockAddress()
-			if each.in.err == nil && (departed[address] || upstream[address] || slices.ContainsFunc(each.DependsOn(), isDeparted)) {
-				a.disproved[each.block()] = true
+			if each.r != nil && (departed[address] || upstream[address] || slices.ContainsFunc(each.DependsOn(), isDeparted)) {
+				a.disproved[sourceOf(each.r)] = true
 			}
 		}
 	}
@@ -95,11 +113,9 @@ func (a *Audit) DisproveAll() { a.untried = true }
 // Entries returns every selected entry with its verdict, in the order of the files.
 func (a *Audit) Entries() (all []outcome.Audited) {
 	for _, in := range a.control.modules {
-		for _, r := range in.Selected(in.Declarations(&outcome.Outcome{}, "ignore_changes")) { // Lift has reported the errors
-			if r.Mentions("ignore_changes") && r.Load() == nil {
-				for _, j := range a.judge(in, r) {
-					all = append(all, j.Audited)
-				}
+		for _, r := range in.audited() {
+			for _, j := range a.judge(in, r) {
+				all = append(all, j.Audited)
 			}
 		}
 	}
@@ -112,14 +128,10 @@ type AuditOptions struct {
 	Comment                    string
 }
 
-// Propose narrows the entries that are too broad, in place of any earlier edits.
+// Propose narrows the entries that are too broad.
 func (a *Audit) Propose(options AuditOptions, out *outcome.Outcome) {
-	a.control.DiscardEdits()
 	for _, in := range a.control.modules {
-		in.Each(in.Selected(in.Declarations(&outcome.Outcome{}, "ignore_changes")), out, func(r *config.Resource, _ *outcome.Outcome) (*edit.Proposal, error) {
-			if !r.Mentions("ignore_changes") || r.Load() != nil {
-				return nil, nil
-			}
+		in.Each(in.audited(), out, func(r *config.Resource, _ *outcome.Outcome) (*edit.Proposal, error) {
 			judged := slices.DeleteFunc(a.judge(in, r), func(j judgement) bool { return !j.calls(options) })
 			if len(judged) == 0 {
 				return nil, nil
@@ -138,10 +150,7 @@ func (a *Audit) Propose(options AuditOptions, out *outcome.Outcome) {
 func (a *Audit) Tighten() (map[string][]byte, error) {
 	lists := map[*config.Resource][]schema.Path{}
 	for _, in := range a.control.modules {
-		for _, r := range in.Selected(in.Declarations(&outcome.Outcome{}, "ignore_changes")) {
-			if !r.Mentions("ignore_changes") || r.Load() != nil {
-				continue
-			}
+		for _, r := range in.audited() {
 			var kept []schema.Path
 			changes := false
 			for _, j := range a.judge(in, r) {
@@ -170,6 +179,9 @@ func (a *Audit) checkMayEdit(in *module, r *config.Resource, options AuditOption
 	}
 	if others := in.unplanned(); others.roots != nil {
 		return outcome.Refuse(stays+"the module is also used by "+others.String()+", which was not planned and may need them", others.planAdvice()+anyway)
+	}
+	if err := in.checkUnshared(r, stays); err != nil {
+		return err
 	}
 	for _, each := range in.blockAt(r.Type, r.Name).instances {
 		if others := each.plan.trial.OtherWorkspaces; len(others) > 0 {

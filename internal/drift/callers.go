@@ -86,3 +86,13 @@ func (m *Mapping) checkAgreement(added *rootPlan) error {
 	}
 	return nil
 }
+
+// checkUnshared refuses to take protection from a list that other directories read through links,
+// since each directory is judged by its own instances.
+func (in *module) checkUnshared(r *config.Resource, stays string) error {
+	if others := in.SharersOf(r.Home.File); others != nil {
+		return outcome.Refuse(stays+"its file is shared through a link with "+source.FirstFew(others, 8)+", which may need other entries",
+			"name the entries for all of them to tfignore narrow; --allow-unplanned goes by this directory alone")
+	}
+	return nil
+}

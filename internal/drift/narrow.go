@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -145,6 +146,9 @@ func (n narrowing) keysFor(entry mapEntry, all []mapEntry) (keys, bool) {
 			others.planAdvice()+"; --allow-unplanned goes ahead without them"))
 	default:
 		found, err := n.keysAt(entry)
+		if !n.AllowUnplanned {
+			err = cmp.Or(n.module.checkUnshared(n.r, stays), err)
+		}
 		if err == nil {
 			return found, true
 		}

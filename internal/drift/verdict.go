@@ -53,7 +53,7 @@ func (a *Audit) judge(in *module, r *config.Resource) (all []judgement) {
 		case j.Verdict != outcome.TooBroad && j.Verdict != outcome.Idle:
 		case a.untried:
 			j.Verdict, j.Narrower, j.Reason = outcome.Unknown, nil, doubtUntried
-		case a.disproved[in.blocks[r.Type+"."+r.Name]]:
+		case len(a.disproved) > 0 && a.disproved[sourceOf(r)]:
 			j.Verdict, j.Narrower, j.Reason = outcome.Unknown, nil, doubtDisproved
 		}
 	}
@@ -134,6 +134,9 @@ func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (exact []schema.Pa
 	for i := range j.Hidden {
 		if j.Hidden[i].Configured {
 			j.Hidden[i].Command = a.releaseCommand(j.entry, paths[i], exact)
+			if j.Hidden[i].Command != "" {
+				j.Hidden[i].CommandOnceNarrowed = a.control.commandFor("remove", a.r, a.block, paths[i])
+			}
 		}
 	}
 	return exact, !slices.ContainsFunc(exact, func(path schema.Path) bool { return !a.isInside(path, j.entry) })

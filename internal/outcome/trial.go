@@ -66,5 +66,6 @@ type HiddenPath struct {
 	// Edited is set if the value differs from the one that the last apply saved.
 	Edited bool `json:"-"`
 	// Command lets the configured value apply.
-	Command string `json:"command,omitempty"`
+	Command             string `json:"command,omitempty"`
+	CommandOnceNarrowed string `json:"-"`
 }

@@ -58,13 +58,20 @@ type root struct {
 // New runs nothing yet. When ctx ends, so does every plan.
 func New(ctx context.Context, dirs []string, options Options) *Roots {
 	roots, seen := &Roots{Options: options, ctx: ctx}, map[string]bool{}
+	// A glob such as envs/* also matches a README.
+	isOtherFile := func(name string) bool {
+		info, err := os.Stat(name)
+		return err == nil && !info.IsDir() && filepath.Ext(name) != ".tf" && filepath.Ext(name) != ".hcl"
+	}
+	if kept := slices.DeleteFunc(slices.Clone(dirs), isOtherFile); len(kept) > 0 {
+		dirs = kept
+	}
 	for _, dir := range dirs {
 		path, _ := filepath.Abs(dir)
 		if resolved, err := filepath.EvalSymlinks(path); err == nil { // opening it reports any error
 			path = resolved
 		}
-		// A glob such as envs/* also matches a README.
-		if info, err := os.Stat(dir); !seen[path] && (err != nil || info.IsDir() || len(dirs) == 1 || filepath.Ext(dir) == ".tf") {
+		if !seen[path] {
 			roots.all, seen[path] = append(roots.all, &root{dir: filepath.Clean(dir)}), true
 		}
 	}

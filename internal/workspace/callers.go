@@ -25,7 +25,8 @@ type callerIndex struct {
 	modules      parallel.Memo[string, *config.Module]
 	callers      parallel.Memo[string, []config.Caller]
 	foreignCalls func() []*config.Node
-	units        map[string][]*config.Unit // by the path of their root module
+	linkers      func() map[string][]string // the directories that link to a file, by its path
+	units        map[string][]*config.Unit  // by the path of their root module
 	// unfollowed holds the units whose source only Terragrunt can work out, and
 	// overriding those that hold an override of tfignore's.
 	unfollowed, overriding []*config.Unit
@@ -133,6 +134,18 @@ func (w *Workspace) indexCallers(top string) *callerIndex {
 		}
 	}
 	slices.Sort(found.directories)
+	found.linkers = sync.OnceValue(func() map[string][]string {
+		linkers := map[string][]string{}
+		for _, dir := range directories {
+			for _, file := range apart.project.Open(dir.Listing).Files {
+				if file.IsLink {
+					target, _ := w.FS.Resolve(file.Path) // no module reads a link that leads nowhere
+					linkers[target] = append(linkers[target], dir.Path)
+				}
+			}
+		}
+		return linkers
+	})
 	for _, unit := range units {
 		if found.units[unit.SourceDir] = append(found.units[unit.SourceDir], unit); unit.Kind == config.UnknownSource {
 			found.unfollowed = append(found.unfollowed, unit)
@@ -180,6 +193,25 @@ func (s *callerIndex) readForeignCalls() []*config.Node {
 		}
 		return foreignCalls(m)
 	})...)
+}
+
+// SharersOf names the other directories of the repository that hold one of the module's files too, through a link.
+func (m *Module) SharersOf(file *config.File) (dirs []string) {
+	target, err := m.Project.FS.Resolve(file.Path)
+	if err != nil || m.Installed != nil {
+		return nil
+	}
+	index := m.workspace.indexFor(m.Path)
+	sharers := index.linkers()[target]
+	if config.IsLoaded(filepath.Base(target)) {
+		sharers = append([]string{filepath.Dir(target)}, sharers...)
+	}
+	for _, dir := range sharers {
+		if dir != m.Path {
+			dirs = append(dirs, m.Project.Display(dir))
+		}
+	}
+	return dirs
 }
 
 // Roots returns the directories from which a local module is planned: the root
