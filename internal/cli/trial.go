@@ -71,12 +71,10 @@ func (run *invocation) withRoots(dirs []string, work func(*prove.Roots) error) e
 	}
 	closeErr := roots.Close()
 	if ctx.Err() != nil {
-		return errors.Join(errInterrupted, closeErr)
+		return errors.Join(workspace.ErrInterrupted, closeErr)
 	}
 	return cmp.Or(err, closeErr)
 }
-
-var errInterrupted = errors.New("the run was interrupted, and nothing was written")
 
 // verifyEdit tries the outcome's edits, and turns the run into a preview if they must not be written.
 func (run *invocation) verifyEdit(out *outcome.Outcome) error {

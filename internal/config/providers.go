@@ -41,7 +41,7 @@ func (m *Module) readRequirements() (map[string]requirement, error) {
 			attributes, _ := required.Body.JustAttributes()
 			for name, attribute := range attributes {
 				// Most modules of a repository repeat the same few texts, and the parser is slow.
-				asked, _ := m.Project.requirements.Get(string(attribute.Expr.Range().SliceBytes(block.File.Source())), func() (requirement, error) {
+				asked, _ := m.Project.requirements.Get(string(attribute.Range.SliceBytes(block.File.Source())), func() (requirement, error) {
 					return readRequirement(attribute.Expr), nil
 				})
 				if block.File.readers&byTerraform != 0 {

@@ -29,6 +29,9 @@ type Resource struct {
 	schemas []Candidate
 }
 
+// MetaArguments are the arguments and blocks of a resource that belong to Terraform, and not to its provider.
+var MetaArguments = []string{"lifecycle", "provisioner", "connection", "count", "for_each", "depends_on", "provider"}
+
 // Part is one block that declares or overrides a resource.
 type Part struct {
 	Declaration
@@ -85,11 +88,18 @@ func (m *Module) Resources(declarations []Declaration) []*Resource {
 
 // Address is type.name, after the call path if the module was installed.
 func (r *Resource) Address() string {
-	address := r.Type + "." + r.Name
-	if installed := r.Module.Installed; installed != nil && installed.Key != "" {
-		return "module." + strings.ReplaceAll(installed.Key, ".", ".module.") + "." + address
+	if installed := r.Module.Installed; installed != nil {
+		return AddressIn(installed.Key, r.Type, r.Name)
 	}
-	return address
+	return AddressIn("", r.Type, r.Name)
+}
+
+// AddressIn spells the address of a resource below a path of calls such as "app.db", which may be "".
+func AddressIn(calls, resourceType, name string) string {
+	if calls == "" {
+		return resourceType + "." + name
+	}
+	return "module." + strings.ReplaceAll(calls, ".", ".module.") + "." + resourceType + "." + name
 }
 
 // Place is where the resource is declared.

@@ -88,9 +88,18 @@ func Without(all, others []Difference) (rest []Difference) {
 	return rest
 }
 
-// Reads reports whether a file is among those of the planned roots.
-func (m *Mapping) Reads(path string) bool {
+// Unused names the files that none of the planned roots reads.
+func (m *Mapping) Unused(files []outcome.File) (names []string) {
 	m.enterAll()
+	for _, file := range files {
+		if !m.reads(file.Path) {
+			names = append(names, file.Name)
+		}
+	}
+	return names
+}
+
+func (m *Mapping) reads(path string) bool {
 	return slices.ContainsFunc(m.plans, func(p *rootPlan) bool { return p.tree.Unit != nil && p.tree.Unit.File.Path == path }) ||
 		slices.ContainsFunc(m.modules, func(in *module) bool {
 			return in.Path == filepath.Dir(path) || slices.ContainsFunc(in.Files, func(f *config.File) bool {

@@ -126,12 +126,7 @@ func (p *rootPlan) addInstance(each *instance) error {
 }
 
 // blockAddress is the address without any instance key, as dependencies have it.
-func (i *instance) blockAddress() string {
-	if i.in.key == "" {
-		return i.Type + "." + i.Name
-	}
-	return "module." + strings.ReplaceAll(i.in.key, ".", ".module.") + "." + i.Type + "." + i.Name
-}
+func (i *instance) blockAddress() string { return config.AddressIn(i.in.key, i.Type, i.Name) }
 
 func (i *instance) block() *block {
 	in, address := i.in.module, i.Type+"."+i.Name

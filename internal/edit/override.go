@@ -31,16 +31,12 @@ func (d draft) overrideText(r *config.Resource) (string, error) {
 		return "", err
 	}
 	own := r.OwnEntries()
-	isAdded := func(e rewrite.Entry) bool { return !holds(own, e) }
+	isAdded := func(e rewrite.Entry) bool { return !r.IsModulesOwn(e) }
 	if entries := d.list.Entries(); !slices.ContainsFunc(entries, isAdded) && (len(entries) == 0 || len(entries) >= len(own)) {
 		return "", nil
 	}
 	text, err := d.render()
 	return config.MarkLifted(text, lifted), err
-}
-
-func holds(entries []rewrite.Entry, entry rewrite.Entry) bool {
-	return slices.ContainsFunc(entries, func(e rewrite.Entry) bool { return slices.Equal(e.Path, entry.Path) })
 }
 
 // settleLifted returns the module's own entries that the draft leaves out on purpose.
@@ -54,7 +50,7 @@ func settleLifted(r *config.Resource, d *draft) (lifted []schema.Path, err error
 	}
 	filler := r.InertEntry()
 	entries := d.list.Entries()
-	isFiller := func(e rewrite.Entry) bool { return slices.Equal(e.Path, filler) && !holds(r.OwnEntries(), e) }
+	isFiller := func(e rewrite.Entry) bool { return slices.Equal(e.Path, filler) && !r.IsModulesOwn(e) }
 	switch i := slices.IndexFunc(entries, isFiller); {
 	case len(entries) == 0 && lifted != nil && (filler == nil || slices.ContainsFunc(lifted, filler.Covers)):
 		return nil, outcome.Refuse("an empty list does not replace the module's own, and no entry is known that would do nothing here",

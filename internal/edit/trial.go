@@ -22,14 +22,10 @@ func WithLists(lists map[*config.Resource][]schema.Path) (map[string][]byte, err
 			if len(part.Entries()) == 0 {
 				continue
 			}
+			// The other lists are emptied, since an empty one in an override would bring them into effect.
 			var entries []string
-			for _, path := range paths {
-				if part != r.Active() {
-					break // an empty list in an override would bring this one into effect
-				}
-				if entries = append(entries, path.String()); source.IsJSON(part.File.Name) {
-					entries[len(entries)-1] = jsonText(path.String())
-				}
+			if part == r.Active() {
+				entries = spellIn(part.File, paths)
 			}
 			at := source.Argument(source.Nested(r.Bodies[i], "lifecycle", 0)[0].Body, "ignore_changes").Range()
 			// The lines stay where they are, so that an error from the plan has the right place.
@@ -40,9 +36,15 @@ func WithLists(lists map[*config.Resource][]schema.Path) (map[string][]byte, err
 	return applyLists(edits)
 }
 
-func jsonText(text string) string {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return string(quoted)
+func spellIn(file *config.File, paths []schema.Path) []string {
+	entries := make([]string, len(paths))
+	for i, path := range paths {
+		if entries[i] = path.String(); source.IsJSON(file.Name) {
+			quoted, _ := json.Marshal(entries[i]) // a string always encodes
+			entries[i] = string(quoted)
+		}
+	}
+	return entries
 }
 
 func applyLists(edits map[*config.File][]rewrite.Edit) (map[string][]byte, error) {

@@ -30,26 +30,26 @@ type Edit struct {
 	At hcl.Range
 }
 
-// Follow returns the part of a form at a path. Open is set if the path leads into an unknown part.
-func (f *Form) Follow(path schema.Path) (found *Form, open bool) {
+// Follow returns the part of a form at a path.
+func (f *Form) Follow(path schema.Path) *Form {
 	for _, step := range path {
 		switch {
 		case f == nil:
-			return nil, false
+			return nil
 		case f.text != "":
-			return (&Form{At: f.At, text: hole, unknown: f.digest}).sealed(), true
+			return (&Form{At: f.At, text: hole, unknown: f.digest}).sealed()
 		case step.Kind != schema.IndexStep && f.members[step.Name] == nil && f.unknown != "", step.Kind == schema.IndexStep && f.unknown != "":
-			return (&Form{At: f.At, text: hole, unknown: f.unknown + f.elementsSum(step)}).sealed(), true
+			return (&Form{At: f.At, text: hole, unknown: f.unknown + f.elementsSum(step)}).sealed()
 		case step.Kind != schema.IndexStep:
 			f = f.members[step.Name].within(f.At)
 		case f.elements == nil && step.Index == 0: // JSON writes a single block as an object
 		case step.Index < len(f.elements):
 			f = f.elements[step.Index].within(f.At)
 		default:
-			return nil, false
+			return nil
 		}
 	}
-	return f, false
+	return f
 }
 
 func (f *Form) elementsSum(step schema.Step) string {
@@ -70,7 +70,7 @@ func (f *Form) within(at hcl.Range) *Form {
 // if its length is not.
 func (f *Form) Names() (names []string) {
 	for i := 0; f != nil && f.unknown == "" && i < len(f.elements); i++ {
-		name, _ := f.elements[i].Follow(schema.Path{}.Attr("name"))
+		name := f.elements[i].Follow(schema.Path{}.Attr("name"))
 		if names = append(names, ""); name != nil && name.unknown == "" {
 			names[i] = strings.TrimPrefix(name.text, `"`)
 		}

@@ -15,7 +15,6 @@ import (
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
-	"github.com/tfignore/tfignore/schema"
 )
 
 // lister makes the inventory of one module.
@@ -72,7 +71,7 @@ func (l *lister) entriesOf(r *config.Resource) (entries []outcome.Entry) {
 		found := outcome.Entry{Place: outcome.At(entry.Range, r.Address()), Entry: entry.Text, Comment: l.commentOn(r.Active().File, entry.Range)}
 		if entry.Invalid == "" {
 			found.Entry, found.Preset = entry.Path.String(), l.presetWith(func(rule policy.Rule) bool {
-				return !rule.OnProvider && rule.Selects(r.Type, r.Name) && slices.ContainsFunc(rule.Entries, func(p schema.Pattern) bool { return p.Match(entry.Path) })
+				return rule.AsksFor(r.Type, r.Name, entry.Path)
 			})
 		}
 		entries = append(entries, found)

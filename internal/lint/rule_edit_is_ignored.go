@@ -28,7 +28,7 @@ var editIsIgnored = &Rule{
 
 // formOf leaves out what is no argument of the provider.
 func formOf(scope evaluate.Scope, r *config.Resource) *evaluate.Form {
-	return scope.FormOf(r.Declarations(), "lifecycle", "provisioner", "connection", "count", "for_each", "depends_on", "provider")
+	return scope.FormOf(r.Declarations(), config.MetaArguments...)
 }
 
 // ignoredEdit is a change under one entry.
@@ -45,7 +45,7 @@ func (v versions) editsUnder(then, now evaluate.Scope) (found []ignoredEdit) {
 	if hasNoInstance(then, v.then.Argument("count")) || hasNoInstance(now, v.now.Argument("count")) {
 		return nil
 	}
-	before := map[string]evaluate.Scope{}
+	before, frozen := map[string]evaluate.Scope{}, provider.Frozen(v.now)
 	for _, instance := range then.Instances(v.then.Argument("for_each")) {
 		before[strings.TrimPrefix(instance.Address(), then.Address())] = instance
 	}
@@ -55,7 +55,7 @@ func (v versions) editsUnder(then, now evaluate.Scope) (found []ignoredEdit) {
 			continue
 		}
 		was, is := formOf(earlier, v.then), formOf(instance, v.now)
-		for _, effect := range provider.Frozen(v.now) {
+		for _, effect := range frozen {
 			found = keepSurest(found, ignoredEdit{v.editUnder(effect, was, is), effect.Entry})
 		}
 	}
@@ -80,22 +80,21 @@ func keepSurest(edits []ignoredEdit, edit ignoredEdit) []ignoredEdit {
 
 func (v versions) editUnder(effect rewrite.Effect, before, after *evaluate.Form) evaluate.Edit {
 	path := effect.Ignores
-	was, _ := before.Follow(path)
-	is, _ := after.Follow(path)
+	was := before.Follow(path)
+	is := after.Follow(path)
 	edit := evaluate.Compare(was, is)
 	if edit.Change == evaluate.Unchanged || findMove(path, before, after) != nil {
 		return evaluate.Edit{}
 	}
 	// An entry does nothing in an element that only one side has.
 	for at, step := range path {
-		wasElement, _ := before.Follow(path[:at+1])
-		if isElement, _ := after.Follow(path[:at+1]); isPosition(step) && (wasElement == nil || isElement == nil) {
+		wasElement := before.Follow(path[:at+1])
+		if isElement := after.Follow(path[:at+1]); isPosition(step) && (wasElement == nil || isElement == nil) {
 			return evaluate.Edit{}
 		}
 	}
 	// To take a value out as it is handed over to others is the usual way to do that.
-	wasIgnored := slices.ContainsFunc(provider.Frozen(v.then), func(e rewrite.Effect) bool { return e.Ignores.Covers(path) })
-	if is == nil && !wasIgnored {
+	if is == nil && !isFrozen(v.then, path) {
 		return evaluate.Edit{}
 	}
 	if edit.Path = slices.Concat(path, edit.Path); v.mayBeReplaced(before, after) {
@@ -118,24 +117,22 @@ func (v versions) mayBeReplaced(before, after *evaluate.Form) bool {
 		}
 	}
 	return v.now.Mentions("replace_triggered_by") || slices.ContainsFunc(identity, func(path schema.Path) bool {
-		return differ(before, after, path) && !slices.ContainsFunc(provider.Frozen(v.now), func(e rewrite.Effect) bool { return e.Ignores.Covers(path) })
+		return differ(before, after, path) && !isFrozen(v.now, path)
 	})
 }
 
+func isFrozen(r *config.Resource, path schema.Path) bool {
+	return slices.ContainsFunc(provider.Frozen(r), func(e rewrite.Effect) bool { return e.Ignores.Covers(path) })
+}
+
 func differ(before, after *evaluate.Form, path schema.Path) bool {
-	was, _ := before.Follow(path)
-	is, _ := after.Follow(path)
-	return evaluate.Compare(was, is).Change != evaluate.Unchanged
+	return evaluate.Compare(before.Follow(path), after.Follow(path)).Change != evaluate.Unchanged
 }
 
 // isRenamed reports whether an expression refers to a resource whose name argument is edited.
 func (v versions) isRenamed(expr hcl.Expression) bool {
 	nameIn := func(m *config.Module, reference schema.Path) *evaluate.Form {
-		blocks, _ := m.Find("resource", reference[0].Name)
-		blocks = slices.DeleteFunc(slices.Clone(blocks), func(d config.Declaration) bool {
-			return !slices.Equal(d.Labels, []string{reference[0].Name, reference[1].Name})
-		})
-		return evaluate.Certain(m).FormOf(blocks)
+		return evaluate.Certain(m).FormOf(blocksOf(m, reference[0].Name, reference[1].Name))
 	}
 	return slices.ContainsFunc(expr.Variables(), func(traversal hcl.Traversal) bool {
 		reference := schema.PathOf(traversal)

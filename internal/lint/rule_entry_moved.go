@@ -29,11 +29,8 @@ func findEntryMoved(e entry) *problem {
 	if e.before == nil || e.class != working || !slices.ContainsFunc(e.Path, isPosition) {
 		return nil
 	}
-	then := e.before.resource(e.r.Parts[0].Declaration)
-	if then == nil {
-		return nil
-	}
-	found := findMove(e.Path, formOf(evaluate.Likely(then.Module), then), formOf(e.likely, e.r))
+	before, after := e.forms()
+	found := findMove(e.Path, before, after)
 	if found == nil {
 		return nil
 	}
@@ -56,6 +53,15 @@ func findEntryMoved(e entry) *problem {
 	return p
 }
 
+// readForms returns the resource as the revision has it and as it is now, or nothing if it is new.
+func (s *subject) readForms() (before, after *evaluate.Form) {
+	then := s.before.resource(s.r.Parts[0].Declaration)
+	if then == nil {
+		return nil, nil
+	}
+	return formOf(evaluate.Likely(then.Module), then), formOf(s.likely, s.r)
+}
+
 func isPosition(step schema.Step) bool { return step.Kind == schema.IndexStep }
 
 func findMove(path schema.Path, before, after *evaluate.Form) *move {
@@ -63,17 +69,15 @@ func findMove(path schema.Path, before, after *evaluate.Form) *move {
 		if !isPosition(step) {
 			continue
 		}
-		wasList, _ := before.Follow(path[:at])
-		isList, _ := after.Follow(path[:at])
+		wasList := before.Follow(path[:at])
+		isList := after.Follow(path[:at])
 		was, is := wasList.Names(), isList.Names()
 		if step.Index >= min(len(was), len(is)) || was[step.Index] == "" || is[step.Index] == "" || was[step.Index] == is[step.Index] {
 			continue
 		}
 		// An element that only has a new name is still the one that the entry is for.
 		isRenamed := !slices.Contains(is, was[step.Index]) && !slices.Contains(was, is[step.Index])
-		wasValue, _ := before.Follow(path)
-		isValue, _ := after.Follow(path)
-		if !isRenamed || path[at-1].Name != "metadata" && evaluate.Compare(wasValue, isValue).Change != evaluate.Unchanged {
+		if !isRenamed || path[at-1].Name != "metadata" && differ(before, after, path) {
 			return &move{at, was, is}
 		}
 	}

@@ -81,10 +81,7 @@ func (e *earlier) resource(block config.Declaration) *config.Resource {
 func formerIn(then *config.Module, block config.Declaration) *config.Resource {
 	for _, address := range block.File.Module.FormerAddresses(strings.Join(block.Labels, ".")) {
 		resourceType, name, _ := strings.Cut(address, ".")
-		blocks, _ := then.Find("resource", resourceType)
-		versions := then.Resources(slices.DeleteFunc(slices.Clone(blocks), func(d config.Declaration) bool {
-			return !slices.Equal(d.Labels, []string{resourceType, name})
-		}))
+		versions := then.Resources(blocksOf(then, resourceType, name))
 		// Of x.tf and x.tofu, each is compared with its own past.
 		i := slices.IndexFunc(versions, func(r *config.Resource) bool { return r.Parts[0].File.OnlyReader() == block.File.OnlyReader() })
 		if len(versions) > 0 {
@@ -92,6 +89,12 @@ func formerIn(then *config.Module, block config.Declaration) *config.Resource {
 		}
 	}
 	return nil
+}
+
+// blocksOf returns a resource's block and its overrides.
+func blocksOf(m *config.Module, resourceType, name string) []config.Declaration {
+	blocks, _ := m.Find("resource", resourceType) // the file's fault is reported where it is read
+	return slices.DeleteFunc(slices.Clone(blocks), func(d config.Declaration) bool { return !slices.Equal(d.Labels, []string{resourceType, name}) })
 }
 
 // had reports whether the revision had the same finding. It is false on a nil receiver.

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -40,7 +41,7 @@ func EntryAt(name string, src []byte, line int) (address, entry string, err erro
 	switch entry = entryIn(body, line); {
 	case entry == "":
 		return "", "", refuse("holds no argument, key or block", advice)
-	case slices.Contains([]string{"lifecycle", "provisioner", "connection", "count", "for_each", "depends_on", "provider"}, firstName(entry)):
+	case slices.Contains(config.MetaArguments, firstName(entry)):
 		return "", "", refuse("belongs to "+firstName(entry)+", which is no argument of the provider", advice)
 	}
 	return blocks[i].Labels[0] + "." + blocks[i].Labels[1], entry, nil

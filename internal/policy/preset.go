@@ -155,7 +155,11 @@ func (d *decoder) takeCaveats(top *hclsyntax.Body) []Caveat {
 
 // NarrowestPresets returns the presets with the fewest entries first. Where several
 // have a field, the first is the likeliest writer.
-func NarrowestPresets() ([]*Preset, error) {
+func NarrowestPresets() ([]*Preset, error) { return narrowestPresets() }
+
+var narrowestPresets = sync.OnceValues(sortPresets)
+
+func sortPresets() ([]*Preset, error) {
 	all, err := Presets()
 	all = slices.Clone(all)
 	slices.SortStableFunc(all, func(a, b *Preset) int { return entryCount(a) - entryCount(b) })

@@ -205,3 +205,8 @@ func (r Rule) SelectsIn(calls []string, resourceType, name string) bool {
 
 // IsTyped reports whether the rule is an entry from the command line.
 func (r Rule) IsTyped() bool { return r.Preset == "" && r.At.Filename == "" }
+
+// AsksFor reports whether the rule has an entry for exactly this path of a resource.
+func (r Rule) AsksFor(resourceType, name string, entry schema.Path) bool {
+	return !r.OnProvider && r.Selects(resourceType, name) && slices.ContainsFunc(r.Entries, func(p schema.Pattern) bool { return p.Match(entry) })
+}

@@ -101,9 +101,7 @@ func (r *Roots) Progress() string {
 	return cmp.Or(source.FirstFew(running, 2), "reading the plans")
 }
 
-// Planned counts the roots for which no plan has failed.
-func (r *Roots) Planned() int { return len(r.sound()) }
-
+// sound returns the roots for which no plan has failed.
 func (r *Roots) sound() []*root {
 	return slices.DeleteFunc(slices.Clone(r.all), func(each *root) bool { return each.failed })
 }

@@ -13,15 +13,10 @@ import (
 func (r *Roots) Verify(out *outcome.Outcome, force bool) (bool, error) {
 	r.planControls(out)
 	control, err := r.readControls(out)
-	if err != nil || r.Planned() < len(r.all) {
+	if err != nil || len(r.sound()) < len(r.all) {
 		return false, err
 	}
-	var untried []string
-	for _, file := range out.Files {
-		if !control.Reads(file.Path) {
-			untried = append(untried, file.Name)
-		}
-	}
+	untried := control.Unused(out.Files)
 	const advice = "name each root that uses them with --verify=ROOT"
 	if len(untried) == len(out.Files) && !force {
 		out.Report(outcome.Place{}, outcome.Refuse("no planned root uses "+source.FirstFew(untried, 3)+", so a plan proves nothing", advice))

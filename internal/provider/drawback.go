@@ -2,7 +2,6 @@ package provider
 
 import (
 	"path"
-	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -95,7 +94,7 @@ func PresetFor(r *config.Resource, at schema.Path) string {
 	presets, _ := policy.Presets() // they are embedded, and tested
 	for _, preset := range presets {
 		for _, rule := range preset.Rules {
-			if !rule.OnProvider && rule.Selects(r.Type, r.Name) && slices.ContainsFunc(rule.Entries, func(e schema.Pattern) bool { return e.Match(at) }) {
+			if rule.AsksFor(r.Type, r.Name, at) {
 				return preset.Name
 			}
 		}

@@ -94,11 +94,11 @@ func FieldsAt(r *config.Resource, inner []schema.Path, rules []policy.Rule) (fie
 	return fields, !slices.ContainsFunc(fields, func(field string) bool { return !slices.Contains(asked.wanted, field) })
 }
 
-// Entry is how a change to the list is reported.
-func (l *FieldList) Entry(field string) string { return l.Argument + "[" + source.Quote(field) + "]" }
+// entry is how a change to the list is reported.
+func (l *FieldList) entry(field string) string { return l.Argument + "[" + source.Quote(field) + "]" }
 
-// Written returns the part of a loaded resource that sets the list, and its elements.
-func (l *FieldList) Written(r *config.Resource) (part *config.Part, elements []hcl.Expression, isLiteral bool) {
+// written returns the part of a loaded resource that sets the list, and its elements.
+func (l *FieldList) written(r *config.Resource) (part *config.Part, elements []hcl.Expression, isLiteral bool) {
 	expr := r.Argument(l.Argument)
 	if expr == nil {
 		return r.Parts[0], nil, true
@@ -109,7 +109,7 @@ func (l *FieldList) Written(r *config.Resource) (part *config.Part, elements []h
 
 // Propose returns the edit that adds fields to the list of a loaded resource, or removes them.
 func (l *FieldList) Propose(r *config.Resource, action outcome.Action, fields []string, comment string) (*edit.Proposal, error) {
-	part, elements, isLiteral := l.Written(r)
+	part, elements, isLiteral := l.written(r)
 	listed := newComputedFields(r).listed()
 	fields = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(fields))), func(field string) bool {
 		return slices.Contains(listed, field) == (action == outcome.Add)
@@ -126,7 +126,7 @@ func (l *FieldList) Propose(r *config.Resource, action outcome.Action, fields []
 	}
 	p := &edit.Proposal{Place: r.Place(), Block: part.Declaration}
 	for _, field := range fields {
-		p.Changes = append(p.Changes, outcome.Change{Place: outcome.At(part.Range, r.Address()), Action: action, Entry: l.Entry(field)})
+		p.Changes = append(p.Changes, outcome.Change{Place: outcome.At(part.Range, r.Address()), Action: action, Entry: l.entry(field)})
 	}
 	if action == outcome.Add {
 		p.Splices = l.additions(r, fields, len(elements) == 0, comment)

@@ -26,7 +26,7 @@ type diagnostic struct {
 }
 
 var (
-	variableHeader = parallel.Regexp(`^\s*variable\s+"?([\w\x{80}-\x{10FFFF}-]+)`)
+	variableHeader = parallel.Regexp(`^\s*variable\s+"?([\pL\pN_-]+)`)
 	// Terragrunt has no -json errors. It gives a place as FILE:LINE,COLUMN or "on FILE line LINE".
 	hclPlace = parallel.Regexp(`([\w./-]+\.hcl)(?::| line )(\d+)[,:]`)
 )

@@ -53,7 +53,7 @@ func (w *Workspace) discover(targets []string, out *outcome.Outcome) ([]*directo
 		overridden = d.addSources()
 	}
 	if w.interrupted.Load() {
-		return nil, errInterrupted
+		return nil, ErrInterrupted
 	}
 	return append(slices.SortedFunc(maps.Values(d.found), func(a, b *directory) int { return strings.Compare(a.Dir, b.Dir) }), overridden...), nil
 }

@@ -15,11 +15,7 @@ import (
 )
 
 // RecordUse notes that a block of the module's policy has selected something.
-func (m *Module) RecordUse(block hcl.Range) {
-	if _, known := m.workspace.usedBlocks.Load(block); !known {
-		m.workspace.usedBlocks.Store(block, true)
-	}
-}
+func (m *Module) RecordUse(block hcl.Range) { m.workspace.usedBlocks.LoadOrStore(block, true) }
 
 // NotePolicies points at the slips in the policy files that a finished run over the targets has read.
 // If it took in every resource that a file governs, it also points at the blocks that select nothing.

@@ -48,8 +48,8 @@ func (w *Workspace) askTerragrunt(unit *config.Unit) (*config.Unit, error) {
 	})
 }
 
-// errInterrupted ends a run, since an interrupt that stops Terragrunt is meant for all of it.
-var errInterrupted = errors.New("the run was interrupted, and nothing was written")
+// ErrInterrupted ends a run, since an interrupt that stops Terragrunt or a plan is meant for all of it.
+var ErrInterrupted = errors.New("the run was interrupted, and nothing was written")
 
 // readUnits leaves out the files that only hold what other units include.
 func (w *Workspace) readUnits(found []visit) []*config.Unit {
