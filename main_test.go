@@ -14,11 +14,12 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"tfignore": main})
+	testscript.Main(m, map[string]func(){"tfignore": main, "tofu": replayMain, "terraform": replayMain})
 }
 
 // TestCommands runs the scripts in fixtures/commands. With UPDATE=1, a failing
-// cmp rewrites the expected file in its script.
+// cmp rewrites the expected file in its script. With RECORD set to the path
+// of OpenTofu, the scripts run it and record their plans anew.
 func TestCommands(t *testing.T) {
 	fixtures, err := filepath.Abs("fixtures")
 	if err != nil {
@@ -32,9 +33,26 @@ func TestCommands(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("FIXTURES", fixtures)
 			env.Setenv("TFIGNORE_CACHE_DIR", filepath.Join(env.WorkDir, ".cache"))
+			// These lie outside the script's files, which a trial copies and a script may commit.
+			aside := env.T().(testing.TB).TempDir()
+			env.Setenv("REPLAY_RULES", filepath.Join(aside, "rules"))
+			env.Setenv("CALLS", filepath.Join(aside, "calls"))
+			if os.Getenv("RECORD") != "" {
+				for _, name := range []string{"RECORD", "TF_CLI_CONFIG_FILE", "KUBECONFIG", "KUBE_CONFIG_PATH"} {
+					env.Setenv(name, os.Getenv(name))
+				}
+			}
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "printed": printed},
+		Condition: func(name string) (bool, error) {
+			if name != "record" {
+				return false, errors.New("unknown condition " + name)
+			}
+			return os.Getenv("RECORD") != "", nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "printed": printed, "replay": replay,
+		},
 	})
 }
 
