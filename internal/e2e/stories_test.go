@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -33,8 +32,8 @@ func TestStories(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			name := strings.TrimPrefix(filepath.Base(env.WorkDir), "script-")
-			for _, inherited := range []string{"TF_CLI_CONFIG_FILE", "CHECKPOINT_DISABLE", "AWS_EC2_METADATA_DISABLED"} {
-				env.Setenv(inherited, os.Getenv(inherited))
+			for _, kept := range []string{"TF_CLI_CONFIG_FILE", "CHECKPOINT_DISABLE", "AWS_EC2_METADATA_DISABLED", "GOGC"} {
+				env.Setenv(kept, os.Getenv(kept))
 			}
 			env.Vars = append(env.Vars, "KUBECONFIG="+config, "KUBE_CONFIG_PATH="+config, "HOME="+filepath.Join(env.WorkDir, ".home"),
 				"NAME="+name, "TF_VAR_name="+name, "CHARTS="+charts, "TF_VAR_charts="+charts, "TF=tofu", "TOOLS="+tools, "SHARED="+shared,
@@ -42,7 +41,8 @@ func TestStories(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"use": use, "apply": apply, "plan": plan, "edit": edit, "printed": printed, "aws-cloud": awsCloud(t),
+			"use": use, "attach": attach, "apply": apply, "plan": plan, "edit": edit, "printed": printed,
+			"aws-cloud": awsCloud(t), "tag-vpcs": tagVPCs, "vpc-tags": vpcTags,
 		},
 	})
 }
@@ -57,16 +57,6 @@ func serveChart(t *testing.T) string {
 	mustRun(t, "../../fixtures/e2e/shared", "helm", "package", "chart", "--destination", dir)
 	mustRun(t, dir, "helm", "repo", "index", ".", "--url", server.URL)
 	return server.URL
-}
-
-func requireProvider(name, version string) string {
-	return fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = \"hashicorp/%[1]s\", version = %q }\n  }\n}\n", name, version)
-}
-
-// use PROVIDER VERSION pins a provider and runs init.
-func use(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.WriteFile(ts.MkAbs("versions.tf"), []byte(requireProvider(args[0], args[1])), 0o600))
-	ts.Check(ts.Exec(ts.Getenv("TF"), "init", "-no-color"))
 }
 
 func apply(ts *testscript.TestScript, _ bool, args []string) {

@@ -34,6 +34,7 @@ func useTools(t *testing.T) (dir string) {
 	t.Setenv("TFIGNORE_CACHE_DIR", t.TempDir())
 	t.Setenv("CHECKPOINT_DISABLE", "1")
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	t.Setenv("GOGC", "400") // the tools are short-lived, and would spend a third of their time on collecting garbage
 	return dir
 }
 
