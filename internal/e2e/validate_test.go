@@ -53,6 +53,7 @@ func TestValidateAcceptsEveryPrintedPath(t *testing.T) {
 			continue
 		}
 		t.Run(name+"@"+provider.Version, func(t *testing.T) {
+			t.Parallel()
 			dir := t.TempDir()
 			writeFile(t, dir, "versions.tf", requireProvider(name, provider.Version))
 			mustRun(t, dir, "tofu", "init")
@@ -81,8 +82,10 @@ func TestValidateAcceptsEveryPrintedPath(t *testing.T) {
 	}
 }
 
-const deployment = `variable "k" {}
-resource "kubernetes_deployment_v1" "x" {
+const variableK = "variable \"k\" {}\n"
+
+// The entry is on the last line but one.
+const deployment = `resource "kubernetes_deployment_v1" %q {
   metadata {}
   spec {
     template {
@@ -96,13 +99,41 @@ resource "kubernetes_deployment_v1" "x" {
 }
 `
 
+// rejectedEntries returns validate's reason for each entry that it rejects. An error from an early stage hides
+// those of later ones, so it asks again without the rejected entries, until the rest are valid.
+func rejectedEntries(t *testing.T, dir string, entries []string) map[string]string {
+	t.Helper()
+	reasons := map[string]string{}
+	for {
+		text, entryAt := variableK, map[int]string{}
+		for i, entry := range entries {
+			if _, rejected := reasons[entry]; !rejected {
+				text += fmt.Sprintf(deployment, fmt.Sprint("x", i), entry)
+				entryAt[strings.Count(text, "\n")-1] = entry
+			}
+		}
+		writeFile(t, dir, "main.tf", text)
+		rejected := rejectedLines(t, dir, "terraform")
+		if len(rejected) == 0 {
+			return reasons
+		}
+		for line, reason := range rejected {
+			entry, found := entryAt[line]
+			if !found {
+				t.Fatalf("validate rejects line %d, which holds no entry: %s", line, reason)
+			}
+			reasons[entry] = reason
+		}
+	}
+}
+
 func TestInvalidEntryAgreesWithValidate(t *testing.T) {
 	useTools(t)
 	const a, c = "metadata[0].annotations", "spec[0].template[0].spec[0].container"
 	dir := t.TempDir()
 	writeFile(t, dir, "versions.tf", requireProvider("kubernetes", "3.1.0"))
 	mustRun(t, dir, "terraform", "init")
-	for _, entry := range []string{
+	entries := []string{
 		a, a + `["k"]`, a + ".k", a + `["*"]`, a + "[0]", a + `["k"].x`, a + "[*]", a + "[var.k]", a + `["${"k"}"]`,
 		c + "[1].image", c + `["web"].image`, c + ".image", c + "[*].image", c + "[-1]", c + "[0].args[0]", c + `[0].args["0"]`, c + `[0].args["x"]`, c + "[0].image[0]",
 		"metadata.annotations", "metadata.0.annotations", `metadata["annotations"]`, `metadata["0"].annotations`, `metadata[0]["annotations"]`,
@@ -110,9 +141,11 @@ func TestInvalidEntryAgreesWithValidate(t *testing.T) {
 		"timeouts.create", "timeouts[0].create", `timeouts["create"]`, "spec[0].template[0].spec[0].security_context[0].supplemental_groups[0]",
 		`"metadata"`, `"metadata.0.annotations"`, `"metadata.%"`, `"*"`, `"all"`, "all", "self.metadata", "kubernetes_deployment_v1.x.metadata",
 		"count", "depends_on", "(metadata)", "var.k", "null", "concat()",
-	} {
-		writeFile(t, dir, "main.tf", fmt.Sprintf(deployment, entry))
-		reason, rejected := rejectedLines(t, dir, "terraform")[12]
+	}
+	reasons := rejectedEntries(t, dir, entries)
+	for _, entry := range entries {
+		writeFile(t, dir, "main.tf", variableK+fmt.Sprintf(deployment, "x", entry))
+		reason, rejected := reasons[entry]
 		findings, _ := command(dir, "tfignore", "check").Output()
 		if strings.Contains(string(findings), ": invalid-entry: ") != rejected {
 			t.Errorf("%s: validate says %q, and check says:\n%s", entry, reason, findings)
