@@ -32,7 +32,9 @@ func TestInstalling(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, "REPO=file://"+repository, "REVISION="+revision, "TOOLS="+tools, "HOME="+home,
-				"GOMODCACHE="+caches[0], "GOCACHE="+caches[1], "GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false")
+				"GOMODCACHE="+caches[0], "GOCACHE="+caches[1], "GOPROXY=off", "GOTOOLCHAIN=local",
+				// With a release's settings, every clone and every way to install shares one build.
+				"GOFLAGS=-buildvcs=false -trimpath", "CGO_ENABLED=0")
 			return os.Mkdir(home, 0o700)
 		},
 	})
