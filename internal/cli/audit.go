@@ -41,7 +41,7 @@ func (run *invocation) audit() (int, error) {
 	out := &outcome.Outcome{}
 	var entries []outcome.Audited
 	if err := run.withRoots(run.targets(), func(roots *prove.Roots) (err error) {
-		entries, err = roots.Audit(drift.AuditOptions{RemoveIdle: run.removeIdle, AllowUnplanned: run.allowUnplanned, Comment: run.comment}, wantsEdits, out)
+		entries, *out, err = roots.Audit(drift.AuditOptions{RemoveIdle: run.removeIdle, AllowUnplanned: run.allowUnplanned, Comment: run.comment}, wantsEdits)
 		return err
 	}); err != nil {
 		return 0, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -88,24 +87,13 @@ func (run *invocation) checkEntries() (int, error) {
 		}
 		options.Base = base
 	}
-	targets, err := run.withGoverned(named)
+	options.Previews = run.format == formatJSON || run.format == formatSARIF
+	run.showDirectories(w)
+	checked, err := lint.Run(run.ctx, w, named, options)
 	if err != nil {
-		return 0, err
+		return 0, run.explainTarget(err)
 	}
-	var speller lint.TypeSpeller
-	out, err := run.visitIn(w, targets, func(m *workspace.Module, out *outcome.Outcome) {
-		m.Edits.WantsPreviews = run.format == formatJSON || run.format == formatSARIF
-		options.Check(m, out)
-		speller.Check(m, out)
-	})
-	if err != nil {
-		return 0, err
-	}
-	if options.Base != nil && options.Base.Err() != nil {
-		return 0, options.Base.Err()
-	}
-	w.NotePolicies(named, out)
-	noteUnfittedPolicy(out)
+	out := &checked
 	run.commit(w, out, showsDiff)
 	switch {
 	case printsBuffer:
@@ -131,16 +119,6 @@ func (run *invocation) openBase(w *workspace.Workspace) (*workspace.Revision, er
 		run.since = cmp.Or(os.Getenv("PRE_COMMIT_FROM_REF"), "HEAD")
 	}
 	return w.OpenRevision(run.since, run.targets()[0])
-}
-
-// visitIn is visitTargets for a workspace that is already open.
-func (run *invocation) visitIn(w *workspace.Workspace, targets []string, visit visitor) (*outcome.Outcome, error) {
-	run.startProgress(func() string { return fmt.Sprintf("%d of %d directories", w.Done.Load(), w.Total.Load()) })
-	out, err := w.Run(targets, visit)
-	if err != nil && slices.Contains(run.modules, "*") {
-		err = usage(err.Error(), "; to select modules, write --modules=GLOB with the =")
-	}
-	return out, err
 }
 
 type tally struct {

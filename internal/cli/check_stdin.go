@@ -30,7 +30,8 @@ func (run *invocation) validateStdin() error {
 
 // readBuffer makes the text on stdin the only target, in the place of its file.
 func (run *invocation) readBuffer(w *workspace.Workspace) (_ *workspace.Workspace, text []byte, err error) {
-	if text, err = source.ReadStream(run.stdinName, os.Stdin, source.MaxBytes); err != nil {
+	read := func() ([]byte, error) { return source.ReadStream(run.stdinName, os.Stdin, source.MaxBytes) }
+	if text, err = untilInterrupted(run.ctx, read); err != nil {
 		return nil, nil, err
 	}
 	run.args = []string{run.stdinName}

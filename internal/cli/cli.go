@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -29,9 +30,12 @@ const (
 // invocation is one run of the program.
 type invocation struct {
 	options
-	command  *command
-	args     []string
-	progress *progress
+	// ctx ends at an interrupt. After releaseSignals, an interrupt ends the program at once.
+	ctx            context.Context
+	releaseSignals func()
+	command        *command
+	args           []string
+	progress       *progress
 	// withheld is set if --verify has stopped the edit.
 	withheld bool
 	// stdoutErr is the first failure to print results.
@@ -51,6 +55,7 @@ func Main() int {
 	signal.Ignore(syscall.SIGPIPE)
 	tuneCollector()
 	run := &invocation{options: options{format: formatText, color: "auto"}}
+	run.ctx, run.releaseSignals = catchSignals()
 	code, err := run.dispatch(os.Args[1:])
 	run.progress.stop()
 	if err != nil {
@@ -145,6 +150,7 @@ func exitCode(out *outcome.Outcome, needsPerson bool) int {
 
 // print writes results to stdout.
 func (run *invocation) print(text string) {
+	run.releaseSignals() // Nothing is left to clean up, and a pager may block the output.
 	if run.stdoutErr == nil && text != "" {
 		_, run.stdoutErr = io.WriteString(os.Stdout, text)
 	}

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
@@ -18,8 +18,6 @@ import (
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
-
-type visitor = func(*workspace.Module, *outcome.Outcome)
 
 // request reads the entries and presets, and leaves the targets in run.args.
 func (run *invocation) request() (mend.Request, error) {
@@ -69,9 +67,10 @@ func (run *invocation) request() (mend.Request, error) {
 // providersAtHand returns the addresses of the providers that the targets use.
 func (run *invocation) providersAtHand() (addresses []string) {
 	var mutex sync.Mutex
-	_, _, _ = run.visitTargets(func(m *workspace.Module, out *outcome.Outcome) { // the command is refused anyway
+	_, _, _ = run.visitTargets(func(m *workspace.Module) edit.Draft { // the command is refused anyway
 		blocks, _ := m.Providers()
-		resources := m.Selected(m.Declarations(out, "resource"))
+		declarations, _ := m.Declarations("resource")
+		resources := m.Selected(declarations)
 		mutex.Lock()
 		defer mutex.Unlock()
 		for _, block := range blocks {
@@ -81,6 +80,7 @@ func (run *invocation) providersAtHand() (addresses []string) {
 			used, _ := r.Provider()
 			addresses = append(addresses, used.Source)
 		}
+		return edit.Draft{}
 	})
 	return addresses
 }
@@ -173,13 +173,13 @@ func (run *invocation) handOver(request mend.Request) (int, error) {
 	return run.sweep([]policy.Rule{{Label: label}}, mend.HandOver(label, names))
 }
 
-func (run *invocation) sweep(rules []policy.Rule, visit visitor) (int, error) {
+func (run *invocation) sweep(rules []policy.Rule, visit workspace.Visitor) (int, error) {
 	var excluded atomic.Int64
-	w, out, err := run.visitTargets(func(m *workspace.Module, out *outcome.Outcome) {
+	w, out, err := run.visitTargets(func(m *workspace.Module) edit.Draft {
 		if !m.HasTarget() {
 			excluded.Add(1)
 		}
-		visit(m, out)
+		return visit(m)
 	})
 	switch {
 	case err != nil:
@@ -187,40 +187,7 @@ func (run *invocation) sweep(rules []policy.Rule, visit visitor) (int, error) {
 	case excluded.Load() > 0 && excluded.Load() == w.Total.Load() && !out.Has(outcome.Failure):
 		out.Note(outcome.Place{}, "every file is excluded, by --exclude or by "+policy.FileName, "")
 	default:
-		reportUnfitted(rules, out)
+		out.Append(mend.RefuseUnfitted(rules, *out))
 	}
 	return run.finishEdit(w, out)
-}
-
-// reportUnfitted refuses each entry or preset that applied nowhere, with the
-// nearest miss.
-func reportUnfitted(rules []policy.Rule, out *outcome.Outcome) {
-	if out.Has(outcome.Failure) {
-		return // it may fit what could not be read
-	}
-	for _, rule := range rules {
-		if slices.Contains(out.Fitted, rule.Label) {
-			continue
-		}
-		out.Fit(rule.Label) // once for a preset's several rules
-		text, advice := rule.Label+" fits no selected resource", "check the targets, -t and -r; --modules reaches modules from a registry or git"
-		i := slices.IndexFunc(out.Misses, func(m outcome.Miss) bool { return m.Label == rule.Label })
-		var problem *schema.Problem
-		switch {
-		case rule.OnProvider:
-			text, advice = rule.Label+" fits no provider block", "name the root module, and write its provider block first if it has none"
-		case i < 0:
-		case errors.As(out.Misses[i].Cause, new(*outcome.Refusal)):
-			advice = "" // the skip has it
-		case errors.As(out.Misses[i].Cause, new(*config.NoSchemaError)):
-			text, advice = text+": "+out.Misses[i].Cause.Error(), config.PullAdvice+"; --unverified writes the entry as typed"
-		case errors.As(out.Misses[i].Cause, &problem) && problem.Cause == schema.NotWritten:
-			text += fmt.Sprintf(": on %s, %s", out.Misses[i].Type, problem)
-			advice = "check the selection; to keep a block that others add, ignore that whole block"
-		default:
-			text += fmt.Sprintf(": on %s, %s", out.Misses[i].Type, out.Misses[i].Cause)
-			advice = "tfignore paths " + outcome.ShellWord(out.Misses[i].Type) + " lists the fields; for another version's, " + config.PullAdvice
-		}
-		out.Report(outcome.Place{}, outcome.Refuse(text, advice))
-	}
 }

@@ -75,7 +75,7 @@ func (run *invocation) schemaOf(resourceType string) (config.Candidate, error) {
 	if err != nil {
 		return config.Candidate{}, err
 	}
-	tree, err := w.OpenTree(".", nil)
+	tree, err := w.OpenTreeContext(run.ctx, ".", nil)
 	if err != nil {
 		return config.Candidate{}, err
 	}

@@ -7,9 +7,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/mend"
-	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
 
@@ -93,13 +91,11 @@ func (run *invocation) fromPlan() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	out := &outcome.Outcome{}
-	result, err := mapping.Propose(options, out)
+	result, err := mapping.Propose(options)
 	if err != nil {
 		return 0, err
 	}
-	mapping.Collect(out)
-	return run.finishTriage(w, out, result.Triage), nil
+	return run.finishTriage(w, &result.Outcome, result.Triage), nil
 }
 
 func (run *invocation) narrowByPlan() (int, error) {
@@ -110,35 +106,23 @@ func (run *invocation) narrowByPlan() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	out := &outcome.Outcome{}
-	mapping.Narrow(drift.Options{Unverified: run.unverified, AllowUnplanned: run.allowUnplanned, Comment: run.comment}, out)
-	mapping.Collect(out)
-	return run.finishEdit(w, out)
+	out := mapping.Narrow(drift.Options{Unverified: run.unverified, AllowUnplanned: run.allowUnplanned, Comment: run.comment})
+	return run.finishEdit(w, &out)
 }
 
 func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) {
 	if slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return !r.OnProvider }) {
 		return 0, usage("add takes --plan only with --on-provider; to find entries in a plan, use from-plan")
 	}
-	settings, err := provider.Settings(request.Rules)
-	if err != nil {
-		return 0, err
-	}
 	w, mapping, err := run.loadPlans()
 	if err != nil {
 		return 0, err
 	}
-	out := &outcome.Outcome{}
-	if err := mapping.RefuseConfigured(settings, out); err != nil {
+	out, err := mapping.AddSettings(request)
+	if err != nil {
 		return 0, err
 	}
-	for _, module := range mapping.Modules() {
-		request.Add(module, out)
-	}
-	reportUnfitted(request.Rules, out)
-	mapping.CoverSaved(settings, out)
-	mapping.Collect(out)
-	return run.finishEdit(w, out)
+	return run.finishEdit(w, &out)
 }
 
 func (run *invocation) loadPlans() (*workspace.Workspace, *drift.Mapping, error) {
@@ -151,6 +135,6 @@ func (run *invocation) loadPlans() (*workspace.Workspace, *drift.Mapping, error)
 		return nil, nil, err
 	}
 	run.startProgress(func() string { return "reading the plan" })
-	mapping, err := drift.Load(w, run.args, sources...)
+	mapping, err := drift.Load(run.ctx, w, run.args, sources...)
 	return w, mapping, err
 }

@@ -38,9 +38,12 @@ func (a *asker) ask(taken outcome.Taken, left *outcome.Remaining) (bool, error) 
 	}
 	for {
 		a.run.tell("Ignore it from now on? " + choices + " ")
-		line, err := a.input.ReadString('\n')
+		line, err := untilInterrupted(a.run.ctx, func() (string, error) { return a.input.ReadString('\n') })
 		if err != nil {
 			a.run.tell("\n")
+			if a.run.ctx.Err() != nil {
+				return false, err
+			}
 			return false, errors.New("the input ended before the last answer, so nothing was written")
 		}
 		switch strings.ToLower(strings.TrimSpace(line)) {

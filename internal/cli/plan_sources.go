@@ -36,7 +36,9 @@ func (run *invocation) planSources() ([]drift.Source, error) {
 		if files = append(files, file); file == "-" {
 			name = planfile.Stdin
 		}
-		sources = append(sources, drift.Source{Name: name, Root: root, Read: func() ([]byte, error) { return planfile.ReadFile(file) }})
+		sources = append(sources, drift.Source{Name: name, Root: root, Read: func() ([]byte, error) {
+			return untilInterrupted(run.ctx, func() ([]byte, error) { return planfile.ReadFile(file) })
+		}})
 	}
 	return sources, nil
 }

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/prove"
 )
 
@@ -27,13 +27,12 @@ func (run *invocation) quiet() (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	out := &outcome.Outcome{}
-	var triage outcome.Triage
+	var result drift.Result
 	if err := run.withRoots(run.targets(), func(roots *prove.Roots) (err error) {
-		triage, err = roots.Quiet(options, out)
+		result, err = roots.Quiet(options)
 		return err
 	}); err != nil {
 		return 0, err
 	}
-	return run.finishTriage(w, out, triage), nil
+	return run.finishTriage(w, &result.Outcome, result.Triage), nil
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,7 +38,7 @@ func cacheDir() string {
 
 func (run *invocation) catalog(given ...*schema.Provider) (*schema.Catalog, error) {
 	for _, name := range run.schemaFiles {
-		data, err := source.ReadArgument(name, maxSchemaBytes)
+		data, err := untilInterrupted(run.ctx, func() ([]byte, error) { return source.ReadArgument(name, maxSchemaBytes) })
 		if err != nil {
 			return nil, err
 		}
@@ -69,20 +71,22 @@ func (run *invocation) targets() []string {
 	return run.args
 }
 
-func (run *invocation) visitTargets(visit visitor) (*workspace.Workspace, *outcome.Outcome, error) {
+func (run *invocation) visitTargets(visit workspace.Visitor) (*workspace.Workspace, *outcome.Outcome, error) {
 	w, err := run.workspace()
 	if err != nil {
 		return nil, nil, err
 	}
-	out, err := run.visitIn(w, run.targets(), visit)
-	return w, out, err
+	run.showDirectories(w)
+	out, err := w.Run(run.ctx, run.targets(), visit)
+	return w, &out, run.explainTarget(err)
 }
 
 // commit writes the files if asked, and only then prints the diff, so that a
 // closed stdout cannot stop a write halfway.
 func (run *invocation) commit(w *workspace.Workspace, out *outcome.Outcome, showDiff bool) {
 	if run.write {
-		edit.Write(out, func(message string) {
+		context.AfterFunc(run.ctx, run.releaseSignals) // A second interrupt ends a write at once.
+		*out = edit.Write(run.ctx, *out, func(message string) {
 			run.progress.stop()
 			run.tell(run.palette(os.Stderr).Messages([]outcome.Message{{Level: outcome.Note, Remark: outcome.Remark{Text: message}}}))
 		})
@@ -136,4 +140,16 @@ func troubles(out *outcome.Outcome) string {
 		fmt.Fprintf(&text, "; %s", report.Count(n, "failure"))
 	}
 	return text.String() + report.Unread(out.Unread)
+}
+
+func (run *invocation) showDirectories(w *workspace.Workspace) {
+	run.startProgress(func() string { return fmt.Sprintf("%d of %d directories", w.Done.Load(), w.Total.Load()) })
+}
+
+// explainTarget points out that a missing target may have been meant as the value of --modules.
+func (run *invocation) explainTarget(err error) error {
+	if errors.As(err, new(*source.Error)) && slices.Contains(run.modules, "*") {
+		return usage(err.Error(), "; to select modules, write --modules=GLOB with the =")
+	}
+	return err
 }

@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/trial"
@@ -61,9 +57,7 @@ func (run *invocation) pull(dir string) ([]*schema.Provider, error) {
 		return nil, errors.New("there is no cache directory; set TFIGNORE_CACHE_DIR or HOME")
 	}
 	run.startProgress(func() string { return "asking the providers for their schemas" })
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	providers, err := trial.Pull(ctx, dir, run.binary, cache)
+	providers, err := trial.Pull(run.ctx, dir, run.binary, cache)
 	run.progress.stop()
 	if err == nil {
 		run.tell(fmt.Sprintf("tfignore: stored %s in %s\n", report.Count(len(providers), "schema"), cache))

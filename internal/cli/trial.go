@@ -2,11 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
@@ -56,8 +52,7 @@ func (run *invocation) takesPlanArgs() bool {
 // withRoots runs work that makes plans, and removes their files before it returns. After an
 // interrupt it does not wait for the work, which may be waiting for an answer at the prompt.
 func (run *invocation) withRoots(dirs []string, work func(*prove.Roots) error) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+	ctx := run.ctx
 	roots := prove.New(ctx, dirs, prove.Options{Binary: run.binary, PlanArgs: run.planArgs, CacheDir: cacheDir(),
 		Workspace: func(given []*schema.Provider) (*workspace.Workspace, error) { return run.workspace(given...) }})
 	run.progress.stop()
@@ -82,8 +77,9 @@ func (run *invocation) verifyEdit(out *outcome.Outcome) error {
 		return nil
 	}
 	return run.withRoots(run.verify, func(roots *prove.Roots) error {
-		mayWrite, err := roots.Verify(out, run.force)
-		run.withheld, run.write = !mayWrite, run.write && mayWrite
+		v, err := roots.Verify(out.Files, run.force)
+		out.Messages, out.Effects = append(out.Messages, v.Messages...), v.Effects
+		run.withheld, run.write = !v.MayWrite, run.write && v.MayWrite
 		return err
 	})
 }

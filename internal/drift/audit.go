@@ -32,29 +32,36 @@ func sourceOf(r *config.Resource) sourceID {
 	return sourceID{path, r.Type + "." + r.Name}
 }
 
-// withEntries returns the module's selected resources that have a list, loaded.
-func (in *module) withEntries(out *outcome.Outcome) []*config.Resource {
-	return slices.DeleteFunc(in.Selected(in.Declarations(out, "ignore_changes")), func(r *config.Resource) bool {
+// withEntries returns the module's selected resources that have a list, loaded, and what could not be read.
+func (in *module) withEntries() (found []*config.Resource, failures outcome.Messages) {
+	declarations, failures := in.Declarations("ignore_changes")
+	for _, r := range in.Selected(declarations) {
 		if !r.Mentions("ignore_changes") {
-			return true
+			continue
 		}
-		err := r.Load()
-		if err != nil {
-			out.Report(r.Place(), err)
+		if err := r.Load(); err != nil {
+			failures.Report(r.Place(), err)
+		} else {
+			found = append(found, r)
 		}
-		return err != nil
-	})
+	}
+	return found, failures
 }
 
 // audited is withEntries for after Lift, which has reported the errors.
-func (in *module) audited() []*config.Resource { return in.withEntries(&outcome.Outcome{}) }
+func (in *module) audited() []*config.Resource {
+	found, _ := in.withEntries()
+	return found
+}
 
 // Lift returns the files in which every selected resource has lost its entries.
-func (m *Mapping) Lift(out *outcome.Outcome) (map[string][]byte, error) {
+func (m *Mapping) Lift() (files map[string][]byte, out outcome.Outcome, err error) {
 	m.enterAll()
 	lists := map[*config.Resource][]schema.Path{}
 	for _, in := range m.modules {
-		for _, r := range in.withEntries(out) {
+		resources, failures := in.withEntries()
+		out.Append(failures)
+		for _, r := range resources {
 			lists[r] = nil
 		}
 	}
@@ -63,14 +70,15 @@ func (m *Mapping) Lift(out *outcome.Outcome) (map[string][]byte, error) {
 			out.Skips = append(out.Skips, outcome.Remark{Text: "its module cannot be read, so any entries in it are not audited: " + each.in.err.Error()})
 		}
 	}
-	m.reportGaps(out, func(d config.Declaration, _ block) bool { return d.Mentions("ignore_changes") })
-	return edit.WithLists(lists)
+	out.Append(m.reportGaps(false, func(d config.Declaration, _ block) bool { return d.Mentions("ignore_changes") }))
+	files, err = edit.WithLists(lists)
+	return files, out, err
 }
 
 // Audit weighs the plans of Lift's files against those of the mapping.
 func (m *Mapping) Audit(w *workspace.Workspace, lifted ...Source) (_ *Audit, err error) {
 	a := &Audit{control: m, evidence: map[entryID]*evidence{}, disproved: map[sourceID]bool{}}
-	a.lifted, err = load(w, nil, lifted, a.gather)
+	a.lifted, err = load(m.ctx, w, nil, lifted, a.gather)
 	return a, err
 }
 
@@ -128,21 +136,24 @@ type AuditOptions struct {
 	Comment                    string
 }
 
-// Propose narrows the entries that are too broad.
-func (a *Audit) Propose(options AuditOptions, out *outcome.Outcome) {
+// Propose returns the edits that narrow the entries which are too broad.
+func (a *Audit) Propose(options AuditOptions) outcome.Outcome {
+	var draft edit.Draft
 	for _, in := range a.control.modules {
-		in.Each(in.audited(), out, func(r *config.Resource, _ *outcome.Outcome) (*edit.Proposal, error) {
+		draft.Join(in.Each(in.audited(), func(r *config.Resource) (_ *edit.Proposal, out outcome.Outcome, _ error) {
 			judged := slices.DeleteFunc(a.judge(in, r), func(j judgement) bool { return !j.calls(options) })
 			if len(judged) == 0 {
-				return nil, nil
+				return nil, out, nil
 			}
 			if err := a.checkMayEdit(in, r, options); err != nil {
-				return nil, err
+				return nil, out, err
 			}
-			return proposeNarrowings(r, judged, options.Comment), nil
-		})
+			return proposeNarrowings(r, judged, options.Comment), out, nil
+		}))
 	}
-	a.control.Collect(out)
+	out := a.control.apply(draft).Outcome
+	out.Merge(a.control.w.Unknowns())
+	return out
 }
 
 // Tighten returns the files in which every idle entry is gone and every broad one narrowed,

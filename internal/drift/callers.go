@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
@@ -24,7 +25,7 @@ func (m *Mapping) findUnplanned(of *workspace.Module) (found callers) {
 	if of.Installed != nil {
 		return found // each root has its own copy
 	}
-	for _, root := range of.Roots() {
+	for _, root := range of.Roots(m.ctx) {
 		isOf := func(p *rootPlan) bool { return p.rootPath == root }
 		switch {
 		case slices.ContainsFunc(m.plans, func(p *rootPlan) bool { return isOf(p) && !p.Destroys() }):
@@ -47,24 +48,27 @@ func (c callers) planAdvice() string {
 }
 
 // noteCallers names, for each module that is edited, who else gets the edit.
-func (m *Mapping) noteCallers(out *outcome.Outcome) {
-	edited := map[string]bool{}
-	for _, change := range out.Changes {
-		edited[change.File] = true
+func (m *Mapping) noteCallers(accepted []*edit.Proposal) (notes outcome.Messages) {
+	edited := map[*config.Module]bool{}
+	for _, p := range accepted {
+		if len(p.Changes) > 0 {
+			edited[p.Block.File.Module] = true
+		}
 	}
 	for _, in := range m.modules {
-		if !slices.ContainsFunc(in.Files, func(f *config.File) bool { return edited[f.Name] }) {
+		if !edited[in.Module.Module] {
 			continue
 		}
 		at, others := outcome.Place{File: in.Dir}, in.unplanned()
 		if others.roots != nil {
-			out.Note(at, fmt.Sprintf("the edit to this module also applies to %s, for which no plan was given", others), others.planAdvice())
+			notes.Note(at, fmt.Sprintf("the edit to this module also applies to %s, for which no plan was given", others), others.planAdvice())
 		}
 		if others.unsearched {
-			out.Note(at, "this module's other callers are not known, since it lies outside the current directory and in no git repository",
+			notes.Note(at, "this module's other callers are not known, since it lies outside the current directory and in no git repository",
 				"run tfignore from a directory that holds all of them")
 		}
 	}
+	return notes
 }
 
 // checkAgreement rejects a plan that cannot be true beside an earlier one.

@@ -11,11 +11,11 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// RefuseConfigured returns a refusal if the plan shows a configured key that a
+// refuseConfigured returns a refusal if the plan shows a configured key that a
 // setting must not match. The plan knows variables that the source does not.
-func (m *Mapping) RefuseConfigured(settings []provider.Setting, out *outcome.Outcome) error {
+func (m *Mapping) refuseConfigured(settings []provider.Setting) (notes outcome.Messages, refusal error) {
 	for _, module := range m.modules {
-		declarations, _ := module.Find("resource", "resource") // CoverSaved reports what cannot be read
+		declarations, _ := module.Find("resource", "resource") // AddSettings reports what cannot be read
 		// The setting reaches every resource, whatever is selected.
 		for _, r := range module.Resources(declarations) {
 			used, err := r.Provider()
@@ -23,28 +23,30 @@ func (m *Mapping) RefuseConfigured(settings []provider.Setting, out *outcome.Out
 				if err != nil || !setting.AppliesTo(used.Source) || !setting.HarmsConfigured() {
 					continue
 				}
-				if err := m.refuseSetters(r, module.blockAt(r.Type, r.Name), setting, out); err != nil {
-					return err
+				doubts, err := m.refuseSetters(r, module.blockAt(r.Type, r.Name), setting)
+				if notes.Append(doubts); err != nil {
+					return notes, err
 				}
 			}
 		}
 	}
-	return nil
+	return notes, nil
 }
 
-func (m *Mapping) refuseSetters(r *config.Resource, b block, setting provider.Setting, out *outcome.Outcome) error {
+func (m *Mapping) refuseSetters(r *config.Resource, b block,
+	setting provider.Setting) (notes outcome.Messages, refusal error) {
 	for _, each := range b.instances {
 		switch sets, unknown := m.setsMatchingKey(r, each, setting); {
 		case sets:
-			return outcome.Refuse(
+			return notes, outcome.Refuse(
 				fmt.Sprintf("%s matches a key that %s configures, which would then show a diff on every plan", setting.Label, each.name),
 				"choose a narrower pattern, or stop setting that key")
 		case unknown:
-			out.Note(r.Place(), fmt.Sprintf("%s has a key that %s matches, and its entries hide whether the configuration sets it", each.name, setting.Label),
+			notes.Note(r.Place(), fmt.Sprintf("%s has a key that %s matches, and its entries hide whether the configuration sets it", each.name, setting.Label),
 				"a configured key that the setting matches shows a diff on every plan, so read the next one")
 		}
 	}
-	return nil
+	return notes, nil
 }
 
 // setsMatchingKey trusts a planned key unless an entry covers it, since an ignored

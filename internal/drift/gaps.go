@@ -20,8 +20,8 @@ func (b block) whyPartial() string {
 }
 
 // reportGaps says where a command has not looked, so that its silence is never
-// taken for an all-clear. Matters picks the blocks that it had work in.
-func (m *Mapping) reportGaps(out *outcome.Outcome, matters func(config.Declaration, block) bool) {
+// taken for an all-clear. Edits is set if it changes something, and matters picks the blocks that it had work in.
+func (m *Mapping) reportGaps(edits bool, matters func(config.Declaration, block) bool) (out outcome.Messages) {
 	selected, anyExists := false, false
 	for _, plan := range m.plans {
 		exist := slices.ContainsFunc(plan.instances, exists)
@@ -30,7 +30,7 @@ func (m *Mapping) reportGaps(out *outcome.Outcome, matters func(config.Declarati
 		case !exist:
 			out.Note(at, "the plan keeps no existing resource, as with -destroy or before the first apply, so it shows no outside change",
 				"make a normal plan of the applied configuration with: "+planfile.ShowCommand)
-		case plan.Partial && len(out.Changes) > 0:
+		case plan.Partial && edits:
 			out.Note(at, "the plan is partial, as with -target, so it may lack instances that are yet to be created", "read a full plan before you apply")
 		}
 	}
@@ -39,10 +39,11 @@ func (m *Mapping) reportGaps(out *outcome.Outcome, matters func(config.Declarati
 			"-t takes a type, and -r takes type.name, after module.NAME only for a module from a registry or git"))
 	}
 	for _, in := range m.modules {
-		reportExcluded(in.Module, out, func(d config.Declaration) bool {
+		out.Append(reportExcluded(in.Module, func(d config.Declaration) bool {
 			return m.w.Selector.SelectsIn(in.Installed.CallPaths(), d.Labels[0], d.Labels[1]) && matters(d, in.blockAt(d.Labels[0], d.Labels[1]))
-		})
+		}))
 	}
+	return out
 }
 
 func (m *Mapping) unreached() (all []*instance) {
@@ -52,7 +53,7 @@ func (m *Mapping) unreached() (all []*instance) {
 	return all
 }
 
-func reportExcluded(module *workspace.Module, out *outcome.Outcome, matters func(config.Declaration) bool) {
+func reportExcluded(module *workspace.Module, matters func(config.Declaration) bool) (out outcome.Messages) {
 	declarations, _ := module.Find("resource", "resource")
 	targeted := map[string]bool{}
 	for _, each := range declarations {
@@ -66,10 +67,11 @@ func reportExcluded(module *workspace.Module, out *outcome.Outcome, matters func
 				"check the targets, --exclude, and exclude in .tfignore.hcl")
 		}
 	}
+	return out
 }
 
 // reportUnreached names the instances that matter in modules whose source is not at hand.
-func (m *Mapping) reportUnreached(out *outcome.Outcome, matters func(*instance) bool) {
+func (m *Mapping) reportUnreached(matters func(*instance) bool) (out outcome.Messages) {
 	for _, each := range m.unreached() {
 		if !m.selects(each) || !matters(each) {
 			continue
@@ -81,4 +83,5 @@ func (m *Mapping) reportUnreached(out *outcome.Outcome, matters func(*instance) 
 		}
 		out.Report(outcome.Place{Resource: each.name}, err)
 	}
+	return out
 }

@@ -23,7 +23,7 @@ type decision struct {
 	fields []string
 }
 
-func (p *proposer) judgeAll(out *outcome.Outcome) {
+func (p *proposer) judgeAll() (refusals outcome.Messages) {
 	var outside, edits, others []leaf
 	for _, each := range p.instances {
 		for _, l := range each.leaves {
@@ -39,11 +39,15 @@ func (p *proposer) judgeAll(out *outcome.Outcome) {
 	}
 	index := indexEdits(groupByPath(edits))
 	for _, c := range groupByPath(outside) {
-		p.decisions = append(p.decisions, p.judge(c, index, out))
+		d, refusal := p.judge(c, index)
+		if p.decisions = append(p.decisions, d); refusal != nil {
+			refusals.Report(p.r.Place(), refusal)
+		}
 	}
 	for _, c := range groupAlike(others) {
 		p.decisions = append(p.decisions, p.leave(c))
 	}
+	return refusals
 }
 
 // describe starts a decision with what holds whichever way it goes.
@@ -60,7 +64,7 @@ func (p *proposer) describe(c candidate) (d *decision, secret bool) {
 }
 
 // judge decides on an outside change.
-func (p *proposer) judge(c candidate, edits editIndex, out *outcome.Outcome) *decision {
+func (p *proposer) judge(c candidate, edits editIndex) (_ *decision, refusal error) {
 	d, secret := p.describe(c)
 	explainDrift := provider.PlanHooksOf(p.r).ExplainDrift
 	edit, hidesEdit := edits.overlapping(c.path)
@@ -76,7 +80,7 @@ func (p *proposer) judge(c candidate, edits editIndex, out *outcome.Outcome) *de
 	case c.leaves[0].inKeyedSet:
 		p.judgeKeyInSet(d)
 	case hidesEdit:
-		p.holdForEdit(d, edit, out)
+		refusal = p.holdForEdit(d, edit)
 	case isIgnored(p.r, c.path):
 		d.left.Reason = outcome.AlreadyIgnored
 	default:
@@ -88,20 +92,21 @@ func (p *proposer) judge(c candidate, edits editIndex, out *outcome.Outcome) *de
 		d.mayTake, d.left.Command = true, p.commandFor("add", p.r, p.block, c.path)
 		p.weigh(d, p.setterOf(c))
 	}
-	return d
+	return d, refusal
 }
 
 // holdForEdit needs a person only if the change would otherwise be taken.
-func (p *proposer) holdForEdit(d *decision, edit candidate, out *outcome.Outcome) {
+func (p *proposer) holdForEdit(d *decision, edit candidate) error {
 	name, _ := p.nameOf(edit)
 	p.weigh(d, outcome.Other{})
 	d.left.Reason, d.left.Other = outcome.HidesEdit, outcome.Other{Name: name, Instances: names(edit.instances())}
-	if d.take {
-		out.Report(p.r.Place(), outcome.Refuse(
-			fmt.Sprintf("not ignored: %s changed outside, but an entry would also hide the edit to %s in %s", d.left.Path, name, addresses(edit.instances())),
-			"apply the edit first, or give that instance a resource block of its own"))
-		d.take, d.left.Reason = false, outcome.EntryRefused
+	if !d.take {
+		return nil
 	}
+	d.take, d.left.Reason = false, outcome.EntryRefused
+	return outcome.Refuse(
+		fmt.Sprintf("not ignored: %s changed outside, but an entry would also hide the edit to %s in %s", d.left.Path, name, addresses(edit.instances())),
+		"apply the edit first, or give that instance a resource block of its own")
 }
 
 // weigh lets a change pass only if every instance's kind of change does, since

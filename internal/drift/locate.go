@@ -89,7 +89,7 @@ func (m *Mapping) place(plan *planfile.Plan, root string, only []string) error {
 }
 
 func (m *Mapping) openRoot(plan *planfile.Plan, root string, only []string) (*rootPlan, error) {
-	tree, err := m.w.OpenTree(root, only)
+	tree, err := m.w.OpenTreeContext(m.ctx, root, only)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@
 package drift
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -37,8 +38,10 @@ type Trial struct {
 }
 
 // Mapping ties the instances of some plans to the source blocks that they come
-// from. It also collects the edits of one command.
+// from.
 type Mapping struct {
+	// ctx ends the runs of Terragrunt that find a unit's source.
+	ctx     context.Context
 	w       *workspace.Workspace
 	presets presets
 	plans   []*rootPlan
@@ -82,16 +85,17 @@ type instance struct {
 
 // Load reads the plans one at a time, and keeps little of each but the last. With
 // no targets, every module that the plans reach may be edited.
-func Load(w *workspace.Workspace, targets []string, sources ...Source) (*Mapping, error) {
-	return load(w, targets, sources, nil)
+func Load(ctx context.Context, w *workspace.Workspace, targets []string, sources ...Source) (*Mapping, error) {
+	return load(ctx, w, targets, sources, nil)
 }
 
-func load(w *workspace.Workspace, targets []string, sources []Source, inspect func(*rootPlan)) (*Mapping, error) {
+func load(ctx context.Context, w *workspace.Workspace, targets []string, sources []Source,
+	inspect func(*rootPlan)) (*Mapping, error) {
 	known, err := policy.NarrowestPresets()
 	if err != nil {
 		return nil, err
 	}
-	m := &Mapping{w: w, presets: known, several: len(sources) > 1, byID: map[string]*module{}, inspect: inspect}
+	m := &Mapping{ctx: ctx, w: w, presets: known, several: len(sources) > 1, byID: map[string]*module{}, inspect: inspect}
 	for _, each := range sources {
 		if len(m.plans) > 0 {
 			m.plans[len(m.plans)-1].KeepOnlyMaps()
@@ -156,7 +160,7 @@ func (m *Mapping) placeAbove(plan *planfile.Plan, targets []string) error {
 	err = m.place(plan, first, only)
 	if errors.As(err, new(errOtherDirectory)) && filepath.IsLocal(first) && filepath.Clean(first) != "." {
 		m.modules, m.byID = nil, map[string]*module{}
-		if m.place(plan, ".", targets) == nil && slices.ContainsFunc(m.Modules(), (*workspace.Module).HasTarget) {
+		if m.place(plan, ".", targets) == nil && slices.ContainsFunc(m.opened(), (*workspace.Module).HasTarget) {
 			return nil
 		}
 	}
@@ -196,17 +200,21 @@ func (m *Mapping) selects(each *instance) bool {
 	return m.w.Selector.SelectsIn(calls, each.Type, each.Name)
 }
 
+// blockProposer is a workspace.Proposer that also gets the resource's instances.
+type blockProposer func(*config.Resource, block) (*edit.Proposal, outcome.Outcome, error)
+
 // each visits every selected resource of the target files.
-func (m *Mapping) each(out *outcome.Outcome, visit func(*config.Resource, block, *outcome.Outcome) (*edit.Proposal, error)) {
+func (m *Mapping) each(visit blockProposer) (all edit.Draft) {
 	for _, in := range m.modules {
-		in.Each(in.Selected(in.Declarations(out, "resource")), out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
-			return visit(r, in.blockAt(r.Type, r.Name), out)
-		})
+		all.Join(in.EachSelected([]string{"resource"}, func(r *config.Resource) (*edit.Proposal, outcome.Outcome, error) {
+			return visit(r, in.blockAt(r.Type, r.Name))
+		}))
 	}
+	return all
 }
 
-// Modules returns the root modules and those below them that the plans have instances in.
-func (m *Mapping) Modules() []*workspace.Module {
+// opened returns the root modules and those below them that the plans have instances in.
+func (m *Mapping) opened() []*workspace.Module {
 	modules := make([]*workspace.Module, len(m.modules))
 	for i, each := range m.modules {
 		modules[i] = each.Module
@@ -214,20 +222,6 @@ func (m *Mapping) Modules() []*workspace.Module {
 	return modules
 }
 
-// Collect adds the edited files to the outcome.
-func (m *Mapping) Collect(out *outcome.Outcome) {
-	for _, each := range m.modules {
-		each.Edits.Collect(out)
-	}
-	m.w.CountUnknown(out)
-	edit.MergeLinked(out)
-}
-
-// DiscardEdits forgets what has been proposed, so that another attempt can follow.
-func (m *Mapping) DiscardEdits() {
-	for _, each := range m.modules {
-		each.DiscardEdits()
-	}
-}
+func (m *Mapping) apply(draft edit.Draft) edit.Applied { return workspace.Apply(draft, m.opened()...) }
 
 func (m *Mapping) isTrial() bool { return m.plans[0].trial != nil }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -40,7 +41,8 @@ func ignoresExactly(path schema.Path) func(rewrite.Effect) bool {
 
 // withMerged adds, in the list's order, the removal of each entry for the merged
 // twin of a map that is narrowed. It would go on freezing the keys.
-func (n narrowing) withMerged(narrowings []rewrite.Narrowing, narrowed []schema.Path, p *edit.Proposal) (all []rewrite.Narrowing) {
+func (n narrowing) withMerged(narrowings []rewrite.Narrowing, narrowed []schema.Path,
+	p *edit.Proposal) (all []rewrite.Narrowing, staying outcome.Messages) {
 	effects := p.List.Effects(n.r.Verdict)
 	for _, effect := range effects {
 		own, isMerged := provider.OwnMapOf(n.r, effect.Path)
@@ -53,10 +55,10 @@ func (n narrowing) withMerged(narrowings []rewrite.Narrowing, narrowed []schema.
 			all = append(all, rewrite.Narrowing{Entry: effect.Entry})
 			p.Note(at, effect.Text+" is removed too, since it would keep your own edits to "+own.String()+" from arriving", "")
 		case slices.ContainsFunc(effects, ignoresExactly(own)):
-			n.out.Note(at, effect.Text+" stays for as long as "+own.String()+" does", "take both out together")
+			staying.Note(at, effect.Text+" stays for as long as "+own.String()+" does", "take both out together")
 		}
 	}
-	return all
+	return all, staying
 }
 
 // isIgnored reports whether an entry in effect covers a path of a loaded resource.

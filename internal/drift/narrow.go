@@ -14,32 +14,38 @@ import (
 
 // Narrow replaces each map that is ignored whole by the live keys that the
 // configuration does not set.
-func (m *Mapping) Narrow(options Options, out *outcome.Outcome) {
-	m.each(out, func(r *config.Resource, b block, out *outcome.Outcome) (*edit.Proposal, error) {
+func (m *Mapping) Narrow(options Options) outcome.Outcome {
+	draft := m.each(func(r *config.Resource, b block) (_ *edit.Proposal, out outcome.Outcome, _ error) {
 		if !r.Mentions("ignore_changes") {
-			return nil, nil
+			return nil, out, nil
 		}
 		if !b.module.MayEdit() {
-			out.Skips = append(out.Skips, outcome.Remark{Text: "it lies in a module from a registry or git", Advice: "--modules writes an override into the installed copy"})
-			return nil, nil
+			out.Skip("it lies in a module from a registry or git", "--modules writes an override into the installed copy")
+			return nil, out, nil
 		}
 		if err := r.Load(); err != nil {
-			return nil, err
+			return nil, out, err
 		}
 		if _, err := r.Candidates(); err != nil {
-			out.Skips = append(out.Skips, outcome.Remark{Text: err.Error(), Advice: config.PullAdvice})
-			return nil, nil
+			out.Skip(err.Error(), config.PullAdvice)
+			return nil, out, nil
 		}
-		b.warnOfShifts(r, out)
-		return narrowing{m, options, b, r, out}.propose()
+		p, out, err := narrowing{m, options, b, r}.propose()
+		out.Messages = append(b.warnOfShifts(r), out.Messages...)
+		return p, out, err
 	})
 	for _, each := range m.unreached() {
 		if m.selects(each) {
-			out.Skips = append(out.Skips, outcome.Remark{Text: "its module cannot be read: " + each.in.err.Error(), Advice: "run terraform init, then pass --modules"})
+			draft.Skip("its module cannot be read: "+each.in.err.Error(), "run terraform init, then pass --modules")
 		}
 	}
-	m.noteCallers(out)
-	m.reportGaps(out, func(d config.Declaration, b block) bool { return b.instances != nil && d.Mentions("ignore_changes") })
+	out := m.apply(draft)
+	out.Append(m.noteCallers(out.Accepted))
+	out.Append(m.reportGaps(len(out.Files) > 0, func(d config.Declaration, b block) bool {
+		return b.instances != nil && d.Mentions("ignore_changes")
+	}))
+	out.Merge(m.w.Unknowns())
+	return out.Outcome
 }
 
 // narrowing decides for one source block.
@@ -47,8 +53,7 @@ type narrowing struct {
 	*Mapping
 	Options
 	block
-	r   *config.Resource
-	out *outcome.Outcome
+	r *config.Resource
 }
 
 // mapEntry is an entry that ignores a map, or something that holds one.
@@ -57,29 +62,41 @@ type mapEntry struct {
 	Node *schema.Node
 }
 
-func (n narrowing) propose() (*edit.Proposal, error) {
+func (n narrowing) propose() (_ *edit.Proposal, out outcome.Outcome, _ error) {
 	p := edit.To(n.r)
 	entries := mapEntries(n.r, p.List.Effects(n.r.Verdict))
 	if entries == nil {
-		return nil, nil
+		return nil, out, nil
 	}
 	if n.leftOut == nil && !slices.ContainsFunc(n.instances, exists) {
-		n.out.Skips = append(n.out.Skips, outcome.Remark{Text: "the plan keeps no live object of it to take the keys from"})
-		return nil, nil
+		out.Skip("the plan keeps no live object of it to take the keys from", "")
+		return nil, out, nil
 	}
 	var narrowings []rewrite.Narrowing
 	var narrowed []schema.Path
 	for _, entry := range entries {
-		if found, ok := n.keysFor(entry, entries); ok && n.isFreshEnough(entry, found, p) {
-			narrowings, narrowed = append(narrowings, n.narrowingOf(entry, found, p)), append(narrowed, entry.Ignores)
+		at := n.r.PlaceOf(entry.Entry)
+		if why := n.whyPointless(entry, entries); why != nil {
+			out.Note(at, why.Text, why.Advice)
+			continue
 		}
+		found, err := n.keysFor(entry)
+		if err == nil {
+			err = n.checkFreshness(entry, found, p)
+		}
+		if err != nil {
+			out.Report(at, err)
+			continue
+		}
+		narrowings, narrowed = append(narrowings, n.narrowingOf(entry, found, p)), append(narrowed, entry.Ignores)
 	}
-	narrowings = n.withMerged(narrowings, narrowed, p)
+	narrowings, staying := n.withMerged(narrowings, narrowed, p)
+	out.Append(staying)
 	applyNarrowings(p, narrowings)
 	if len(p.List.Entries()) == 0 && len(n.r.OwnEntries()) > 0 {
-		return nil, outcome.Refuse("the module's own list is not needed, but an empty override cannot replace it", "change the module at its source")
+		return nil, out, outcome.Refuse("the module's own list is not needed, but an empty override cannot replace it", "change the module at its source")
 	}
-	return p, nil
+	return p, out, nil
 }
 
 func applyNarrowings(p *edit.Proposal, narrowings []rewrite.Narrowing) {
@@ -95,23 +112,22 @@ func applyNarrowings(p *edit.Proposal, narrowings []rewrite.Narrowing) {
 	mend.NoteInstalled(p, slices.Concat(written...), true)
 }
 
-// isFreshEnough weighs a plan that may have been made with -refresh=false. Keys
+// checkFreshness weighs a plan that may have been made with -refresh=false. Keys
 // that an apply saved to state are still evidence, but their absence is not.
-func (n narrowing) isFreshEnough(entry mapEntry, found keys, p *edit.Proposal) bool {
+func (n narrowing) checkFreshness(entry mapEntry, found keys, p *edit.Proposal) error {
 	const again = "if it was, make it again without that flag"
 	stale := slices.IndexFunc(n.instances, func(each *instance) bool { return each.Exists() && !each.plan.Refreshed })
 	if stale < 0 || n.Unverified {
-		return true
+		return nil
 	}
 	const doubt = " shows no sign of a refresh, so it may have been made with -refresh=false and lack an outsider's newest keys"
 	name := n.instances[stale].plan.Name
 	if len(found.outside) == 0 {
-		n.out.Report(n.r.PlaceOf(entry.Entry), outcome.Refuse(entry.Text+" looks unneeded, but stays: "+name+doubt,
-			again+"; if nothing has changed since the last apply, pass --unverified"))
-		return false
+		return outcome.Refuse(entry.Text+" looks unneeded, but stays: "+name+doubt,
+			again+"; if nothing has changed since the last apply, pass --unverified")
 	}
 	p.Note(outcome.Place{File: name}, "the plan"+doubt, again)
-	return true
+	return nil
 }
 
 // holdsMap reports whether a node is a map, or has one that an entry can reach.
@@ -127,34 +143,38 @@ func holdsMap(node *schema.Node) bool {
 	return node.Kind == schema.Map || node.Kind == schema.List && holdsMap(node.Elem)
 }
 
-// keysFor returns the keys of an entry's map, or says why the entry stays.
-func (n narrowing) keysFor(entry mapEntry, all []mapEntry) (keys, bool) {
-	at, stays := n.r.PlaceOf(entry.Entry), entry.Text+" stays, because "
+// whyPointless says why no plan could narrow an entry, or returns nil.
+func (n narrowing) whyPointless(entry mapEntry, all []mapEntry) *outcome.Remark {
+	stays := entry.Text + " stays, because "
 	broader := slices.IndexFunc(all, func(other mapEntry) bool {
 		return len(other.Ignores) < len(entry.Ignores) && other.Ignores.Covers(entry.Ignores)
 	})
 	switch {
 	case broader >= 0:
-		n.out.Note(at, stays+all[broader].Text+" covers it too, so narrowing it would change nothing", "")
+		return &outcome.Remark{Text: stays + all[broader].Text + " covers it too, so narrowing it would change nothing"}
 	case entry.Node.Kind != schema.Map:
-		n.out.Note(at, stays+"it ignores more than one map, and hides the configuration that a plan would compare", n.fallback(entry))
-	case n.leftOut != nil:
-		n.out.Report(at, outcome.Refuse(stays+n.whyPartial(), fullPlanAdvice))
-	case !n.AllowUnplanned && n.module.unplanned().roots != nil:
-		others := n.module.unplanned()
-		n.out.Report(at, outcome.Refuse(stays+"the module is also used by "+others.String()+", for which no plan was given and which may need other keys",
-			others.planAdvice()+"; --allow-unplanned goes ahead without them"))
-	default:
-		found, err := n.keysAt(entry)
-		if !n.AllowUnplanned {
-			err = cmp.Or(n.module.checkUnshared(n.r, stays), err)
-		}
-		if err == nil {
-			return found, true
-		}
-		n.out.Report(at, err)
+		return &outcome.Remark{Advice: n.fallback(entry),
+			Text: stays + "it ignores more than one map, and hides the configuration that a plan would compare"}
 	}
-	return keys{}, false
+	return nil
+}
+
+// keysFor returns the keys of an entry's map, or refuses if these plans are not enough to tell them.
+func (n narrowing) keysFor(entry mapEntry) (keys, error) {
+	stays := entry.Text + " stays, because "
+	switch {
+	case n.leftOut != nil:
+		return keys{}, outcome.Refuse(stays+n.whyPartial(), fullPlanAdvice)
+	case n.AllowUnplanned:
+		return n.keysAt(entry)
+	}
+	if others := n.module.unplanned(); others.roots != nil {
+		return keys{}, outcome.Refuse(
+			stays+"the module is also used by "+others.String()+", for which no plan was given and which may need other keys",
+			others.planAdvice()+"; --allow-unplanned goes ahead without them")
+	}
+	found, err := n.keysAt(entry)
+	return found, cmp.Or(n.module.checkUnshared(n.r, stays), err)
 }
 
 // narrowingOf says what becomes of an entry.

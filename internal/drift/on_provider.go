@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -105,24 +105,25 @@ func (p *proposer) judgeKeyInSet(d *decision) {
 // harms remembers why a setting must not be written, by its entry and its block.
 type harms map[[2]string]error
 
-func (m *Mapping) harmOf(r route, known harms, out *outcome.Outcome) error {
+func (m *Mapping) harmOf(r route, known harms) (notes outcome.Messages, _ error) {
 	for _, at := range r.homes {
 		key := [2]string{r.setting.Label, at.module.ID() + at.block.Name}
 		if _, ok := known[key]; !ok {
 			if _, known[key] = r.setting.Inspect(at.module.Module.Module, at.block); known[key] == nil {
-				known[key] = m.RefuseConfigured([]provider.Setting{r.setting}, out)
+				doubts, refusal := m.refuseConfigured([]provider.Setting{r.setting})
+				notes, known[key] = append(notes, doubts...), refusal
 			}
 		}
 		if known[key] != nil {
-			return known[key]
+			return notes, known[key]
 		}
 	}
-	return nil
+	return notes, nil
 }
 
-// moveToProviders writes settings in place of the entries that they can replace.
-func (m *Mapping) moveToProviders(blocks []*proposer, options Options, out *outcome.Outcome) {
-	rules, known := map[*module][]policy.Rule{}, harms{}
+// moveToProviders proposes settings in place of the entries that they can replace.
+func (m *Mapping) moveToProviders(blocks []*proposer, options Options) (out edit.Draft) {
+	settings, known := map[*module][]provider.Setting{}, harms{}
 	for _, p := range blocks {
 		for _, d := range p.decisions {
 			needsSetting := d.leaves[0].inKeyedSet
@@ -133,7 +134,8 @@ func (m *Mapping) moveToProviders(blocks []*proposer, options Options, out *outc
 			if !ok {
 				continue
 			}
-			switch err := m.harmOf(route, known, out); {
+			notes, err := m.harmOf(route, known)
+			switch out.Append(notes); {
 			case err != nil && needsSetting:
 				out.Report(p.r.Place(), err)
 				d.take, d.left.Reason, d.left.Command = false, outcome.EntryRefused, ""
@@ -141,25 +143,28 @@ func (m *Mapping) moveToProviders(blocks []*proposer, options Options, out *outc
 				out.Note(outcome.Place{}, fmt.Sprintf("%s gets entries, not a provider's setting: %s", route.entry, err), "")
 			default:
 				d.taken.Setting = "the provider's " + route.setting.Name()
-				route.addRules(d, rules, options.Comment)
+				route.setting.Comment, route.setting.IsTyped = options.Comment, true
+				route.settle(d)
+				for _, at := range route.homes {
+					isSame := func(other provider.Setting) bool { return other.Label == route.setting.Label }
+					if !slices.ContainsFunc(settings[at.module], isSame) {
+						settings[at.module] = append(settings[at.module], route.setting)
+					}
+				}
 			}
 		}
 	}
 	for _, in := range m.modules {
-		if rules[in] != nil {
-			mend.Request{Rules: rules[in]}.Add(in.Module, out)
-		}
+		out.Join(mend.EditProviders(in.Module, settings[in], outcome.Add))
 	}
+	return out
 }
 
-func (r route) addRules(d *decision, rules map[*module][]policy.Rule, comment string) {
+// settle ties a decision to the edit of a provider block, or leaves it if every block has the setting already.
+func (r route) settle(d *decision) {
 	for _, at := range r.homes {
-		if present, _ := r.setting.IsIn(at.block); !present { // Add reports any error
+		if present, _ := r.setting.IsIn(at.block); !present { // EditProviders reports any error.
 			d.change = outcome.Change{Place: at.block.Place(), Action: outcome.Add, Entry: r.setting.Entry()}
-		}
-		if !slices.ContainsFunc(rules[at.module], func(rule policy.Rule) bool { return rule.Label == r.setting.Label }) {
-			rules[at.module] = append(rules[at.module],
-				policy.Rule{Label: r.setting.Label, Entries: []schema.Pattern{r.entry.Pattern()}, OnProvider: true, Comment: comment})
 		}
 	}
 	if d.change.Entry == "" {
@@ -168,9 +173,9 @@ func (r route) addRules(d *decision, rules map[*module][]policy.Rule, comment st
 }
 
 // suggestProviders points out a key that many blocks get an entry for.
-func (m *Mapping) suggestProviders(blocks []*proposer, options Options, out *outcome.Outcome) {
+func (m *Mapping) suggestProviders(blocks []*proposer, options Options) (out outcome.Messages) {
 	if options.OnProvider {
-		return
+		return nil
 	}
 	holders := map[string][]*proposer{}
 	for _, p := range blocks {
@@ -183,10 +188,14 @@ func (m *Mapping) suggestProviders(blocks []*proposer, options Options, out *out
 			if !ok {
 				continue
 			}
-			if holders[key] = append(holders[key], p); len(holders[key]) == suggestSettingFrom && m.harmOf(route, harms{}, &outcome.Outcome{}) == nil {
+			if holders[key] = append(holders[key], p); len(holders[key]) < suggestSettingFrom {
+				continue
+			}
+			if _, harm := m.harmOf(route, harms{}); harm == nil {
 				out.Note(outcome.Place{}, fmt.Sprintf("%s gets an entry in many blocks, where one line in the provider's %s would do", route.entry, route.setting.Name()),
 					"pass --on-provider to write that instead")
 			}
 		}
 	}
+	return out
 }

@@ -30,7 +30,7 @@ func shiftedEntries(of *instance) (shifted []schema.Path) {
 	return shifted
 }
 
-func (b block) warnOfShifts(r *config.Resource, out *outcome.Outcome) {
+func (b block) warnOfShifts(r *config.Resource) (notes outcome.Messages) {
 	var leaves []leaf
 	for _, each := range b.instances {
 		for _, path := range each.shifted {
@@ -38,8 +38,9 @@ func (b block) warnOfShifts(r *config.Resource, out *outcome.Outcome) {
 		}
 	}
 	for _, c := range groupByPath(leaves) {
-		out.Note(r.Place(), fmt.Sprintf("warning: %s is ignored by position, and in %s the plan gives that position another name, "+
+		notes.Note(r.Place(), fmt.Sprintf("warning: %s is ignored by position, and in %s the plan gives that position another name, "+
 			"so the apply would put one element's value on another", c.path, addresses(c.instances())),
 			"before you apply, put the elements back in their order, or take the entry out for this apply and then write it with the new position")
 	}
+	return notes
 }

@@ -45,15 +45,16 @@ type Proposal struct {
 
 // Result is what Propose made of the plans.
 type Result struct {
+	outcome.Outcome
 	outcome.Triage
 	// Hides holds what each accepted proposal is meant to take out of the plans.
 	Hides map[Proposal][]Difference
 }
 
-// Propose submits entries for the outside changes that the plans would revert,
-// and lists every difference that it leaves.
-func (m *Mapping) Propose(options Options, out *outcome.Outcome) (Result, error) {
-	blocks := m.decide(options, out)
+// Propose returns the edits that ignore the outside changes which the plans would revert,
+// and lists every difference that it leaves. It may be called again with other options.
+func (m *Mapping) Propose(options Options) (Result, error) {
+	blocks, draft := m.decide(options)
 	for _, p := range blocks {
 		for _, d := range p.decisions {
 			if err := p.consult(d); err != nil {
@@ -61,16 +62,20 @@ func (m *Mapping) Propose(options Options, out *outcome.Outcome) (Result, error)
 			}
 		}
 	}
-	m.moveToProviders(blocks, options, out)
-	m.submit(blocks, out)
-	result := summarise(blocks, out)
+	draft.Join(m.moveToProviders(blocks, options))
+	draft.Join(m.proposeEntries(blocks))
+	applied := m.apply(draft)
+	result := summarise(blocks, applied)
 	result.Remaining = append(result.Remaining, m.remainingWithoutSource()...)
 	slices.SortStableFunc(result.Remaining, func(a, b outcome.Remaining) int { return urgency(a) - urgency(b) })
-	m.suggestProviders(blocks, options, out)
-	m.noteCallers(out)
-	m.reportUnreached(out, mayBeReverted)
-	m.reportGaps(out, func(_ config.Declaration, b block) bool { return slices.ContainsFunc(b.instances, mayBeReverted) })
-	m.noteUnrefreshed(out)
+	result.Append(m.suggestProviders(blocks, options))
+	result.Append(m.noteCallers(applied.Accepted))
+	result.Append(m.reportUnreached(mayBeReverted))
+	result.Append(m.reportGaps(len(applied.Files) > 0, func(_ config.Declaration, b block) bool {
+		return slices.ContainsFunc(b.instances, mayBeReverted)
+	}))
+	result.Append(m.noteUnrefreshed())
+	result.Merge(m.w.Unknowns())
 	return result, nil
 }
 
@@ -90,31 +95,32 @@ type proposer struct {
 }
 
 // decide judges every selected block that has a difference, and edits nothing yet.
-func (m *Mapping) decide(options Options, out *outcome.Outcome) (all []*proposer) {
+func (m *Mapping) decide(options Options) (all []*proposer, draft edit.Draft) {
 	for _, in := range m.modules {
 		var found sync.Map
-		resources := in.Selected(in.Declarations(out, "resource"))
-		in.Each(resources, out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
+		declarations, failures := in.Declarations("resource")
+		resources := in.Selected(declarations)
+		draft.Append(failures)
+		draft.Join(in.Each(resources, func(r *config.Resource) (_ *edit.Proposal, out outcome.Outcome, _ error) {
 			b := in.blockAt(r.Type, r.Name)
 			if !slices.ContainsFunc(b.instances, func(each *instance) bool { return each.leaves != nil }) {
-				return nil, nil
+				return nil, out, nil
 			}
 			if err := r.Load(); err != nil {
-				return nil, err
+				return nil, out, err
 			}
-			b.warnOfShifts(r, out)
 			p := &proposer{namer: namer{Mapping: m, r: r, instances: b.instances}, Options: options, block: b}
-			p.judgeAll(out)
+			out.Messages = append(b.warnOfShifts(r), p.judgeAll()...)
 			found.Store(r, p)
-			return nil, p.checkSchema()
-		})
+			return nil, out, p.checkSchema()
+		}))
 		for _, r := range resources {
 			if p, ok := found.Load(r); ok {
 				all = append(all, p.(*proposer))
 			}
 		}
 	}
-	return all
+	return all, draft
 }
 
 func (p *proposer) checkSchema() error {
@@ -176,20 +182,22 @@ func (p *proposer) consult(d *decision) error {
 	return err
 }
 
-// submit proposes the entries, module by module.
-func (m *Mapping) submit(blocks []*proposer, out *outcome.Outcome) {
+// proposeEntries goes module by module.
+func (m *Mapping) proposeEntries(blocks []*proposer) (draft edit.Draft) {
 	byResource, resources := map[*config.Resource]*proposer{}, map[*module][]*config.Resource{}
 	for _, p := range blocks {
 		byResource[p.r], resources[p.block.module] = p, append(resources[p.block.module], p.r)
 	}
 	for _, in := range m.modules {
-		in.Each(resources[in], out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
-			if proposal, err := byResource[r].proposeFields(); proposal != nil || err != nil {
-				return proposal, err
+		draft.Join(in.Each(resources[in], func(r *config.Resource) (*edit.Proposal, outcome.Outcome, error) {
+			proposal, err := byResource[r].proposeFields()
+			if proposal == nil && err == nil {
+				proposal, err = m.ensure(r, byResource[r].block, byResource[r].wants())
 			}
-			return m.ensure(r, byResource[r].block, byResource[r].wants(), out)
-		})
+			return proposal, outcome.Outcome{}, err
+		}))
 	}
+	return draft
 }
 
 func (p *proposer) wants() (wants []mend.Want) {
@@ -209,12 +217,14 @@ func (p *proposer) wants() (wants []mend.Want) {
 }
 
 // summarise counts a difference as taken only if its edit was accepted.
-func summarise(blocks []*proposer, out *outcome.Outcome) Result {
+func summarise(blocks []*proposer, applied edit.Applied) Result {
 	made := map[outcome.Change]bool{}
-	for _, change := range out.Changes {
-		made[change] = true
+	for _, p := range applied.Accepted {
+		for _, change := range p.Changes {
+			made[change] = true
+		}
 	}
-	result := Result{Hides: map[Proposal][]Difference{}}
+	result := Result{Outcome: applied.Outcome, Hides: map[Proposal][]Difference{}}
 	for _, p := range blocks {
 		for _, d := range p.decisions {
 			if !d.take || !made[d.change] {
@@ -235,7 +245,7 @@ func summarise(blocks []*proposer, out *outcome.Outcome) Result {
 }
 
 // noteUnrefreshed keeps quiet where the plan's noise has a cause that needs no drift.
-func (m *Mapping) noteUnrefreshed(out *outcome.Outcome) {
+func (m *Mapping) noteUnrefreshed() (out outcome.Messages) {
 	isExplained := func(each *instance) bool {
 		return slices.ContainsFunc(each.leaves, func(l leaf) bool {
 			return l.replaces || l.movesBy.name != "" || l.told.reason == outcome.ToldByProvider
@@ -247,10 +257,11 @@ func (m *Mapping) noteUnrefreshed(out *outcome.Outcome) {
 				"if it was, make it again without that flag: "+planfile.ShowCommand)
 		}
 	}
+	return out
 }
 
 // ensure proposes entries, unless the resource is in someone else's module.
-func (m *Mapping) ensure(r *config.Resource, b block, wants []mend.Want, out *outcome.Outcome) (*edit.Proposal, error) {
+func (m *Mapping) ensure(r *config.Resource, b block, wants []mend.Want) (*edit.Proposal, error) {
 	switch {
 	case len(wants) == 0:
 		return nil, nil
@@ -260,5 +271,5 @@ func (m *Mapping) ensure(r *config.Resource, b block, wants []mend.Want, out *ou
 		return nil, outcome.Refuse(fmt.Sprintf("it needs %s, but lies in a module from a registry or git, which is not yours to edit", mend.JoinWants(wants)),
 			b.module.reachAdvice())
 	}
-	return mend.Ensure(r, b.instances[0].in.scope, wants, rewrite.Mode{}, out)
+	return mend.Ensure(r, b.instances[0].in.scope, wants)
 }

@@ -14,25 +14,32 @@ import (
 	"github.com/tfignore/tfignore/rewrite"
 )
 
-// CoverSaved submits exact entries for the keys that match a provider setting but
-// are in state already, where the setting alone leaves their diff.
-func (m *Mapping) CoverSaved(settings []provider.Setting, out *outcome.Outcome) {
-	m.each(out, func(r *config.Resource, b block, out *outcome.Outcome) (*edit.Proposal, error) {
-		used, err := r.Provider()
-		applying := slices.DeleteFunc(slices.Clone(settings), func(s provider.Setting) bool { return err != nil || !s.AppliesTo(used.Source) })
-		if !slices.ContainsFunc(b.instances, holdsSavedKey(applying)) {
-			return nil, nil
-		}
-		if err := r.Load(); err != nil {
-			return nil, err
-		}
-		return m.coverSaved(r, b, applying, out)
-	})
-	m.noteCallers(out)
-	m.reportUnreached(out, holdsSavedKey(settings))
-	m.reportGaps(out, func(_ config.Declaration, b block) bool {
+// AddSettings gives the provider blocks what a request asks for. The keys that match but are in state already
+// get exact entries, since the setting alone leaves their diff.
+func (m *Mapping) AddSettings(request mend.Request) (outcome.Outcome, error) {
+	settings, err := provider.Settings(request.Rules)
+	var draft edit.Draft
+	if err == nil {
+		draft.Messages, err = m.refuseConfigured(settings)
+	}
+	if err != nil {
+		return outcome.Outcome{}, err
+	}
+	for _, in := range m.modules {
+		draft.Join(mend.EditProviders(in.Module, settings, outcome.Add))
+	}
+	draft.Append(mend.RefuseUnfitted(request.Rules, draft.Outcome))
+	draft.Join(m.each(func(r *config.Resource, b block) (*edit.Proposal, outcome.Outcome, error) {
+		return m.coverSaved(r, b, settings)
+	}))
+	out := m.apply(draft)
+	out.Append(m.noteCallers(out.Accepted))
+	out.Append(m.reportUnreached(holdsSavedKey(settings)))
+	out.Append(m.reportGaps(len(out.Files) > 0, func(_ config.Declaration, b block) bool {
 		return slices.ContainsFunc(b.instances, holdsSavedKey(settings))
-	})
+	}))
+	out.Merge(m.w.Unknowns())
+	return out.Outcome, nil
 }
 
 func holdsSavedKey(settings []provider.Setting) func(*instance) bool {
@@ -51,7 +58,18 @@ func savedKeys(of *instance, setting provider.Setting) (keys []string) {
 	return keys
 }
 
-func (m *Mapping) coverSaved(r *config.Resource, b block, settings []provider.Setting, out *outcome.Outcome) (*edit.Proposal, error) {
+func (m *Mapping) coverSaved(r *config.Resource, b block,
+	settings []provider.Setting) (_ *edit.Proposal, out outcome.Outcome, _ error) {
+	used, err := r.Provider()
+	settings = slices.DeleteFunc(slices.Clone(settings), func(s provider.Setting) bool {
+		return err != nil || !s.AppliesTo(used.Source)
+	})
+	if !slices.ContainsFunc(b.instances, holdsSavedKey(settings)) {
+		return nil, out, nil
+	}
+	if err := r.Load(); err != nil {
+		return nil, out, err
+	}
 	var wants []mend.Want
 	affected := map[*instance]bool{}
 	for _, setting := range settings {
@@ -59,7 +77,7 @@ func (m *Mapping) coverSaved(r *config.Resource, b block, settings []provider.Se
 		for _, each := range b.instances {
 			for _, key := range savedKeys(each, setting) {
 				if m.mayBeSecret(r, each, setting.Map, key) {
-					return nil, outcome.Refuse(fmt.Sprintf("%s has a matching key in state, which may come from a sensitive value", each.name),
+					return nil, out, outcome.Refuse(fmt.Sprintf("%s has a matching key in state, which may come from a sensitive value", each.name),
 						"if you know it for an outsider's key, name it to tfignore add")
 				}
 				holders[key] = append(holders[key], each)
@@ -76,7 +94,7 @@ func (m *Mapping) coverSaved(r *config.Resource, b block, settings []provider.Se
 			}
 			resolution, _, err := provider.Resolve(r, path.Pattern())
 			if err != nil {
-				return nil, outcome.Refuse(fmt.Sprintf("%s is in state already, but %s", path, err), "")
+				return nil, out, outcome.Refuse(fmt.Sprintf("%s is in state already, but %s", path, err), "")
 			}
 			wants = append(wants, mend.Want{Want: rewrite.Want{Path: resolution.Paths[0], Comment: setting.Comment}})
 			for _, each := range holders[key] {
@@ -84,14 +102,14 @@ func (m *Mapping) coverSaved(r *config.Resource, b block, settings []provider.Se
 			}
 		}
 	}
-	proposal, err := m.ensure(r, b, wants, out)
+	proposal, err := m.ensure(r, b, wants)
 	for _, each := range b.instances {
 		if affected[each] && (err != nil || proposal.Changes != nil) {
 			out.Note(r.Place(), each.name+" has matching keys in state, which the provider's setting does not reach, so they need exact entries",
 				reimportAdvice(each))
 		}
 	}
-	return proposal, err
+	return proposal, out, err
 }
 
 // reimportAdvice has the shell read the ID, which is a value from state.

@@ -2,6 +2,7 @@ package drift_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -79,18 +80,14 @@ type scenario struct {
 	left []string
 }
 
-type command func(*drift.Mapping, drift.Options, *outcome.Outcome) (drift.Result, error)
+type command func(*drift.Mapping, drift.Options) (drift.Result, error)
 
-func narrow(m *drift.Mapping, options drift.Options, out *outcome.Outcome) (drift.Result, error) {
-	m.Narrow(options, out)
-	return drift.Result{}, nil
+func narrow(m *drift.Mapping, options drift.Options) (drift.Result, error) {
+	return drift.Result{Outcome: m.Narrow(options)}, nil
 }
 
 // ending is all that a command returns.
-type ending struct {
-	*outcome.Outcome
-	drift.Result
-}
+type ending struct{ drift.Result }
 
 func runScenarios(t *testing.T, do command, scenarios []scenario) {
 	t.Helper()
@@ -127,7 +124,7 @@ func (s scenario) check(t *testing.T, out ending) {
 		}
 	}
 	// Every value that must stay secret starts with VALUE.
-	if len(unsaid) > 0 || len(messages) != len(s.says) || strings.Contains(report.TriageJSON(out.Outcome, out.Triage, false), "VALUE") {
+	if len(unsaid) > 0 || len(messages) != len(s.says) || strings.Contains(report.TriageJSON(&out.Outcome, out.Triage, false), "VALUE") {
 		t.Errorf("the messages are\n%swant %q and no VALUE", report.Palette(false).Messages(messages), s.says)
 	}
 	var left []string
@@ -148,7 +145,7 @@ func load(sources ...drift.Source) (*drift.Mapping, error) {
 	if err != nil {
 		return nil, err
 	}
-	return drift.Load(w, nil, sources...)
+	return drift.Load(context.Background(), w, nil, sources...)
 }
 
 // run does a command's work in the current directory, short of printing and writing.
@@ -157,10 +154,8 @@ func run(do command, options drift.Options, sources ...drift.Source) (ending, er
 	if err != nil {
 		return ending{}, err
 	}
-	out := &outcome.Outcome{}
-	result, err := do(mapping, options, out)
-	mapping.Collect(out)
-	return ending{out, result}, err
+	result, err := do(mapping, options)
+	return ending{result}, err
 }
 
 func writeFile(t testing.TB, name, text string) {

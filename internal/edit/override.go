@@ -22,7 +22,7 @@ const (
 
 // overrideText returns the block that tfignore's override gets for a resource in
 // an installed module, or "" if the module's own list will do.
-func (d draft) overrideText(r *config.Resource) (string, error) {
+func (d editedBlock) overrideText(r *config.Resource) (string, error) {
 	if err := checkOverrideWins(r); err != nil {
 		return "", err
 	}
@@ -39,9 +39,9 @@ func (d draft) overrideText(r *config.Resource) (string, error) {
 	return config.MarkLifted(text, lifted), err
 }
 
-// settleLifted returns the module's own entries that the draft leaves out on purpose.
+// settleLifted returns the module's own entries that the edited block leaves out on purpose.
 // An empty list would not replace the module's, so that gets an entry with no effect.
-func settleLifted(r *config.Resource, d *draft) (lifted []schema.Path, err error) {
+func settleLifted(r *config.Resource, d *editedBlock) (lifted []schema.Path, err error) {
 	d.list = d.list.Clone()
 	for _, own := range r.OwnEntries() {
 		if !d.list.Has(own.Path) && (r.List().Has(own.Path) || r.IsLifted(own.Path)) {

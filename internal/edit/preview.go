@@ -2,7 +2,6 @@ package edit
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,17 +12,14 @@ import (
 )
 
 // Preview returns the edits that a proposal would make if it were the only one, or
-// nil if the set would refuse it. The set stays as it is.
-func (s *Set) Preview(p *Proposal) []outcome.Edit {
-	d, err := draft{}.with(p)
-	if err == nil {
-		d.path, d.text, err = s.verify(d, p.Resource)
-	}
+// nil if Apply would refuse it.
+func (t *Target) Preview(p *Proposal) []outcome.Edit {
+	d, err := t.try(editedBlock{}, p)
 	if err != nil {
 		return nil
 	}
 	if d.File.IsGenerated() {
-		file := overrideFile(s.module, map[string]string{strings.Join(d.Labels, "."): d.text})
+		file := overrideFile(t.module, map[string]string{strings.Join(d.Labels, "."): d.text})
 		return lineEdits(outcome.Edit{File: file.Name, Path: d.path, Line: 1, Old: string(file.Before), Text: string(file.After)})
 	}
 	src, at := d.File.Source(), d.Range
@@ -48,18 +44,4 @@ func lineEdits(whole outcome.Edit) (edits []outcome.Edit) {
 			Start: whole.Start + change.Start, End: whole.Start + change.End, Old: whole.Old[change.Start:change.End], Text: change.New})
 	}
 	return edits
-}
-
-// dropStaleEdits takes the edits from open fixes in files that have been written,
-// where they would now land in the wrong place.
-func dropStaleEdits(open []outcome.Finding, written []outcome.File) {
-	paths := map[string]bool{}
-	for _, file := range written {
-		paths[file.Path] = true
-	}
-	for _, finding := range open {
-		if finding.Fix != nil && slices.ContainsFunc(finding.Fix.Edits, func(e outcome.Edit) bool { return paths[e.Path] }) {
-			finding.Fix.Edits = nil
-		}
-	}
 }

@@ -1,5 +1,5 @@
-// Package edit turns proposals into files. A Set composes them by block, verifies
-// the result, and accepts or refuses each one whole.
+// Package edit turns proposals into files. Producers return a Draft. Apply composes its proposals by block,
+// verifies the result, and accepts or refuses each one whole. Write puts the files on the disk.
 package edit
 
 import (
@@ -38,6 +38,37 @@ func To(r *config.Resource) *Proposal {
 // Record describes a change to the resource's list.
 func (p *Proposal) Record(action outcome.Action, entry string) {
 	p.Changes = append(p.Changes, outcome.Change{Place: p.Resource.EditPlace(), Action: action, Entry: entry})
+}
+
+func (p *Proposal) changesText() bool { return p.Splices != nil || p.List != nil && p.List.Changed() }
+
+// Draft is what a producer returns: what it has found, and the proposals that are yet to be applied.
+type Draft struct {
+	outcome.Outcome
+	proposals []pending
+}
+
+// pending is a proposal, and how many of its draft's messages and findings come before its own.
+type pending struct {
+	*Proposal
+	messagesBefore, findingsBefore int
+}
+
+// Propose adds a proposal. It takes nil for none.
+func (d *Draft) Propose(p *Proposal) {
+	if p != nil {
+		d.proposals = append(d.proposals, pending{p, len(d.Messages), len(d.Findings)})
+	}
+}
+
+// Join appends another draft to d.
+func (d *Draft) Join(other Draft) {
+	for _, p := range other.proposals {
+		p.messagesBefore += len(d.Messages)
+		p.findingsBefore += len(d.Findings)
+		d.proposals = append(d.proposals, p)
+	}
+	d.Merge(other.Outcome)
 }
 
 // Operation is what a Splice does.

@@ -104,10 +104,9 @@ func withGenerate(src []byte, path, contents string) []byte {
 }
 
 // mergeUnits leaves one edit for a unit in which several modules changed, each in its own block.
-func mergeUnits(out *outcome.Outcome) {
+func mergeUnits(edited []outcome.File) (files []outcome.File) {
 	merged := map[string]int{}
-	var files []outcome.File
-	for _, file := range out.Files {
+	for _, file := range edited {
 		i, seen := merged[file.Path]
 		if !seen || filepath.Base(file.Path) != config.UnitFile {
 			merged[file.Path], files = len(files), append(files, file)
@@ -120,22 +119,19 @@ func mergeUnits(out *outcome.Outcome) {
 			}
 		}
 	}
-	out.Files = files
+	return files
 }
 
-// verifyUnits drops the edit of a unit that no longer parses, or whose other text has changed.
-func verifyUnits(out *outcome.Outcome) {
-	failed := map[string]bool{}
-	for _, file := range out.Files {
-		if filepath.Base(file.Path) != config.UnitFile {
-			continue
-		}
-		if _, err := source.Parse(file.Name, file.After); err != nil || !bytes.Equal(withoutGenerates(file.Before), withoutGenerates(file.After)) {
-			failed[file.Name] = true
-			out.Report(outcome.Place{File: file.Name}, outcome.Refuse("the generate block cannot be written without damage to this file", "write the block yourself"))
-		}
+// checkUnitIntact refuses the edit of a unit that no longer parses, or whose other text has changed.
+func checkUnitIntact(file outcome.File) error {
+	if filepath.Base(file.Path) != config.UnitFile {
+		return nil
 	}
-	out.Retract(failed)
+	_, err := source.Parse(file.Name, file.After)
+	if err != nil || !bytes.Equal(withoutGenerates(file.Before), withoutGenerates(file.After)) {
+		return outcome.Refuse("the generate block cannot be written without damage to this file", "write the block yourself")
+	}
+	return nil
 }
 
 func withoutGenerates(src []byte) []byte {

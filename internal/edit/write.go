@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
+	"slices"
 	"time"
 
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -16,14 +14,9 @@ import (
 
 var errInterrupted = errors.New("the run was interrupted; run the command again")
 
-// Write writes the outcome's files. Those that fail are reported and dropped
-// from the outcome. It calls tell when the run has to wait for another program.
-func Write(out *outcome.Outcome, tell func(message string)) {
-	// An interrupt takes effect between files or in a wait, so that the run can say
-	// which files it wrote. A second one ends it at once.
-	interrupt, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(interrupt, stop)
+// Write writes an outcome's files, and returns the outcome with those that failed reported and dropped. The end of
+// ctx takes effect between files or in a wait. It calls tell when the run has to wait for another program.
+func Write(ctx context.Context, out outcome.Outcome, tell func(message string)) outcome.Outcome {
 	failed := map[string]bool{}
 	var writer safefile.Writer
 	for _, file := range out.Files {
@@ -31,9 +24,9 @@ func Write(out *outcome.Outcome, tell func(message string)) {
 			tell(fmt.Sprintf("waiting to write %s, since another program has locked its directory (at most %d seconds)",
 				file.Name, safefile.MaxWait/time.Second))
 		}
-		unlinked, err := false, interrupt.Err()
+		unlinked, err := false, ctx.Err()
 		if err == nil {
-			unlinked, err = writer.Replace(interrupt, file.Path, file.Before, file.After)
+			unlinked, err = writer.Replace(ctx, file.Path, file.Before, file.After)
 		}
 		if errors.Is(err, context.Canceled) {
 			err = errInterrupted
@@ -52,4 +45,19 @@ func Write(out *outcome.Outcome, tell func(message string)) {
 		finding.Fix.Applied = true
 	}
 	dropStaleEdits(left, out.Files)
+	return out
+}
+
+// dropStaleEdits takes the edits from open fixes in files that have been written,
+// where they would now land in the wrong place.
+func dropStaleEdits(open []outcome.Finding, written []outcome.File) {
+	paths := map[string]bool{}
+	for _, file := range written {
+		paths[file.Path] = true
+	}
+	for _, finding := range open {
+		if finding.Fix != nil && slices.ContainsFunc(finding.Fix.Edits, func(e outcome.Edit) bool { return paths[e.Path] }) {
+			finding.Fix.Edits = nil
+		}
+	}
 }

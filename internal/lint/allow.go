@@ -78,9 +78,10 @@ func (a *allowances) allows(p problem, lines ...int) (allowed bool) {
 }
 
 // noteIdleAllowances points at the comments that are misspelt or silence nothing, once every rule has run.
-func (c *checker) noteIdleAllowances(out *outcome.Outcome) {
+// HasGaps is set if something in the module may have gone unchecked.
+func (c *checker) noteIdleAllowances(hasGaps bool) (notes outcome.Messages) {
 	// A rule that lacked a schema, or a resource that was not selected, may still need its comment.
-	sawAll := !c.module.Selector.IsSet() && len(out.Skips) == 0 && len(out.Messages) == 0 && c.Base == nil
+	sawAll := !c.module.Selector.IsSet() && !hasGaps && c.Base == nil
 	for _, file := range c.module.Files {
 		if !c.module.IsTarget(file) || source.Index(file.Source(), policy.AllowWord) < 0 {
 			continue
@@ -89,11 +90,12 @@ func (c *checker) noteIdleAllowances(out *outcome.Outcome) {
 		for _, line := range slices.Sorted(maps.Keys(byLine)) {
 			for _, each := range byLine[line] {
 				if text, advice := c.whyIdle(each, sawAll); text != "" {
-					out.Note(outcome.At(each.at, ""), text, advice)
+					notes.Note(outcome.At(each.at, ""), text, advice)
 				}
 			}
 		}
 	}
+	return notes
 }
 
 func (c *checker) whyIdle(a *allowance, sawAll bool) (text, advice string) {

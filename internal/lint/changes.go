@@ -14,24 +14,25 @@ import (
 
 // checkChanges looks for ignored edits in a module and in those that it calls. An edit
 // in one file may reach a resource in another, so it goes by the whole directory.
-func (c *checker) checkChanges(out *outcome.Outcome) {
+func (c *checker) checkChanges() (out outcome.Outcome) {
 	m := c.module
 	if !c.isOn(editIsIgnored.Name) {
-		return
+		return out
 	}
 	for _, r := range c.withEntries(m.Module) {
 		if then := c.before.resource(r.Parts[0].Declaration); then != nil && !m.Excludes(r.Parts[0].File) {
-			c.checkOwnEdits(versions{then, r}, out)
+			out.Merge(c.checkOwnEdits(versions{then, r}))
 		}
 	}
 	if calls, _ := m.Find("module", "source"); len(calls) > 0 {
 		for dir := range c.before.dirsOf(calls[0].File) {
 			if then := c.before.revision.Module(dir); then != nil && len(then.Files) > 0 {
-				c.checkCalls(then.Module, out)
+				out.Merge(c.checkCalls(then.Module))
 				break
 			}
 		}
 	}
+	return out
 }
 
 // withEntries returns a module's selected resources that have a list, loaded.
@@ -46,9 +47,9 @@ func (c *checker) withEntries(m *config.Module) []*config.Resource {
 	})
 }
 
-func (c *checker) checkOwnEdits(v versions, out *outcome.Outcome) {
+func (c *checker) checkOwnEdits(v versions) (out outcome.Outcome) {
 	if c.before.unchanged(v.then.Declarations(), v.now.Declarations()) || v.then.Load() != nil {
-		return
+		return out
 	}
 	edits := v.editsUnder(evaluate.Likely(v.then.Module), c.likely)
 	certain := edits
@@ -66,8 +67,9 @@ func (c *checker) checkOwnEdits(v versions, out *outcome.Outcome) {
 		if !slices.ContainsFunc(v.now.Parts, func(p *config.Part) bool { return p.File.Name == at.Filename }) {
 			at = edit.entry.Range
 		}
-		c.reportEdit(edit, v.now, v.now.PartAt(at).Declaration, at, v.now.Address(), out)
+		out.Merge(c.reportEdit(edit, v.now, v.now.PartAt(at).Declaration, at, v.now.Address()))
 	}
+	return out
 }
 
 // editsAsCalled gives both versions of a module the arguments that its callers pass today.
@@ -117,11 +119,11 @@ func inputTexts(m, other *config.Module) []string {
 }
 
 // checkCalls follows the module calls whose arguments have changed down to the resources that get them.
-func (c *checker) checkCalls(then *config.Module, out *outcome.Outcome) {
+func (c *checker) checkCalls(then *config.Module) (out outcome.Outcome) {
 	now := c.module.Module
 	oldBlocks, _ := then.Find("module", "source")
 	if blocks, _ := now.Find("module", "source"); c.before.unchanged(oldBlocks, blocks) {
-		return
+		return out
 	}
 	oldCalls, _ := then.Calls()
 	calls, _ := now.Calls()
@@ -134,16 +136,17 @@ func (c *checker) checkCalls(then *config.Module, out *outcome.Outcome) {
 		// Both versions of the call lead to today's module, so an edit to that is not reported twice.
 		was, is := evaluate.Likely(then).FormOf(oldCalls[i].Parts, "source", "version"), c.likely.FormOf(call.Parts, "source", "version")
 		if evaluate.Compare(was, is).Change != evaluate.Unchanged || config.Argument(call.Parts, "for_each") != nil {
-			c.checkCall(then, oldCalls[i], call, out)
+			out.Merge(c.checkCall(then, oldCalls[i], call))
 		}
 	}
+	return out
 }
 
-func (c *checker) checkCall(then *config.Module, oldCall, call *config.ModuleCall, out *outcome.Outcome) {
+func (c *checker) checkCall(then *config.Module, oldCall, call *config.ModuleCall) (out outcome.Outcome) {
 	node := config.NewTree(c.module.Module).Child(call)
 	if node.Err != nil {
 		out.Skips = append(out.Skips, outcome.Remark{Text: "an edited module call was not followed, since " + node.Err.Error(), Advice: "run terraform init first"})
-		return
+		return out
 	}
 	resources := map[*config.Module][]*config.Resource{}
 	for _, each := range append(node.Descendants(), node) {
@@ -154,14 +157,14 @@ func (c *checker) checkCall(then *config.Module, oldCall, call *config.ModuleCal
 		}
 	}
 	if len(resources) == 0 {
-		return
+		return out
 	}
 	before, after := evaluate.Likely(then), c.likely
 	if !isPlannedDirectly(c.module.Module) {
 		before, after = evaluate.Certain(then), evaluate.Certain(c.module.Module)
 	}
 	if hasNoInstance(before, config.Argument(oldCall.Parts, "count")) || hasNoInstance(after, config.Argument(call.Parts, "count")) {
-		return
+		return out
 	}
 	earlier := map[string]evaluate.Scope{}
 	for _, instance := range before.CallsThrough(oldCall, node) {
@@ -180,8 +183,9 @@ func (c *checker) checkCall(then *config.Module, oldCall, call *config.ModuleCal
 	}
 	for _, r := range order {
 		for _, edit := range edits[r] {
-			c.reportEdit(edit, r, call.Parts[0], call.Parts[0].Header(), "module."+call.Name+"."+strings.TrimPrefix(r.Address(), "module."+call.Name+"."), out)
+			out.Merge(c.reportEdit(edit, r, call.Parts[0], call.Parts[0].Header(), "module."+call.Name+"."+strings.TrimPrefix(r.Address(), "module."+call.Name+".")))
 		}
 		delete(edits, r)
 	}
+	return out
 }

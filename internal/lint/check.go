@@ -1,10 +1,11 @@
 package lint
 
 import (
-	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -23,6 +24,8 @@ var versionedTypes = provider.TypesWith(func(hooks provider.Hooks) bool { return
 // Options says what to require and what to fix.
 type Options struct {
 	Fix, UnsafeFixes bool
+	// Previews gives each fix the edits that make it alone.
+	Previews bool
 	// Rules are required besides the policy's.
 	Rules []policy.Rule
 	// Base is set by --since.
@@ -35,69 +38,72 @@ type checker struct {
 	module       *workspace.Module
 	declarations []config.Declaration
 	likely       evaluate.Scope
-	// rules is Rules, which the rules' own functions cannot refer to.
+	// rules is the variable Rules. If a rule's function named that, its initialisation would be a cycle.
 	rules      []*Rule
 	resolver   mend.Resolver
 	allowances parallel.Memo[*config.File, *allowances]
 	comments   parallel.Memo[*config.File, *comments]
-	// before is nil without --since. Had is its method, which the rules cannot refer to either.
+	// settings holds what the policy asks of the provider blocks.
+	settings func() requiredSettings
+	// before is nil without --since. Had is its method, and is a field to avoid the same cycle.
 	before *earlier
 	had    func(problem) bool
 }
 
-// Check adds a module's findings to the outcome, and submits the fixes.
-func (o Options) Check(m *workspace.Module, out *outcome.Outcome) {
-	m.CheckPolicyReach(out)
-	c := o.newChecker(m, out)
+// check returns a module's findings, and proposes the fixes.
+func (o Options) check(m *workspace.Module) (draft edit.Draft) {
+	draft.Messages = m.CheckPolicyReach()
+	c, failures := o.newChecker(m)
+	draft.Append(failures)
 	if err := c.checkLevels(); err != nil {
-		out.Report(outcome.Place{}, err)
-		return
+		draft.Report(outcome.Place{}, err)
+		return draft
 	}
-	m.Each(c.resources(), out, c.checkResource)
-	c.checkModule(out)
+	resources, used := c.resources()
+	draft.Merge(used)
+	draft.Join(m.Each(resources, c.checkResource))
+	draft.Join(c.checkModule())
 	if c.before != nil && m.Installed == nil && m.HasTarget() {
-		c.checkChanges(out)
+		draft.Merge(c.checkChanges())
 	}
 	if m.Installed == nil {
-		c.noteIdleAllowances(out)
+		draft.Append(c.noteIdleAllowances(len(draft.Skips)+len(draft.Messages) > 0))
 	}
-	// A resource that the two CLIs see differently is checked once for each.
-	slices.SortStableFunc(out.Findings, func(a, b outcome.Finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Entry, b.Entry))
-	})
-	out.Findings = slices.CompactFunc(out.Findings, func(a, b outcome.Finding) bool {
-		return a.Place == b.Place && a.Rule == b.Rule && a.Entry == b.Entry
-	})
+	return draft
 }
 
-func (o Options) newChecker(m *workspace.Module, out *outcome.Outcome) *checker {
-	c := &checker{Options: o, rules: Rules, module: m, likely: evaluate.Likely(m.Module), resolver: mend.NewResolver(m)}
+// newChecker also returns a failure for each file that does not parse.
+func (o Options) newChecker(m *workspace.Module) (c *checker, failures outcome.Messages) {
+	c = &checker{Options: o, rules: Rules, module: m, likely: evaluate.Likely(m.Module), resolver: mend.NewResolver(m)}
 	if o.Base != nil {
 		c.before = &earlier{revision: o.Base, now: m, options: Options{Rules: o.Rules}}
 	}
-	c.had = c.before.had
+	c.had, c.settings = c.before.had, sync.OnceValue(c.readSettings)
 	c.Rules = slices.Concat(m.Rules(), o.Rules)
 	// Each setting of a provider starts with ignore_ too, and every further word costs a search of each file.
 	words := slices.Concat([]string{"lifecycle", "ignore_"}, versionedTypes, m.Policy().Words())
 	for _, rule := range o.Rules {
 		words = append(words, rule.Word())
 	}
-	c.declarations = m.Declarations(out, words...)
-	return c
+	c.declarations, failures = m.Declarations(words...)
+	return c, failures
 }
 
-// resources returns those that some rule may have something to say about.
-func (c *checker) resources() []*config.Resource {
-	return slices.DeleteFunc(c.module.Selected(c.declarations), func(r *config.Resource) bool {
-		rules, bans := c.rulesOn(r), c.module.CheckedBansOn(r)
+// resources returns those that some rule may have something to say about, and the policy blocks that select any.
+func (c *checker) resources() (found []*config.Resource, used outcome.Outcome) {
+	for _, r := range c.module.Selected(c.declarations) {
+		rules := c.rulesOn(r)
 		for _, rule := range rules {
-			c.module.RecordUse(rule.At)
+			used.Use(rule.At)
 		}
-		for _, ban := range bans {
-			c.module.RecordUse(ban.At)
+		for _, ban := range c.module.CheckedBansOn(r) {
+			used.Use(ban.At)
 		}
-		return !c.lints(r) && len(rules) == 0 && !c.readsList(r)
-	})
+		if c.lints(r) || len(rules) > 0 || c.readsList(r) {
+			found = append(found, r)
+		}
+	}
+	return found, used
 }
 
 // readsList reports whether a rule needs the list of a resource that is not linted.
@@ -114,12 +120,57 @@ func (c *checker) rulesOn(r *config.Resource) (rules []policy.Rule) {
 	return rules
 }
 
-func (c *checker) checkModule(out *outcome.Outcome) {
+// checkModule runs the rules that look beyond one resource.
+func (c *checker) checkModule() (draft edit.Draft) {
+	if c.module.Installed != nil || len(c.declarations) == 0 {
+		return draft
+	}
 	for _, rule := range c.rules {
-		if rule.checkModule != nil && c.module.Installed == nil && len(c.declarations) > 0 {
-			rule.checkModule(c, rule, out)
+		if rule.checkModule == nil {
+			continue
+		}
+		problems, errs := rule.checkModule(c)
+		for _, err := range errs {
+			draft.Report(outcome.Place{}, err)
+		}
+		fixable := map[*config.ProviderBlock][]problem{}
+		for _, p := range problems {
+			if p.rule = rule; p.fix == nil {
+				draft.Findings = append(draft.Findings, c.findings(p.address, p)...)
+			} else if c.shows(p) {
+				fixable[p.fix.provider] = append(fixable[p.fix.provider], p)
+			}
+		}
+		for _, required := range c.settings().blocks {
+			if problems := fixable[required.block]; problems != nil {
+				draft.Join(c.fixSettings(required.block, problems))
+			}
 		}
 	}
+	draft.UsedBlocks = c.settings().used
+	return draft
+}
+
+// fixSettings reports the settings that a provider block lacks and, under --fix, proposes them as one edit.
+func (c *checker) fixSettings(block *config.ProviderBlock, problems []problem) (draft edit.Draft) {
+	var settings []provider.Setting
+	for _, p := range problems {
+		p.fix.Proposed, p.fix.Edits = c.Fix, c.settingEdits(block, p.fix.setting)
+		settings = append(settings, p.fix.setting)
+		draft.Append(p.fix.notes)
+	}
+	found := c.findings(block.Place().Resource, problems...)
+	if c.Fix {
+		proposal, err := provider.ProposeSettings(block, settings, outcome.Add)
+		if err == nil {
+			proposal.Findings, proposal.IfRefused = found, found
+			draft.Propose(proposal)
+			return draft
+		}
+		draft.Report(block.Place(), err)
+	}
+	draft.Findings = found
+	return draft
 }
 
 // lints is false in an installed module, whose own entries the user cannot mend.
@@ -150,8 +201,8 @@ func (c *checker) findings(address string, problems ...problem) (found []outcome
 		if p.at.Filename == "" {
 			p.at = p.block.Header() // an entry that the policy has just added
 		}
-		finding := outcome.Finding{Rule: p.rule.Name, Severity: c.severityOf(p), Place: outcome.At(p.at, address),
-			Entry: p.entry, Remark: p.Remark, Excerpt: p.block.File.Excerpt(p.at)}
+		finding := outcome.FindingAt(p.at, address, p.block.File.Excerpt(p.at))
+		finding.Rule, finding.Severity, finding.Entry, finding.Remark = p.rule.Name, c.severityOf(p), p.entry, p.Remark
 		switch {
 		case p.fix == nil:
 		case source.IsJSON(p.block.File.Name) && c.module.Installed == nil:
@@ -165,22 +216,23 @@ func (c *checker) findings(address string, problems ...problem) (found []outcome
 }
 
 // settingsWithHarm makes a rule of one kind of drawback in provider blocks.
-func settingsWithHarm(harm provider.Harm) func(*checker, *Rule, *outcome.Outcome) {
-	return func(c *checker, rule *Rule, out *outcome.Outcome) {
+func settingsWithHarm(harm provider.Harm) func(*checker) ([]problem, []error) {
+	return func(c *checker) (problems []problem, _ []error) {
 		if !slices.ContainsFunc(c.declarations, func(d config.Declaration) bool {
 			return d.Type == "provider" && slices.ContainsFunc(provider.SettingWords, d.Mentions)
 		}) {
-			return
+			return nil, nil
 		}
 		blocks, _ := c.module.Providers() // a target that does not parse has been reported
 		for _, block := range blocks {
 			for _, drawback := range provider.BlockDrawbacks(c.module.Module, block) {
 				part := block.Parts[slices.IndexFunc(block.Parts, func(d config.Declaration) bool { return d.File.Name == drawback.At.Filename })]
 				if drawback.Harm == harm && !c.module.Selector.IsSet() {
-					p := problem{rule: rule, block: part, at: drawback.At, entry: drawback.Subject, Remark: drawback.Remark}
-					out.Findings = append(out.Findings, c.findings(block.Place().Resource, p)...)
+					problems = append(problems, problem{address: block.Place().Resource, block: part, at: drawback.At,
+						entry: drawback.Subject, Remark: drawback.Remark})
 				}
 			}
 		}
+		return problems, nil
 	}
 }

@@ -14,7 +14,7 @@ const maxPreviews = 20
 func (s *subject) withEdits(problems []problem) []problem {
 	previews := 0
 	for _, p := range problems {
-		if !s.module.Edits.WantsPreviews || previews == maxPreviews {
+		if !s.Previews || previews == maxPreviews {
 			break
 		}
 		if p.fix == nil || !s.shows(p) {
@@ -33,7 +33,7 @@ func (s *subject) withEdits(problems []problem) []problem {
 
 // settingEdits returns the edits that add one setting to a provider block.
 func (c *checker) settingEdits(block *config.ProviderBlock, setting provider.Setting) []outcome.Edit {
-	if !c.module.Edits.WantsPreviews {
+	if !c.Previews {
 		return nil
 	}
 	proposal, err := provider.ProposeSettings(block, []provider.Setting{setting}, outcome.Add)

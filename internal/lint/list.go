@@ -23,22 +23,22 @@ type lister struct {
 	comments parallel.Memo[*config.File, *comments]
 }
 
-// List adds a module's entries to the outcome, with the fields and provider patterns that do the same job.
-func List(m *workspace.Module, out *outcome.Outcome) {
+// List returns a module's entries, with the fields and provider patterns that do the same job.
+func List(m *workspace.Module) (out edit.Draft) {
 	presets, err := policy.NarrowestPresets()
 	if err != nil {
 		out.Report(outcome.Place{}, err)
 	}
 	l, words := &lister{presets: presets}, slices.Concat([]string{ignoreChanges}, provider.FieldWords)
-	declarations := m.Declarations(out, slices.Concat(words, provider.SettingWords)...)
+	declarations, failures := m.Declarations(slices.Concat(words, provider.SettingWords)...)
+	out.Append(failures)
 	resources := slices.DeleteFunc(m.Selected(declarations), func(r *config.Resource) bool { return !slices.ContainsFunc(words, r.Mentions) })
-	m.Each(resources, out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
-		err := r.Load()
-		if err == nil {
-			out.Entries = append(l.entriesOf(r), l.fieldsOf(r)...)
+	out.Join(m.Each(resources, func(r *config.Resource) (_ *edit.Proposal, found outcome.Outcome, err error) {
+		if err = r.Load(); err == nil {
+			found.Entries = append(l.entriesOf(r), l.fieldsOf(r)...)
 		}
-		return nil, err
-	})
+		return nil, found, err
+	}))
 	if !m.Selector.IsSet() && slices.ContainsFunc(declarations, func(d config.Declaration) bool { return d.Type == "provider" }) {
 		blocks, _ := m.Providers() // a target that does not parse has been reported
 		for _, block := range blocks {
@@ -56,6 +56,7 @@ func List(m *workspace.Module, out *outcome.Outcome) {
 		listed[entry.Place] = true
 		return seen
 	})
+	return out
 }
 
 func (l *lister) commentOn(file *config.File, at hcl.Range) string {

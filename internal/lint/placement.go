@@ -18,7 +18,7 @@ type misplaced struct {
 	outcome.Remark
 }
 
-func findMisplacedLists(c *checker, rule *Rule, out *outcome.Outcome) {
+func findMisplacedLists(c *checker) (problems []problem, errs []error) {
 	for _, block := range c.declarations {
 		// Parts of the words also find most misspellings, and spare other blocks the parse.
 		if !c.module.IsTarget(block.File) || block.Type == "locals" ||
@@ -33,14 +33,15 @@ func findMisplacedLists(c *checker, rule *Rule, out *outcome.Outcome) {
 		}
 		body, err := block.Outline()
 		if err != nil {
-			out.Report(outcome.Place{}, err)
+			errs = append(errs, err)
 			continue
 		}
 		for _, found := range misplacedIn(c.module.Module, block, body) {
-			p := problem{rule: rule, block: block, at: found.at, entry: string(found.at.SliceBytes(block.File.Source())), Remark: found.Remark}
-			out.Findings = append(out.Findings, c.findings(address, p)...)
+			problems = append(problems, problem{address: address, block: block, at: found.at, Remark: found.Remark,
+				entry: string(found.at.SliceBytes(block.File.Source()))})
 		}
 	}
+	return problems, errs
 }
 
 func misplacedIn(m *config.Module, block config.Declaration, body hcl.Body) (found []misplaced) {

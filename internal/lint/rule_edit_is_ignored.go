@@ -153,8 +153,9 @@ func spell(r *config.Resource, path schema.Path) string {
 	return path.String()
 }
 
-// reportEdit adds a finding on a block, or a note if the edit is not certain.
-func (c *checker) reportEdit(edit ignoredEdit, r *config.Resource, block config.Declaration, at hcl.Range, address string, out *outcome.Outcome) {
+// reportEdit returns a finding on a block, or a note if the edit is not certain.
+func (c *checker) reportEdit(edit ignoredEdit, r *config.Resource, block config.Declaration, at hcl.Range,
+	address string) (out outcome.Outcome) {
 	entryAt := fmt.Sprintf("%s at %s:%d", edit.entry.Text, edit.entry.Range.Filename, edit.entry.Range.Start.Line)
 	what := spell(r, edit.Path)
 	if block.Type == "module" {
@@ -173,4 +174,5 @@ func (c *checker) reportEdit(edit ignoredEdit, r *config.Resource, block config.
 		out.Note(outcome.At(at, address), fmt.Sprintf("the source does not tell whether %s changes on an existing object, which the entry %s would prevent", what, entryAt),
 			"tfignore audit shows the values that are not in force")
 	}
+	return out
 }

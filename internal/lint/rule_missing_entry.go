@@ -1,18 +1,13 @@
 package lint
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/internal/provider"
-	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -43,7 +38,8 @@ func findMissingEntry(s *subject) []problem {
 			break
 		}
 		wants = slices.DeleteFunc(slices.Clone(wants), func(want mend.Want) bool {
-			return want.Label == problems[silent].label && strings.Contains(problems[silent].entry+",", want.Path.String()+",")
+			isWanted := func(path schema.Path) bool { return slices.Equal(path, want.Path) }
+			return want.Label == problems[silent].label && slices.ContainsFunc(problems[silent].lacks, isWanted)
 		})
 		problems = findUnmet(s, wants)
 	}
@@ -57,13 +53,14 @@ func findUnmet(s *subject, wants []mend.Want) (problems []problem) {
 	base, merged := s.r.Parts[0].Declaration, s.list.Clone()
 	results, err := mend.Merge(s.r, merged, wants, rewrite.Mode{})
 	if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
-		problems = append(problems, cannotMeet(base, wants[0].Label, mend.JoinWants(wants), refusal))
+		return []problem{cannotMeet(base, wants[0].Label, mend.JoinWants(wants), refusal)}
 	}
 	byPath := mend.ByPath(wants)
 	for _, result := range slices.DeleteFunc(results, func(r rewrite.Result) bool { return !r.Edits() }) {
 		entry, want := mend.JoinPaths(result.Paths), byPath[result.Paths[0].String()]
 		p := onHeader(base, entry, requires(want.Label, entry), "")
-		p.label, p.fix = want.Label, &fix{Fix: outcome.Fix{Description: "add the entry", Required: true}, list: merged}
+		p.label, p.lacks = want.Label, result.Paths
+		p.fix = &fix{Fix: outcome.Fix{Description: "add the entry", Required: true}, list: merged}
 		if result.Action == rewrite.Narrowed {
 			p.Text += " in place of " + result.Text
 			p.fix.Description, p.fix.notes = "narrow the entry", mend.Announce(s.r, s.resolver.Keys(), result)
@@ -117,73 +114,42 @@ func findUnspellable(s *subject) (problems []problem) {
 	return problems
 }
 
-func findMissingSettings(c *checker, rule *Rule, out *outcome.Outcome) {
-	var settings []provider.Setting
-	byLabel := map[string]policy.Rule{}
-	for _, required := range c.Rules {
-		byLabel[required.Label] = required
-		found, err := provider.Settings([]policy.Rule{required})
-		if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
-			out.Report(outcome.Place{}, source.ErrorAt(required.At, refusal.Text+"; "+refusal.Advice))
+func findMissingSettings(c *checker) (problems []problem, errs []error) {
+	errs = slices.Clip(c.settings().errs)
+	for _, required := range c.settings().blocks {
+		found, err := findMissingIn(c.module.Module, required)
+		if problems = append(problems, found...); err != nil {
+			errs = append(errs, err)
 		}
-		settings = append(settings, found...)
 	}
-	if settings == nil {
-		return
-	}
-	blocks, err := c.module.Providers()
-	for _, block := range blocks {
-		applying := slices.DeleteFunc(slices.Clone(settings), func(s provider.Setting) bool {
-			return !s.AppliesTo(block.Source) || !c.module.IsIn(byLabel[s.Label].Files, block.Parts[0].File)
-		})
-		for _, setting := range applying {
-			c.module.RecordUse(byLabel[setting.Label].At)
-		}
-		err = cmp.Or(err, c.requireSettings(rule, block, applying, out))
-	}
-	if err != nil {
-		out.Report(outcome.Place{}, err)
-	}
+	return problems, errs
 }
 
-func (c *checker) requireSettings(rule *Rule, block *config.ProviderBlock, settings []provider.Setting, out *outcome.Outcome) error {
-	var fixable []problem
-	var pending []provider.Setting
-	place := block.Place()
-	for _, setting := range settings {
-		if block.IsProxy() {
+func findMissingIn(m *config.Module, required blockSettings) (problems []problem, _ error) {
+	block := required.block
+	for _, setting := range required.settings {
+		present, err := setting.IsIn(block)
+		if err == nil && present {
 			continue
 		}
-		present, err := setting.IsIn(block)
 		var remark *outcome.Remark
-		if err == nil && !present {
-			remark, err = setting.Inspect(c.module.Module, block)
+		if err == nil {
+			remark, err = setting.Inspect(m, block)
 		}
-		var refusal *outcome.Refusal
-		p := onHeader(block.Parts[0], setting.Entry(), requires(setting.Label, setting.Entry()), "").of(rule)
-		switch p.label = setting.Label; {
+		p := onHeader(block.Parts[0], setting.Entry(), requires(setting.Label, setting.Entry()), "")
+		switch refusal := (*outcome.Refusal)(nil); {
 		case errors.As(err, &refusal):
-			out.Findings = append(out.Findings, c.findings(place.Resource, cannotMeet(p.block, setting.Label, p.entry, refusal).of(rule))...)
+			p = cannotMeet(p.block, setting.Label, p.entry, refusal)
 		case err != nil:
-			return err
-		case !present && c.shows(p):
-			p.fix = &fix{Fix: outcome.Fix{Description: "add it to the list", Required: true, Proposed: c.Fix, Edits: c.settingEdits(block, setting)}}
-			fixable, pending = append(fixable, p), append(pending, setting)
+			return problems, err
+		default:
+			p.fix = &fix{Fix: outcome.Fix{Description: "add it to the list", Required: true}, provider: block, setting: setting}
 			if remark != nil {
-				out.Note(place, remark.Text, remark.Advice)
+				p.fix.notes.Note(block.Place(), remark.Text, remark.Advice)
 			}
 		}
+		p.label, p.address = setting.Label, block.Place().Resource
+		problems = append(problems, p)
 	}
-	found := c.findings(place.Resource, fixable...)
-	if c.Fix {
-		proposal, err := provider.ProposeSettings(block, pending, outcome.Add)
-		if err == nil {
-			proposal.Findings, proposal.IfRefused = found, found
-			c.module.Edits.Submit(proposal, out)
-			return nil
-		}
-		out.Report(place, err)
-	}
-	out.Findings = append(out.Findings, found...)
-	return nil
+	return problems, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -29,7 +30,7 @@ type Rule struct {
 	// A rule has one or more of these. CheckModule runs in the user's own modules.
 	checkEntry    func(entry) *problem
 	checkResource func(*subject) []problem
-	checkModule   func(*checker, *Rule, *outcome.Outcome)
+	checkModule   func(*checker) ([]problem, []error)
 	// beforeLoad is set if checkResource also takes a resource whose list is not read.
 	beforeLoad bool
 	stage      stage
@@ -63,8 +64,12 @@ type problem struct {
 	block    config.Declaration
 	at       hcl.Range
 	entry    string
+	// address names the block, for a problem that checkModule finds.
+	address string
 	// label names the block of the policy that is behind the problem.
 	label string
+	// lacks holds the required entries that the problem is about.
+	lacks []schema.Path
 	fix   *fix
 }
 
@@ -76,6 +81,9 @@ type fix struct {
 	paths    []schema.Path
 	list     *rewrite.List
 	notes    outcome.Messages
+	// provider is set if the fix adds a setting to that block.
+	provider *config.ProviderBlock
+	setting  provider.Setting
 }
 
 func onHeader(block config.Declaration, entry, text, advice string) problem {

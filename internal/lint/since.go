@@ -40,11 +40,9 @@ func keyOf(rule, entry string) findingKey {
 func (e *earlier) checkerAt(path string) *pastChecker {
 	found, _ := e.checkers.Get(path, func() (*pastChecker, error) {
 		if m := e.revision.Module(path); m != nil {
-			c := e.options.newChecker(m, &outcome.Outcome{})
+			c, _ := e.options.newChecker(m)
 			return &pastChecker{c, sync.OnceValue(func() []outcome.Finding {
-				out := &outcome.Outcome{}
-				c.checkModule(out)
-				return out.Findings
+				return c.checkModule().Findings
 			})}, nil
 		}
 		return nil, nil
@@ -112,20 +110,19 @@ func (e *earlier) had(p problem) bool {
 	return found[keyOf(p.rule.Name, p.entry)]
 }
 
-func (e *earlier) findingsOn(block config.Declaration) []outcome.Finding {
-	out := &outcome.Outcome{}
+func (e *earlier) findingsOn(block config.Declaration) (found []outcome.Finding) {
 	if block.Type == "resource" && len(block.Labels) == 2 {
 		if r := e.resource(block); r != nil {
 			c := e.checkerAt(r.Module.Path)
-			_, _ = c.checkResource(r, out) // what could not be checked then has no findings
+			_, out, _ := c.checkResource(r) // what could not be checked then has no findings
 			return append(out.Findings, slices.DeleteFunc(slices.Clone(c.moduleFindings()), func(f outcome.Finding) bool { return f.Resource != r.Address() })...)
 		}
 		return nil
 	}
 	for dir := range e.dirsOf(block.File) {
 		if c := e.checkerAt(dir); c != nil {
-			out.Findings = append(out.Findings, c.moduleFindings()...)
+			found = append(found, c.moduleFindings()...)
 		}
 	}
-	return out.Findings
+	return found
 }

@@ -23,8 +23,11 @@ type subject struct {
 	r *config.Resource
 	// linted is false if only the policy applies to the resource.
 	linted bool
-	wants  []mend.Want
-	unmet  []unmet
+	// isRejected is set if Terraform rejects the lifecycle block, so that no list can be read.
+	isRejected bool
+
+	wants []mend.Want
+	unmet []unmet
 	// list is nil if nothing needs it.
 	list    *rewrite.List
 	entries []entry
@@ -32,56 +35,58 @@ type subject struct {
 	forms func() (before, after *evaluate.Form)
 }
 
-func (c *checker) checkResource(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
+func (c *checker) checkResource(r *config.Resource) (_ *edit.Proposal, out outcome.Outcome, err error) {
 	s := &subject{checker: c, r: r, linted: c.lints(r)}
 	s.forms = sync.OnceValues(s.readForms)
 	if s.linted {
-		if ok, err := s.load(out); !ok {
-			return nil, err
+		if out, err = s.load(); err != nil || s.isRejected {
+			return nil, out, err
 		}
 	}
-	if err := s.readRequirements(out); err != nil {
-		return nil, err
+	fit, err := s.readRequirements()
+	if out.Merge(fit); err != nil {
+		return nil, out, err
 	}
 	readsList := !s.linted && c.readsList(r)
 	if readsList {
 		if err := r.Load(); err != nil {
-			return nil, err
+			return nil, out, err
 		}
 	}
 	if s.linted || readsList || len(s.wants) > 0 {
 		s.list = r.List()
 	}
 	problems := s.inspect()
-	s.noteUnchecked(out)
+	out.Append(s.noteUnchecked())
 	found := c.findings(r.Address(), problems...)
 	if c.Fix && slices.ContainsFunc(problems, c.applies) {
 		proposal := s.proposeFixes(problems)
 		proposal.IfRefused = found
-		return proposal, nil
+		return proposal, out, nil
 	}
 	out.Findings = append(out.Findings, found...)
-	return nil, nil
+	return nil, out, nil
 }
 
 // load reports a lifecycle block that Terraform rejects as a finding.
-func (s *subject) load(out *outcome.Outcome) (ok bool, err error) {
+func (s *subject) load() (out outcome.Outcome, err error) {
 	if err := s.r.Parse(); err != nil {
-		return false, err
+		return out, err
 	}
 	switch _, err := s.r.Candidates(); {
 	case errors.As(err, new(*config.NoSchemaError)):
 		out.Skips = append(out.Skips, outcome.Remark{Text: "only the syntax of the entries is checked, since " + err.Error(), Advice: config.PullAdvice})
 	case err != nil:
-		return false, err
+		return out, err
 	}
 	var fault *source.Error
 	if err = s.r.Load(); errors.As(err, new(source.LimitError)) || !errors.As(err, &fault) {
-		return err == nil, err
+		return out, err
 	}
 	part := s.r.PartAt(hcl.Range{Filename: fault.File})
 	out.Findings = append(out.Findings, s.findings(s.r.Address(), onHeader(part.Declaration, "", fault.Text, "").of(invalidEntry))...)
-	return false, nil
+	s.isRejected = true
+	return out, nil
 }
 
 // inspect runs every rule on the list as it stands.
@@ -110,16 +115,17 @@ func (s *subject) inspect() (problems []problem) {
 
 func (s *subject) isForOldSyntax() bool { return len(s.list.Entries()) > 0 && s.module.QuotesEntries() }
 
-func (s *subject) noteUnchecked(out *outcome.Outcome) {
+func (s *subject) noteUnchecked() (notes outcome.Messages) {
 	if s.linted && s.isForOldSyntax() {
-		out.Note(s.r.Place(), "not checked, since "+mend.QuotedEntriesReason, "")
+		notes.Note(s.r.Place(), "not checked, since "+mend.QuotedEntriesReason, "")
 	}
 	for _, e := range s.entries {
 		if e.class == unproven && s.module.IsTarget(s.r.Active().File) {
-			out.Note(outcome.At(e.Range, s.r.Address()), fmt.Sprintf("not checked, since %s may not be the version in use: %s", e.Candidate, e.Reason),
+			notes.Note(outcome.At(e.Range, s.r.Address()), fmt.Sprintf("not checked, since %s may not be the version in use: %s", e.Candidate, e.Reason),
 				"for a verdict, "+config.PullAdvice)
 		}
 	}
+	return notes
 }
 
 // proposeFixes makes fixes until none is left, so that no second run is needed.

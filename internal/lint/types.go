@@ -14,15 +14,15 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// TypeSpeller points at misspelt resource types in a policy, which would select
+// typeSpeller points at misspelt resource types in a policy, which would select
 // nothing. Its zero value is ready to use.
-type TypeSpeller struct {
+type typeSpeller struct {
 	notes parallel.Memo[hcl.Range, []string]
 }
 
-// Check notes the misspellings in the policy that covers a module. They are no
+// check notes the misspellings in the policy that covers a module. They are no
 // errors, since a newer provider may have the type.
-func (s *TypeSpeller) Check(m *workspace.Module, out *outcome.Outcome) {
+func (s *typeSpeller) check(m *workspace.Module) (found outcome.Messages) {
 	for _, rule := range m.Rules() {
 		notes, _ := s.notes.Get(rule.At, func() (notes []string, _ error) {
 			own := rule.Selectors[0]
@@ -35,9 +35,10 @@ func (s *TypeSpeller) Check(m *workspace.Module, out *outcome.Outcome) {
 			return notes, nil
 		})
 		for _, note := range notes {
-			out.Note(outcome.At(rule.At, ""), note, "")
+			found.Note(outcome.At(rule.At, ""), note, "")
 		}
 	}
+	return found
 }
 
 // nearestTypes returns nothing for a glob, or for a type that a schema has.

@@ -99,15 +99,18 @@ func ByPath(wants []Want) map[string]Want {
 }
 
 // Ensure proposes that a loaded resource's list hold or cover every want.
-func Ensure(r *config.Resource, scope evaluate.Scope, wants []Want, mode rewrite.Mode, out *outcome.Outcome) (*edit.Proposal, error) {
-	return ensure(r, func() provider.Keys { return provider.Keys{Scope: scope} }, wants, mode, out)
+func Ensure(r *config.Resource, scope evaluate.Scope, wants []Want) (*edit.Proposal, error) {
+	p, _, err := ensure(r, func() provider.Keys { return provider.Keys{Scope: scope} }, wants, rewrite.Mode{})
+	return p, err
 }
 
-func ensure(r *config.Resource, keys func() provider.Keys, wants []Want, mode rewrite.Mode, out *outcome.Outcome) (*edit.Proposal, error) {
-	p := edit.To(r)
+// ensure sets absent if a want was only to be narrowed to, and no broader entry is there.
+func ensure(r *config.Resource, keys func() provider.Keys, wants []Want,
+	mode rewrite.Mode) (p *edit.Proposal, absent bool, err error) {
+	p = edit.To(r)
 	results, err := Merge(r, p.List, wants, mode)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	var written []schema.Path
 	seen := map[rewrite.Action]bool{}
@@ -135,11 +138,8 @@ func ensure(r *config.Resource, keys func() provider.Keys, wants []Want, mode re
 	if written != nil {
 		noteDrawbacks(p)
 	}
-	if seen[rewrite.Absent] {
-		out.Skips = append(out.Skips, outcome.Remark{Text: "nothing broader is there to narrow", Advice: "tfignore add --narrow also inserts the entry there"})
-	}
 	NoteInstalled(p, written, seen[rewrite.Narrowed])
-	return p, nil
+	return p, seen[rewrite.Absent], nil
 }
 
 func noteCovered(p *edit.Proposal, covered rewrite.Result) {

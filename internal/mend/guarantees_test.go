@@ -65,7 +65,7 @@ var operations = []operation{
 	{name: "remove several", patterns: []string{"ami", "tags", "user_data", "all"}, remove: true, model: removing("ami", "tags", "user_data", "all")},
 }
 
-func (op operation) run(t *testing.T, dir string) *outcome.Outcome {
+func (op operation) run(t *testing.T, dir string) outcome.Outcome {
 	t.Helper()
 	rule := op.rule
 	for _, text := range op.patterns {
@@ -84,7 +84,7 @@ func (op operation) run(t *testing.T, dir string) *outcome.Outcome {
 	if err != nil {
 		t.Fatal(err)
 	}
-	out, err := w.Run([]string{dir}, visit)
+	out, err := w.Run(t.Context(), []string{dir}, visit)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +135,7 @@ func TestEditGuarantees(t *testing.T) {
 
 // Where fmt lines up comments across a block's edge, no edit can keep both the
 // bytes outside and the formatting. Nothing else may be refused.
-func dropAlignmentRefusals(t *testing.T, out *outcome.Outcome, layouts map[string]layout) {
+func dropAlignmentRefusals(t *testing.T, out outcome.Outcome, layouts map[string]layout) {
 	t.Helper()
 	for _, message := range out.Messages {
 		if message.Level != outcome.Note && !strings.Contains(message.Text, "terraform fmt lines up") {

@@ -13,32 +13,35 @@ import (
 	"github.com/tfignore/tfignore/internal/workspace"
 )
 
-func (q Request) editProviders(m *workspace.Module, action outcome.Action, out *outcome.Outcome) {
-	settings, _ := provider.Settings(q.Rules) // the command has checked them
+// EditProviders proposes to add settings to a module's provider blocks, or to remove them.
+func EditProviders(m *workspace.Module, settings []provider.Setting, action outcome.Action) (draft edit.Draft) {
 	if len(settings) == 0 || m.Installed != nil {
-		return
+		return draft
 	}
-	m.Declarations(out, "provider") // reports the files that cannot be read
+	_, draft.Messages = m.Declarations("provider")
 	blocks, err := m.Providers()
 	if err != nil {
-		out.Report(outcome.Place{}, err)
-		return
+		draft.Report(outcome.Place{}, err)
+		return draft
 	}
 	for _, block := range blocks {
 		if !slices.ContainsFunc(block.Parts, func(d config.Declaration) bool { return m.IsTarget(d.File) }) {
 			continue
 		}
-		proposal, err := proposeOnProvider(m.Module, block, settings, action, out)
-		if m.Edits.Submit(proposal, out); err != nil {
-			out.Report(block.Place(), err)
+		proposal, found, err := proposeOnProvider(m.Module, block, settings, action)
+		draft.Merge(found)
+		if draft.Propose(proposal); err != nil {
+			draft.Report(block.Place(), err)
 		}
 	}
 	if action == outcome.Add {
-		countUnreached(m, blocks, settings[0], out)
+		draft.Merge(countUnreached(m, blocks, settings[0]))
 	}
+	return draft
 }
 
-func proposeOnProvider(m *config.Module, block *config.ProviderBlock, settings []provider.Setting, action outcome.Action, out *outcome.Outcome) (*edit.Proposal, error) {
+func proposeOnProvider(m *config.Module, block *config.ProviderBlock, settings []provider.Setting,
+	action outcome.Action) (_ *edit.Proposal, out outcome.Outcome, _ error) {
 	needs := map[outcome.Action]need{outcome.Add: needsAdding, outcome.Remove: needsRemoving}[action]
 	var pending []provider.Setting
 	var notes outcome.Messages
@@ -51,15 +54,15 @@ func proposeOnProvider(m *config.Module, block *config.ProviderBlock, settings [
 		}
 		if action == outcome.Add && block.IsProxy() {
 			out.Note(block.Place(), "left alone, since an empty block in a called module stands for the caller's", "the setting belongs in the caller's block")
-			return nil, nil
+			return nil, out, nil
 		}
 		out.Fit(setting.Label)
 		if action == outcome.Add && setting.Futile != nil && setting.IsTyped {
-			return nil, outcome.Refuse(setting.Futile.Text+", and its setting reaches nothing else", setting.Futile.Advice)
+			return nil, out, outcome.Refuse(setting.Futile.Text+", and its setting reaches nothing else", setting.Futile.Advice)
 		}
 		needed, remark, err := needs(m, block, setting)
 		if err != nil {
-			return nil, err
+			return nil, out, err
 		}
 		if remark != nil {
 			notes.Note(block.Place(), remark.Text, remark.Advice)
@@ -70,13 +73,13 @@ func proposeOnProvider(m *config.Module, block *config.ProviderBlock, settings [
 	}
 	p, err := provider.ProposeSettings(block, pending, action)
 	if err != nil {
-		return nil, err
+		return nil, out, err
 	}
 	p.Messages = notes
 	for _, setting := range pending {
 		p.Changes = append(p.Changes, outcome.Change{Place: block.Place(), Action: action, Entry: setting.Entry()})
 	}
-	return p, nil
+	return p, out, nil
 }
 
 // need reports whether a provider block has to be edited for a setting.
@@ -103,11 +106,13 @@ func needsRemoving(_ *config.Module, block *config.ProviderBlock, s provider.Set
 }
 
 // countUnreached counts the resources of a module that has no provider block for them.
-func countUnreached(m *workspace.Module, blocks []*config.ProviderBlock, setting provider.Setting, out *outcome.Outcome) {
+func countUnreached(m *workspace.Module, blocks []*config.ProviderBlock, setting provider.Setting) (out outcome.Outcome) {
 	if slices.ContainsFunc(blocks, func(b *config.ProviderBlock) bool { return setting.AppliesTo(b.Source) }) {
-		return
+		return out
 	}
-	for _, r := range m.Selected(m.Declarations(out, setting.Provider+"_")) {
+	declarations, failures := m.Declarations(setting.Provider + "_")
+	out.Append(failures)
+	for _, r := range m.Selected(declarations) {
 		if used, err := r.Provider(); err == nil && setting.AppliesTo(used.Source) {
 			out.Skips = append(out.Skips, outcome.Remark{
 				Text:   fmt.Sprintf("the module has no provider %q block to edit", setting.Provider),
@@ -115,4 +120,5 @@ func countUnreached(m *workspace.Module, blocks []*config.ProviderBlock, setting
 			})
 		}
 	}
+	return out
 }

@@ -62,14 +62,15 @@ func namePreset(r *config.Resource, err error) error {
 }
 
 // noteCaveats says what the presets leave uncovered on a resource.
-func noteCaveats(r *config.Resource, presets []*policy.Preset, out *outcome.Outcome) {
+func noteCaveats(r *config.Resource, presets []*policy.Preset) (notes outcome.Messages) {
 	for _, preset := range presets {
 		for _, caveat := range preset.Caveats {
 			if (policy.Selector{Types: caveat.Types}).Selects(r.Type, r.Name) && (caveat.Field == "" || maySet(r, caveat.Field)) {
-				out.Note(r.Place(), "the preset "+preset.Name+" does not cover everything here", caveat.Text)
+				notes.Note(r.Place(), "the preset "+preset.Name+" does not cover everything here", caveat.Text)
 			}
 		}
 	}
+	return notes
 }
 
 func maySet(r *config.Resource, field string) bool {

@@ -12,42 +12,44 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
-// Remove takes what the rules name out of a module's resources and providers.
-func (q Request) Remove(m *workspace.Module, out *outcome.Outcome) {
-	q.editProviders(m, outcome.Remove, out)
-	m.Each(q.selected(m, out), out, func(r *config.Resource, out *outcome.Outcome) (*edit.Proposal, error) {
-		rules := RulesFor(r, q.Rules)
-		recordFit(r, rules, out)
-		if !r.Mentions("ignore_changes") {
-			return nil, nil
-		}
-		if err := r.Load(); err != nil {
-			return nil, err
-		}
-		return q.remove(r, rules, out), nil
-	})
+// Remove proposes to take what the rules name out of a module's resources and providers.
+func (q Request) Remove(m *workspace.Module) edit.Draft {
+	settings, _ := provider.Settings(q.Rules) // The command has checked them.
+	draft := EditProviders(m, settings, outcome.Remove)
+	draft.Join(q.each(m, q.remove))
+	return draft
 }
 
-// recordFit tells a misspelt entry from one that is simply not there.
-func recordFit(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) {
+// fitOf tells a misspelt entry from one that is simply not there.
+func fitOf(r *config.Resource, rules []policy.Rule) (out outcome.Outcome) {
 	for _, rule := range rules {
 		for _, pattern := range rule.Entries {
 			var skipped *Skipped
 			if problem := r.Lacks(pattern); problem != nil && errors.As(sortError(problem), &skipped) {
-				skipped.Record(r, rule, out)
+				out.Merge(skipped.Outcome(r, rule))
 			} else {
 				out.Fit(rule.Label)
 			}
 		}
 	}
+	return out
 }
 
-func (q Request) remove(r *config.Resource, rules []policy.Rule, out *outcome.Outcome) *edit.Proposal {
+func (q Request) remove(r *config.Resource) (*edit.Proposal, outcome.Outcome, error) {
+	rules := RulesFor(r, q.Rules)
+	out := fitOf(r, rules)
+	if !r.Mentions("ignore_changes") {
+		return nil, out, nil
+	}
+	if err := r.Load(); err != nil {
+		return nil, out, err
+	}
 	p := edit.To(r)
 	var removed []rewrite.Entry
 	var meant []schema.Path
@@ -80,7 +82,7 @@ func (q Request) remove(r *config.Resource, rules []policy.Rule, out *outcome.Ou
 	}
 	noteStillIgnored(p, meant)
 	noteLifted(p, slices.DeleteFunc(removed, func(e rewrite.Entry) bool { return !r.IsModulesOwn(e) }))
-	return p
+	return p, out, nil
 }
 
 // matchesGlob reports whether a pattern's final key, in which * stands for any text,

@@ -40,13 +40,14 @@ type Skipped struct {
 
 func (s *Skipped) Error() string { return s.Text }
 
-// Record counts the skip against the rule.
-func (s *Skipped) Record(r *config.Resource, rule policy.Rule, out *outcome.Outcome) {
+// Outcome says whether the rule fits the resource, although it is skipped.
+func (s *Skipped) Outcome(r *config.Resource, rule policy.Rule) (out outcome.Outcome) {
 	if s.Cause == nil {
 		out.Fit(rule.Label)
 	} else {
 		out.Miss(outcome.Miss{Place: outcome.At(rule.At, ""), Label: rule.Label, Type: r.Type, Cause: s.Cause})
 	}
+	return out
 }
 
 // Resolver turns rules into wants for the resources of one module.

@@ -58,65 +58,6 @@ func (m *Messages) Note(at Place, text, advice string) {
 	*m = append(*m, Message{at, Note, Remark{Text: text, Advice: advice}})
 }
 
-// Severity says whether a finding fails the run.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-)
-
-// Finding is a rule's verdict on one place.
-type Finding struct {
-	Rule     string   `json:"rule"`
-	Severity Severity `json:"severity"`
-	Place
-	Entry string `json:"entry"`
-	Remark
-	Fix     *Fix    `json:"fix,omitempty"`
-	Excerpt Excerpt `json:"-"`
-}
-
-// Fixed reports whether the finding's fix has been written.
-func (f Finding) Fixed() bool { return f.Fix != nil && f.Fix.Applied }
-
-// Fix describes the edit that settles a finding.
-type Fix struct {
-	Description string `json:"description"`
-	// Safe fixes cannot change a plan.
-	Safe bool `json:"safe"`
-	// Applied is set once the edit is written.
-	Applied bool `json:"applied"`
-	// Edits make this fix alone. They are worked out only for the formats that print them.
-	Edits []Edit `json:"edits,omitempty"`
-	// Required fixes were asked for by the policy, so --fix applies them.
-	Required bool `json:"-"`
-	// Proposed is set if a proposal holds the fix, and EditedPath once that is accepted.
-	Proposed   bool   `json:"-"`
-	EditedPath string `json:"-"`
-}
-
-// Edit replaces whole lines of a file as it was before the run.
-type Edit struct {
-	File string `json:"file"`
-	// Start and End count bytes from 0, and End is the first one that stays.
-	Start int    `json:"start"`
-	End   int    `json:"end"`
-	Text  string `json:"text"`
-	// Path is the file with links resolved, Line is where Start lies, and Old is the text that goes.
-	Path string `json:"-"`
-	Line int    `json:"-"`
-	Old  string `json:"-"`
-}
-
-// Excerpt is a source line, cut around the part that a finding is about.
-type Excerpt struct {
-	Before, Subject, After string
-	// Rest is what Subject leaves out of a part that is long or has several lines.
-	Rest string
-}
-
 // Action is what a Change does.
 type Action string
 
@@ -142,7 +83,8 @@ type File struct {
 	Before, After []byte
 }
 
-// Outcome is everything that a run produced, in the order of the files.
+// Outcome is everything that a run, or a part of one, produced, in the order of the files. Functions return
+// one, and their callers merge it into their own.
 type Outcome struct {
 	Findings []Finding
 	Messages
@@ -157,6 +99,8 @@ type Outcome struct {
 	Fitted []string
 	// Misses holds why a request did not fit a resource, by the request's label.
 	Misses []Miss
+	// UsedBlocks holds the blocks of policies that selected something.
+	UsedBlocks []hcl.Range
 }
 
 // Miss is why a request did not fit one resource type.
@@ -182,7 +126,7 @@ func (m Miss) isCloserThan(other Miss) bool {
 }
 
 // Merge appends other to o.
-func (o *Outcome) Merge(other *Outcome) {
+func (o *Outcome) Merge(other Outcome) {
 	o.Findings = append(o.Findings, other.Findings...)
 	o.Messages = append(o.Messages, other.Messages...)
 	o.Changes = append(o.Changes, other.Changes...)
@@ -195,6 +139,21 @@ func (o *Outcome) Merge(other *Outcome) {
 	}
 	for _, miss := range other.Misses {
 		o.Miss(miss)
+	}
+	for _, block := range other.UsedBlocks {
+		o.Use(block)
+	}
+}
+
+// Skip counts one resource as skipped.
+func (o *Outcome) Skip(text, advice string) {
+	o.Skips = append(o.Skips, Remark{Text: text, Advice: advice})
+}
+
+// Use records that a block of a policy has selected something.
+func (o *Outcome) Use(block hcl.Range) {
+	if !slices.Contains(o.UsedBlocks, block) {
+		o.UsedBlocks = append(o.UsedBlocks, block)
 	}
 }
 
@@ -224,22 +183,26 @@ func (r *Refusal) Error() string { return r.Text }
 func Refuse(text, advice string) error { return &Refusal{Text: text, Advice: advice} }
 
 // Report adds an error as a refusal or a failure, whichever it is.
-func (o *Outcome) Report(at Place, err error) {
+func (m *Messages) Report(at Place, err error) {
 	var refusal *Refusal
 	var fault *source.Error
 	switch {
 	case errors.As(err, &refusal):
-		o.Messages = append(o.Messages, Message{at, Refused, Remark(*refusal)})
+		*m = append(*m, Message{at, Refused, Remark(*refusal)})
 	case errors.As(err, &fault):
-		o.Messages = append(o.Messages, Message{Place{File: fault.File, Line: fault.Line, Column: fault.Column}, Failure, Remark{Text: fault.Text}})
+		at = Place{File: fault.File, Line: fault.Line, Column: fault.Column}
+		*m = append(*m, Message{at, Failure, Remark{Text: fault.Text}})
 	default:
-		o.Messages = append(o.Messages, Message{Level: Failure, Remark: Remark{Text: err.Error()}})
+		*m = append(*m, Message{Level: Failure, Remark: Remark{Text: err.Error()}})
 	}
 }
 
+// Append adds other messages at the end.
+func (m *Messages) Append(others Messages) { *m = append(*m, others...) }
+
 // Has reports whether there is a message of a level.
-func (o *Outcome) Has(level Level) bool {
-	return slices.ContainsFunc(o.Messages, func(m Message) bool { return m.Level == level })
+func (m Messages) Has(level Level) bool {
+	return slices.ContainsFunc(m, func(each Message) bool { return each.Level == level })
 }
 
 // Retract forgets the edits to files that could not be written.
@@ -262,4 +225,41 @@ func (o *Outcome) Mended() (mended, left []Finding) {
 		}
 	}
 	return mended, left
+}
+
+// Entry is an existing entry, pattern or field, as the list command shows it.
+type Entry struct {
+	Place
+	Entry   string `json:"entry"`
+	Comment string `json:"comment,omitempty"`
+	// Preset is the narrowest one that asks for the entry.
+	Preset string `json:"preset,omitempty"`
+	// Setting is the argument that holds it, unless that is ignore_changes.
+	Setting string `json:"setting,omitempty"`
+}
+
+// Unread is what a run did not look at, so that its silence is not taken for an all-clear.
+type Unread struct {
+	// Read counts the target files.
+	Read                      int
+	IgnoredFiles, IgnoredDirs int
+	// Called holds the local modules that a target calls and that lie outside the targets.
+	Called []string
+	// Units holds the Terragrunt units whose source is not known.
+	Units []string
+	// Callers holds the modules whose callers were not looked for.
+	Callers []string
+	// CutOffs counts the expressions that a limit left unknown.
+	CutOffs int
+}
+
+// Add counts other too.
+func (u *Unread) Add(other Unread) {
+	u.Read += other.Read
+	u.IgnoredFiles += other.IgnoredFiles
+	u.IgnoredDirs += other.IgnoredDirs
+	u.Called = append(u.Called, other.Called...)
+	u.Units = append(u.Units, other.Units...)
+	u.Callers = append(u.Callers, other.Callers...)
+	u.CutOffs += other.CutOffs
 }

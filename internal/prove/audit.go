@@ -1,65 +1,63 @@
 package prove
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
-// Audit returns a verdict for each entry, and puts the edits that follow into the outcome if wantsEdits is set.
-func (r *Roots) Audit(options drift.AuditOptions, wantsEdits bool, out *outcome.Outcome) ([]outcome.Audited, error) {
-	r.planControls(out)
-	control, audit, err := r.planLifted(out)
-	if audit == nil {
-		return nil, err
+// Audit returns a verdict for each entry. If wantsEdits is set, the outcome holds the edits that follow from them.
+func (r *Roots) Audit(options drift.AuditOptions, wantsEdits bool) ([]outcome.Audited, outcome.Outcome, error) {
+	control, audit, out, err := r.planLifted()
+	if audit == nil || err != nil {
+		return nil, out, err
 	}
 	tightened, err := audit.Tighten()
 	if err != nil {
-		return nil, err
+		return nil, out, err
 	}
 	if len(tightened) > 0 {
-		hidden, revealed, err := r.try("plan 3, with only the entries that are needed", control, tightened, out)
-		if errors.Is(err, errNotTried) {
-			audit.DisproveAll()
-		} else if err != nil {
-			return nil, err
+		tried, err := r.try("plan 3, with only the entries that are needed", control, tightened)
+		if err != nil {
+			return nil, out, err
 		}
-		audit.Disprove(slices.Concat(hidden, revealed))
+		if out.Append(tried.failures); tried.failures != nil {
+			audit.DisproveAll()
+		}
+		audit.Disprove(slices.Concat(tried.hidden, tried.revealed))
 	}
 	if wantsEdits {
-		audit.Propose(options, out)
+		out.Merge(audit.Propose(options))
 	}
-	return audit.Entries(), nil
+	return audit.Entries(), out, nil
 }
 
-// planLifted returns nil if no root can be planned.
-func (r *Roots) planLifted(out *outcome.Outcome) (*drift.Mapping, *drift.Audit, error) {
-	control, err := r.readControls(out)
-	if control == nil {
-		return nil, nil, err
+// planLifted plans the roots with their entries and without. The audit is nil if there is no entry or no plan.
+func (r *Roots) planLifted() (control *drift.Mapping, _ *drift.Audit, out outcome.Outcome, err error) {
+	if control, out.Messages, err = r.planControls(); control == nil {
+		return nil, nil, out, err
 	}
-	lifted, err := control.Lift(out)
-	if err != nil || len(lifted) == 0 {
-		return nil, nil, err
+	lifted, gaps, err := control.Lift()
+	if out.Merge(gaps); err != nil || len(lifted) == 0 {
+		return nil, nil, out, err
 	}
-	sources, ok := r.plan("plan 2, without the entries", lifted, out)
-	if !ok {
-		out.Note(outcome.Place{}, "that plan failed only once the entries were taken out, so one of them hides a value that cannot be planned",
+	sources, failures := r.plan("plan 2, without the entries", lifted)
+	if failures != nil {
+		out.Append(failures)
+		out.Note(outcome.Place{},
+			"that plan failed only once the entries were taken out, so one of them hides a value that cannot be planned",
 			"-t and -r audit the other resources")
 		// A root that has failed counts as not planned, so its modules keep their entries.
-		if control, err = r.readControls(out); control == nil {
-			return nil, nil, err
+		control, failures, err = r.readControls()
+		if out.Append(failures); control == nil {
+			return nil, nil, out, err
 		}
 	}
 	w, err := r.workspace()
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, out, err
 	}
 	audit, err := control.Audit(w, sources...)
-	if err != nil {
-		return nil, nil, err
-	}
-	return control, audit, nil
+	return control, audit, out, err
 }

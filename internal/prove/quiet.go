@@ -2,7 +2,6 @@ package prove
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -13,25 +12,22 @@ import (
 )
 
 // Quiet plans, proposes entries as from-plan does, and keeps those that a plan with them bears out.
-func (r *Roots) Quiet(options drift.Options, out *outcome.Outcome) (outcome.Triage, error) {
-	r.planControls(out)
-	control, err := r.readControls(out)
+func (r *Roots) Quiet(options drift.Options) (drift.Result, error) {
+	control, messages, err := r.planControls()
 	if control == nil {
-		return outcome.Triage{}, err
+		return drift.Result{Outcome: outcome.Outcome{Messages: messages}}, err
 	}
 	options.Ask, options.Struck = remembering(options.Ask), map[drift.Proposal]string{}
 	trials := []string{"plan 2, with the new entries", "plan 3, with the entries that held"}
 	for {
-		attempt := &outcome.Outcome{}
-		control.DiscardEdits()
-		result, err := control.Propose(options, attempt)
+		result, err := control.Propose(options)
 		if err != nil {
-			return outcome.Triage{}, err
+			return result, err
 		}
-		if control.Collect(attempt); len(attempt.Files) == 0 {
-			out.Merge(attempt)
-			out.Effects = []outcome.Effect{}
-			return result.Triage, nil
+		result.Messages = slices.Concat(messages, result.Messages)
+		if len(result.Files) == 0 {
+			result.Effects = []outcome.Effect{}
+			return result, nil
 		}
 		strikeAll := func(why string) {
 			for proposal := range result.Hides {
@@ -39,24 +35,23 @@ func (r *Roots) Quiet(options drift.Options, out *outcome.Outcome) (outcome.Tria
 			}
 		}
 		if len(trials) == 0 {
-			strikeAll("other entries failed two trial plans, and no plan was left to prove this one; -r tries one resource alone")
+			strikeAll("other entries failed two trial plans, and no plan was left to prove this one; " +
+				"-r tries one resource alone")
 			continue
 		}
-		hidden, revealed, err := r.try(trials[0], control, contentsOf(attempt.Files), out)
-		trials = trials[1:]
-		if errors.Is(err, errNotTried) {
+		tried, err := r.try(trials[0], control, contentsOf(result.Files))
+		if err != nil {
+			return result, err
+		}
+		if trials = trials[1:]; tried.failures != nil {
 			strikeAll("the plan that would prove it failed")
-			trials = nil
+			messages, trials = append(messages, tried.failures...), nil
 			continue
-		} else if err != nil {
-			return outcome.Triage{}, err
 		}
-		failed := disproved(result.Hides, hidden, unexpected(revealed, result.Taken), control.Upstream)
+		failed := disproved(result.Hides, tried.hidden, unexpected(tried.revealed, result.Taken), control.Upstream)
 		if len(failed) == 0 {
-			out.Merge(attempt)
-			out.Effects = effectsOf(hidden, revealed)
-			result.Remaining = withoutHidden(result.Remaining, hidden)
-			return result.Triage, nil
+			result.Effects, result.Remaining = tried.effects(), withoutHidden(result.Remaining, tried.hidden)
+			return result, nil
 		}
 		maps.Copy(options.Struck, failed)
 	}

@@ -106,8 +106,8 @@ func (r *Roots) sound() []*root {
 	return slices.DeleteFunc(slices.Clone(r.all), func(each *root) bool { return each.failed })
 }
 
-// each runs a step in every sound root, and reports those in which it fails.
-func (r *Roots) each(doing string, out *outcome.Outcome, step func(*root) error) (ok bool) {
+// each runs a step in every sound root, and returns a failure for each in which it fails.
+func (r *Roots) each(doing string, step func(*root) error) (failures outcome.Messages) {
 	roots, slots := r.sound(), make(chan struct{}, maxParallel)
 	errs := make([]error, len(roots))
 	var running sync.WaitGroup
@@ -123,22 +123,23 @@ func (r *Roots) each(doing string, out *outcome.Outcome, step func(*root) error)
 	running.Wait()
 	for i, err := range errs {
 		if err != nil {
-			roots[i].fail(err, out)
+			failures.Append(roots[i].fail(err))
 		}
 	}
-	return errors.Join(errs...) == nil
+	return failures
 }
 
 // fail counts even a refusal as a failure, since the root could not be planned.
-func (r *root) fail(err error, out *outcome.Outcome) {
+func (r *root) fail(err error) (failure outcome.Messages) {
 	r.failed = true
-	out.Report(outcome.Place{}, err)
-	out.Messages[len(out.Messages)-1].Level = outcome.Failure
+	failure.Report(outcome.Place{}, err)
+	failure[0].Level = outcome.Failure
+	return failure
 }
 
-// planControls opens the roots and plans their code as it is.
-func (r *Roots) planControls(out *outcome.Outcome) {
-	r.each("plan 1, of the code as it is", out, func(each *root) (err error) {
+// planControls opens the roots, plans their code as it is, and reads those plans. The mapping is nil if none is left.
+func (r *Roots) planControls() (*drift.Mapping, outcome.Messages, error) {
+	out := r.each("plan 1, of the code as it is", func(each *root) (err error) {
 		each.active.Lock()
 		if err = r.ctx.Err(); err == nil {
 			each.trial, err = trial.Open(r.ctx, each.dir, r.Binary)
@@ -166,10 +167,12 @@ func (r *Roots) planControls(out *outcome.Outcome) {
 			out.Note(at, "the configuration uses an absolute path, as from abspath, and a trial runs elsewhere, so it may show differences that your own plan does not", "")
 		}
 	}
+	control, failures, err := r.readControls()
+	return control, append(out, failures...), err
 }
 
 // readControls sets aside the roots whose source cannot be read. It returns nil if none is left.
-func (r *Roots) readControls(out *outcome.Outcome) (*drift.Mapping, error) {
+func (r *Roots) readControls() (_ *drift.Mapping, failures outcome.Messages, _ error) {
 	for len(r.sound()) > 0 {
 		var sources []drift.Source
 		var reading *root
@@ -178,15 +181,15 @@ func (r *Roots) readControls(out *outcome.Outcome) (*drift.Mapping, error) {
 		}
 		w, err := r.workspace()
 		if err != nil {
-			return nil, err
+			return nil, failures, err
 		}
-		mapping, err := drift.Load(w, nil, sources...)
+		mapping, err := drift.Load(r.ctx, w, nil, sources...)
 		if err == nil || reading == nil {
-			return mapping, err
+			return mapping, failures, err
 		}
-		reading.fail(err, out)
+		failures.Append(reading.fail(err))
 	}
-	return nil, nil
+	return nil, failures, nil
 }
 
 func (r *root) source(plan func() []byte) drift.Source {
@@ -201,11 +204,10 @@ func (r *Roots) workspace() (*workspace.Workspace, error) {
 	return r.Workspace(given)
 }
 
-// plan plans every sound root with some files changed. If that fails in one, ok is false
-// and the sources are those of the others.
-func (r *Roots) plan(doing string, changed map[string][]byte, out *outcome.Outcome) (sources []drift.Source, ok bool) {
+// plan plans every sound root with some files changed. The sources are those in which that does not fail.
+func (r *Roots) plan(doing string, changed map[string][]byte) (sources []drift.Source, failures outcome.Messages) {
 	var plans sync.Map
-	ok = r.each(doing, out, func(each *root) error {
+	failures = r.each(doing, func(each *root) error {
 		plan, err := each.trial.Plan(r.ctx, changed, r.PlanArgs)
 		plans.Store(each, plan)
 		return err
@@ -216,28 +218,32 @@ func (r *Roots) plan(doing string, changed map[string][]byte, out *outcome.Outco
 			return plan.([]byte)
 		}))
 	}
-	return sources, ok
+	return sources, failures
 }
 
-// errNotTried stands for failures that have been reported.
-var errNotTried = errors.New("a trial plan failed")
+// comparison is what some changed files take out of today's plans, and what they put in.
+type comparison struct {
+	hidden, revealed []drift.Difference
+	// failures is set, and nothing else is, if a plan has failed.
+	failures outcome.Messages
+}
 
-// try returns what some changed files take out of today's plans, and what they put in.
-func (r *Roots) try(doing string, control *drift.Mapping, changed map[string][]byte, out *outcome.Outcome) (hidden, revealed []drift.Difference, err error) {
-	sources, ok := r.plan(doing, changed, out)
-	if !ok {
-		return nil, nil, errNotTried
+// try plans the roots with some changed files.
+func (r *Roots) try(doing string, control *drift.Mapping, changed map[string][]byte) (tried comparison, err error) {
+	sources, failures := r.plan(doing, changed)
+	if failures != nil {
+		return comparison{failures: failures}, nil
 	}
 	w, err := r.workspace()
 	if err != nil {
-		return nil, nil, err
+		return tried, err
 	}
-	after, err := drift.Load(w, nil, sources...)
+	after, err := drift.Load(r.ctx, w, nil, sources...)
 	if err != nil {
-		return nil, nil, err
+		return tried, err
 	}
-	hidden, revealed = drift.Compare(control.Differences(), after.Differences())
-	return hidden, revealed, nil
+	tried.hidden, tried.revealed = drift.Compare(control.Differences(), after.Differences())
+	return tried, nil
 }
 
 func contentsOf(files []outcome.File) map[string][]byte {
@@ -248,12 +254,12 @@ func contentsOf(files []outcome.File) map[string][]byte {
 	return changed
 }
 
-func effectsOf(hidden, revealed []drift.Difference) []outcome.Effect {
+func (c comparison) effects() []outcome.Effect {
 	effects := []outcome.Effect{}
-	for i, d := range slices.Concat(revealed, hidden) {
+	for i, d := range slices.Concat(c.revealed, c.hidden) {
 		effect := outcome.Effect{Root: d.Root, Resource: d.Instance, Path: d.Path, Effect: outcome.Hidden,
 			Replaces: d.Replaces, DeletesKey: d.DeletesKey, Destroys: d.Action == planfile.Deleted}
-		if i < len(revealed) {
+		if i < len(c.revealed) {
 			effect.Effect = outcome.Revealed
 		}
 		effects = append(effects, effect)

@@ -54,15 +54,15 @@ func joinedByDots(path schema.Path) string {
 
 // FieldsFor returns the fields that some rules ask of a loaded manifest. Unless the user
 // has named the resource, those are only the ones that its object is known to set.
-func FieldsFor(r *config.Resource, rules []policy.Rule, named bool, out *outcome.Outcome) (fields []string, err error) {
+func FieldsFor(r *config.Resource, rules []policy.Rule, named bool) (fields []string, out outcome.Outcome, err error) {
 	for _, rule := range rules {
 		search := newComputedFields(r)
 		if !rule.SelectsIn(r.Module.Installed.CallPaths(), r.Type, r.Name) && !search.kindIsSelected(rule) {
 			continue
 		}
 		if !named && !search.manifest.IsKnown() {
-			out.Skips = append(out.Skips, outcome.Remark{Text: "the source does not tell whether its object has the field", Advice: "name the resource with -r"})
-			return nil, nil
+			out.Skip("the source does not tell whether its object has the field", "name the resource with -r")
+			return nil, out, nil
 		}
 		for _, pattern := range rule.Entries {
 			search.addPattern(pattern, !named || !rule.IsTyped())
@@ -71,11 +71,12 @@ func FieldsFor(r *config.Resource, rules []policy.Rule, named bool, out *outcome
 			out.Fit(rule.Label)
 		}
 		if search.guessed {
-			return nil, outcome.Refuse("the source does not tell the positions in a list of its object", "give each position, as in 'spec.template.spec.containers[0].image'")
+			return nil, out, outcome.Refuse("the source does not tell the positions in a list of its object",
+				"give each position, as in 'spec.template.spec.containers[0].image'")
 		}
 		fields = append(fields, search.wanted...)
 	}
-	return fields, nil
+	return fields, out, nil
 }
 
 // FieldsAt returns the fields that hold some changed paths of a loaded manifest's object.

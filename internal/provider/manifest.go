@@ -55,7 +55,7 @@ func resolveOnManifest(r *config.Resource, pattern schema.Pattern, named bool) (
 // adviseManifest gives one computed_fields line for all that the rules ask of a
 // loaded manifest. It refuses what is aimed at it, and otherwise notes the fields
 // that were meant for typed resources but apply here too.
-func adviseManifest(r *config.Resource, rules []policy.Rule, named bool, out *outcome.Outcome) (*outcome.Remark, error) {
+func adviseManifest(r *config.Resource, rules []policy.Rule, named bool) (out outcome.Outcome, err error) {
 	fields, aimed := newComputedFields(r), false
 	for _, rule := range rules {
 		direct := rule.SelectsIn(r.Module.Installed.CallPaths(), r.Type, r.Name)
@@ -74,12 +74,12 @@ func adviseManifest(r *config.Resource, rules []policy.Rule, named bool, out *ou
 	}
 	switch {
 	case aimed:
-		return nil, outcome.Refuse(manifestReason+"; --on-manifest edits computed_fields", fields.advice())
+		return out, outcome.Refuse(manifestReason+"; --on-manifest edits computed_fields", fields.advice())
 	case len(fields.missing()) == 0:
 	case fields.kind != "":
 		out.Note(r.Place(), "passed over, since "+manifestReason, fields.advice())
 	default:
-		return &outcome.Remark{Text: manifestReason, Advice: "where the object has the field, " + fields.advice()}, nil
+		out.Skip(manifestReason, "where the object has the field, "+fields.advice())
 	}
-	return nil, nil
+	return out, nil
 }

@@ -25,7 +25,7 @@ type Hooks struct {
 	resolve func(r *config.Resource, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error)
 	// Redirect is for a type on which something other than an entry stops drift.
 	// It may refuse what the rules ask, or give a reason to skip the resource.
-	Redirect func(r *config.Resource, rules []policy.Rule, named bool, out *outcome.Outcome) (skip *outcome.Remark, err error)
+	Redirect func(r *config.Resource, rules []policy.Rule, named bool) (outcome.Outcome, error)
 	// HandOver lets outsiders own the named values.
 	HandOver func(r *config.Resource, names []string) (*edit.Proposal, error)
 

@@ -23,14 +23,14 @@ type annotation struct {
 	// brief fits on one line. Text also names the resource, and details follow it.
 	brief, text string
 	details     []string
-	region      region
+	region      outcome.Region
 	fix         *outcome.Fix
 }
 
 func annotate(at outcome.Place, rule, level, text string) annotation {
 	line, column := max(1, at.Line), max(1, at.Column)
 	text = withResource(at, text)
-	return annotation{Place: at, rule: rule, level: level, brief: text, text: text, region: region{line, column, line, column + 1}}
+	return annotation{Place: at, rule: rule, level: level, brief: text, text: text, region: outcome.RegionOf(line, column, " ")}
 }
 
 func (a annotation) inFull() string {
@@ -47,7 +47,7 @@ func results(out *outcome.Outcome) []annotation {
 		a := annotate(finding.Place, finding.Rule, string(finding.Severity), finding.Text)
 		a.brief, a.fix = finding.Text, finding.Fix
 		if finding.Excerpt.Subject != "" {
-			a.region = regionOfFinding(finding)
+			a.region = finding.Region
 		}
 		if finding.Advice != "" {
 			a.details = append(a.details, "help: "+finding.Advice)

@@ -26,19 +26,9 @@ func array[T any](items []T) []T { return append([]T{}, items...) }
 
 // FindingsJSON prints the result of check.
 func FindingsJSON(out *outcome.Outcome) string {
-	type ranged struct {
-		outcome.Finding
-		EndLine   int `json:"end_line"`
-		EndColumn int `json:"end_column"`
-	}
-	findings := []ranged{}
-	for _, finding := range out.Findings {
-		line, column := endOf(finding)
-		findings = append(findings, ranged{finding, line, column})
-	}
 	return JSON(struct {
-		Findings []ranged `json:"findings"`
-	}{findings})
+		Findings []outcome.Finding `json:"findings"`
+	}{array(out.Findings)})
 }
 
 type countedSkip struct {

@@ -65,8 +65,8 @@ type sarifChange struct {
 }
 
 type sarifReplacement struct {
-	DeletedRegion   region    `json:"deletedRegion"`
-	InsertedContent sarifText `json:"insertedContent"`
+	DeletedRegion   outcome.Region `json:"deletedRegion"`
+	InsertedContent sarifText      `json:"insertedContent"`
 }
 
 type sarifArtifact struct {
@@ -75,8 +75,8 @@ type sarifArtifact struct {
 
 type sarifLocation struct {
 	PhysicalLocation struct {
-		ArtifactLocation sarifArtifact `json:"artifactLocation"`
-		Region           region        `json:"region"`
+		ArtifactLocation sarifArtifact  `json:"artifactLocation"`
+		Region           outcome.Region `json:"region"`
 	} `json:"physicalLocation"`
 }
 
@@ -128,7 +128,7 @@ func sarifFixes(fix *outcome.Fix) []sarifFix {
 	change := &described.ArtifactChanges[0]
 	change.ArtifactLocation.URI = uri(fix.Edits[0].File) // a fix changes one block
 	for _, edit := range fix.Edits {
-		change.Replacements = append(change.Replacements, sarifReplacement{regionOf(edit.Line, 1, edit.Old), sarifText{edit.Text}})
+		change.Replacements = append(change.Replacements, sarifReplacement{outcome.RegionOf(edit.Line, 1, edit.Old), sarifText{edit.Text}})
 	}
 	return []sarifFix{described}
 }

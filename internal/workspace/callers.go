@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
-	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 )
 
@@ -113,7 +113,7 @@ func (w *Workspace) indexCallers(top string) *callerIndex {
 	_, _ = apart.indexes.Get(top, func() (*callerIndex, error) { return found, nil }) // for the callers' callers
 	directories, units := w.directories, w.units
 	if !slices.Equal(w.walked, []string{top}) || len(w.Exclude) > 0 || w.Modules != nil || len(w.units) > 0 {
-		directories, _ = apart.discover([]string{w.project.Display(top)}, &outcome.Outcome{})
+		directories, _, _ = apart.discover(context.Background(), []string{w.project.Display(top)})
 		units = apart.units
 	}
 	named := parallel.Map(directories, func(dir *directory) (paths []string) {
@@ -217,11 +217,11 @@ func (m *Module) SharersOf(file *config.File) (dirs []string) {
 // Roots returns the directories from which a local module is planned: the root
 // modules and units of its repository that reach it, less those that are excluded. A module
 // that nothing calls is its own root. The paths are absolute, with links resolved.
-func (m *Module) Roots() []string {
+func (m *Module) Roots(ctx context.Context) []string {
 	var roots []string
 	seen := map[string]bool{m.Path: true}
 	for queue := []*config.Module{m.Module}; len(queue) > 0; queue = queue[1:] {
-		callers, units := queue[0].Callers(), m.workspace.unitRoots(queue[0])
+		callers, units := queue[0].Callers(), m.workspace.unitRoots(ctx, queue[0])
 		if roots = append(roots, units...); len(callers)+len(units) == 0 && !m.workspace.excludesModule(queue[0]) {
 			roots = append(roots, queue[0].Path)
 		}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -28,39 +29,40 @@ func (d *directory) isNamed(file *config.File) bool {
 // discovery gathers each directory once, however many targets reach it.
 type discovery struct {
 	*Workspace
-	found map[string]*directory
-	out   *outcome.Outcome
+	found    map[string]*directory
+	messages outcome.Messages
 	// unitDirs holds the directories with a terragrunt.hcl.
 	unitDirs       []visit
 	namesUnitFiles bool
 }
 
-func (w *Workspace) discover(targets []string, out *outcome.Outcome) ([]*directory, error) {
-	d := &discovery{Workspace: w, found: map[string]*directory{}, out: out}
+func (w *Workspace) discover(ctx context.Context, targets []string) ([]*directory, outcome.Messages, error) {
+	d := &discovery{Workspace: w, found: map[string]*directory{}}
 	for _, target := range targets {
 		resolved, err := w.resolve(target)
 		if err != nil {
-			return nil, source.FileError(target, err)
+			return nil, nil, source.FileError(target, err)
 		}
 		if err := d.addTarget(filepath.Clean(target), resolved); err != nil {
-			out.Report(outcome.Place{File: target}, err)
+			d.messages.Report(outcome.Place{File: target}, err)
 		}
 	}
 	w.units = w.readUnits(d.unitDirs)
 	var overridden []*directory
 	if !w.isIndex {
 		w.metUnits.Store(len(w.units) > 0)
-		overridden = d.addSources()
+		overridden = d.addSources(ctx)
 	}
-	if w.interrupted.Load() {
-		return nil, ErrInterrupted
+	if ctx.Err() != nil {
+		return nil, nil, ErrInterrupted
 	}
-	return append(slices.SortedFunc(maps.Values(d.found), func(a, b *directory) int { return strings.Compare(a.Dir, b.Dir) }), overridden...), nil
+	found := slices.SortedFunc(maps.Values(d.found), func(a, b *directory) int { return strings.Compare(a.Dir, b.Dir) })
+	return append(found, overridden...), d.messages, nil
 }
 
 func (d *discovery) addTarget(target, resolved string) error {
 	if cache := d.project.CacheAround(resolved); cache != config.NoCache {
-		d.out.Note(outcome.Place{File: target}, "skipped, because "+cache.Explain().Text, cache.Explain().Advice)
+		d.messages.Note(outcome.Place{File: target}, "skipped, because "+cache.Explain().Text, cache.Explain().Advice)
 		return nil
 	}
 	if !config.Within(resolved, d.project.Cwd) {
@@ -124,12 +126,12 @@ func (d *discovery) walk(name, path string) {
 		level = nil
 		for _, listed := range listings {
 			if listed.err != nil {
-				d.out.Report(outcome.Place{}, listed.err)
+				d.messages.Report(outcome.Place{}, listed.err)
 				continue
 			}
 			d.listed[listed.dir.Path] = listed.isMarked
 			if listed.gitErr != nil {
-				d.out.Note(outcome.Place{File: listed.dir.Dir}, "git-ignored files are not skipped, because git failed: "+listed.gitErr.Error(),
+				d.messages.Note(outcome.Place{File: listed.dir.Dir}, "git-ignored files are not skipped, because git failed: "+listed.gitErr.Error(),
 					"mend that, or leave them out with --exclude")
 			}
 			if files := len(listed.dir.FileNames()); files > 0 {

@@ -2,11 +2,11 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
-	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 )
 
@@ -38,7 +38,7 @@ func (w *Workspace) policiesAmong(targets []string) (paths []string) {
 
 // WithGoverned adds to the targets whatever the policy files among them govern, by
 // their place or through extends. It uses up the workspace.
-func (w *Workspace) WithGoverned(targets []string) (widened []string) {
+func (w *Workspace) WithGoverned(ctx context.Context, targets []string) (widened []string) {
 	modulesIn := map[string][]*directory{}
 	for _, target := range targets {
 		path := w.policyAt(target)
@@ -53,7 +53,7 @@ func (w *Workspace) WithGoverned(targets []string) (widened []string) {
 		top = cmp.Or(top, filepath.Dir(path))
 		if modulesIn[top] == nil {
 			// The run itself reports what cannot be read among the files that count.
-			modulesIn[top], _ = w.discover([]string{w.project.Display(top)}, &outcome.Outcome{})
+			modulesIn[top], _, _ = w.discover(ctx, []string{w.project.Display(top)})
 		}
 		governed := w.governedBy(path, top, modulesIn[top])
 		if filepath.Base(path) == policy.FileName || governed == nil {

@@ -37,34 +37,32 @@ func (w *Workspace) NameInstalled(installed config.Installation) string {
 }
 
 // installedUnder returns the installed modules of the roots that --modules selects.
-func (w *Workspace) installedUnder(roots []*directory, out *outcome.Outcome) []*directory {
-	var found []*directory
+func (w *Workspace) installedUnder(roots []*directory) (found []*directory, failures outcome.Messages) {
 	seen := map[string]bool{}
 	for _, root := range roots {
 		installed, err := w.project.InstalledIn(root.Dir, root.Path)
 		if err != nil {
-			out.Report(outcome.Place{}, err)
+			failures.Report(outcome.Place{}, err)
 		}
 		for _, each := range installed {
 			if !policy.MatchCall(w.Modules, each.Key) || w.excludedByFlag(root.Dir, root.Path) {
 				continue
 			}
 			if listing, err := w.project.ListInstalled(each); err != nil {
-				out.Report(outcome.Place{File: root.Dir}, err)
+				failures.Report(outcome.Place{File: root.Dir}, err)
 			} else if !seen[listing.Path] {
 				found, seen[listing.Path] = append(found, &directory{Listing: listing}), true
 			}
 		}
 	}
-	return found
+	return found, failures
 }
 
-func (w *Workspace) noteNothingInstalled(out *outcome.Outcome) {
-	advice := "run terraform init in the root module first, and check the glob against the module's call name"
+func (w *Workspace) installAdvice() string {
 	if len(w.units) > 0 {
-		advice = "under Terragrunt it reaches a unit's source, but not the modules that init installs in Terragrunt's cache"
+		return "under Terragrunt it reaches a unit's source, but not the modules that init installs in Terragrunt's cache"
 	}
-	out.Note(outcome.Place{}, "--modules found no installed module to reach", advice)
+	return "run terraform init in the root module first, and check the glob against the module's call name"
 }
 
 // barShared keeps --modules=GLOB from editing a local module that the glob seems to

@@ -23,10 +23,11 @@ const parallelFrom = 32
 // its targets are reported on or edited.
 type Module struct {
 	*config.Module
-	Edits *edit.Set
+
 	// Selector holds -t and -r.
 	Selector policy.Selector
 
+	editable  *edit.Target
 	workspace *Workspace
 	policy    *policyFile
 	targets   map[*config.File]bool
@@ -47,7 +48,7 @@ func (w *Workspace) admit(module *config.Module, isNamed func(*config.File) bool
 
 func (w *Workspace) admitUnder(governing *policyFile, module *config.Module, isNamed func(*config.File) bool) *Module {
 	m := &Module{Module: module, Selector: w.Selector, workspace: w, policy: governing, targets: map[*config.File]bool{}}
-	m.DiscardEdits()
+	m.editable = edit.NewTarget(module, m.permit)
 	for _, file := range m.Files {
 		if m.Installed != nil || isNamed(file) && !m.Excludes(file) {
 			m.targets[file] = true
@@ -56,8 +57,22 @@ func (w *Workspace) admitUnder(governing *policyFile, module *config.Module, isN
 	return m
 }
 
-// DiscardEdits starts again with no accepted proposal.
-func (m *Module) DiscardEdits() { m.Edits = edit.NewSet(m.Module, m.permit) }
+// Apply is edit.Apply for a draft whose proposals lie in some modules.
+func Apply(draft edit.Draft, modules ...*Module) edit.Applied {
+	targets := make([]*edit.Target, len(modules))
+	for i, m := range modules {
+		targets[i] = m.editable
+	}
+	return edit.Apply(draft, targets...)
+}
+
+// Preview returns the edits of one proposal, or nil if it would be refused.
+func (m *Module) Preview(p *edit.Proposal) []outcome.Edit {
+	if m.checkAllowed(p) != nil {
+		return nil
+	}
+	return m.editable.Preview(p)
+}
 
 // leaveOwnFiles keeps a unit's own files out of its override, since the run edits them in place.
 func (m *Module) leaveOwnFiles() {
@@ -114,11 +129,11 @@ func (m *Module) isOwnOrIn(globs []string) bool {
 }
 
 // Declarations returns the blocks of the target files that mention any of the
-// words, and reports those files that do not parse. Where there are override
-// files, it returns the blocks of all files.
-func (m *Module) Declarations(out *outcome.Outcome, words ...string) []config.Declaration {
+// words, and a failure for each of those files that does not parse. Where there are
+// override files, it returns the blocks of all files.
+func (m *Module) Declarations(words ...string) (found []config.Declaration, failures outcome.Messages) {
 	if !m.HasTarget() {
-		return nil
+		return nil, nil
 	}
 	if m.HasOverrides {
 		words = []string{""}
@@ -135,7 +150,6 @@ func (m *Module) Declarations(out *outcome.Outcome, words ...string) []config.De
 		}
 		return r
 	}
-	var found []config.Declaration
 	for i, r := range parallel.MapIf(len(m.Files) >= parallelFrom, m.Files, split) {
 		switch file := m.Files[i]; {
 		case r.err == nil:
@@ -143,10 +157,10 @@ func (m *Module) Declarations(out *outcome.Outcome, words ...string) []config.De
 				found = append(found, config.Declaration{Block: block, File: file})
 			}
 		case m.targets[file] || file.IsOverride:
-			out.Report(outcome.Place{}, r.err)
+			failures.Report(outcome.Place{}, r.err)
 		}
 	}
-	return found
+	return found, failures
 }
 
 // Selected returns the resources among the declarations that -t and -r select
@@ -158,26 +172,37 @@ func (m *Module) Selected(declarations []config.Declaration) []*config.Resource 
 	})
 }
 
-// Proposer looks at one resource, and may return a change to it.
-type Proposer func(*config.Resource, *outcome.Outcome) (*edit.Proposal, error)
+// Proposer looks at one resource. It returns a change to it, or nil, and what it has found besides.
+// The outcome counts even with an error.
+type Proposer func(*config.Resource) (*edit.Proposal, outcome.Outcome, error)
 
-// Each visits resources, submits their proposals and merges the outcomes in
-// order. An error becomes a message about its resource.
-func (m *Module) Each(resources []*config.Resource, out *outcome.Outcome, propose Proposer) {
-	// With overrides, two resources may share a block, and then their order counts.
-	for _, result := range parallel.MapIf(len(resources) >= parallelFrom && !m.HasOverrides, resources, func(r *config.Resource) *outcome.Outcome {
-		result := &outcome.Outcome{}
-		proposal, err := propose(r, result)
+// Each visits resources in parallel, and joins the results in order. An error becomes a message about its
+// resource, and so does a proposal that the policy or a unit stands against.
+func (m *Module) Each(resources []*config.Resource, propose Proposer) (all edit.Draft) {
+	visit := func(r *config.Resource) (draft edit.Draft) {
+		proposal, found, err := propose(r)
+		draft.Outcome = found
 		if err = cmp.Or(err, m.checkAllowed(proposal), m.checkOverridingUnits(proposal)); err != nil {
-			result.Report(r.Place(), err)
+			draft.Report(r.Place(), err)
 		} else {
 			noteRejected(proposal)
-			m.Edits.Submit(proposal, result)
+			draft.Propose(proposal)
 		}
-		return result
-	}) {
-		out.Merge(result)
+		return draft
 	}
+	// With overrides, two resources may share a block.
+	for _, draft := range parallel.MapIf(len(resources) >= parallelFrom && !m.HasOverrides, resources, visit) {
+		all.Join(draft)
+	}
+	return all
+}
+
+// EachSelected is Each for the selected resources among the declarations that mention any of the words.
+func (m *Module) EachSelected(words []string, propose Proposer) (all edit.Draft) {
+	declarations, failures := m.Declarations(words...)
+	all.Append(failures)
+	all.Join(m.Each(m.Selected(declarations), propose))
+	return all
 }
 
 // noteRejected names what Terraform would still reject in a proposed list. The
@@ -196,13 +221,15 @@ func noteRejected(p *edit.Proposal) {
 
 // noteUnreadContext points out the siblings that the run looked in and could not
 // read. Targets and overrides have been reported as failures.
-func (m *Module) noteUnreadContext(out *outcome.Outcome) {
+func (m *Module) noteUnreadContext() (notes outcome.Messages) {
 	for _, file := range m.Files {
 		var fault *source.Error
 		if !m.targets[file] && !file.IsOverride && errors.As(file.ReadError(), &fault) {
-			out.Note(outcome.Place{File: file.Name}, "not read, so any provider versions in it are not known: "+fault.Text, "")
+			notes.Note(outcome.Place{File: file.Name},
+				"not read, so any provider versions in it are not known: "+fault.Text, "")
 		}
 	}
+	return notes
 }
 
 // unread counts the module's targets, and finds the local modules that it calls

@@ -25,10 +25,10 @@ func foreignCalls(root *config.Module) []*config.Node {
 
 // CheckPolicyReach refuses, under --modules, a policy block that cannot do its
 // work in the modules it names: they are not installed, or there are none such.
-func (m *Module) CheckPolicyReach(out *outcome.Outcome) {
+func (m *Module) CheckPolicyReach() (refusals outcome.Messages) {
 	if m.workspace.Modules == nil || m.Installed != nil || !m.HasTarget() ||
 		!slices.ContainsFunc(m.policy.Rules, func(rule policy.Rule) bool { return namedBy(rule) != nil }) {
-		return
+		return nil
 	}
 	calls := foreignCalls(m.Module)
 	for _, rule := range m.policy.Rules {
@@ -38,7 +38,7 @@ func (m *Module) CheckPolicyReach(out *outcome.Outcome) {
 		for _, c := range calls {
 			// Only a root module is initialised.
 			if errors.Is(c.Err, config.ErrNotInstalled) && mayMatch(rule.Modules, c) && mayMatch(m.workspace.Modules, c) && len(m.Callers()) == 0 {
-				out.Report(outcome.At(c.Call.Parts[0].Range, ""), outcome.Refuse(
+				refusals.Report(outcome.At(c.Call.Parts[0].Range, ""), outcome.Refuse(
 					fmt.Sprintf("the policy %s covers the module %s, which is not installed", source.Quote(rule.Label), c.Key),
 					"run terraform init in "+outcome.ShellPath(m.Dir)+" first"))
 			}
@@ -46,10 +46,11 @@ func (m *Module) CheckPolicyReach(out *outcome.Outcome) {
 		for _, name := range namedBy(rule) {
 			// A policy may serve several root modules, and the name be meant for another.
 			if name.text != "*" && !slices.ContainsFunc(calls, name.isIn) && !slices.ContainsFunc(m.workspace.indexFor(m.Path).foreignCalls(), name.isIn) {
-				out.Report(outcome.At(rule.At, ""), name.refusal(m.workspace.indexFor(m.Path).foreignCalls()))
+				refusals.Report(outcome.At(rule.At, ""), name.refusal(m.workspace.indexFor(m.Path).foreignCalls()))
 			}
 		}
 	}
+	return refusals
 }
 
 // moduleName is a glob for calls in a policy block, and for a resource in them

@@ -2,12 +2,11 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
-	"github.com/tfignore/tfignore/internal/edit"
-	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -27,6 +26,11 @@ type Tree struct {
 // OpenTree opens one directory as a root module or a Terragrunt unit. The targets are the files of
 // every module that it calls or, if only is given, those at or below one of these.
 func (w *Workspace) OpenTree(name string, only []string) (*Tree, error) {
+	return w.OpenTreeContext(context.Background(), name, only)
+}
+
+// OpenTreeContext is OpenTree under a context, whose end stops Terragrunt.
+func (w *Workspace) OpenTreeContext(ctx context.Context, name string, only []string) (*Tree, error) {
 	tree := &Tree{workspace: w}
 	for _, target := range append(slices.Clip(only), name) {
 		path, err := w.resolve(target)
@@ -42,7 +46,7 @@ func (w *Workspace) OpenTree(name string, only []string) (*Tree, error) {
 	}
 	w.trees = append(w.trees, cmp.Or(repositoryOf(path), path))
 	tree.Path = path
-	listing, err := tree.listRoot(filepath.Clean(name))
+	listing, err := tree.listRoot(ctx, filepath.Clean(name))
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +58,7 @@ func (w *Workspace) OpenTree(name string, only []string) (*Tree, error) {
 	return tree, err
 }
 
-func (t *Tree) listRoot(name string) (listing config.Listing, err error) {
+func (t *Tree) listRoot(ctx context.Context, name string) (listing config.Listing, err error) {
 	w := t.workspace
 	if !w.FS.Exists(filepath.Join(t.Path, config.UnitFile)) {
 		listing, _, err = w.project.List(name, t.Path)
@@ -62,7 +66,7 @@ func (t *Tree) listRoot(name string) (listing config.Listing, err error) {
 	}
 	w.metUnits.Store(true)
 	w.aimedAt = append(w.aimedAt, t.Path)
-	if t.Unit, err = w.askTerragrunt(w.project.ReadUnit(name, t.Path)); err != nil {
+	if t.Unit, err = w.askTerragrunt(ctx, w.project.ReadUnit(name, t.Path)); err != nil {
 		return listing, err
 	}
 	if t.Unit.Kind == config.LocalSource {
@@ -86,12 +90,4 @@ func (t *Tree) Enter(node *config.Node) (*Module, error) {
 		t.Modules = append(t.Modules, module)
 	}
 	return module, err
-}
-
-// Collect adds the edited files of every module to the outcome.
-func (t *Tree) Collect(out *outcome.Outcome) {
-	for _, module := range t.Modules {
-		module.Edits.Collect(out)
-	}
-	edit.MergeLinked(out)
 }

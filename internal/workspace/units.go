@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
@@ -21,21 +18,17 @@ import (
 
 // askTerragrunt returns a unit with the source that Terragrunt works out. That runs
 // the unit's run_cmd calls, so it is never done for a file that a hook passes.
-func (w *Workspace) askTerragrunt(unit *config.Unit) (*config.Unit, error) {
+func (w *Workspace) askTerragrunt(ctx context.Context, unit *config.Unit) (*config.Unit, error) {
 	if unit.IsFollowed() || unit.Err != nil {
 		return unit, unit.Err
 	}
 	return w.rendered.Get(unit.Path, func() (*config.Unit, error) {
-		// A private copy of the cache must not outlive an interrupt.
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-		defer stop()
-		if w.interrupted.Load() {
+		if ctx.Err() != nil {
 			return unit, context.Canceled
 		}
 		rendered, err := trial.Render(ctx, unit.Dir)
 		switch {
 		case ctx.Err() != nil:
-			w.interrupted.Store(true)
 			return unit, context.Canceled
 		case errors.Is(err, trial.ErrNoTerragrunt):
 			return unit, outcome.Refuse("the unit's source is an expression, and Terragrunt is not at hand to work it out",
@@ -69,23 +62,23 @@ func (w *Workspace) readUnits(found []visit) []*config.Unit {
 }
 
 // addSources reaches the code of the units that are targets and, under --modules, of all that were found.
-func (d *discovery) addSources() (overridden []*directory) {
+func (d *discovery) addSources(ctx context.Context) (overridden []*directory) {
 	for _, unit := range d.units {
 		isTarget := slices.Contains(d.aimedAt, unit.Path)
 		var err error
 		if slices.Contains(d.walked, unit.Path) || d.Modules != nil && !d.namesUnitFiles {
-			unit, err = d.askTerragrunt(unit)
+			unit, err = d.askTerragrunt(ctx, unit)
 		}
 		switch isInside := d.isWalked(unit.SourceDir); {
 		case err != nil:
-			d.out.Report(outcome.Place{File: unit.File.Name}, err)
+			d.messages.Report(outcome.Place{File: unit.File.Name}, err)
 		case unit.Kind == config.OwnCode:
 		case unit.Kind == config.UnknownSource || !unit.IsFollowed() && (isTarget || d.Modules != nil) || unit.Err != nil:
 			d.unfollowed.Store(unit.Dir, true)
 		case d.Modules != nil && (!isInside || unit.Overrides() != nil):
 			overridden = append(overridden, d.modulesOf(unit, true)...)
 		case isTarget && unit.Kind == config.RemoteSource:
-			d.out.Note(outcome.Place{File: unit.File.Name}, "the unit's source is remote, so it was not read", "--modules reaches it, through a generate block in this file")
+			d.messages.Note(outcome.Place{File: unit.File.Name}, "the unit's source is remote, so it was not read", "--modules reaches it, through a generate block in this file")
 			d.unread.Called = append(d.unread.Called, "the source of "+unit.Dir)
 		case isTarget:
 			for _, dir := range d.modulesOf(unit, false) {
@@ -103,7 +96,7 @@ func (d *discovery) addSources() (overridden []*directory) {
 func (d *discovery) modulesOf(unit *config.Unit, overridden bool) (found []*directory) {
 	listing, err := unit.List(overridden)
 	if err != nil {
-		d.out.Report(outcome.Place{File: unit.File.Name}, err)
+		d.messages.Report(outcome.Place{File: unit.File.Name}, err)
 		return nil
 	}
 	root := config.NewTree(d.project.OpenPlanned(listing))
@@ -121,7 +114,7 @@ func (d *discovery) modulesOf(unit *config.Unit, overridden bool) (found []*dire
 		}
 	}
 	if foreign != nil {
-		d.out.Note(outcome.Place{File: unit.File.Name}, "left out "+source.FirstFew(foreign, 3)+", which init installs after Terragrunt has generated its files",
+		d.messages.Note(outcome.Place{File: unit.File.Name}, "left out "+source.FirstFew(foreign, 3)+", which init installs after Terragrunt has generated its files",
 			"to reach such a module, make it the source of a unit, or copy it into your repository")
 	}
 	return found
@@ -137,12 +130,12 @@ func (w *Workspace) UnitsOf(m *config.Module) (units []*config.Unit, complete bo
 }
 
 // unitRoots is UnitsOf with Terragrunt's help. A unit that it cannot work out either may be a caller.
-func (w *Workspace) unitRoots(m *config.Module) (roots []string) {
+func (w *Workspace) unitRoots(ctx context.Context, m *config.Module) (roots []string) {
 	index := w.indexFor(m.Path)
 	units := index.units[m.Path]
 	if !slices.ContainsFunc(units, func(u *config.Unit) bool { return u.Kind == config.OwnCode }) {
 		units = slices.Concat(units, parallel.Map(index.unfollowed, func(unit *config.Unit) *config.Unit {
-			unit, _ = w.askTerragrunt(unit)
+			unit, _ = w.askTerragrunt(ctx, unit)
 			return unit
 		}))
 	}

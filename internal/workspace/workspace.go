@@ -4,6 +4,7 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -56,16 +57,14 @@ type Workspace struct {
 	addresses  sync.Map // holds each module's local addresses, by its path
 	small      parallel.Memo[string, bool]
 	unsearched sync.Map // holds the directories of modules whose callers are not known
-	usedBlocks sync.Map // holds the ranges of the policy blocks that have selected something
 	isIndex    bool     // the run only looks for callers
 
-	units       []*config.Unit // the Terragrunt units that the targets reach
-	aimedAt     []string       // the directories that were named, among which may be units
-	sources     []string       // the modules of those units
-	metUnits    atomic.Bool
-	rendered    parallel.Memo[string, *config.Unit]
-	unfollowed  sync.Map // holds the directories of units whose source is not known
-	interrupted atomic.Bool
+	units      []*config.Unit // the Terragrunt units that the targets reach
+	aimedAt    []string       // the directories that were named, among which may be units
+	sources    []string       // the modules of those units
+	metUnits   atomic.Bool
+	rendered   parallel.Memo[string, *config.Unit]
+	unfollowed sync.Map // holds the directories of units whose source is not known
 }
 
 // New starts a run in the current directory.
@@ -87,44 +86,54 @@ func newAt(options Options, cwd, tree string) *Workspace {
 	return w
 }
 
-// Run visits the module of every directory that the targets reach, in parallel,
-// and returns the outcomes in order. It fails only for a missing target.
-func (w *Workspace) Run(targets []string, visit func(*Module, *outcome.Outcome)) (*outcome.Outcome, error) {
-	out := &outcome.Outcome{}
-	directories, err := w.discover(targets, out)
+// Visitor is a command's work in one module.
+type Visitor func(*Module) edit.Draft
+
+// Run visits the module of every directory that the targets reach, in parallel, applies the drafts, and returns
+// the outcome in the order of the files. It fails only for a missing target, or with ErrInterrupted once ctx ends.
+func (w *Workspace) Run(ctx context.Context, targets []string, visit Visitor) (out outcome.Outcome, err error) {
+	directories, messages, err := w.discover(ctx, targets)
 	if err != nil {
-		return nil, err
+		return out, err
 	}
 	if w.Modules != nil {
 		own := slices.DeleteFunc(slices.Clone(directories), func(d *directory) bool { return d.Installed != nil })
 		w.barShared(own)
-		if directories = append(directories, w.installedUnder(own, out)...); len(directories) == len(own) {
-			w.noteNothingInstalled(out)
+		installed, failures := w.installedUnder(own)
+		messages.Append(failures)
+		if directories = append(directories, installed...); len(directories) == len(own) {
+			messages.Note(outcome.Place{}, "--modules found no installed module to reach", w.installAdvice())
 		}
 	}
 	w.Total.Store(int64(len(directories)))
-	queue := parallel.NewQueue(directories, func(dir *directory) *outcome.Outcome {
+	queue := parallel.NewQueue(directories, func(dir *directory) outcome.Outcome {
 		defer w.Done.Add(1)
-		result := &outcome.Outcome{}
-		if module, err := w.admit(dir.open(w.project), dir.isNamed); err != nil {
-			result.Report(outcome.Place{}, err)
-		} else {
-			module.leaveOwnFiles()
-			result.Unread = module.unread()
-			visit(module, result)
-			module.noteUnreadContext(result)
-			module.Edits.Collect(result)
+		if ctx.Err() != nil {
+			return outcome.Outcome{}
 		}
-		return result
+		return w.runIn(dir, visit)
 	})
 	w.directories, w.visitRest = directories, queue.Work
-	for _, result := range queue.Finish() {
-		out.Merge(result)
+	parts := slices.Insert(queue.Finish(), 0, outcome.Outcome{Messages: messages, Unread: w.unread})
+	if ctx.Err() != nil {
+		return out, ErrInterrupted
 	}
-	out.Unread.Add(w.unread)
-	w.CountUnknown(out)
-	edit.MergeLinked(out)
-	return out, nil
+	return edit.Combine(append(parts, w.Unknowns())...), nil
+}
+
+// runIn applies a module's draft at once, so that the module need not stay in memory.
+func (w *Workspace) runIn(dir *directory, visit Visitor) (out outcome.Outcome) {
+	module, err := w.admit(dir.open(w.project), dir.isNamed)
+	if err != nil {
+		out.Report(outcome.Place{}, err)
+		return out
+	}
+	module.leaveOwnFiles()
+	unread := module.unread()
+	draft := visit(module)
+	draft.Unread.Add(unread)
+	draft.Append(module.noteUnreadContext())
+	return Apply(draft, module).Outcome
 }
 
 // resolve returns the absolute path of name with every link followed.
@@ -153,8 +162,8 @@ func (w *Workspace) DiffRoot(files []outcome.File) (root string, isCurrent bool)
 	return root, false
 }
 
-// CountUnknown adds to the outcome what the run could not work out.
-func (w *Workspace) CountUnknown(out *outcome.Outcome) {
+// Unknowns returns what the run has not been able to work out so far.
+func (w *Workspace) Unknowns() (out outcome.Outcome) {
 	for dir := range w.unfollowed.Range {
 		out.Unread.Units = append(out.Unread.Units, dir.(string))
 	}
@@ -163,8 +172,10 @@ func (w *Workspace) CountUnknown(out *outcome.Outcome) {
 	}
 	for _, at := range w.project.CutOffs() {
 		out.Unread.CutOffs++
-		out.Note(outcome.At(at, ""), "this takes too much work to evaluate, so its value counts as unknown", "tfignore audit lets Terraform evaluate it")
+		out.Note(outcome.At(at, ""), "this takes too much work to evaluate, so its value counts as unknown",
+			"tfignore audit lets Terraform evaluate it")
 	}
+	return out
 }
 
 func (w *Workspace) isListed(path string) bool {

@@ -78,14 +78,17 @@ func TestProposalsForOneBlock(t *testing.T) {
 			if err := r.Load(); err != nil {
 				t.Fatal(err)
 			}
-			set, out := edit.NewSet(m, func(f *config.File) (string, error) { return f.Path, nil }), &outcome.Outcome{}
+			var draft edit.Draft
 			for _, change := range []func(*edit.Proposal){c.first, c.second} {
 				p := edit.To(r)
 				change(p)
 				p.Record(outcome.Add, "")
-				set.Submit(p, out)
+				draft.Propose(p)
 			}
-			set.Collect(out)
+			out := edit.Apply(draft, edit.NewTarget(m, func(f *config.File) (string, error) { return f.Path, nil }))
+			if (len(out.Accepted) == 1) != (c.refusal != "") {
+				t.Errorf("%d proposals were accepted, and the refusal should be %q", len(out.Accepted), c.refusal)
+			}
 			if got := string(out.Files[0].After); got != c.want || len(out.Changes) != c.reported {
 				t.Errorf("%d changes give\n%swant %d and\n%s", len(out.Changes), got, c.reported, c.want)
 			}

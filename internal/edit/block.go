@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -16,30 +15,20 @@ import (
 	"github.com/tfignore/tfignore/rewrite"
 )
 
-// Set holds the accepted proposals of one module. Those for different blocks may
-// be submitted at the same time.
-type Set struct {
-	// WantsPreviews is set if the run prints the edits of each fix.
-	WantsPreviews bool
-
-	module *config.Module
-	// permit returns the path at which a file may be written, or a refusal.
-	permit func(*config.File) (string, error)
-
-	mutex      sync.Mutex
-	drafts     map[blockID]draft
+// Target is a module that may be edited. It holds no edits.
+type Target struct {
+	module     *config.Module
+	permit     func(*config.File) (string, error)
 	neighbours parallel.Memo[*config.File, *splice.Neighbours]
 }
 
-// blockID tells blocks apart. One in tfignore's override may not exist yet, so
-// it goes by its resource's address.
-type blockID struct {
-	block   *source.Block
-	address string
+// NewTarget returns a target whose files may be written at the paths that permit gives.
+func NewTarget(m *config.Module, permit func(*config.File) (path string, refusal error)) *Target {
+	return &Target{module: m, permit: permit}
 }
 
-// draft is a block with every proposal that has been accepted for it.
-type draft struct {
+// editedBlock is a block with every proposal that has been accepted for it.
+type editedBlock struct {
 	config.Declaration
 	path    string
 	list    *rewrite.List
@@ -47,61 +36,8 @@ type draft struct {
 	text    string
 }
 
-// NewSet starts with no edit.
-func NewSet(m *config.Module, permit func(*config.File) (path string, refusal error)) *Set {
-	return &Set{module: m, permit: permit, drafts: map[blockID]draft{}}
-}
-
-// Submit accepts a proposal or refuses it, and reports which. It takes nil for none.
-func (s *Set) Submit(p *Proposal, out *outcome.Outcome) {
-	if p == nil {
-		return
-	}
-	path, repeats, err := s.accept(p)
-	if err != nil {
-		out.Report(p.Place, err)
-		out.Findings = append(out.Findings, p.IfRefused...)
-		return
-	}
-	for _, finding := range p.Findings {
-		if finding.Fix != nil && finding.Fix.Proposed {
-			finding.Fix.EditedPath = path
-		}
-	}
-	out.Findings = append(out.Findings, p.Findings...)
-	if !repeats {
-		out.Changes, out.Messages = append(out.Changes, p.Changes...), append(out.Messages, p.Messages...)
-	}
-}
-
-// accept sets repeats if earlier proposals have made the same edit, as when the
-// x.tf and x.tofu versions of a resource share an override.
-func (s *Set) accept(p *Proposal) (path string, repeats bool, err error) {
-	if p.Splices == nil && (p.List == nil || !p.List.Changed()) {
-		return "", false, nil
-	}
-	id := blockID{block: p.Block.Block}
-	if p.Block.File.IsGenerated() {
-		id = blockID{address: strings.Join(p.Block.Labels, ".")}
-	}
-	s.mutex.Lock()
-	earlier, hasEarlier := s.drafts[id]
-	s.mutex.Unlock()
-	next, err := earlier.with(p)
-	if err == nil {
-		next.path, next.text, err = s.verify(next, p.Resource)
-	}
-	if err != nil {
-		return "", false, err
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.drafts[id] = next
-	return next.path, hasEarlier && earlier.text == next.text, nil
-}
-
-func (d draft) with(p *Proposal) (next draft, err error) {
-	next = draft{Declaration: p.Block, list: cmp.Or(p.List, d.list), splices: slices.Clone(d.splices)}
+func (d editedBlock) with(p *Proposal) (next editedBlock, err error) {
+	next = editedBlock{Declaration: p.Block, list: cmp.Or(p.List, d.list), splices: slices.Clone(d.splices)}
 	if d.list != nil && p.List != nil {
 		next.list, err = d.list.Merge(p.List)
 	}
@@ -119,10 +55,19 @@ func (d draft) with(p *Proposal) (next draft, err error) {
 	return next, cannotEdit(err)
 }
 
+// try returns a block with one more proposal, or says why that is refused.
+func (t *Target) try(earlier editedBlock, p *Proposal) (editedBlock, error) {
+	next, err := earlier.with(p)
+	if err == nil {
+		next.path, next.text, err = t.verify(next, p.Resource)
+	}
+	return next, err
+}
+
 // verify returns the file to write and the block's new text, or says why the
 // edit cannot be made.
-func (s *Set) verify(d draft, r *config.Resource) (path, text string, err error) {
-	if err := checkOverridesParse(s.module); err != nil {
+func (t *Target) verify(d editedBlock, r *config.Resource) (path, text string, err error) {
+	if err := checkOverridesParse(t.module); err != nil {
 		return "", "", err
 	}
 	if d.File.IsGenerated() {
@@ -133,7 +78,7 @@ func (s *Set) verify(d draft, r *config.Resource) (path, text string, err error)
 		return "", "", outcome.Refuse(fmt.Sprintf("the edit belongs in %s, and JSON files are not edited", d.File.Name),
 			"make the change in the program that generates the file")
 	}
-	path, err = s.permit(d.File)
+	path, err = t.permit(d.File)
 	_, fileErr := d.File.CheckedBlocks("")
 	_, blockErr := d.Body()
 	if err = cmp.Or(err, fileErr, blockErr); err != nil {
@@ -144,15 +89,15 @@ func (s *Set) verify(d draft, r *config.Resource) (path, text string, err error)
 			fmt.Sprintf("after this edit to %s, the list in %s would be in effect instead", d.File.Name, r.ActiveWith(d.list).File.Name),
 			"an override's list replaces the base's unless it is empty, and all wins on either side; merge the two lists first")
 	}
-	if text, err = d.render(); err == nil && s.neighboursIn(d.File).MisalignedBy(d.Range.Start.Byte, d.Range.End.Byte, text) {
+	if text, err = d.render(); err == nil && t.neighboursIn(d.File).MisalignedBy(d.Range.Start.Byte, d.Range.End.Byte, text) {
 		err = outcome.Refuse("terraform fmt lines up the comment after this block with its neighbours, and the edit would move them",
 			"put that comment on a line of its own")
 	}
 	return path, text, err
 }
 
-func (s *Set) neighboursIn(file *config.File) *splice.Neighbours {
-	found, _ := s.neighbours.Get(file, func() (*splice.Neighbours, error) { return splice.NewNeighbours(file.Source()), nil })
+func (t *Target) neighboursIn(file *config.File) *splice.Neighbours {
+	found, _ := t.neighbours.Get(file, func() (*splice.Neighbours, error) { return splice.NewNeighbours(file.Source()), nil })
 	return found
 }
 
@@ -167,7 +112,7 @@ func checkOverridesParse(m *config.Module) error {
 	return nil
 }
 
-func (d draft) render() (string, error) {
+func (d editedBlock) render() (string, error) {
 	block := splice.Result{Text: d.File.Source(), Block: d.Syntax()}
 	if d.splices != nil {
 		editor := splice.NewEditor(block.Text, block.Block)
@@ -188,30 +133,31 @@ func cannotEdit(err error) error {
 	return outcome.Refuse(err.Error(), "nothing was changed in this block")
 }
 
-// Collect adds the edited files to the outcome.
-func (s *Set) Collect(out *outcome.Outcome) {
+// files returns the module's files that some edited blocks change.
+func (t *Target) files(blocks []editedBlock) (out outcome.Outcome) {
 	edits, paths, overrides := map[*config.File][]rewrite.Edit{}, map[*config.File]string{}, map[string]string{}
-	for id, d := range s.drafts {
-		if id.block == nil {
-			overrides[id.address] = d.text
+	for _, d := range blocks {
+		if d.File.IsGenerated() {
+			overrides[strings.Join(d.Labels, ".")] = d.text
 			continue
 		}
 		paths[d.File] = d.path
 		edits[d.File] = append(edits[d.File], rewrite.Edit{Start: d.Range.Start.Byte, End: d.Range.End.Byte, Text: d.text})
 	}
-	var files []outcome.File
 	if len(overrides) > 0 {
-		files = append(files, overrideFile(s.module, overrides))
+		out.Files = append(out.Files, overrideFile(t.module, overrides))
 	}
-	for _, file := range s.module.Files {
+	for _, file := range t.module.Files {
 		if edits[file] == nil {
 			continue
 		}
-		if after, err := rewrite.Apply(file.Source(), edits[file]...); err != nil {
+		after, err := rewrite.Apply(file.Source(), edits[file]...)
+		if err != nil {
 			out.Report(outcome.Place{}, source.FileError(file.Name, err))
-		} else {
-			files = append(files, outcome.File{Name: file.Name, Path: paths[file], Before: file.Source(), After: after})
+			continue
 		}
+		out.Files = append(out.Files, outcome.File{Name: file.Name, Path: paths[file], Before: file.Source(), After: after})
 	}
-	out.Files = append(out.Files, slices.DeleteFunc(files, func(f outcome.File) bool { return bytes.Equal(f.Before, f.After) })...)
+	out.Files = slices.DeleteFunc(out.Files, func(f outcome.File) bool { return bytes.Equal(f.Before, f.After) })
+	return out
 }
