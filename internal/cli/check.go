@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/tfignore/tfignore/internal/lint"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
 
@@ -26,22 +28,26 @@ func (o *checkFlags) defineFlag(set *pflag.FlagSet, name string) {
 	case "unsafe-fixes":
 		set.BoolVar(&o.unsafeFixes, name, false, "also apply fixes that can change a plan")
 	case "since":
-		set.StringVar(&o.since, name, "", "report only what is new since the git revision `REF`, and edits that an entry swallows")
+		set.StringVar(&o.since, name, "",
+			"report only what is new since the git revision `REF`, and edits that an entry swallows")
 	case "stdin-filename":
-		set.StringVar(&o.stdinName, name, "", "check stdin as the file `NAME`; --fix prints the result and writes nothing")
+		set.StringVar(&o.stdinName, name, "",
+			"check stdin as the file `NAME`; --fix prints the result and writes nothing")
 	}
 }
 
 func checkCommand() *command {
 	return &command{
 		name: "check", arguments: "[TARGET...]", summary: "lint existing entries and enforce .tfignore.hcl",
-		about: "# tfignore:allow RULE reason, on or above an entry or above its resource, silences a rule.\n\nRules:\n" + ruleTable(),
+		about: "# tfignore:allow RULE reason, on or above an entry or above its resource, silences a rule.\n\n" +
+			"Rules:\n" + ruleTable(),
 		examples: `tfignore check
 tfignore check --since origin/main
 tfignore check --diff --unsafe-fixes
 tfignore check --format sarif > tfignore.sarif`,
-		flags: "fix" + writeFlags + "unsafe-fixes strict since stdin-filename preset" + selectFlags + "modules schema format",
-		run:   (*invocation).checkEntries,
+		flags: "fix" + writeFlags + "unsafe-fixes strict since stdin-filename preset" + selectFlags +
+			"modules schema format",
+		run: (*invocation).checkEntries,
 	}
 }
 
@@ -53,62 +59,41 @@ func ruleTable() string {
 	return strings.Join(rows, "\n")
 }
 
-func (run *invocation) checkEntries() (int, error) {
+func (run *invocation) checkEntries() (outcome.Result, error) {
 	if err := run.validateStdin(); err != nil {
-		return 0, err
+		return outcome.Result{}, err
 	}
 	rules, err := run.presetRules(policy.Rule{})
 	if err != nil {
-		return 0, err
+		return outcome.Result{}, err
 	}
-	showsDiff := run.diff || run.dryRun
-	options := lint.Options{Fix: run.write || showsDiff || run.check, UnsafeFixes: run.unsafeFixes, Rules: rules}
+	options := lint.Options{Fix: run.asksForEdits(), UnsafeFixes: run.unsafeFixes, Rules: rules,
+		Previews: run.chosenFormat().PrintsFixEdits}
 	w, err := run.workspace()
 	if err != nil {
-		return 0, err
+		return outcome.Result{}, err
 	}
-	var buffer []byte
-	printsBuffer := run.stdinName != "" && run.write && !showsDiff
 	if run.stdinName != "" {
-		run.write = false
-		if w, buffer, err = run.readBuffer(w); err != nil {
-			return 0, err
+		run.printsBuffer, run.write = run.write, false
+		if w, run.buffer, err = run.readBuffer(w); err != nil {
+			return outcome.Result{}, err
 		}
 	}
 	named := run.targets()
 	if run.since != "" {
 		base, err := run.openBase(w)
 		if err != nil {
-			return 0, err
+			return outcome.Result{}, err
 		}
 		defer base.Close()
 		if named, err = base.Targets(run.args); err != nil {
-			return 0, err
+			return outcome.Result{}, err
 		}
 		options.Base = base
 	}
-	options.Previews = run.format == formatJSON || run.format == formatSARIF
 	run.showDirectories(w)
-	checked, err := lint.Run(run.ctx, w, named, options)
-	if err != nil {
-		return 0, run.explainTarget(err)
-	}
-	out := &checked
-	run.commit(w, out, showsDiff)
-	switch {
-	case printsBuffer:
-		run.print(fixedBuffer(buffer, out))
-		run.tell(run.palette(os.Stderr).Findings(out.Findings))
-	case showsDiff:
-		_, unshown := out.Mended()
-		run.tell(run.palette(os.Stderr).Findings(unshown))
-	default:
-		run.printResults(out, func() string { return run.palette(os.Stdout).Findings(out.Findings) }, report.FindingsJSON)
-	}
-	tally := count(out.Findings)
-	palette := run.palette(os.Stderr)
-	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + "tfignore: " + tally.String() + troubles(out) + "\n")
-	return exitCode(out, tally.errors > 0 || run.strict && tally.warnings > 0 || run.check && len(out.Files) > 0), nil
+	out, err := lint.Run(run.ctx, w, named, options)
+	return outcome.Result{Kind: outcome.Findings, Outcome: out}, run.explainTarget(err)
 }
 
 // hookRevision stands for the revision that pre-commit compares with. No branch can have this name.
@@ -121,44 +106,59 @@ func (run *invocation) openBase(w *workspace.Workspace) (*workspace.Revision, er
 	return w.OpenRevision(run.since, run.targets()[0])
 }
 
-type tally struct {
-	errors, warnings, fixed, fixable, unsafe int
+func (run *invocation) validateStdin() error {
+	switch {
+	case run.stdinName == "" && slices.Contains(run.args, "-"):
+		return usage("- needs --stdin-filename NAME, since a file is checked together with its directory")
+	case run.stdinName == "":
+	case len(run.args) > 0 && !slices.Equal(run.args, []string{"-"}):
+		return usage("with --stdin-filename, the only target is -")
+	case run.modules != nil:
+		return usage("--stdin-filename checks one file, so it cannot take --modules")
+	case run.write && !run.diff && run.format != formatText:
+		return usage("the fixed text and --format ", run.format, " cannot share stdout")
+	case term.IsTerminal(int(os.Stdin.Fd())):
+		return usage("--stdin-filename reads the file's text from a pipe, and stdin is a terminal")
+	}
+	return nil
 }
 
-func count(findings []outcome.Finding) (t tally) {
-	for _, finding := range findings {
-		switch {
-		case finding.Fixed():
-			t.fixed++
-			continue
-		case finding.Fix == nil:
-		case finding.Fix.Safe || finding.Fix.Required:
-			t.fixable++
-		default:
-			t.unsafe++
-		}
-		if finding.Severity == outcome.Error {
-			t.errors++
-		} else {
-			t.warnings++
-		}
+// readBuffer makes the text on stdin the only target, in the place of its file.
+func (run *invocation) readBuffer(w *workspace.Workspace) (_ *workspace.Workspace, text []byte, err error) {
+	read := func() ([]byte, error) { return source.ReadStream(run.stdinName, os.Stdin, source.MaxBytes) }
+	if text, err = untilInterrupted(run.ctx, read); err != nil {
+		return nil, nil, err
 	}
-	return t
+	run.args = []string{run.stdinName}
+	w, err = w.WithBuffer(run.stdinName, text)
+	return w, text, err
 }
 
-func (t tally) String() string {
-	var parts []string
-	add := func(n int, text string) {
-		if n > 0 {
-			parts = append(parts, text)
-		}
+// fixedBuffer returns the text with its fixes. Without any it is the text as it
+// came, since an editor puts whatever is printed in the buffer's place.
+func fixedBuffer(text []byte, out outcome.Outcome) string {
+	mended, _ := out.Mended()
+	for _, finding := range mended {
+		finding.Fix.Applied = true
 	}
-	add(t.fixed, "fixed "+report.Count(t.fixed, "finding"))
-	add(t.errors+t.warnings, report.Count(t.errors, "error")+", "+report.Count(t.warnings, "warning"))
-	add(t.fixable, fmt.Sprintf("--fix mends %d", t.fixable))
-	add(t.unsafe, fmt.Sprintf("--fix --unsafe-fixes mends %d", t.fixable+t.unsafe))
-	if parts == nil {
-		return "no findings"
+	if len(out.Files) > 0 {
+		text = out.Files[0].After
 	}
-	return strings.Join(parts, "; ")
+	return string(text)
+}
+
+func listCommand() *command {
+	return &command{
+		name: "list", arguments: "[TARGET...]", summary: "show what is ignored, and where",
+		about: "It shows each entry with its comment and its preset, and also provider patterns,\n" +
+			"computed_fields and ignore_fields.",
+		examples: "tfignore list -t 'aws_*' --format json",
+		flags:    selectFlags + "modules format",
+		run:      (*invocation).list,
+	}
+}
+
+func (run *invocation) list() (outcome.Result, error) {
+	out, err := run.visitTargets(lint.List)
+	return outcome.Result{Kind: outcome.Entries, Outcome: out}, err
 }

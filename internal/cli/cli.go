@@ -36,8 +36,9 @@ type invocation struct {
 	command        *command
 	args           []string
 	progress       *progress
-	// withheld is set if --verify has stopped the edit.
-	withheld bool
+	// buffer is the text that check has read from stdin, and printsBuffer is set if stdout gets it back, fixed.
+	buffer       []byte
+	printsBuffer bool
 	// stdoutErr is the first failure to print results.
 	stdoutErr error
 }
@@ -110,7 +111,14 @@ func (run *invocation) dispatch(args []string) (int, error) {
 	if err := run.validate(); err != nil {
 		return 0, usageError{err}
 	}
-	return run.command.run(run)
+	if run.command.show != nil {
+		return exitDone, run.command.show(run)
+	}
+	result, err := run.command.run(run)
+	if err != nil {
+		return 0, err
+	}
+	return run.finish(result)
 }
 
 func flagError(err error, flags *pflag.FlagSet) error {
@@ -126,7 +134,7 @@ func flagError(err error, flags *pflag.FlagSet) error {
 
 // fail prints an error that ends the run.
 func (run *invocation) fail(err error) int {
-	out := &outcome.Outcome{}
+	var out outcome.Result
 	out.Report(outcome.Place{}, err)
 	if errors.As(err, new(usageError)) {
 		out.Messages[0].Advice = "see tfignore --help"
@@ -135,17 +143,7 @@ func (run *invocation) fail(err error) int {
 		}
 	}
 	run.tell(run.palette(os.Stderr).Messages(out.Messages))
-	return exitCode(out, false)
-}
-
-func exitCode(out *outcome.Outcome, needsPerson bool) int {
-	switch {
-	case out.Has(outcome.Failure):
-		return exitFailed
-	case needsPerson || out.Has(outcome.Refused):
-		return exitNeedsPerson
-	}
-	return exitDone
+	return run.exitCode(out)
 }
 
 // print writes results to stdout.

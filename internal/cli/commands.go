@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"strings"
+
+	"github.com/tfignore/tfignore/internal/outcome"
 )
 
 type command struct {
@@ -11,7 +13,9 @@ type command struct {
 	flags                    string // names, for defineFlag
 	// flagHelp describes the flags that mean something else for this command.
 	flagHelp map[string]string
-	run      func(*invocation) (int, error)
+	// A command has one of these. Run returns a result for finish, and show prints what it has looked up.
+	run  func(*invocation) (outcome.Result, error)
+	show func(*invocation) error
 }
 
 const (
@@ -35,43 +39,50 @@ tfignore add --at main.tf:12
 tfignore add --preset hpa --preset kubectl-restart envs/prod
 tfignore add --on-provider 'metadata.annotations["autopilot.gke.io/*"]'
 tfignore add --reuse-values 'set["image.tag"]'`,
-		flags: writeFlags + verifyFlags + entryFlags + selectFlags + "at narrow from-parent comment unverified on-provider on-manifest plan reuse-values modules schema format",
-		run:   (*invocation).add,
+		flags: writeFlags + verifyFlags + entryFlags + selectFlags +
+			"at narrow from-parent comment unverified on-provider on-manifest plan reuse-values modules schema format",
+		run: (*invocation).add,
 	}, {
 		name: "narrow", arguments: "ENTRY [TARGET...]", summary: "replace a broader entry by this one",
-		about: entryHelp + "\nWith --plan and no ENTRY, each map that is ignored whole is narrowed to the live keys\nthat the configuration does not set.",
+		about: entryHelp + "\nWith --plan and no ENTRY, " +
+			"each map that is ignored whole is narrowed to the live keys\nthat the configuration does not set.",
 		examples: `tfignore narrow -e 'tags["CreatedOn"]' -e 'tags["CreatedBy"]' -w
 tfignore narrow --plan plan.json`,
-		flags: writeFlags + verifyFlags + entryFlags + selectFlags + narrowPlanFlags + "from-parent comment unverified modules schema format",
-		run:   (*invocation).narrowEntries,
+		flags: writeFlags + verifyFlags + entryFlags + selectFlags + narrowPlanFlags +
+			"from-parent comment unverified modules schema format",
+		run: (*invocation).narrowEntries,
 	}, {
 		name: "remove", arguments: "ENTRY [TARGET...]", summary: "take the entry out",
 		about: entryHelp + "\nAn emptied list and lifecycle block go too, unless they hold comments.",
 		examples: `tfignore remove 'tags["hostname"]' -w
 tfignore remove --on-provider --preset gke`,
-		flags: writeFlags + verifyFlags + entryFlags + selectFlags + "on-provider on-manifest modules module-entries unverified schema format",
-		run:   (*invocation).remove,
+		flags: writeFlags + verifyFlags + entryFlags + selectFlags +
+			"on-provider on-manifest modules module-entries unverified schema format",
+		run: (*invocation).remove,
 	}, fromPlanCommand(), quietCommand(), auditCommand(), checkCommand(), listCommand(), {
 		name: "paths", arguments: "TYPE [WORD]", summary: "show every ignorable path of a resource type",
-		about:    "[0] stands for any position and [\"KEY\"] for any key. WORD keeps the paths that contain it.\nThe provider's version is the one that the current directory uses.",
+		about: "[0] stands for any position and [\"KEY\"] for any key. WORD keeps the paths that contain it.\n" +
+			"The provider's version is the one that the current directory uses.",
 		examples: "tfignore paths kubernetes_deployment_v1 annotations",
 		flags:    "schema format",
-		run:      (*invocation).paths,
+		show:     (*invocation).paths,
 	}, {
 		name: "presets", arguments: "[NAME]", summary: "show known outside writers and their entries",
 		examples: "tfignore presets\ntfignore presets hpa",
 		flags:    "format",
-		run:      (*invocation).showPresets,
+		show:     (*invocation).showPresets,
 	}, {
-		name: "schema", arguments: "list | pull [DIR]", summary: "show the schemas at hand, or cache the installed providers' own",
+		name: "schema", arguments: "list | pull [DIR]",
+		summary:  "show the schemas at hand, or cache the installed providers' own",
 		about:    "Pull runs terraform or tofu in DIR, which must have had init.\n$TFIGNORE_CACHE_DIR moves the cache.",
 		examples: "tfignore schema list\nterraform init && tfignore schema pull",
 		flags:    "binary schema format",
-		run:      (*invocation).schemas,
+		show:     (*invocation).schemas,
 	}, {
 		name: "completion", arguments: "bash | zsh | fish", summary: "print a completion script",
-		examples: "source <(tfignore completion bash)\nsource <(tfignore completion zsh)\ntfignore completion fish | source",
-		run:      (*invocation).completion,
+		examples: "source <(tfignore completion bash)\nsource <(tfignore completion zsh)\n" +
+			"tfignore completion fish | source",
+		show: (*invocation).completion,
 	}}
 }
 
@@ -85,7 +96,8 @@ func commandNames() []string {
 
 func overview() string {
 	var text strings.Builder
-	text.WriteString("tfignore writes exact lifecycle ignore_changes entries into Terraform and OpenTofu code.\n\nUsage:\n")
+	text.WriteString("tfignore writes exact lifecycle ignore_changes entries into Terraform and OpenTofu code.\n\n" +
+		"Usage:\n")
 	for _, c := range commands() {
 		fmt.Fprintf(&text, "  tfignore %-10s %-18s %s\n", c.name, c.arguments, c.summary)
 	}
@@ -102,7 +114,8 @@ tfignore COMMAND --help shows a command's flags, and tfignore --version the vers
 }
 
 func (c *command) helpText() string {
-	text := fmt.Sprintf("Usage: tfignore %s %s [flags]\n\n%s%s.\n", c.name, c.arguments, strings.ToUpper(c.summary[:1]), c.summary[1:])
+	text := fmt.Sprintf("Usage: tfignore %s %s [flags]\n\n%s%s.\n", c.name, c.arguments, strings.ToUpper(c.summary[:1]),
+		c.summary[1:])
 	if c.about != "" {
 		text += "\n" + c.about + "\n"
 	}

@@ -13,12 +13,12 @@ import (
 func choices() [][2]string {
 	presets := strings.Join(policy.PresetNames(), " ")
 	return [][2]string{
-		{"--format", strings.Join(formats, " ")}, {"--color", strings.Join(colours, " ")}, {"--preset", presets},
+		{"--format", strings.Join(formatNames(), " ")}, {"--color", strings.Join(colours, " ")}, {"--preset", presets},
 		{"presets", presets}, {"schema", "list pull"}, {"completion", "bash zsh fish"},
 	}
 }
 
-func (run *invocation) completion() (int, error) {
+func (run *invocation) completion() error {
 	switch strings.Join(run.args, " ") {
 	case "bash":
 		run.print(fmt.Sprintf(bashScript, wordCases()))
@@ -27,9 +27,9 @@ func (run *invocation) completion() (int, error) {
 	case "fish":
 		run.print(fishScript())
 	default:
-		return 0, usage("give bash, zsh or fish")
+		return usage("give bash, zsh or fish")
 	}
-	return exitDone, nil
+	return nil
 }
 
 const bashScript = `_tfignore() {

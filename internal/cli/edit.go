@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,6 +16,7 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -21,7 +24,8 @@ import (
 
 // request reads the entries and presets, and leaves the targets in run.args.
 func (run *invocation) request() (mend.Request, error) {
-	request := mend.Request{Mode: rewrite.Mode{FromParent: run.fromParent}, Unverified: run.unverified, ModuleEntries: run.moduleEntries}
+	request := mend.Request{Mode: rewrite.Mode{FromParent: run.fromParent}, Unverified: run.unverified,
+		ModuleEntries: run.moduleEntries}
 	if len(run.entries)+len(run.presets) == 0 {
 		if len(run.args) == 0 {
 			return request, usage(`give an entry such as 'tags["Owner"]', or --preset NAME`)
@@ -58,7 +62,8 @@ func (run *invocation) request() (mend.Request, error) {
 	if err == nil {
 		_, err = provider.Settings(request.Rules)
 	}
-	if err == nil && slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider }) && !run.hasPlan() && len(run.types)+len(run.resources) > 0 {
+	onProvider := slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider })
+	if err == nil && onProvider && !run.hasPlan() && len(run.types)+len(run.resources) > 0 {
 		err = usage("a provider's setting covers all of its resources, so -t and -r cannot limit it")
 	}
 	return request, err
@@ -67,7 +72,7 @@ func (run *invocation) request() (mend.Request, error) {
 // providersAtHand returns the addresses of the providers that the targets use.
 func (run *invocation) providersAtHand() (addresses []string) {
 	var mutex sync.Mutex
-	_, _, _ = run.visitTargets(func(m *workspace.Module) edit.Draft { // the command is refused anyway
+	_, _ = run.visitTargets(func(m *workspace.Module) edit.Draft { // the command is refused anyway
 		blocks, _ := m.Providers()
 		declarations, _ := m.Declarations("resource")
 		resources := m.Selected(declarations)
@@ -98,19 +103,19 @@ func (run *invocation) presetRules(settings policy.Rule) ([]policy.Rule, error) 
 	return rules, nil
 }
 
-func (run *invocation) add() (int, error) {
+func (run *invocation) add() (outcome.Result, error) {
 	if run.fromParent && !run.narrow {
-		return 0, usage("--from-parent needs --narrow")
+		return outcome.Result{}, usage("--from-parent needs --narrow")
 	}
 	if run.at != "" {
 		if err := run.readEntryAt(); err != nil {
-			return 0, err
+			return outcome.Result{}, err
 		}
 	}
 	request, err := run.request()
 	switch {
 	case err != nil:
-		return 0, err
+		return outcome.Result{}, err
 	case run.onManifest:
 		return run.editManifests(request, outcome.Add)
 	case run.reuseValues:
@@ -121,45 +126,47 @@ func (run *invocation) add() (int, error) {
 	return run.sweep(request.Rules, request.Add)
 }
 
-func (run *invocation) narrowEntries() (int, error) {
+func (run *invocation) narrowEntries() (outcome.Result, error) {
 	if run.hasPlan() {
 		return run.narrowByPlan()
 	}
 	run.narrow = true
 	request, err := run.request()
 	if err != nil {
-		return 0, err
+		return outcome.Result{}, err
 	}
 	if slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider }) {
-		return 0, usage("that preset edits provider blocks, where there is nothing to narrow; use add")
+		return outcome.Result{}, usage("that preset edits provider blocks, where there is nothing to narrow; use add")
 	}
 	request.NarrowOnly = true
 	return run.sweep(request.Rules, request.Add)
 }
 
-func (run *invocation) remove() (int, error) {
+func (run *invocation) remove() (outcome.Result, error) {
 	request, err := run.request()
 	switch {
 	case err != nil:
-		return 0, err
+		return outcome.Result{}, err
 	case run.moduleEntries && run.modules == nil:
-		return 0, usage("--module-entries needs --modules")
+		return outcome.Result{}, usage("--module-entries needs --modules")
 	case run.onManifest:
 		return run.editManifests(request, outcome.Remove)
 	}
 	return run.sweep(request.Rules, request.Remove)
 }
 
-func (run *invocation) editManifests(request mend.Request, action outcome.Action) (int, error) {
+func (run *invocation) editManifests(request mend.Request, action outcome.Action) (outcome.Result, error) {
 	if run.onProvider || run.reuseValues || run.narrow || run.hasPlan() {
-		return 0, usage("--on-manifest goes with none of --on-provider, --reuse-values, --narrow and --plan")
+		return outcome.Result{},
+			usage("--on-manifest goes with none of --on-provider, --reuse-values, --narrow and --plan")
 	}
 	return run.sweep(request.Rules, request.EditManifests(action))
 }
 
-func (run *invocation) handOver(request mend.Request) (int, error) {
+func (run *invocation) handOver(request mend.Request) (outcome.Result, error) {
 	if len(run.presets) > 0 || run.onProvider || run.hasPlan() || run.modules != nil {
-		return 0, usage("--reuse-values edits your own releases, and goes with none of --preset, --on-provider, --plan and --modules")
+		return outcome.Result{}, usage("--reuse-values edits your own releases, and goes with none of --preset, " +
+			"--on-provider, --plan and --modules")
 	}
 	var patterns []schema.Pattern
 	for _, rule := range request.Rules {
@@ -167,27 +174,48 @@ func (run *invocation) handOver(request mend.Request) (int, error) {
 	}
 	names, err := provider.ValueNames(patterns)
 	if err != nil {
-		return 0, usageError{err}
+		return outcome.Result{}, usageError{err}
 	}
 	label := strings.Join(run.entries, ", ")
 	return run.sweep([]policy.Rule{{Label: label}}, mend.HandOver(label, names))
 }
 
-func (run *invocation) sweep(rules []policy.Rule, visit workspace.Visitor) (int, error) {
-	var excluded atomic.Int64
-	w, out, err := run.visitTargets(func(m *workspace.Module) edit.Draft {
-		if !m.HasTarget() {
-			excluded.Add(1)
+func (run *invocation) sweep(rules []policy.Rule, visit workspace.Visitor) (outcome.Result, error) {
+	var reached, hasTarget atomic.Bool
+	out, err := run.visitTargets(func(m *workspace.Module) edit.Draft {
+		if reached.Store(true); m.HasTarget() {
+			hasTarget.Store(true)
 		}
 		return visit(m)
 	})
 	switch {
 	case err != nil:
-		return 0, err
-	case excluded.Load() > 0 && excluded.Load() == w.Total.Load() && !out.Has(outcome.Failure):
+		return outcome.Result{}, err
+	case reached.Load() && !hasTarget.Load() && !out.Has(outcome.Failure):
 		out.Note(outcome.Place{}, "every file is excluded, by --exclude or by "+policy.FileName, "")
 	default:
-		out.Append(mend.RefuseUnfitted(rules, *out))
+		out.Append(mend.RefuseUnfitted(rules, out))
 	}
-	return run.finishEdit(w, out)
+	return outcome.Result{Kind: outcome.Edits, Outcome: out}, nil
+}
+
+// readEntryAt turns --at into an entry, a resource and a target.
+func (run *invocation) readEntryAt() error {
+	if len(run.args)+len(run.entries)+len(run.presets)+len(run.types)+len(run.resources) > 0 || run.onProvider ||
+		run.modules != nil {
+		return usage("--at names the entry and its resource, so it takes no other entry, target or selection")
+	}
+	// A column may follow, as in the places that tfignore and editors print.
+	place := regexp.MustCompile(`^(.+?):([1-9]\d{0,8})(:\d+)?:?$`).FindStringSubmatch(run.at)
+	if place == nil {
+		return usage("--at takes FILE:LINE, as in main.tf:12")
+	}
+	line, _ := strconv.Atoi(place[2])
+	src, err := source.Read(place[1], source.MaxBytes)
+	if err != nil {
+		return err
+	}
+	address, entry, err := mend.EntryAt(place[1], src, line)
+	run.entries, run.resources, run.args = []string{entry}, []string{address}, []string{place[1]}
+	return err
 }

@@ -1,64 +1,138 @@
 package cli
 
 import (
+	"context"
 	"os"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
 
-// finishEdit ends every command that edits.
-func (run *invocation) finishEdit(w *workspace.Workspace, out *outcome.Outcome) (int, error) {
-	if err := run.verifyEdit(out); err != nil {
-		return 0, err
+// finish ends every command that has a result: it tries the edits, writes them, prints, and returns the exit code.
+// It writes before it prints, so that a closed stdout cannot stop a write halfway.
+func (run *invocation) finish(r outcome.Result) (int, error) {
+	r.Strict = run.strict
+	if run.verify != nil && len(r.Files) > 0 {
+		v, err := run.verifyEdit(r.Files)
+		if err != nil {
+			return 0, err
+		}
+		if r.Messages, r.Effects = append(r.Messages, v.Messages...), v.Effects; !v.MayWrite {
+			r.State = outcome.Withheld
+		}
 	}
-	run.commit(w, out, run.format == formatText && (!run.write || run.diff))
-	run.printResults(out, func() string { return "" }, func(out *outcome.Outcome) string { return report.ChangesJSON(out, run.write) })
-	palette := run.palette(os.Stderr)
-	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + palette.Effects(out.Effects) +
-		"tfignore: " + run.summary(out) + report.CountEffects(out.Effects) + troubles(out) + "\n")
-	return exitCode(out, run.check && len(out.Files) > 0), nil
+	if run.ctx.Err() != nil {
+		return 0, workspace.ErrInterrupted
+	}
+	if run.write && r.State == outcome.Previewed {
+		r = run.writeFiles(r)
+	}
+	run.progress.stop()
+	r.Taken = stillTaken(r)
+	results := r
+	switch {
+	case run.showsDiff(r):
+		notes, err := run.printDiff(r.Files)
+		if err != nil {
+			return 0, err
+		}
+		r.Append(notes)
+		_, results.Findings = r.Mended() // The diff shows the others.
+		run.tell(report.Text(results, run.style(os.Stderr)))
+	case run.printsBuffer:
+		run.print(fixedBuffer(run.buffer, r.Outcome))
+		run.tell(report.Text(results, run.style(os.Stderr)))
+	default:
+		results.Messages = withoutRepeats(r.Messages)
+		run.print(run.chosenFormat().Print(results, run.style(os.Stdout)))
+	}
+	if r.Messages = withoutRepeats(r.Messages); !run.allNotes {
+		r.Outcome = report.GroupRepeats(r.Outcome)
+	}
+	run.tell(run.palette(os.Stderr).Closing(r))
+	return run.exitCode(r), nil
 }
 
-// finishTriage is finishEdit for a command that also lists what remains in a plan.
-func (run *invocation) finishTriage(w *workspace.Workspace, out *outcome.Outcome, triage outcome.Triage) int {
-	run.commit(w, out, run.format == formatText && (!run.write || run.diff))
+func (run *invocation) exitCode(r outcome.Result) int {
+	switch {
+	case r.Has(outcome.Failure):
+		return exitFailed
+	case r.NeedsPerson() || run.check && len(r.Files) > 0:
+		return exitNeedsPerson
+	}
+	return exitDone
+}
+
+// showsDiff reports whether stdout gets a diff. That is the default where edits are the point of the run.
+func (run *invocation) showsDiff(r outcome.Result) bool {
+	isForEdits := r.Kind == outcome.Edits || r.Kind == outcome.Drift || run.removeIdle
+	return run.diff || run.dryRun || isForEdits && run.format == formatText && r.State != outcome.Written
+}
+
+func (run *invocation) printDiff(files []outcome.File) (notes outcome.Messages, _ error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	w, err := workspace.New(workspace.Options{})
+	if err != nil {
+		return nil, err
+	}
+	root, isCurrent := w.DiffRoot(files)
+	run.print(run.palette(os.Stdout).Diff(files, root))
+	if !isCurrent {
+		notes.Note(outcome.Place{}, "the diff's paths are relative to "+root, "")
+	}
+	return notes, nil
+}
+
+func (run *invocation) writeFiles(r outcome.Result) outcome.Result {
+	context.AfterFunc(run.ctx, run.releaseSignals) // A second interrupt ends a write at once.
+	r.State = outcome.Written
+	r.Outcome = edit.Write(run.ctx, r.Outcome, func(text string) {
+		run.progress.stop()
+		var note outcome.Messages
+		note.Note(outcome.Place{}, text, "")
+		run.tell(run.palette(os.Stderr).Messages(note))
+	})
+	updateCommands(r.Audited, r.Changes)
+	return r
+}
+
+// stillTaken leaves out the differences whose file could not be written, which has been reported as a failure.
+func stillTaken(r outcome.Result) []outcome.Taken {
 	edited := map[string]bool{}
-	for _, change := range out.Changes {
+	for _, change := range r.Changes {
 		edited[change.File] = true
 	}
-	// A file that could not be written has been reported as a failure.
-	triage.Taken = slices.DeleteFunc(triage.Taken, func(t outcome.Taken) bool { return !edited[t.EditedFile] })
-	annotated := *out
-	if run.strict {
-		annotated.Messages = slices.Concat(out.Messages, report.DriftAsRefusals(triage))
-	}
-	run.printResults(&annotated, func() string { return "" }, func(*outcome.Outcome) string { return report.TriageJSON(out, triage, run.write) })
-	palette, summary := run.palette(os.Stderr), run.summary(out)
-	if len(out.Files) > 0 {
-		summary += report.CountEffects(out.Effects)
-	}
-	run.tell(palette.Messages(out.Messages) + palette.Skips(out.Skips) + palette.Triage(triage) +
-		"tfignore: " + summary + troubles(out) + report.CountRemaining(triage.Remaining) + "\n")
-	return exitCode(out, run.check && len(out.Files) > 0 || run.strict && triage.HasDrift())
+	return slices.DeleteFunc(r.Taken, func(t outcome.Taken) bool { return !edited[t.EditedFile] })
 }
 
-func (run *invocation) summary(out *outcome.Outcome) string {
-	if len(out.Files) == 0 {
-		return "nothing changed"
+// withoutRepeats keeps the first of equal messages, since every resource of a module meets the same broken file.
+func withoutRepeats(messages outcome.Messages) (distinct outcome.Messages) {
+	seen := map[outcome.Message]bool{}
+	for _, message := range messages {
+		if !seen[message] {
+			distinct, seen[message] = append(distinct, message), true
+		}
 	}
-	blocks := map[outcome.Place]bool{}
-	for _, change := range out.Changes {
-		blocks[change.Place] = true
+	return distinct
+}
+
+// updateCommands makes the commands fit the entries that have just been written.
+func updateCommands(entries []outcome.Audited, changes []outcome.Change) {
+	written := map[[2]string]bool{}
+	for _, change := range changes {
+		written[[2]string{change.Resource, change.Entry}] = change.Action == outcome.Narrow
 	}
-	what := report.Count(len(blocks), "block") + " in " + report.Count(len(out.Files), "file")
-	if run.write {
-		return "changed " + what
+	for _, entry := range entries {
+		if entry.Narrower == nil || !written[[2]string{entry.Resource, entry.Narrower[0]}] {
+			continue
+		}
+		for i, hidden := range entry.Hidden {
+			entry.Hidden[i].Command = hidden.CommandOnceNarrowed
+		}
 	}
-	if run.withheld {
-		return "did not change " + what
-	}
-	return "would change " + what + " (-w writes)"
 }

@@ -11,20 +11,26 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/report"
 )
 
 const (
-	formatText    = "text"
-	formatConcise = "concise"
-	formatJSON    = "json"
-	formatGitHub  = "github"
-	formatSARIF   = "sarif"
+	formatText = "text"
+	formatJSON = "json"
 )
 
-var (
-	formats = []string{formatText, formatJSON, formatGitHub, formatSARIF, formatConcise}
-	colours = []string{"auto", "always", "never"}
-)
+var colours = []string{"auto", "always", "never"}
+
+func formatNames() (names []string) {
+	for _, format := range report.Formats {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
+func (o *options) chosenFormat() report.Format {
+	return report.Formats[slices.Index(formatNames(), o.format)]
+}
 
 // options holds every flag of every command.
 type options struct {
@@ -68,22 +74,26 @@ func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 	case "exclude":
 		set.StringArrayVar(&o.exclude, name, nil, "skip files that match `GLOB`, even as targets (repeatable)")
 	case "modules":
-		set.StringArrayVar(&o.modules, name, nil, "also reach installed modules, or those whose call path matches `GLOB`")
+		set.StringArrayVar(&o.modules, name, nil,
+			"also reach installed modules, or those whose call path matches `GLOB`")
 		set.Lookup(name).NoOptDefVal = "*"
 	case "narrow":
 		set.BoolVar(&o.narrow, name, false, "replace a broader entry where there is one")
 	case "from-parent":
 		set.BoolVar(&o.fromParent, name, false, "narrow from any broader entry, all included")
 	case "unverified":
-		set.BoolVar(&o.unverified, name, false, "write the entry as typed where no schema can judge it; with --plan, trust a plan that shows no refresh")
+		set.BoolVar(&o.unverified, name, false,
+			"write the entry as typed where no schema can judge it; with --plan, trust a plan that shows no refresh")
 	case "on-provider":
 		set.BoolVar(&o.onProvider, name, false, "edit kubernetes or aws provider blocks, which take keys with *")
 	case "on-manifest":
-		set.BoolVar(&o.onManifest, name, false, "edit computed_fields of kubernetes_manifest, or ignore_fields of kubectl_manifest")
+		set.BoolVar(&o.onManifest, name, false,
+			"edit computed_fields of kubernetes_manifest, or ignore_fields of kubectl_manifest")
 	case "module-entries":
 		set.BoolVar(&o.moduleEntries, name, false, "with --modules, also lift an installed module's own entry")
 	case "at":
-		set.StringVar(&o.at, name, "", "add the entry for the argument, key or block at `FILE:LINE`, to that resource alone")
+		set.StringVar(&o.at, name, "",
+			"add the entry for the argument, key or block at `FILE:LINE`, to that resource alone")
 	case "reuse-values":
 		set.BoolVar(&o.reuseValues, name, false, "hand a Helm value to outsiders: out of set, and reuse_values on")
 	case "strict":
@@ -95,7 +105,7 @@ func (o *options) defineFlag(set *pflag.FlagSet, name string) {
 	case "binary":
 		set.StringVar(&o.binary, name, "", "run `PROGRAM` (else $TFIGNORE_BINARY, terraform or tofu)")
 	case "format":
-		set.StringVar(&o.format, name, formatText, "print results as `FORMAT`: "+strings.Join(formats, ", "))
+		set.StringVar(&o.format, name, formatText, "print results as `FORMAT`: "+strings.Join(formatNames(), ", "))
 	case "all-notes":
 		set.BoolVar(&o.allNotes, name, false, "show every note, where repeated ones would be counted")
 	case "color":
@@ -145,7 +155,7 @@ func (c *command) flagTable() string {
 
 func (o *options) validate() error {
 	err := cmp.Or(
-		oneOf("--format", o.format, formats), oneOf("--color", o.color, colours),
+		oneOf("--format", o.format, formatNames()), oneOf("--color", o.color, colours),
 		each("--type", o.types, policy.CheckTypeGlob), each("--resource", o.resources, policy.CheckResourceGlob),
 		each("--modules", o.modules, policy.CheckGlob), each("--exclude", o.exclude, policy.CheckFileGlob),
 		each("--comment", []string{o.comment}, policy.CheckComment), o.validateTrial())
@@ -178,3 +188,6 @@ func each(flag string, values []string, check func(string) error) error {
 	}
 	return nil
 }
+
+// asksForEdits is for the commands that work out no edits by default.
+func (o *options) asksForEdits() bool { return o.write || o.diff || o.dryRun || o.check }

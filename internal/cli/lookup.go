@@ -33,18 +33,18 @@ func table(rows [][]string) string {
 	return text.String()
 }
 
-func (run *invocation) paths() (int, error) {
+func (run *invocation) paths() error {
 	asJSON, err := run.wantsJSON()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	if len(run.args) == 0 || len(run.args) > 2 {
-		return 0, usage("give a resource type, and at most one word to look for")
+		return usage("give a resource type, and at most one word to look for")
 	}
 	resourceType, word := run.args[0], strings.Join(run.args[1:], "")
 	found, err := run.schemaOf(resourceType)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	paths := []string{}
 	for _, path := range found.Node.Paths() {
@@ -62,10 +62,11 @@ func (run *invocation) paths() (int, error) {
 		run.print(strings.Join(paths, "\n") + "\n")
 	}
 	if len(paths) == 0 {
-		return 0, outcome.Refuse(fmt.Sprintf("no path of %s contains %q in %s", resourceType, word, found), "what lies inside a set, and what only the provider sets, has no path")
+		return outcome.Refuse(fmt.Sprintf("no path of %s contains %q in %s", resourceType, word, found),
+			"what lies inside a set, and what only the provider sets, has no path")
 	}
 	run.tell(fmt.Sprintf("tfignore: %s, from %s (%s)\n", report.Count(len(paths), "path"), found, found.Origin))
-	return exitDone, nil
+	return nil
 }
 
 // schemaOf finds a type's schema as a resource in the current directory would
@@ -99,7 +100,8 @@ func (run *invocation) schemaOf(resourceType string) (config.Candidate, error) {
 		names, _ := other.Types()
 		types = append(types, slices.DeleteFunc(names, func(name string) bool { return name == resourceType })...)
 	}
-	return config.Candidate{}, outcome.Refuse(resourceType+": "+err.Error()+source.DidYouMean(source.Nearest(resourceType, types)), config.PullAdvice)
+	suggestion := source.DidYouMean(source.Nearest(resourceType, types))
+	return config.Candidate{}, outcome.Refuse(resourceType+": "+err.Error()+suggestion, config.PullAdvice)
 }
 
 type presetJSON struct {
@@ -128,13 +130,15 @@ type ruleJSON struct {
 }
 
 func describePreset(preset *policy.Preset) presetJSON {
-	described := presetJSON{Name: preset.Name, Writer: preset.Writer, Hides: preset.Hides, OptIn: preset.OptIn, Sources: preset.Sources,
-		Proved: preset.Proved, Caveats: []caveatJSON{}}
+	described := presetJSON{Name: preset.Name, Writer: preset.Writer, Hides: preset.Hides, OptIn: preset.OptIn,
+		Sources: preset.Sources,
+		Proved:  preset.Proved, Caveats: []caveatJSON{}}
 	for _, caveat := range preset.Caveats {
 		described.Caveats = append(described.Caveats, caveatJSON(caveat))
 	}
 	for _, rule := range preset.Rules {
-		each := ruleJSON{Types: append([]string{}, rule.Selectors[0].Types...), When: string(rule.When), OnProvider: rule.OnProvider}
+		each := ruleJSON{Types: append([]string{}, rule.Selectors[0].Types...), When: string(rule.When),
+			OnProvider: rule.OnProvider}
 		each.Except = rule.Selectors[0].Except
 		for _, entry := range rule.Entries {
 			each.Entries = append(each.Entries, entry.String())
@@ -144,10 +148,10 @@ func describePreset(preset *policy.Preset) presetJSON {
 	return described
 }
 
-func (run *invocation) showPresets() (int, error) {
+func (run *invocation) showPresets() error {
 	asJSON, err := run.wantsJSON()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	names := run.args
 	if len(names) == 0 {
@@ -159,10 +163,11 @@ func (run *invocation) showPresets() (int, error) {
 	for _, name := range names {
 		found, err := policy.FindPreset(name)
 		if err != nil {
-			return 0, usageError{err}
+			return usageError{err}
 		}
 		preset := describePreset(found)
-		presets, rows, pages = append(presets, preset), append(rows, []string{name, preset.writer()}), append(pages, preset.page())
+		presets, rows, pages = append(presets, preset), append(rows, []string{name, preset.writer()}),
+			append(pages, preset.page())
 	}
 	switch {
 	case asJSON:
@@ -174,7 +179,7 @@ func (run *invocation) showPresets() (int, error) {
 	default:
 		run.print(strings.Join(pages, "\n"))
 	}
-	return exitDone, nil
+	return nil
 }
 
 func (p presetJSON) writer() string {

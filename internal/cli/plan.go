@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/mend"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/internal/workspace"
 )
 
 const (
@@ -34,7 +38,8 @@ type planFlags struct {
 func (o *planFlags) defineFlag(set *pflag.FlagSet, name string) {
 	switch name {
 	case "plan":
-		set.StringArrayVar(&o.plans, name, nil, "read the plan JSON in `FILE`, or - for stdin; ROOT=FILE names its root module (repeatable)")
+		set.StringArrayVar(&o.plans, name, nil,
+			"read the plan JSON in `FILE`, or - for stdin; ROOT=FILE names its root module (repeatable)")
 	case "any-value":
 		set.BoolVar(&o.anyValue, name, false, "take every outside change that has an exact entry")
 	case "deleted-keys":
@@ -50,7 +55,8 @@ func (o *planFlags) hasPlan() bool { return len(o.plans) > 0 }
 
 func fromPlanCommand() *command {
 	return &command{
-		name: "from-plan", arguments: "PLAN [DIR]", summary: "add entries for the outside changes that a plan would revert",
+		name: "from-plan", arguments: "PLAN [DIR]",
+		summary: "add entries for the outside changes that a plan would revert",
 		about: `PLAN is the output of terraform show -json, or - for stdin, and DIR its root module.
 It takes keys that others added to annotations, labels or tags, and restarts, scaling
 and images. It lists the rest with their causes, and never ignores an edit unasked.
@@ -76,65 +82,97 @@ func (run *invocation) triageOptions() (drift.Options, error) {
 	return options, err
 }
 
-func (run *invocation) fromPlan() (int, error) {
+func (run *invocation) fromPlan() (outcome.Result, error) {
 	if !run.hasPlan() {
 		if len(run.args) == 0 || len(run.args) > 2 {
-			return 0, usage("give the plan's JSON file, or - for stdin, and at most one directory; give several plans each with --plan")
+			return outcome.Result{}, usage("give the plan's JSON file, or - for stdin, and at most one directory; " +
+				"give several plans each with --plan")
 		}
 		run.plans, run.args = run.args[:1], run.args[1:]
 	}
 	options, err := run.triageOptions()
 	if err != nil {
-		return 0, err
+		return outcome.Result{}, err
 	}
-	w, mapping, err := run.loadPlans()
+	mapping, err := run.loadPlans()
 	if err != nil {
-		return 0, err
+		return outcome.Result{}, err
 	}
-	result, err := mapping.Propose(options)
-	if err != nil {
-		return 0, err
-	}
-	return run.finishTriage(w, &result.Outcome, result.Triage), nil
+	return driftResult(mapping.Propose(options))
 }
 
-func (run *invocation) narrowByPlan() (int, error) {
+func driftResult(r drift.Result, err error) (outcome.Result, error) {
+	return outcome.Result{Kind: outcome.Drift, Outcome: r.Outcome, Triage: r.Triage}, err
+}
+
+func (run *invocation) narrowByPlan() (outcome.Result, error) {
 	if len(run.entries)+len(run.presets) > 0 {
-		return 0, usage("--plan finds the entries itself, so it takes no -e or --preset")
+		return outcome.Result{}, usage("--plan finds the entries itself, so it takes no -e or --preset")
 	}
-	w, mapping, err := run.loadPlans()
+	mapping, err := run.loadPlans()
 	if err != nil {
-		return 0, err
+		return outcome.Result{}, err
 	}
-	out := mapping.Narrow(drift.Options{Unverified: run.unverified, AllowUnplanned: run.allowUnplanned, Comment: run.comment})
-	return run.finishEdit(w, &out)
+	out := mapping.Narrow(drift.Options{Unverified: run.unverified, AllowUnplanned: run.allowUnplanned,
+		Comment: run.comment})
+	return outcome.Result{Kind: outcome.Edits, Outcome: out}, nil
 }
 
-func (run *invocation) addOnProviderWithPlan(request mend.Request) (int, error) {
+func (run *invocation) addOnProviderWithPlan(request mend.Request) (outcome.Result, error) {
 	if slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return !r.OnProvider }) {
-		return 0, usage("add takes --plan only with --on-provider; to find entries in a plan, use from-plan")
+		return outcome.Result{},
+			usage("add takes --plan only with --on-provider; to find entries in a plan, use from-plan")
 	}
-	w, mapping, err := run.loadPlans()
+	mapping, err := run.loadPlans()
 	if err != nil {
-		return 0, err
+		return outcome.Result{}, err
 	}
 	out, err := mapping.AddSettings(request)
-	if err != nil {
-		return 0, err
-	}
-	return run.finishEdit(w, &out)
+	return outcome.Result{Kind: outcome.Edits, Outcome: out}, err
 }
 
-func (run *invocation) loadPlans() (*workspace.Workspace, *drift.Mapping, error) {
+func (run *invocation) loadPlans() (*drift.Mapping, error) {
 	sources, err := run.planSources()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	w, err := run.workspace()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	run.startProgress(func() string { return "reading the plan" })
-	mapping, err := drift.Load(run.ctx, w, run.args, sources...)
-	return w, mapping, err
+	return drift.Load(run.ctx, w, run.args, sources...)
+}
+
+// planSources reads the values of --plan.
+func (run *invocation) planSources() ([]drift.Source, error) {
+	var sources []drift.Source
+	var files []string
+	for _, value := range run.plans {
+		root, file, hasRoot := strings.Cut(value, "=")
+		// A file's own name may hold an equals sign.
+		if _, err := os.Stat(value); err == nil || !hasRoot {
+			if root, file = "", value; len(run.plans) > 1 {
+				root = filepath.Dir(file)
+			}
+		} else if root == "" {
+			file = ""
+		}
+		switch {
+		case file == "":
+			return nil, usage("--plan takes FILE or ROOT=FILE, where ROOT is the directory that was planned")
+		case file == "-" && slices.Contains(files, file):
+			return nil, usage("only one plan can come from stdin")
+		case file == "-" && run.interactive:
+			return nil, usage("--interactive reads your answers from stdin, so give the plan as a file")
+		}
+		name := file
+		if files = append(files, file); file == "-" {
+			name = planfile.Stdin
+		}
+		sources = append(sources, drift.Source{Name: name, Root: root, Read: func() ([]byte, error) {
+			return untilInterrupted(run.ctx, func() ([]byte, error) { return planfile.ReadFile(file) })
+		}})
+	}
+	return sources, nil
 }

@@ -2,18 +2,14 @@ package cli
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
@@ -38,16 +34,20 @@ func cacheDir() string {
 
 func (run *invocation) catalog(given ...*schema.Provider) (*schema.Catalog, error) {
 	for _, name := range run.schemaFiles {
-		data, err := untilInterrupted(run.ctx, func() ([]byte, error) { return source.ReadArgument(name, maxSchemaBytes) })
+		data, err := untilInterrupted(run.ctx, func() ([]byte, error) {
+			return source.ReadArgument(name, maxSchemaBytes)
+		})
 		if err != nil {
 			return nil, err
 		}
 		if bytes.Count(data, []byte(":")) > maxSchemaKeys {
-			return nil, &source.Error{File: name, Text: fmt.Sprintf("past the limit of %d keys; dump fewer providers, or use tfignore schema pull", maxSchemaKeys)}
+			return nil, &source.Error{File: name, Text: fmt.Sprintf("past the limit of %d keys; "+
+				"dump fewer providers, or use tfignore schema pull", maxSchemaKeys)}
 		}
 		providers, err := schema.ReadJSON(data)
 		if err != nil {
-			return nil, &source.Error{File: name, Text: err.Error() + "; make one with: terraform providers schema -json"}
+			return nil,
+				&source.Error{File: name, Text: err.Error() + "; make one with: terraform providers schema -json"}
 		}
 		given = append(given, providers...)
 	}
@@ -59,7 +59,8 @@ func (run *invocation) workspace(given ...*schema.Provider) (*workspace.Workspac
 	if err != nil {
 		return nil, err
 	}
-	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules, Quick: run.command.name == "check",
+	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules,
+		Quick:         run.command.name == "check",
 		SeesOverrides: run.command.name == "audit",
 		Selector:      policy.Selector{Types: run.types, Resources: run.resources}})
 }
@@ -71,75 +72,14 @@ func (run *invocation) targets() []string {
 	return run.args
 }
 
-func (run *invocation) visitTargets(visit workspace.Visitor) (*workspace.Workspace, *outcome.Outcome, error) {
+func (run *invocation) visitTargets(visit workspace.Visitor) (outcome.Outcome, error) {
 	w, err := run.workspace()
 	if err != nil {
-		return nil, nil, err
+		return outcome.Outcome{}, err
 	}
 	run.showDirectories(w)
 	out, err := w.Run(run.ctx, run.targets(), visit)
-	return w, &out, run.explainTarget(err)
-}
-
-// commit writes the files if asked, and only then prints the diff, so that a
-// closed stdout cannot stop a write halfway.
-func (run *invocation) commit(w *workspace.Workspace, out *outcome.Outcome, showDiff bool) {
-	if run.write {
-		context.AfterFunc(run.ctx, run.releaseSignals) // A second interrupt ends a write at once.
-		*out = edit.Write(run.ctx, *out, func(message string) {
-			run.progress.stop()
-			run.tell(run.palette(os.Stderr).Messages([]outcome.Message{{Level: outcome.Note, Remark: outcome.Remark{Text: message}}}))
-		})
-	}
-	run.progress.stop()
-	if showDiff && len(out.Files) > 0 {
-		root, isCurrent := w.DiffRoot(out.Files)
-		run.print(run.palette(os.Stdout).Diff(out.Files, root))
-		if !isCurrent {
-			out.Note(outcome.Place{}, "the diff's paths are relative to "+root, "")
-		}
-	}
-	// Every resource of a module meets the same broken file.
-	seen := map[outcome.Message]bool{}
-	out.Messages = slices.DeleteFunc(out.Messages, func(m outcome.Message) bool {
-		repeated := seen[m]
-		seen[m] = true
-		return repeated
-	})
-	if !run.allNotes {
-		report.GroupRepeats(out)
-	}
-}
-
-func (run *invocation) printResults(out *outcome.Outcome, asText func() string, asJSON func(*outcome.Outcome) string) {
-	switch run.format {
-	case formatText:
-		run.print(asText())
-	case formatConcise:
-		run.print(run.palette(os.Stdout).Concise(out))
-	case formatJSON:
-		run.print(asJSON(out))
-	case formatGitHub:
-		run.print(report.GitHub(out))
-	case formatSARIF:
-		run.print(report.SARIF(out, Version))
-	}
-}
-
-// troubles counts refusals and failures for the summary line.
-func troubles(out *outcome.Outcome) string {
-	counts := map[outcome.Level]int{}
-	for _, message := range out.Messages {
-		counts[message.Level]++
-	}
-	var text strings.Builder
-	if n := counts[outcome.Refused]; n > 0 {
-		fmt.Fprintf(&text, "; %d refused", n)
-	}
-	if n := counts[outcome.Failure]; n > 0 {
-		fmt.Fprintf(&text, "; %s", report.Count(n, "failure"))
-	}
-	return text.String() + report.Unread(out.Unread)
+	return out, run.explainTarget(err)
 }
 
 func (run *invocation) showDirectories(w *workspace.Workspace) {

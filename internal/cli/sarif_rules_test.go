@@ -129,7 +129,11 @@ var (
 		}))),
 	})
 	isRun = allOf(
-		object(members{"tool!": object(members{"driver!": isDriver}), "columnKind!": oneOf("utf16CodeUnits", "unicodeCodePoints"), "results": arrayOf(0, isResult)}),
+		object(members{"tool!": object(members{"driver!": isDriver}), "invocations": arrayOf(1, object(members{
+			"executionSuccessful!":       holdsThat("a boolean", gjson.Result.IsBool),
+			"toolExecutionNotifications": arrayOf(0, object(members{"level": isLevel, "message!": isMessage})),
+		})),
+			"columnKind!": oneOf("utf16CodeUnits", "unicodeCodePoints"), "results": arrayOf(0, isResult)}),
 		holdsThat("a run in which each ruleIndex leads to its ruleId", func(run gjson.Result) bool {
 			return !slices.ContainsFunc(run.Get("results").Array(), func(result gjson.Result) bool {
 				return run.Get("tool.driver.rules."+result.Get("ruleIndex").Raw+".id").Str != result.Get("ruleId").Str

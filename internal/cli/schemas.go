@@ -9,26 +9,26 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-func (run *invocation) schemas() (int, error) {
+func (run *invocation) schemas() error {
 	asJSON, err := run.wantsJSON()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	var providers []*schema.Provider
 	switch {
 	case len(run.args) == 1 && run.args[0] == "list":
 		catalog, err := run.catalog()
 		if err != nil {
-			return 0, err
+			return err
 		}
 		providers = catalog.Providers()
 	case len(run.args) > 0 && len(run.args) <= 2 && run.args[0] == "pull":
 		run.args = run.args[1:]
 		if providers, err = run.pull(run.targets()[0]); err != nil {
-			return 0, err
+			return err
 		}
 	default:
-		return 0, usage("give list, or pull and at most one directory")
+		return usage("give list, or pull and at most one directory")
 	}
 	type schemaJSON struct {
 		Provider string `json:"provider"`
@@ -48,7 +48,7 @@ func (run *invocation) schemas() (int, error) {
 	} else {
 		run.print(table(rows))
 	}
-	return exitDone, nil
+	return nil
 }
 
 func (run *invocation) pull(dir string) ([]*schema.Provider, error) {

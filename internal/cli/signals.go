@@ -26,7 +26,8 @@ func catchSignals() (context.Context, context.CancelFunc) {
 	return ctx, func() { signal.Stop(signals) }
 }
 
-// untilInterrupted does not wait for work past the end of ctx. It is for reads from a terminal or a pipe.
+// untilInterrupted does not wait for work past the end of ctx. It is for work that may block, as on a terminal
+// or a pipe.
 func untilInterrupted[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	var result, none T
 	done := make(chan error, 1)

@@ -25,7 +25,8 @@ func (run *invocation) palette(stream *os.File) report.Palette {
 	return report.Palette(os.Getenv("FORCE_COLOR") != "" || isTerminal(stream))
 }
 
-// progress is a line on a terminal's stderr, shown once a run has taken a second.
+// progress is a line on a terminal's stderr, shown once a run has taken most of a second. That is before
+// the message about a wait for a lock, which ends the line.
 type progress struct {
 	stopOnce      sync.Once
 	stopped, done chan struct{}
@@ -40,7 +41,7 @@ func (run *invocation) startProgress(describe func() string) {
 	go func() {
 		defer close(p.done)
 		const clearLine = "\r\x1b[K"
-		start, wait, erase := time.Now(), time.Second, ""
+		start, wait, erase := time.Now(), 800*time.Millisecond, ""
 		for {
 			select {
 			case <-p.stopped:
@@ -60,4 +61,8 @@ func (p *progress) stop() {
 		p.stopOnce.Do(func() { close(p.stopped) })
 		<-p.done
 	}
+}
+
+func (run *invocation) style(stream *os.File) report.Style {
+	return report.Style{Palette: run.palette(stream), Version: Version}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/prove"
 	"github.com/tfignore/tfignore/internal/trial"
@@ -29,10 +30,12 @@ type trialFlags struct {
 func (o *trialFlags) defineFlag(set *pflag.FlagSet, name string) {
 	switch name {
 	case "verify":
-		set.StringArrayVar(&o.verify, name, nil, "show what the edit does to the plan of this directory, or of `ROOT` (repeatable)")
+		set.StringArrayVar(&o.verify, name, nil,
+			"show what the edit does to the plan of this directory, or of `ROOT` (repeatable)")
 		set.Lookup(name).NoOptDefVal = "."
 	case "force":
-		set.BoolVar(&o.force, name, false, "with --verify, write even if the plan then deletes a key or replaces a resource")
+		set.BoolVar(&o.force, name, false,
+			"with --verify, write even if the plan then deletes a key or replaces a resource")
 	case "remove-idle":
 		set.BoolVar(&o.removeIdle, name, false, "also remove the entries that hide nothing today")
 	}
@@ -49,37 +52,80 @@ func (run *invocation) takesPlanArgs() bool {
 	return run.verify != nil || run.command.name == "quiet" || run.command.name == "audit"
 }
 
-// withRoots runs work that makes plans, and removes their files before it returns. After an
-// interrupt it does not wait for the work, which may be waiting for an answer at the prompt.
-func (run *invocation) withRoots(dirs []string, work func(*prove.Roots) error) error {
-	ctx := run.ctx
-	roots := prove.New(ctx, dirs, prove.Options{Binary: run.binary, PlanArgs: run.planArgs, CacheDir: cacheDir(),
+// withRoots runs work that makes plans, and removes their files before it returns.
+func withRoots[T any](run *invocation, dirs []string, work func(*prove.Roots) (T, error)) (T, error) {
+	roots := prove.New(run.ctx, dirs, prove.Options{Binary: run.binary, PlanArgs: run.planArgs, CacheDir: cacheDir(),
 		Workspace: func(given []*schema.Provider) (*workspace.Workspace, error) { return run.workspace(given...) }})
 	run.progress.stop()
 	run.startProgress(roots.Progress)
-	done := make(chan error, 1)
-	go func() { done <- work(roots) }()
-	var err error
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-	}
+	result, err := untilInterrupted(run.ctx, func() (T, error) { return work(roots) })
 	closeErr := roots.Close()
-	if ctx.Err() != nil {
-		return errors.Join(workspace.ErrInterrupted, closeErr)
+	if run.ctx.Err() != nil {
+		return result, errors.Join(workspace.ErrInterrupted, closeErr)
 	}
-	return cmp.Or(err, closeErr)
+	return result, cmp.Or(err, closeErr)
 }
 
-// verifyEdit tries the outcome's edits, and turns the run into a preview if they must not be written.
-func (run *invocation) verifyEdit(out *outcome.Outcome) error {
-	if run.verify == nil || len(out.Files) == 0 {
-		return nil
+func (run *invocation) verifyEdit(files []outcome.File) (prove.Verification, error) {
+	return withRoots(run, run.verify, func(roots *prove.Roots) (prove.Verification, error) {
+		return roots.Verify(files, run.force)
+	})
+}
+
+func quietCommand() *command {
+	return &command{
+		name: "quiet", arguments: "[ROOT...]",
+		summary: "plan, add entries for outside changes, and prove them with another plan",
+		about:   "It takes the same changes as from-plan, and never ignores an edit of yours unasked.\n\n" + rootHelp,
+		examples: `tfignore quiet
+tfignore quiet -w envs/dev envs/prod
+tfignore quiet -i -w -- -var-file=prod.tfvars`,
+		flags:    writeFlags + selectFlags + triageFlags + "modules binary format",
+		flagHelp: triageFlagHelp,
+		run:      (*invocation).quiet,
 	}
-	return run.withRoots(run.verify, func(roots *prove.Roots) error {
-		v, err := roots.Verify(out.Files, run.force)
-		out.Messages, out.Effects = append(out.Messages, v.Messages...), v.Effects
-		run.withheld, run.write = !v.MayWrite, run.write && v.MayWrite
-		return err
+}
+
+func (run *invocation) quiet() (outcome.Result, error) {
+	options, err := run.triageOptions()
+	if err != nil {
+		return outcome.Result{}, err
+	}
+	return driftResult(withRoots(run, run.targets(), func(roots *prove.Roots) (drift.Result, error) {
+		return roots.Quiet(options)
+	}))
+}
+
+func auditCommand() *command {
+	return &command{
+		name: "audit", arguments: "[ROOT...]", summary: "show what each entry hides today, by a plan without it",
+		about: `An entry is needed, too broad, idle or unknown. Your own values that an entry keeps
+from applying come first. With -w, it narrows the broad entries and leaves the plan as it is.
+
+` + rootHelp,
+		examples: `tfignore audit envs/*
+tfignore audit --diff --remove-idle
+tfignore audit -w -- -var-file=prod.tfvars`,
+		flags: writeFlags + selectFlags + "remove-idle allow-unplanned strict comment modules binary format",
+		flagHelp: map[string]string{
+			"write":           "narrow the entries that are too broad",
+			"strict":          "exit 1 while an entry is too broad",
+			"allow-unplanned": "also edit code that other roots or workspaces use",
+			"modules":         "also edit installed modules, or those whose call path matches `GLOB`",
+		},
+		run: (*invocation).audit,
+	}
+}
+
+func (run *invocation) audit() (outcome.Result, error) {
+	options := drift.AuditOptions{RemoveIdle: run.removeIdle, AllowUnplanned: run.allowUnplanned, Comment: run.comment}
+	wantsEdits := run.asksForEdits() || run.removeIdle
+	return withRoots(run, run.targets(), func(roots *prove.Roots) (outcome.Result, error) {
+		audited, out, err := roots.Audit(options, wantsEdits)
+		result := outcome.Result{Kind: outcome.Audit, Outcome: out, Audited: audited}
+		if !wantsEdits {
+			result.State = outcome.NotWanted
+		}
+		return result, err
 	})
 }

@@ -130,7 +130,8 @@ func benchmarkFromPlan(b *testing.B, entries int) {
 			b.Fatal(err)
 		}
 		plain := report.Palette(false)
-		if len(out.Changes) != entries || plain.Diff(out.Files, filepath.Dir(out.Files[0].Path)) == "" || plain.Triage(out.Triage) == "" {
+		printed := plain.Diff(out.Files, filepath.Dir(out.Files[0].Path)) + plain.Closing(out.result())
+		if len(out.Changes) != entries || printed == "" {
 			b.Fatalf("%d entries were proposed, want %d", len(out.Changes), entries)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/report"
@@ -89,6 +91,34 @@ func narrow(m *drift.Mapping, options drift.Options) (drift.Result, error) {
 // ending is all that a command returns.
 type ending struct{ drift.Result }
 
+func (e ending) result() outcome.Result {
+	return outcome.Result{Kind: outcome.Drift, Outcome: e.Outcome, Triage: e.Triage}
+}
+
+func (e ending) json() string {
+	i := slices.IndexFunc(report.Formats, func(f report.Format) bool { return f.Name == "json" })
+	return report.Formats[i].Print(e.result(), report.Style{})
+}
+
+// outsideChanges returns what is printed of the differences that may be an outsider's, as notes to match.
+func (e ending) outsideChanges() (notes outcome.Messages) {
+	printed := gjson.Parse(e.json())
+	for _, taken := range printed.Get("taken").Array() {
+		notes.Note(outcome.Place{}, taken.Get("message").Str, "")
+	}
+	aboutKeys := []outcome.Reason{outcome.KeyInState, outcome.SecretKey, outcome.OnlyOnProvider}
+	for i, left := range printed.Get("remaining").Array() {
+		switch r, text, advice := e.Remaining[i], left.Get("message").Str, left.Get("help").Str; {
+		case r.Reason == outcome.ToldByProvider:
+			notes.Note(r.Place, text, advice)
+		case r.Reason == outcome.EntryRefused, r.Reason == outcome.InReplacement, r.Reason == outcome.NoSchema:
+		case r.Cause == outcome.Outside, slices.Contains(aboutKeys, r.Reason):
+			notes.Note(r.Place, "not ignored: "+text, advice)
+		}
+	}
+	return notes
+}
+
 func runScenarios(t *testing.T, do command, scenarios []scenario) {
 	t.Helper()
 	for _, s := range scenarios {
@@ -114,7 +144,7 @@ func (s scenario) check(t *testing.T, out ending) {
 	if !slices.Equal(changes, s.changes) || (len(out.Files) > 0) != (s.changes != nil) {
 		t.Errorf("the changes are %q in %d files, want %q", changes, len(out.Files), s.changes)
 	}
-	messages := slices.Concat(report.TriageNotes(out.Triage), out.Messages)
+	messages := slices.Concat(out.outsideChanges(), out.Messages)
 	unsaid := slices.Clone(messages)
 	for _, pattern := range s.says {
 		if i := slices.IndexFunc(unsaid, func(m outcome.Message) bool {
@@ -124,7 +154,7 @@ func (s scenario) check(t *testing.T, out ending) {
 		}
 	}
 	// Every value that must stay secret starts with VALUE.
-	if len(unsaid) > 0 || len(messages) != len(s.says) || strings.Contains(report.TriageJSON(&out.Outcome, out.Triage, false), "VALUE") {
+	if len(unsaid) > 0 || len(messages) != len(s.says) || strings.Contains(out.json(), "VALUE") {
 		t.Errorf("the messages are\n%swant %q and no VALUE", report.Palette(false).Messages(messages), s.says)
 	}
 	var left []string

@@ -1,5 +1,5 @@
 // Package outcome holds what a command found and wants to change. The diff, the
-// write and every output format are views of one Outcome.
+// write and every output format are views of one Result.
 package outcome
 
 import (

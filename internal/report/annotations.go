@@ -1,22 +1,42 @@
 package report
 
 import (
-	"fmt"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
-// What is not a finding is annotated under these names.
+// What is not a finding is annotated under these names, or under an audit's verdict.
 const (
-	changeRule  = "change"
-	entryRule   = "entry"
-	refusedRule = "refused"
-	failureRule = "unreadable"
+	changeRule     = "change"
+	entryRule      = "entry"
+	refusedRule    = "refused"
+	failureRule    = "unreadable"
+	driftRule      = "drift"
+	differenceRule = "difference"
+	effectRule     = "effect"
+	notInForceRule = "not-in-force"
 )
 
-// annotation is one remark on a line, for the concise format, GitHub or SARIF.
+// otherRules describes each of those names.
+var otherRules = map[string]string{
+	changeRule:     "The command changes this block",
+	entryRule:      "An entry that is in effect",
+	refusedRule:    "The command could not make an edit safely",
+	failureRule:    "A file could not be read, parsed or written",
+	driftRule:      "An outside change stays in the plan",
+	differenceRule: "A difference that is not known to be an outside change stays in the plan",
+	effectRule:     "The edit changes the plan",
+	notInForceRule: "An entry keeps a configured value from applying",
+
+	string(outcome.TooBroad): "The entry hides more than it needs to",
+	string(outcome.Idle):     "The entry hides nothing in today's plans",
+	string(outcome.Unknown):  "The plans do not show whether the entry is needed",
+	string(outcome.Needed):   "The entry hides a difference",
+}
+
+// annotation is one result, for the formats that are a flat list of remarks on places.
 type annotation struct {
 	outcome.Place
 	rule, level string
@@ -27,89 +47,119 @@ type annotation struct {
 	fix         *outcome.Fix
 }
 
-func annotate(at outcome.Place, rule, level, text string) annotation {
-	line, column := max(1, at.Line), max(1, at.Column)
-	text = withResource(at, text)
-	return annotation{Place: at, rule: rule, level: level, brief: text, text: text, region: outcome.RegionOf(line, column, " ")}
+func annotate(at outcome.Place, rule, level string, remark outcome.Remark) annotation {
+	line, column, text := max(1, at.Line), max(1, at.Column), withResource(at, remark.Text)
+	a := annotation{Place: at, rule: rule, level: level, brief: text, text: text,
+		region: outcome.Region{StartLine: line, StartColumn: column, EndLine: line, EndColumn: column + 1}}
+	if remark.Advice != "" {
+		a.details = []string{remark.Advice}
+	}
+	return a
 }
 
 func (a annotation) inFull() string {
 	return strings.Join(append([]string{a.text}, a.details...), "\n")
 }
 
-// results annotates what text output prints on stdout.
-func results(out *outcome.Outcome) []annotation {
-	var all []annotation
-	for _, finding := range out.Findings {
-		if finding.Fixed() {
-			continue
-		}
-		a := annotate(finding.Place, finding.Rule, string(finding.Severity), finding.Text)
-		a.brief, a.fix = finding.Text, finding.Fix
-		if finding.Excerpt.Subject != "" {
-			a.region = finding.Region
-		}
-		if finding.Advice != "" {
-			a.details = append(a.details, "help: "+finding.Advice)
-		}
-		if finding.Fix != nil {
-			a.details = append(a.details, "fix: "+describeFix(finding.Fix))
-		}
-		all = append(all, a)
-	}
-	for _, change := range out.Changes {
-		all = append(all, annotate(change.Place, changeRule, "warning", string(change.Action)+" "+change.Entry))
-	}
-	for _, entry := range out.Entries {
-		all = append(all, annotate(entry.Place, entryRule, "note", "ignores "+entry.Entry))
-	}
-	return all
-}
-
-// annotations adds the refusals and failures, for readers who do not see stderr.
-func annotations(out *outcome.Outcome) []annotation {
-	all := results(out)
-	for _, message := range out.Messages {
-		rule := map[outcome.Level]string{outcome.Refused: refusedRule, outcome.Failure: failureRule}[message.Level]
-		if rule == "" || message.File == "" {
-			continue
-		}
-		a := annotate(message.Place, rule, "error", message.Text)
-		if message.Advice != "" {
-			a.details = []string{message.Advice}
-		}
-		all = append(all, a)
-	}
-	return all
-}
-
-// Concise prints one line for each result, as a compiler does.
-func (p Palette) Concise(out *outcome.Outcome) string {
-	var text strings.Builder
-	for _, a := range results(out) {
-		fmt.Fprintf(&text, "%s: %s: %s: %s\n", p.paint(bold, a.position()), p.paint(levelColours[a.level], a.level), a.rule, plain(a.brief))
-	}
-	return text.String()
-}
-
-// position always has a line and a column, so that one pattern reads every row.
+// position has a line and a column wherever it has a file, so that one pattern reads every such row.
 func (a annotation) position() string {
+	if a.File == "" {
+		return "tfignore"
+	}
 	return position(outcome.Place{File: a.File, Line: max(1, a.Line), Column: max(1, a.Column)})
 }
 
-var (
-	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-)
-
-// GitHub prints workflow commands, which GitHub Actions shows beside the code. It shows
-// only ten of a level, and its log drops the properties, so each message repeats them.
-func GitHub(out *outcome.Outcome) string {
-	var text strings.Builder
-	for _, a := range annotations(out) {
-		fmt.Fprintf(&text, "::%s file=%s,line=%d,col=%d,title=%s::%s\n", strings.Replace(a.level, "note", "notice", 1),
-			commandProperty.Replace(filepath.ToSlash(a.File)), a.region.StartLine, a.region.StartColumn, a.rule,
-			commandData.Replace(filepath.ToSlash(a.position())+": "+a.rule+": "+a.inFull()))
+// results annotates everything but the messages.
+func results(r outcome.Result) (all []annotation) {
+	for _, finding := range r.Findings {
+		if !finding.Fixed() {
+			all = append(all, annotateFinding(finding))
+		}
 	}
-	return text.String()
+	for _, change := range r.Changes {
+		remark := outcome.Remark{Text: string(change.Action) + " " + change.Entry}
+		all = append(all, annotate(change.Place, changeRule, "warning", remark))
+	}
+	for _, entry := range r.Entries {
+		all = append(all, annotate(entry.Place, entryRule, "note", outcome.Remark{Text: "ignores " + entry.Entry}))
+	}
+	return slices.Concat(all, annotateAudit(r), annotatePlan(r))
+}
+
+// annotations adds the refusals and failures, for readers who do not see stderr.
+func annotations(r outcome.Result) []annotation {
+	all := results(r)
+	rules := map[outcome.Level]string{outcome.Refused: refusedRule, outcome.Failure: failureRule}
+	for _, message := range r.Messages {
+		if rule := rules[message.Level]; rule != "" {
+			all = append(all, annotate(message.Place, rule, "error", message.Remark))
+		}
+	}
+	return all
+}
+
+func annotateFinding(finding outcome.Finding) annotation {
+	a := annotate(finding.Place, finding.Rule, string(finding.Severity), outcome.Remark{Text: finding.Text})
+	a.brief, a.fix = finding.Text, finding.Fix
+	if finding.Excerpt.Subject != "" {
+		a.region = finding.Region
+	}
+	if finding.Advice != "" {
+		a.details = append(a.details, "help: "+finding.Advice)
+	}
+	if finding.Fix != nil {
+		a.details = append(a.details, "fix: "+describeFix(finding.Fix))
+	}
+	return a
+}
+
+// annotateAudit has the order of the text format, since GitHub shows only the first few of a level.
+func annotateAudit(r outcome.Result) (all []annotation) {
+	for _, e := range r.Audited {
+		for _, h := range e.Hidden {
+			if h.Configured || h.Edited {
+				all = append(all, annotate(e.Place, notInForceRule, "warning", describeOverruled(e, h)))
+			}
+		}
+	}
+	for _, verdict := range outcome.Verdicts {
+		for _, e := range r.Audited {
+			level := "note"
+			switch {
+			case e.Verdict != verdict:
+				continue
+			case r.Fails(e):
+				level = "error"
+			case verdict == outcome.TooBroad:
+				level = "warning"
+			}
+			all = append(all, annotate(e.Place, string(verdict), level, outcome.Remark{Text: describeAudited(e)}))
+		}
+	}
+	return all
+}
+
+// annotatePlan covers what stays in the plans, and what an edit does to them.
+func annotatePlan(r outcome.Result) (all []annotation) {
+	for _, left := range r.Remaining {
+		rule, level, remark := driftRule, "warning", describeLeft(left)
+		if left.Cause != outcome.Outside {
+			rule, level = differenceRule, "note"
+		} else if r.Strict {
+			level = "error"
+		}
+		if left.Replaces {
+			remark.Text = "[forces replacement] " + remark.Text
+		}
+		all = append(all, annotate(left.Place, rule, level, remark))
+	}
+	for _, e := range r.Effects {
+		at, path := describeEffect(e)
+		level, text := "note", path+" is gone from the plan"
+		if e.Effect == outcome.Revealed {
+			level, text = "warning", strings.TrimSpace(harmOf(e)+" "+path+" is new in the plan")
+		}
+		all = append(all, annotate(at, effectRule, level, outcome.Remark{Text: text}))
+	}
+	return all
 }

@@ -1,22 +1,25 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
 var verdictHeadings = map[outcome.Verdict]string{
-	outcome.TooBroad: "Too broad:", outcome.Idle: "Idle in today's plans:", outcome.Unknown: "Unknown:", outcome.Needed: "Needed:",
+	outcome.TooBroad: "Too broad:",
+	outcome.Idle:     "Idle in today's plans:",
+	outcome.Unknown:  "Unknown:",
+	outcome.Needed:   "Needed:",
 }
 
-// Audit prints the configured values that are not in force, and then the entries by verdict.
-func (p Palette) Audit(entries []outcome.Audited) string {
+// audit prints the configured values that are not in force, and then the entries by verdict.
+func (p Palette) audit(entries []outcome.Audited) string {
 	var swallowed, overruled group
-	byVerdict := map[outcome.Verdict]*group{outcome.TooBroad: {}, outcome.Idle: {}, outcome.Unknown: {}, outcome.Needed: {}}
+	byVerdict := map[outcome.Verdict]*group{
+		outcome.TooBroad: {}, outcome.Idle: {}, outcome.Unknown: {}, outcome.Needed: {},
+	}
 	for _, e := range entries {
 		byVerdict[e.Verdict].add(row{Remark: outcome.Remark{Text: describeAudited(e)}}, e.Place)
 		for _, h := range e.Hidden {
@@ -74,59 +77,4 @@ func describeAudited(e outcome.Audited) string {
 		return e.Entry
 	}
 	return e.Entry + " hides " + source.FirstFew(paths, 8)
-}
-
-// CountVerdicts starts the summary line of an audit.
-func CountVerdicts(entries []outcome.Audited) string {
-	counts, configured := map[outcome.Verdict]int{}, 0
-	for _, e := range entries {
-		counts[e.Verdict]++
-		for _, h := range e.Hidden {
-			if h.Configured {
-				configured++
-			}
-		}
-	}
-	var parts []string
-	for _, verdict := range outcome.Verdicts {
-		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], strings.ReplaceAll(string(verdict), "-", " ")))
-		}
-	}
-	text := Count(len(entries), "entry")
-	if parts != nil {
-		text += " (" + strings.Join(parts, ", ") + ")"
-	}
-	if configured > 0 {
-		text += "; " + Count(configured, "configured value") + " not in force"
-	}
-	return text
-}
-
-// AuditJSON prints the verdicts together with the edits.
-func AuditJSON(out *outcome.Outcome, entries []outcome.Audited, written bool) string {
-	return JSON(struct {
-		Entries []outcome.Audited `json:"entries"`
-		changes
-	}{array(entries), changesOf(out, written)})
-}
-
-// AuditAsMessages words what needs a look, for the formats that only annotate.
-func AuditAsMessages(entries []outcome.Audited, strict bool) (messages outcome.Messages) {
-	for _, e := range entries {
-		for _, h := range e.Hidden {
-			if h.Configured {
-				messages = append(messages, outcome.Message{Place: e.Place, Level: outcome.Note, Remark: describeOverruled(e, h)})
-			}
-		}
-		if e.Verdict == outcome.Needed {
-			continue
-		}
-		message := outcome.Message{Place: e.Place, Level: outcome.Note, Remark: outcome.Remark{Text: string(e.Verdict) + ": " + describeAudited(e)}}
-		if strict && e.Verdict == outcome.TooBroad {
-			message.Level = outcome.Refused
-		}
-		messages = append(messages, message)
-	}
-	return messages
 }

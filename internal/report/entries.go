@@ -16,8 +16,8 @@ func describeEntry(entry outcome.Entry) string {
 	return entry.Entry
 }
 
-// Entries prints one entry a line.
-func (p Palette) Entries(entries []outcome.Entry) string {
+// entries prints one entry a line.
+func (p Palette) entries(entries []outcome.Entry) string {
 	var text strings.Builder
 	for _, entry := range entries {
 		line := withResource(entry.Place, describeEntry(entry))
@@ -54,31 +54,19 @@ func countEntries(entries []outcome.Entry) (counted []countedEntry) {
 	return counted
 }
 
-// CommonEntries prints how often the commonest entries occur, if any occurs twice.
-func (p Palette) CommonEntries(entries []outcome.Entry) string {
+// commonEntries prints how often the commonest entries occur, if any occurs twice.
+func (p Palette) commonEntries(entries []outcome.Entry) string {
 	const shown = 10
 	var text strings.Builder
 	for i, entry := range countEntries(entries) {
 		if i == shown || entry.Count < 2 {
 			break
 		}
-		fmt.Fprintf(&text, "%6d  %s\n", entry.Count, plain(describeEntry(outcome.Entry{Entry: entry.Entry, Setting: entry.Setting})))
+		name := describeEntry(outcome.Entry{Entry: entry.Entry, Setting: entry.Setting})
+		fmt.Fprintf(&text, "%6d  %s\n", entry.Count, plain(name))
 	}
 	if text.Len() == 0 {
 		return ""
 	}
 	return p.paint(bold, "Most common:") + "\n" + text.String()
-}
-
-// EntriesJSON prints the result of list. Programs take each of entries for one in
-// ignore_changes, so patterns and fields have a key of their own.
-func EntriesJSON(out *outcome.Outcome) string {
-	only := func(settings bool) []outcome.Entry {
-		return slices.DeleteFunc(array(out.Entries), func(e outcome.Entry) bool { return (e.Setting != "") != settings })
-	}
-	return JSON(struct {
-		Entries  []outcome.Entry `json:"entries"`
-		Settings []outcome.Entry `json:"settings"`
-		Summary  []countedEntry  `json:"summary"`
-	}{only(false), only(true), array(countEntries(out.Entries))})
 }

@@ -15,15 +15,17 @@ const (
 // worthGrouping is false where the count would stand for a single line.
 func worthGrouping(lines int) bool { return lines > shownOfAKind+1 }
 
-// GroupRepeats marks all but a few of each kind of note and skip, so that text output
+// GroupRepeats returns the outcome with all but a few of each kind of note and skip marked, so that text output
 // only counts them. Refusals and failures need a person, and each is shown.
-func GroupRepeats(out *outcome.Outcome) {
+func GroupRepeats(out outcome.Outcome) outcome.Outcome {
+	out.Messages, out.Skips = slices.Clone(out.Messages), slices.Clone(out.Skips)
 	for _, kind := range kindsOfNote(out.Messages) {
 		if worthGrouping(len(kind)) {
 			groupNotes(out.Messages, kind)
 		}
 	}
 	groupSkips(out.Skips)
+	return out
 }
 
 // kindsOfNote returns the positions of each kind's notes. A kind keeps its advice

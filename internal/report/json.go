@@ -24,11 +24,71 @@ func JSON[Document any](document Document) string {
 // array makes an empty list [] and not null.
 func array[T any](items []T) []T { return append([]T{}, items...) }
 
-// FindingsJSON prints the result of check.
-func FindingsJSON(out *outcome.Outcome) string {
+// document has the keys of every command. One that is nil is not among a command's results, and is left out.
+type document struct {
+	Findings  []outcome.Finding `json:"findings,omitzero"`
+	Written   *bool             `json:"written,omitzero"`
+	Changes   []outcome.Change  `json:"changes,omitzero"`
+	Messages  []outcome.Message `json:"messages"`
+	Skipped   []countedSkip     `json:"skipped"`
+	Effects   []outcome.Effect  `json:"effects,omitzero"`
+	Taken     []takenJSON       `json:"taken,omitzero"`
+	Remaining []remainingJSON   `json:"remaining,omitzero"`
+}
+
+type takenJSON struct {
+	outcome.Place
+	Path      string   `json:"path"`
+	Preset    string   `json:"preset,omitempty"`
+	Instances []string `json:"instances"`
+	Message   string   `json:"message"`
+}
+
+type remainingJSON struct {
+	outcome.Remaining
+	outcome.Remark
+}
+
+func resultJSON(r outcome.Result, _ Style) string {
+	d := document{Messages: array(r.Messages), Skipped: array(countSkips(r.Skips)), Effects: r.Effects}
+	switch r.Kind {
+	case outcome.Findings:
+		d.Findings = array(r.Findings)
+		return JSON(d)
+	case outcome.Entries:
+		return entriesJSON(r.Entries, d)
+	}
+	written := r.State == outcome.Written
+	d.Written, d.Changes = &written, array(r.Changes)
+	switch r.Kind {
+	case outcome.Audit:
+		return JSON(struct {
+			Entries []outcome.Audited `json:"entries"`
+			document
+		}{array(r.Audited), d})
+	case outcome.Drift:
+		d.Taken, d.Remaining = []takenJSON{}, []remainingJSON{}
+		for _, t := range r.Taken {
+			d.Taken = append(d.Taken, takenJSON{t.Place, t.Path, t.Preset, array(t.Instances), describeTaken(t)})
+		}
+		for _, left := range r.Remaining {
+			d.Remaining = append(d.Remaining, remainingJSON{left, describeLeft(left)})
+		}
+	}
+	return JSON(d)
+}
+
+// entriesJSON keeps patterns and fields apart from the entries of ignore_changes.
+func entriesJSON(entries []outcome.Entry, rest document) string {
+	only := func(settings bool) []outcome.Entry {
+		return slices.DeleteFunc(array(entries), func(e outcome.Entry) bool { return (e.Setting != "") != settings })
+	}
 	return JSON(struct {
-		Findings []outcome.Finding `json:"findings"`
-	}{array(out.Findings)})
+		Entries  []outcome.Entry `json:"entries"`
+		Settings []outcome.Entry `json:"settings"`
+		Summary  []countedEntry  `json:"summary"`
+		document
+	}{only(false), only(true), array(countEntries(entries)), rest})
 }
 
 type countedSkip struct {

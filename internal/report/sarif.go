@@ -24,8 +24,20 @@ type sarifRun struct {
 			Rules   []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
-	ColumnKind string        `json:"columnKind"`
-	Results    []sarifResult `json:"results"`
+	ColumnKind  string             `json:"columnKind"`
+	Results     []sarifResult      `json:"results"`
+	Invocations [1]sarifInvocation `json:"invocations"`
+}
+
+// sarifInvocation holds what lies in no file, since code scanning rejects a result without a location.
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+}
+
+type sarifNotification struct {
+	Level   string    `json:"level"`
+	Message sarifText `json:"message"`
 }
 
 type sarifText struct {
@@ -80,37 +92,39 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
-var otherRules = map[string]string{
-	changeRule:  "The command changes this block",
-	entryRule:   "An entry that is in effect",
-	refusedRule: "The command could not make an edit safely",
-	failureRule: "A file could not be read, parsed or written",
-}
-
-// SARIF prints a SARIF 2.1.0 log for code scanning.
-func SARIF(out *outcome.Outcome, version string) string {
+// sarif prints a SARIF 2.1.0 log for code scanning.
+func sarif(r outcome.Result, style Style) string {
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
+	invocation := sarifInvocation{Successful: !r.Has(outcome.Failure)}
 	driver := &run.Tool.Driver
-	driver.Name, driver.Version = "tfignore", version
+	driver.Name, driver.Version = "tfignore", style.Version
 	addRule := func(id, level, summary, detail, help string) {
-		rule := sarifRule{ID: id, ShortDescription: sarifMessage(summary), FullDescription: sarifMessage(detail), Help: sarifMessage(help)}
+		rule := sarifRule{ID: id, ShortDescription: sarifMessage(summary),
+			FullDescription: sarifMessage(detail), Help: sarifMessage(help)}
 		rule.DefaultConfiguration.Level = level
 		driver.Rules = append(driver.Rules, rule)
 	}
 	for _, rule := range lint.Rules {
 		addRule(rule.Name, string(rule.Severity), rule.Summary, rule.Detail, rule.Detail+" Fix: "+rule.Fix+".")
 	}
-	for _, a := range annotations(out) {
+	for _, a := range annotations(r) {
+		if a.File == "" {
+			invocation.Notifications = append(invocation.Notifications,
+				sarifNotification{a.level, sarifMessage(a.inFull())})
+			continue
+		}
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == a.rule })
 		if index < 0 {
 			index = len(driver.Rules)
 			addRule(a.rule, a.level, otherRules[a.rule], otherRules[a.rule], otherRules[a.rule])
 		}
-		result := sarifResult{RuleID: a.rule, RuleIndex: index, Level: a.level, Message: sarifMessage(a.inFull()), Fixes: sarifFixes(a.fix)}
+		result := sarifResult{RuleID: a.rule, RuleIndex: index, Level: a.level,
+			Message: sarifMessage(a.inFull()), Fixes: sarifFixes(a.fix)}
 		location := &result.Locations[0].PhysicalLocation
 		location.ArtifactLocation.URI, location.Region = uri(a.File), a.region
 		run.Results = append(run.Results, result)
 	}
+	run.Invocations[0] = invocation
 	return JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
@@ -128,7 +142,8 @@ func sarifFixes(fix *outcome.Fix) []sarifFix {
 	change := &described.ArtifactChanges[0]
 	change.ArtifactLocation.URI = uri(fix.Edits[0].File) // a fix changes one block
 	for _, edit := range fix.Edits {
-		change.Replacements = append(change.Replacements, sarifReplacement{outcome.RegionOf(edit.Line, 1, edit.Old), sarifText{edit.Text}})
+		change.Replacements = append(change.Replacements,
+			sarifReplacement{outcome.RegionOf(edit.Line, 1, edit.Old), sarifText{edit.Text}})
 	}
 	return []sarifFix{described}
 }

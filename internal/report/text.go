@@ -1,4 +1,3 @@
-// Package report prints an outcome as text, a diff, JSON, GitHub annotations or SARIF.
 package report
 
 import (
@@ -55,14 +54,20 @@ func withResource(at outcome.Place, text string) string {
 	return at.Resource + ": " + text
 }
 
-// Findings prints each finding with its source line.
-func (p Palette) Findings(findings []outcome.Finding) string {
+// Text prints a result for a person. The edits are in the diff, and what a plan has left is in Closing.
+func Text(r outcome.Result, style Style) string {
+	return style.findings(r.Findings) + style.entries(r.Entries) + style.audit(r.Audited)
+}
+
+// findings prints each finding with its source line.
+func (p Palette) findings(findings []outcome.Finding) string {
 	var text strings.Builder
 	for _, finding := range findings {
 		colour := levelColours[string(finding.Severity)]
 		fmt.Fprintf(&text, "%s: %s: ", p.paint(bold, position(finding.Place)), p.paint(colour, finding.Rule))
 		if finding.Fixed() {
-			fmt.Fprintf(&text, "%s (%s: %s)\n", plain(finding.Text), p.paint(green, "fixed"), plain(finding.Fix.Description))
+			fmt.Fprintf(&text, "%s (%s: %s)\n",
+				plain(finding.Text), p.paint(green, "fixed"), plain(finding.Fix.Description))
 			continue
 		}
 		number := strconv.Itoa(finding.Line)
@@ -73,9 +78,10 @@ func (p Palette) Findings(findings []outcome.Finding) string {
 			}
 			return ' '
 		}, excerpt.Before)
+		carets := strings.Repeat("^", max(1, len([]rune(excerpt.Subject))))
 		fmt.Fprintf(&text, "%s\n %s | %s\n%s | %s%s %s in %s\n", plain(finding.Text),
 			number, plain(excerpt.Before+excerpt.Subject+excerpt.After),
-			gutter, indent, p.paint(colour, strings.Repeat("^", max(1, len([]rune(excerpt.Subject))))), finding.Severity, plain(finding.Resource))
+			gutter, indent, p.paint(colour, carets), finding.Severity, plain(finding.Resource))
 		if finding.Advice != "" {
 			fmt.Fprintf(&text, "%s = %s: %s\n", gutter, p.paint(cyan, "help"), plain(finding.Advice))
 		}
@@ -132,8 +138,8 @@ func (p Palette) help(advice string) string {
 	return "  " + p.paint(cyan, "help") + ": " + strings.Join(lines, "\n    ") + "\n"
 }
 
-// Skips prints how many resources were skipped for each reason.
-func (p Palette) Skips(skips []outcome.Remark) string {
+// skips prints how many resources were skipped for each reason.
+func (p Palette) skips(skips []outcome.Remark) string {
 	var text strings.Builder
 	counted := countSkips(skips)
 	resources, reasons := 0, 0 // those that are grouped
@@ -147,7 +153,8 @@ func (p Palette) Skips(skips []outcome.Remark) string {
 			continue
 		}
 		if reasons > 0 {
-			fmt.Fprintf(&text, "skipped %s for %s like these; %s\n", Count(resources, "resource"), Count(reasons, "more reason"), howToUngroup)
+			fmt.Fprintf(&text, "skipped %s for %s like these; %s\n",
+				Count(resources, "resource"), Count(reasons, "more reason"), howToUngroup)
 		}
 		text.WriteString(p.help(skip.Advice))
 		resources, reasons = 0, 0

@@ -17,27 +17,31 @@ const (
 var sentences = map[outcome.Reason]string{
 	outcome.CouldHideIntrusion: "changed outside, and ignoring that could hide an intrusion" + anyValue,
 	outcome.UnwrittenBlock:     "was added outside, and the configuration never writes it" + anyValue,
-	outcome.KeyInState:         inState + ", so an outsider added it earlier or you deleted its line (--deleted-keys takes all such keys)",
-	outcome.OnlyOnProvider:     "is a tag that the configuration does not set, and only the provider's setting reaches one tag in a set",
-	outcome.SecretKey:          "differs from the configuration, and its key is not shown because it may come from a sensitive value",
-	outcome.InReplacement:      "changed outside, and the resource is replaced for another reason",
-	outcome.Edited:             "differs between the configuration and the state",
-	outcome.KnownAfterApply:    "is known only after apply",
-	outcome.AlreadyIgnored:     "is already ignored, so the plan may be older than that entry",
-	outcome.EntryRefused:       "changed outside, and its entry was refused",
-	outcome.Declined:           "was left at your request",
-	outcome.NoSchema:           "changed outside, and there is no schema or source to judge an entry by",
-	outcome.Created:            "will be created",
-	outcome.Vanished:           "was deleted outside, and will be created again",
-	outcome.Deleted:            "will be deleted",
-	outcome.Replaced:           "is tainted, named by -replace, or triggered by another resource",
-	outcome.Unexplained:        "will be updated, although no argument differs",
+	outcome.KeyInState: inState +
+		", so an outsider added it earlier or you deleted its line (--deleted-keys takes all such keys)",
+	outcome.OnlyOnProvider: "is a tag that the configuration does not set, " +
+		"and only the provider's setting reaches one tag in a set",
+	outcome.SecretKey: "differs from the configuration, " +
+		"and its key is not shown because it may come from a sensitive value",
+	outcome.InReplacement:   "changed outside, and the resource is replaced for another reason",
+	outcome.Edited:          "differs between the configuration and the state",
+	outcome.KnownAfterApply: "is known only after apply",
+	outcome.AlreadyIgnored:  "is already ignored, so the plan may be older than that entry",
+	outcome.EntryRefused:    "changed outside, and its entry was refused",
+	outcome.Declined:        "was left at your request",
+	outcome.NoSchema:        "changed outside, and there is no schema or source to judge an entry by",
+	outcome.Created:         "will be created",
+	outcome.Vanished:        "was deleted outside, and will be created again",
+	outcome.Deleted:         "will be deleted",
+	outcome.Replaced:        "is tainted, named by -replace, or triggered by another resource",
+	outcome.Unexplained:     "will be updated, although no argument differs",
 }
 
 var wholes = map[outcome.Whole]string{
-	outcome.WholeSet:     "it is a set, and no entry can reach inside one",
-	outcome.WholeJSON:    "it is JSON text, and no entry can reach inside a string",
-	outcome.WholeList:    "an element was added, removed, replaced or moved, and an entry cannot name one that the configuration lacks",
+	outcome.WholeSet:  "it is a set, and no entry can reach inside one",
+	outcome.WholeJSON: "it is JSON text, and no entry can reach inside a string",
+	outcome.WholeList: "an element was added, removed, replaced or moved, " +
+		"and an entry cannot name one that the configuration lacks",
 	outcome.WholeDynamic: "it has no fixed type, so the schema cannot spell a path inside it",
 }
 
@@ -51,10 +55,12 @@ func configures(sibling outcome.Other) string {
 }
 
 func whyLeft(r outcome.Remaining) string {
-	smallest := fmt.Sprintf("no exact entry works: %s. The smallest that does is %s, which also hides your own edits to all of it", wholes[r.Whole], r.Path)
+	smallest := fmt.Sprintf("no exact entry works: %s. The smallest that does is %s, "+
+		"which also hides your own edits to all of it", wholes[r.Whole], r.Path)
 	switch r.Reason {
 	case outcome.KeyOfSibling:
-		return fmt.Sprintf("is an outsider's key in %s, but %s, and the entry would hide its edits", r.Other.Name, configures(r.Other)) + anyValue
+		return fmt.Sprintf("is an outsider's key in %s, but %s, and the entry would hide its edits", r.Other.Name,
+			configures(r.Other)) + anyValue
 	case outcome.NoExactEntry:
 		return "changed outside, and " + smallest
 	case outcome.MayBeEditedToo:
@@ -62,13 +68,16 @@ func whyLeft(r outcome.Remaining) string {
 	case outcome.DefaultDeleted:
 		return "is one of the provider's " + r.Other.Name + " and was deleted outside, and no entry keeps it deleted"
 	case outcome.HidesEdit:
-		return fmt.Sprintf("changed outside, but an entry would also hide the edit to %s in %s", r.Other.Name, few(r.Other.Instances))
+		return fmt.Sprintf("changed outside, but an entry would also hide the edit to %s in %s", r.Other.Name,
+			few(r.Other.Instances))
 	case outcome.NoEntry:
 		return "changed outside, but " + r.Detail.Text
 	case outcome.EditedOnTop:
-		return fmt.Sprintf("changed both outside and in the configuration of %s, and the edit must apply", few(r.Instances))
+		return fmt.Sprintf("changed both outside and in the configuration of %s, and the edit must apply",
+			few(r.Instances))
 	case outcome.UnderUnknown:
-		return fmt.Sprintf("changed outside, but its planned value in %s is known only after apply, and may be an edit", few(r.Instances))
+		return fmt.Sprintf("changed outside, but its planned value in %s is known only after apply, and may be an edit",
+			few(r.Instances))
 	case outcome.UndoneByRival:
 		return "is also set by " + few(r.Other.Instances) + ", so two of your own resources undo each other"
 	case outcome.MovesByItself:
@@ -141,7 +150,8 @@ func describeTaken(t outcome.Taken) string {
 	case t.Setting != "":
 		text += ", and goes into " + t.Setting
 	case t.Spared > 0:
-		text += fmt.Sprintf(", in %s; the entry also covers the %d of this block's %d instances that did not change there",
+		text += fmt.Sprintf(", in %s; "+
+			"the entry also covers the %d of this block's %d instances that did not change there",
 			few(t.Instances), t.Spared, t.Spared+len(t.Instances))
 	}
 	return text

@@ -1,0 +1,30 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+)
+
+var (
+	commandData     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	commandProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// gitHub prints workflow commands, which GitHub Actions shows beside the code. It shows
+// only ten of a level, and its log drops the properties, so each message repeats them.
+func gitHub(r outcome.Result, _ Style) string {
+	var text strings.Builder
+	for _, a := range annotations(r) {
+		place := ""
+		if a.File != "" {
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,",
+				commandProperty.Replace(filepath.ToSlash(a.File)), a.region.StartLine, a.region.StartColumn)
+		}
+		fmt.Fprintf(&text, "::%s %stitle=%s::%s\n", strings.Replace(a.level, "note", "notice", 1), place, a.rule,
+			commandData.Replace(filepath.ToSlash(a.position())+": "+a.rule+": "+a.inFull()))
+	}
+	return text.String()
+}

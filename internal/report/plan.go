@@ -1,0 +1,119 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+)
+
+// row is one line of a group, for every resource of which the same is said.
+type row struct {
+	label string
+	outcome.Remark
+}
+
+type group struct {
+	rows   []row
+	places map[row][]outcome.Place
+}
+
+func (g *group) add(r row, at outcome.Place) {
+	if g.places == nil {
+		g.places = map[row][]outcome.Place{}
+	}
+	if g.places[r] == nil {
+		g.rows = append(g.rows, r)
+	}
+	g.places[r] = append(g.places[r], at)
+}
+
+func (p Palette) group(heading string, g group) string {
+	if g.rows == nil {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString(p.paint(bold, heading) + "\n")
+	for _, r := range g.rows {
+		var names []string
+		for _, at := range g.places[r] {
+			names = append(names, at.Resource)
+		}
+		subject := few(names)
+		if at := g.places[r][0]; len(names) == 1 && at.Line > 0 {
+			subject = fmt.Sprintf("%s:%d: %s", at.File, at.Line, subject)
+		}
+		fmt.Fprintf(&text, "  %s%s\n", r.label, plain(subject+": "+r.Text))
+		if r.Advice != "" {
+			fmt.Fprintf(&text, "    %s\n", plain(r.Advice))
+		}
+	}
+	return text.String()
+}
+
+// triage prints what was taken and what remains.
+func (p Palette) triage(triage outcome.Triage) string {
+	var taken, left group
+	for _, t := range triage.Taken {
+		taken.add(row{Remark: outcome.Remark{Text: describeTaken(t)}}, t.Place)
+	}
+	for _, r := range triage.Remaining {
+		left.add(row{p.label(r), describeLeft(r)}, r.Place)
+	}
+	return p.group("Taken:", taken) + p.group("Left in the plan:", left)
+}
+
+func (p Palette) label(r outcome.Remaining) string {
+	if r.Replaces {
+		return p.paint(red, "["+string(r.Cause)+", forces replacement]") + " "
+	}
+	return p.paint(yellow, "["+string(r.Cause)+"]") + " "
+}
+
+// Question describes a difference before the prompt. It is taken unless left is set.
+func (p Palette) Question(taken outcome.Taken, left *outcome.Remaining) string {
+	if left == nil {
+		return fmt.Sprintf("%s: %s\n", p.paint(bold, position(taken.Place)),
+			plain(withResource(taken.Place, describeTaken(taken))))
+	}
+	return fmt.Sprintf("%s: %s%s\n", p.paint(bold, position(left.Place)), p.label(*left),
+		plain(withResource(left.Place, describeLeft(*left).Text)))
+}
+
+// effects prints what an edit does to the plans.
+func (p Palette) effects(effects []outcome.Effect) string {
+	var hidden, revealed group
+	for _, e := range effects {
+		at, path := describeEffect(e)
+		line := row{Remark: outcome.Remark{Text: path}}
+		if e.Effect == outcome.Hidden {
+			hidden.add(line, at)
+			continue
+		}
+		if harm := harmOf(e); harm != "" {
+			line.label = p.paint(red, harm) + " "
+		}
+		revealed.add(line, at)
+	}
+	return p.group("New in the plan:", revealed) + p.group("Gone from the plan:", hidden)
+}
+
+func describeEffect(e outcome.Effect) (at outcome.Place, path string) {
+	if at.Resource = e.Resource; e.Root != "." {
+		at.Resource += " (" + e.Root + ")"
+	}
+	return at, cmp.Or(e.Path, "the whole resource")
+}
+
+func harmOf(e outcome.Effect) string {
+	switch {
+	case e.Replaces:
+		return "[forces replacement]"
+	case e.DeletesKey:
+		return "[deletes the key]"
+	case e.Destroys:
+		return "[deletes the resource]"
+	}
+	return ""
+}
