@@ -73,7 +73,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // printed REGEXP ARG... runs the command that the last one printed, as a user would
 // paste it into a shell, with more arguments. The expression's one group is that command.
 func printed(ts *testscript.TestScript, mustFail bool, args []string) {
-	match := regexp.MustCompile("(?m)" + args[0]).FindStringSubmatch(ts.ReadFile("stderr") + "\n" + ts.ReadFile("stdout"))
+	output := ts.ReadFile("stderr") + "\n" + ts.ReadFile("stdout")
+	match := regexp.MustCompile("(?m)" + args[0]).FindStringSubmatch(output)
 	if len(match) != 2 {
 		ts.Fatalf("%s needs one group, and a match in what the last command printed", args[0])
 	}
