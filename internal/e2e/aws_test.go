@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -31,6 +32,7 @@ func awsCloud(t *testing.T) func(*testscript.TestScript, bool, []string) {
 	endpoint := sync.OnceValues(func() (string, error) { return startMoto(t, dir, proxy) })
 	var taken atomic.Int32
 	return func(ts *testscript.TestScript, _ bool, _ []string) {
+		stayOnLoopback(ts, proxy)
 		url, err := endpoint()
 		ts.Check(err)
 		next := int(taken.Add(1)) - 1
@@ -41,18 +43,19 @@ func awsCloud(t *testing.T) func(*testscript.TestScript, bool, []string) {
 			"AWS_ENDPOINT_URL": url, "AWS_REGION": regions[next], "AWS_DEFAULT_REGION": regions[next],
 			"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true",
 			"AWS_MAX_ATTEMPTS": "2", "AWS_DEFAULT_OUTPUT": "text", "AWS_PAGER": "",
-			"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "NO_PROXY": "127.0.0.1",
 		} {
 			ts.Setenv(name, value)
 		}
 	}
 }
 
-// refusingProxy fails the test when a tool asks for any host but loopback, and passes nothing on.
-func refusingProxy(t *testing.T) string {
+// refusingProxy passes nothing on, and fails the test when a tool asks for a host that is not among those expected.
+func refusingProxy(t *testing.T, expected ...string) string {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		t.Errorf("a story tried to reach %s", r.Host)
+		if !slices.Contains(expected, r.Host) {
+			t.Errorf("a story tried to reach %s", r.Host)
+		}
 		http.Error(w, "the stories stay on loopback", http.StatusForbidden)
 	}))
 	t.Cleanup(server.Close)

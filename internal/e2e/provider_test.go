@@ -64,7 +64,11 @@ func attach(ts *testscript.TestScript, _ bool, args []string) {
 
 // startProvider runs a provider until the story ends, and has the CLI use it in place of starting its own.
 func startProvider(ts *testscript.TestScript, source, program string) {
-	provider := command(ts.MkAbs("."), program, "-debug")
+	flag := "-debug"
+	if strings.HasSuffix(source, "/azurerm") {
+		flag = "-debuggable"
+	}
+	provider := command(ts.MkAbs("."), program, flag)
 	ts.Check(ts.Exec("env"))
 	provider.Env = append(strings.Split(strings.TrimSpace(ts.ReadFile("stdout")), "\n"), "TF_LOG=off")
 	var stderr bytes.Buffer

@@ -43,6 +43,7 @@ func TestStories(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"use": use, "attach": attach, "apply": apply, "plan": plan, "edit": edit, "printed": printed,
 			"aws-cloud": awsCloud(t), "tag-vpcs": tagVPCs, "vpc-tags": vpcTags,
+			"azure-cloud": azureCloud(t), "google-cloud": googleCloud(t), "outsider": outsider, "stored": stored,
 		},
 	})
 }

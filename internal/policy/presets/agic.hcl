@@ -1,5 +1,6 @@
 writer = "The Application Gateway ingress controller"
 hides  = "All routing on the gateway, your own edits included. Use it only on gateways that the controller owns."
+proved = true
 
 sources = [
   "https://github.com/MicrosoftDocs/azure-dev-docs/issues/372",

@@ -1,6 +1,7 @@
 writer  = "The cluster autoscaler, on an AKS node pool"
 hides   = "Your own edits to the node count."
 routine = true
+proved  = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-azurerm/blob/69697b7fe6a9/website/docs/r/kubernetes_cluster.html.markdown",

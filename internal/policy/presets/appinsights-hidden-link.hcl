@@ -1,5 +1,6 @@
 writer = "Azure, on an app that is linked to Application Insights"
 hides  = "Three hidden-link tags."
+proved = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-azurerm/issues/16569",

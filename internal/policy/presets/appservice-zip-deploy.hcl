@@ -1,6 +1,7 @@
 writer = "A zip deployment to App Service or Functions"
 hides  = "That one app setting. Linux function apps on provider 3 were reported to lose it regardless."
 opt_in = true
+proved = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-azurerm/issues/4321",

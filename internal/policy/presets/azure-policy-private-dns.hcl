@@ -1,5 +1,6 @@
 writer = "Azure Policy, which adds DNS zones to private endpoints"
 hides  = "Every change to the DNS zone group, yours included."
+proved = true
 
 sources = [
   "https://github.com/aztfmod/terraform-azurerm-caf/issues/1204",

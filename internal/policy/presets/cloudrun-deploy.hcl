@@ -1,6 +1,7 @@
 writer  = "gcloud run deploy, or a CI action that wraps it"
 hides   = "Your own edits to every container's image, and the record of the last client."
 routine = true
+proved  = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-google/issues/13410",

@@ -1,6 +1,7 @@
 writer = "The GitHub action that deploys to Cloud Run"
 hides  = "Two revision labels. The evidence is a single report."
 opt_in = true
+proved = true
 
 sources = [
   "https://github.com/GoogleCloudPlatform/terraform-google-cloud-run/pull/414",

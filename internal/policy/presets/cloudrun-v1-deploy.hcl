@@ -1,6 +1,7 @@
 writer  = "gcloud run deploy, on the first-generation resource"
 hides   = "Your own edits to every container's image, and the client's three annotations and one label."
 routine = true
+proved  = true
 
 sources = [
   "https://github.com/google/exposure-notifications-server/blob/2041f77a0bda/terraform/service_mirror.tf",

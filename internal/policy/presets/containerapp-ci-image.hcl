@@ -1,6 +1,7 @@
 writer  = "A pipeline that updates a Container App's image"
 hides   = "Your own edits to every container's image."
 routine = true
+proved  = true
 
 sources = [
   "https://github.com/Azure/terraform-azurerm-avm-res-app-containerapp/issues/54",

@@ -1,5 +1,6 @@
 writer = "Azure, when it binds a managed certificate to a custom domain"
 hides  = "Your own edits to the binding and the certificate."
+proved = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-azurerm/blob/69697b7fe6a9/website/docs/r/container_app_custom_domain.html.markdown",

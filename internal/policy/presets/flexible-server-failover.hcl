@@ -1,5 +1,6 @@
 writer = "A failover of a PostgreSQL or MySQL flexible server"
 hides  = "Your own edits to the primary and standby zones."
+proved = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-azurerm/blob/69697b7fe6a9/website/docs/r/postgresql_flexible_server.html.markdown",

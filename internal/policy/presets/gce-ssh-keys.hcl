@@ -1,5 +1,6 @@
 writer = "gcloud or the console, when someone logs in to an instance"
 hides  = "Every SSH key on the instance, an intruder's included."
+proved = true
 
 sources = [
   "https://github.com/GoogleCloudPlatform/cluster-toolkit/pull/316",

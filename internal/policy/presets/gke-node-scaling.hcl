@@ -1,6 +1,7 @@
 writer  = "The autoscaler or a manual resize, on a GKE node pool"
 hides   = "Your own edits to the node counts. Without the entry, a changed initial count replaces the pool."
 routine = true
+proved  = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-google/blob/e03b7622a26c/website/docs/r/container_node_pool.html.markdown",

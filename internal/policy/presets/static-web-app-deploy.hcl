@@ -1,5 +1,6 @@
 writer = "A token deployment to a Static Web App"
 hides  = "Your own edits to the repository and branch."
+proved = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-azurerm/blob/69697b7fe6a9/website/docs/r/static_web_app.html.markdown",

@@ -1,6 +1,7 @@
 writer  = "Azure autoscale, on a virtual machine scale set"
 hides   = "Your own edits to the instance count."
 routine = true
+proved  = true
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-azurerm/blob/69697b7fe6a9/website/docs/r/linux_virtual_machine_scale_set.html.markdown",
