@@ -1,5 +1,5 @@
 writer = "Cloud SQL, which grows the disk as it fills"
-hides  = "Your own edits to the disk size. Without the entry, a plan may replace the instance."
+hides  = "Your own edits to the disk size. Provider 7.33 shows no difference for a grown disk; without the entry, an older one may replace the instance."
 
 sources = [
   "https://github.com/hashicorp/terraform-provider-google/blob/e03b7622a26c/website/docs/r/sql_database_instance.html.markdown",
