@@ -68,7 +68,7 @@ func runExample(t *testing.T, language, text string) string {
 			}
 		}
 	case language == "hcl" && strings.Contains(text, `ignore "`):
-		_, err = policy.Parse("example", []byte(text))
+		_, err = policy.Parse(".", "example", []byte(text))
 	case language == "hcl":
 		_, err = source.Parse("example.tf", []byte(text))
 	}

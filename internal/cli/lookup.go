@@ -76,7 +76,7 @@ func (run *invocation) schemaOf(resourceType string) (config.Candidate, error) {
 	if err != nil {
 		return config.Candidate{}, err
 	}
-	tree, err := w.OpenTreeContext(run.ctx, ".", nil)
+	tree, err := w.OpenTree(run.ctx, ".", nil)
 	if err != nil {
 		return config.Candidate{}, err
 	}

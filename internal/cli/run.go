@@ -60,7 +60,6 @@ func (run *invocation) workspace(given ...*schema.Provider) (*workspace.Workspac
 		return nil, err
 	}
 	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules,
-		Quick:         run.command.name == "check",
 		SeesOverrides: run.command.name == "audit",
 		Selector:      policy.Selector{Types: run.types, Resources: run.resources}})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 )
 
 // Cache is a directory that a tool fills with copies, where an edit would be lost.
@@ -23,13 +24,14 @@ const (
 
 // CacheAround says which cache a path lies in.
 func (p *Project) CacheAround(path string) Cache {
-	names := strings.Split(path, string(filepath.Separator))
-	if slices.Contains(names, ".terragrunt-cache") {
+	if terragrunt.InCache(path) {
 		return TerragruntCache
 	}
+	names := strings.Split(path, string(filepath.Separator))
 	for i, name := range names {
 		// TF_DATA_DIR can give the directory any name, and need not be set now.
-		if name == ".terraform" || name == "modules" && p.HoldsManifest(strings.Join(names[:i+1], string(filepath.Separator))) {
+		if name == ".terraform" ||
+			name == "modules" && p.HoldsManifest(strings.Join(names[:i+1], string(filepath.Separator))) {
 			return InitCache
 		}
 	}
@@ -45,7 +47,8 @@ func (p *Project) HoldsManifest(dir string) bool {
 // Explain says why a cache is left alone, and what to name instead.
 func (c Cache) Explain() outcome.Remark {
 	if c == TerragruntCache {
-		return outcome.Remark{Text: "Terragrunt replaces everything under .terragrunt-cache", Advice: "name the unit's directory, which holds terragrunt.hcl"}
+		return outcome.Remark{Text: "Terragrunt replaces everything under " + terragrunt.CacheName,
+			Advice: "name the unit's directory, which holds " + terragrunt.UnitFile}
 	}
 	return outcome.Remark{Text: "init owns everything under .terraform, or wherever TF_DATA_DIR points",
 		Advice: "to reach an installed module, name the root module and pass --modules"}

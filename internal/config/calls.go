@@ -1,8 +1,8 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,8 +15,10 @@ import (
 
 // ModuleCall is a module block together with its overrides.
 type ModuleCall struct {
-	Name, Source string
-	Parts        []Declaration
+	Name string
+	// Source is "" if it is an expression that init has not worked out.
+	Source string
+	Parts  []Declaration
 }
 
 // IsLocalSource reports whether a module's source is a directory beside its caller.
@@ -54,25 +56,12 @@ func (m *Module) readCalls() ([]*ModuleCall, error) {
 	}
 	for _, call := range calls {
 		// Newer versions allow variables and locals in a source, and init notes the result.
-		if expr := Argument(call.Parts, "source"); expr != nil && call.Source == "" {
-			record := m.Project.recordOf(m.Path, call.Name)
-			call.Source = cmp.Or(record.Source, m.Project.Repository.TextOf(m, expr))
+		if call.Source == "" {
+			call.Source = m.Project.recordOf(m.Path, call.Name).Source
 		}
 	}
 	return calls, firstErr
 }
-
-// Caller is a module block with a local source, and the module that holds it.
-type Caller struct {
-	Module *Module
-	Call   *ModuleCall
-}
-
-// Callers returns the calls to the module. The first use reads its whole repository.
-func (m *Module) Callers() []Caller { return m.Project.Repository.CallersOf(m) }
-
-// CallersAreKnown is false where a quick run does not read the repository for them. The run then says so.
-func (m *Module) CallersAreKnown() bool { return m.Project.Repository.KnowsCallersOf(m) }
 
 // PassedProvider returns the caller's provider that the providers argument gives
 // for a reference, or "".
@@ -88,58 +77,41 @@ func (c *ModuleCall) PassedProvider(reference string) string {
 	return ""
 }
 
-// Units returns the Terragrunt units whose root module this is. Complete is false if
-// the repository has units whose source is not known. The first use reads the whole repository.
-func (m *Module) Units() (units []*Unit, complete bool) { return m.Project.Repository.UnitsOf(m) }
+// ErrNotInstalled is for a module from a registry or git that init has not fetched.
+var ErrNotInstalled = errors.New("the module is not installed")
 
-// LocalAddresses returns every local address that the module may call, and perhaps more. Few
-// files need a parse for that, and the real calls are sorted out later.
-func (m *Module) LocalAddresses() (addresses []string) {
-	isPlain := true
-	for _, file := range m.Files {
-		found, plain := sourcesIn(file.Source())
-		addresses = append(addresses, found...)
-		if !plain || source.IsJSON(file.Name) {
-			blocks, _ := file.Blocks("module") // the file's fault is reported where it is read
-			isPlain = isPlain && !slices.ContainsFunc(blocks, func(b *source.Block) bool {
-				_, plain := sourcesIn(b.Text)
-				return b.Type == "module" && (!plain || source.IsJSON(file.Name))
-			})
-		}
+// RecordedSource returns the address that init noted for a path of calls below the module's root, or "".
+func (m *Module) RecordedSource(calls string) string { return m.Project.recordOf(m.root, calls).Source }
+
+// InstallationOf returns what init installed for a path of calls below the module's root.
+func (m *Module) InstallationOf(calls string) (Installation, error) {
+	installed, err := m.Project.InstalledIn(m.Project.Display(m.root), m.root)
+	if i := slices.IndexFunc(installed, func(each Installation) bool { return each.Key == calls }); i >= 0 {
+		return installed[i], nil
 	}
-	if !isPlain {
-		calls, _ := m.Calls()
-		for _, call := range calls {
-			if IsLocalSource(call.Source) {
-				addresses = append(addresses, call.Source)
-			}
-		}
-	}
-	slices.Sort(addresses)
-	return slices.Compact(addresses)
+	return Installation{}, cmp.Or(err, ErrNotInstalled)
 }
 
-// sourcesIn returns the local addresses in lines such as source = "./x". Plain is false if
-// a source is written in any other way, as with an escape, a comment or a variable.
-func sourcesIn(text []byte) (addresses []string, plain bool) {
-	const word = "source"
-	plain = true
-	for at := source.Index(text, word); at >= 0; at = source.Index(text, word) {
-		isWhole := at == 0 || bytes.IndexByte([]byte(" \t\n{/"), text[at-1]) >= 0
-		if text = text[at+len(word):]; !isWhole {
-			continue
-		}
-		value, assigned := bytes.CutPrefix(bytes.TrimLeft(text, " \t"), []byte("="))
-		value, quoted := bytes.CutPrefix(bytes.TrimLeft(value, " \t"), []byte(`"`))
-		end := bytes.IndexAny(value, "\"\\$%\n")
-		switch {
-		case !assigned:
-			plain = plain && !bytes.HasPrefix(value, []byte("/*"))
-		case !quoted || end < 0 || value[end] != '"' || bytes.HasPrefix(bytes.TrimLeft(value[end+1:], " \t"), []byte("=")):
-			plain = false
-		case value[0] == '.' && IsLocalSource(string(value[:end])):
-			addresses = append(addresses, string(value[:end]))
-		}
+// ListLocal reads the directory of a local address that the module calls.
+func (m *Module) ListLocal(address string) (Listing, error) {
+	p, relative := m.Project, filepath.FromSlash(address)
+	path, err := p.FS.Resolve(filepath.Join(m.Path, relative))
+	switch {
+	case err != nil:
+		return Listing{}, source.FileError(filepath.Join(m.Dir, relative), err)
+	case p.CacheAround(path) == InitCache:
+		return Listing{}, ErrNotInstalled
 	}
-	return addresses, plain
+	listing, _, err := p.List(p.Display(path), path)
+	return listing, err
+}
+
+// CalledBy returns the listing as part of the root or the unit that a caller belongs to. Where a unit overrides
+// the caller, it overrides this module too, and calls returns the paths of calls that lead here.
+func (l Listing) CalledBy(caller *Module, calls func() []string) Listing {
+	l.root, l.unit = caller.root, caller.unit
+	if above := caller.Installed; above != nil && above.Unit != nil && l.Installed == nil {
+		l.Installed = installedBy(above.Unit, calls(), above.rootModule, l.Path)
+	}
+	return l
 }

@@ -2,13 +2,13 @@ package config
 
 import (
 	"bytes"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -36,21 +36,12 @@ type File struct {
 	blocks                                     []*source.Block
 }
 
-func stem(name string) string {
-	name = strings.TrimSuffix(name, ".json")
-	return strings.TrimSuffix(name, filepath.Ext(name))
-}
-
-func isOverride(name string) bool {
-	return stem(name) == "override" || strings.HasSuffix(stem(name), "_override")
-}
-
 // readersOf knows that OpenTofu skips x.tf when x.tofu stands beside it.
 func readersOf(name string, tofuFiles map[string]bool) readers {
 	switch {
 	case tofuFiles[name]:
 		return byOpenTofu
-	case len(tofuFiles) > 0 && tofuFiles[stem(name)+".tofu"+strings.TrimPrefix(name, stem(name)+".tf")]:
+	case len(tofuFiles) > 0 && tofuFiles[files.Stem(name)+".tofu"+strings.TrimPrefix(name, files.Stem(name)+".tf")]:
 		return byTerraform
 	}
 	return byBoth

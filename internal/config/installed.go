@@ -7,14 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 	"github.com/tfignore/tfignore/rewrite"
 )
-
-// OverrideName is the one file that tfignore keeps in an installed module. The
-// module's own files are never edited.
-const OverrideName = "tfignore_override.tf"
 
 // Installation is a module that init copied into a root module's data directory, or
 // the source of a Terragrunt unit as that unit alone sees it.
@@ -27,7 +25,7 @@ type Installation struct {
 	// the module above calls one of its own directories more than once.
 	SharedBy []string
 	// Unit is set if a generate block of that unit writes the override, at the path Generated.
-	Unit      *Unit
+	Unit      *terragrunt.Unit
 	Generated string
 
 	path, rootModule string
@@ -56,7 +54,7 @@ func (p *Project) InstalledIn(name, root string) ([]Installation, error) {
 	var installed []Installation
 	calls := map[string][]string{}
 	for _, record := range records {
-		if dir := record.path(root); Within(dir, modulesDir(root)) {
+		if dir := record.path(root); files.Within(dir, modulesDir(root)) {
 			installed, calls[dir] = append(installed, Installation{Root: root, Key: record.Key, path: dir}), append(calls[dir], record.Key)
 		}
 	}
@@ -68,13 +66,12 @@ func (p *Project) InstalledIn(name, root string) ([]Installation, error) {
 
 // ListInstalled reads an installed module's directory.
 func (p *Project) ListInstalled(installed Installation) (Listing, error) {
-	installed.Key = p.Repository.NameInstalled(installed)
 	name := p.Display(installed.path)
 	path, err := p.FS.Resolve(installed.path)
 	if err != nil {
 		return Listing{}, &source.Error{File: name, Text: source.Cause(err).Error() + "; run terraform init"}
 	}
-	if home, _ := p.FS.Resolve(modulesDir(installed.Root)); home == "" || !Within(path, home) {
+	if home, _ := p.FS.Resolve(modulesDir(installed.Root)); home == "" || !files.Within(path, home) {
 		return Listing{}, outcome.Refuse(fmt.Sprintf("init linked the module %s to %s instead of copying it", installed.Key, path),
 			"name that directory as a target to edit it in place")
 	}
@@ -86,13 +83,13 @@ func (p *Project) ListInstalled(installed Installation) (Listing, error) {
 // IsGenerated reports whether the file has the place of tfignore's override.
 func (f *File) IsGenerated() bool {
 	installed := f.Module.Installed
-	return installed != nil && (filepath.Base(f.Name) == OverrideName || installed.Unit != nil && f.Path == installed.Unit.File.Path)
+	return installed != nil && (filepath.Base(f.Name) == files.OverrideName || installed.Unit != nil && f.Path == installed.Unit.File.Path)
 }
 
 // generatedFile stands for tfignore's override. In a unit it goes by the file that holds its text.
 func (m *Module) generatedFile(src []byte) *File {
-	file := &File{Module: m, Name: filepath.Join(m.Dir, OverrideName), Path: filepath.Join(m.Path, OverrideName), IsOverride: true, readers: byBoth}
-	if unit := m.Installed.Unit; unit != nil {
+	file := &File{Module: m, Name: filepath.Join(m.Dir, files.OverrideName), Path: filepath.Join(m.Path, files.OverrideName), IsOverride: true, readers: byBoth}
+	if unit := m.Installed.Unit; unit != nil && !source.IsJSON(unit.File.Name) {
 		file.Name, file.Path = unit.File.Name, unit.File.Path
 	}
 	file.readOnce.Do(func() { file.src = src })

@@ -35,7 +35,7 @@ func (r *Resource) Resolve(pattern schema.Pattern) (schema.Resolution, error) {
 		problem *schema.Problem
 	}
 	found, asked, ok, err := agreed(r, func(c Candidate) (a answer) {
-		a.Resolution, a.problem = c.Node.Resolve(pattern, r.Bodies...)
+		a.Resolution, a.problem = c.Node.Resolve(pattern, r.Bodies()...)
 		return a
 	}, func(a, b answer) bool {
 		if a.problem != nil && b.problem != nil {
@@ -104,10 +104,10 @@ func (r *Resource) WhyNeverValid(path schema.Path, judged Judgement) string {
 
 // Judge says what an entry does on the loaded resource.
 func (r *Resource) Judge(path schema.Path) Judgement {
-	verdict, asked, ok, err := agreed(r, func(c Candidate) schema.Verdict { return c.Node.Check(path, r.Bodies...) },
+	verdict, asked, ok, err := agreed(r, func(c Candidate) schema.Verdict { return c.Node.Check(path, r.Bodies()...) },
 		func(a, b schema.Verdict) bool { return a.Fault == b.Fault && a.ReadOnly == b.ReadOnly })
 	if errors.As(err, new(*NoSchemaError)) {
-		verdict, _ = schema.CheckWritten(path, r.Bodies...)
+		verdict, _ = schema.CheckWritten(path, r.Bodies()...)
 		return Judgement{Verdict: verdict}
 	}
 	if !ok {
@@ -122,7 +122,7 @@ func (r *Resource) Verdict(path schema.Path) schema.Verdict { return r.Judge(pat
 // Written is schema.Node.Setting by the loaded resource's newest fitting schema.
 func (r *Resource) Written(path schema.Path) (expr hcl.Expression, unset bool) {
 	if fitting, err := r.Fitting(); err == nil {
-		return fitting[0].Node.Setting(path, r.Bodies...)
+		return fitting[0].Node.Setting(path, r.Bodies()...)
 	}
 	return nil, false
 }

@@ -22,11 +22,13 @@ func MarkLifted(block string, paths []schema.Path) string {
 }
 
 // LiftsAny reports whether tfignore's override leaves out some of the module's own entries on purpose.
-func (r *Resource) LiftsAny() bool { return r.Home.File.IsGenerated() && r.Home.Mentions(liftedMark) }
+func (r *Resource) LiftsAny() bool {
+	return r.Home().File.IsGenerated() && r.Home().Mentions(liftedMark)
+}
 
 // IsLifted reports whether it leaves out this one.
 func (r *Resource) IsLifted(path schema.Path) bool {
-	return r.LiftsAny() && r.Home.Mentions(liftedMark+path.String()+"\n")
+	return r.LiftsAny() && r.Home().Mentions(liftedMark+path.String()+"\n")
 }
 
 // InertEntry returns an entry that changes no plan of the loaded resource, or nil if none is known.

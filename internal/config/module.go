@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -43,46 +44,14 @@ func (p *Project) Open(listing Listing) *Module {
 	for _, entry := range listing.entries {
 		name := entry.Name()
 		m.Files = append(m.Files, &File{Module: m, Name: dir + name, Path: path + name,
-			IsLink: isLink(entry), IsOverride: isOverride(name), readers: readersOf(name, tofuFiles)})
-		m.HasOverrides = m.HasOverrides || isOverride(name)
+			IsLink: isLink(entry), IsOverride: files.IsOverride(name), readers: readersOf(name, tofuFiles)})
+		m.HasOverrides = m.HasOverrides || files.IsOverride(name)
 	}
 	return m
 }
 
 // prefixOf returns what filepath.Join puts before a name, which saves cleaning it for each file.
 func prefixOf(dir string) string { return strings.TrimSuffix(filepath.Join(dir, "x"), "x") }
-
-// OpenDir opens the directory at a path, which messages call by name.
-func (p *Project) OpenDir(name, path string) (*Module, error) {
-	listing, _, err := p.List(name, path)
-	if err != nil {
-		return nil, err
-	}
-	return p.Open(listing), nil
-}
-
-// Variables returns the values in the files that Terraform loads by itself.
-func (m *Module) Variables() map[string]hcl.Expression {
-	values := map[string]hcl.Expression{}
-	for _, name := range m.variables {
-		if body, err := m.Project.parse(filepath.Join(m.Dir, name), filepath.Join(m.Path, name)); err == nil {
-			attributes, _ := body.JustAttributes()
-			for name, attribute := range attributes {
-				values[name] = attribute.Expr
-			}
-		}
-	}
-	return values
-}
-
-// VariableTexts returns the contents of the variable files that Terraform loads by itself.
-func (m *Module) VariableTexts() (texts []string) {
-	for _, name := range m.variables {
-		text, _ := m.Project.Read(name, filepath.Join(m.Path, name), source.MaxBytes) // Variables passes over such a file too
-		texts = append(texts, string(text))
-	}
-	return texts
-}
 
 // Declaration is a top-level block and the file that holds it.
 type Declaration struct {
@@ -148,13 +117,19 @@ func Argument(parts []Declaration, name string) hcl.Expression {
 	return nil
 }
 
-// IsRoot reports whether the module shows by itself that it is planned directly:
-// it has variable files or a backend, or configures a provider.
-func (m *Module) IsRoot() bool {
-	backends, _ := m.Find("terraform", "backend")
-	if m.Installed != nil || len(m.variables) > 0 || len(backends) > 0 {
-		return m.Installed == nil
+// HasBackend reports whether the module says where its state is kept.
+func (m *Module) HasBackend() bool {
+	for _, kind := range []struct {
+		name   string
+		labels int
+	}{{"backend", 1}, {"cloud", 0}} {
+		settings, _ := m.Find("terraform", kind.name) // the file's fault is reported where it is read
+		if slices.ContainsFunc(settings, func(d Declaration) bool {
+			body, err := d.Outline()
+			return err == nil && len(source.Nested(body, kind.name, kind.labels)) > 0
+		}) {
+			return true
+		}
 	}
-	providers, _ := m.Providers()
-	return slices.ContainsFunc(providers, func(b *ProviderBlock) bool { return !b.IsEmpty() })
+	return false
 }

@@ -35,12 +35,6 @@ func (b *ProviderBlock) IsEmpty() bool {
 	})
 }
 
-// IsProxy reports whether the block only stands for a caller's. Anything written
-// into it would cut the module off from that one.
-func (b *ProviderBlock) IsProxy() bool {
-	return b.IsEmpty() && len(b.Parts[0].File.Module.Callers()) > 0
-}
-
 // Providers returns the module's provider configurations.
 func (m *Module) Providers() ([]*ProviderBlock, error) {
 	declarations, err := m.Find("provider", "provider")

@@ -11,13 +11,12 @@ import (
 	"github.com/hashicorp/go-version"
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/versions"
 	"github.com/tfignore/tfignore/schema"
 )
-
-const lockFileName = ".terraform.lock.hcl"
 
 type requirement struct {
 	source, constraint string
@@ -132,14 +131,14 @@ func (m *Module) legacyConstraint(localName string) string {
 // lockFor maps provider addresses to their versions in the nearest lock file.
 func (p *Project) lockFor(dir string) (map[string]string, error) {
 	return p.locks.Get(dir, func() (map[string]string, error) {
-		path := filepath.Join(dir, lockFileName)
+		path := filepath.Join(dir, files.LockName)
 		if !p.FS.Exists(path) || p.isDangling(path) {
 			if filepath.Dir(dir) == dir {
 				return nil, nil
 			}
 			return p.lockFor(filepath.Dir(dir))
 		}
-		body, err := p.parse(p.Display(path), path)
+		body, err := p.Parse(p.Display(path), path)
 		if err != nil {
 			return nil, err
 		}

@@ -12,21 +12,19 @@ import (
 	"github.com/tfignore/tfignore/rewrite"
 )
 
-// Resource is a resource block together with its overrides, as one of the CLIs
-// sees it. It is parsed by Load.
+// Resource is a resource block together with its overrides, as one of the CLIs sees it. It is parsed on first use,
+// and is safe for concurrent use. Most of its methods are for one whose Load has not failed.
 type Resource struct {
 	Module     *Module
 	Type, Name string
 	// Parts holds the resource's own block, then its overrides in order.
 	Parts []*Part
-	// Bodies holds the outline of each part, after Load. Values come from source.Argument.
-	Bodies []hcl.Body
 
-	// Home is the part that edits go to, after Load: the one in effect or, in an
-	// installed module, the block that tfignore's override has or would get.
-	Home *Part
-
-	schemas []Candidate
+	parseOnce, loadOnce, schemaOnce sync.Once
+	parseErr, loadErr, schemaErr    error
+	bodies                          []hcl.Body
+	home                            *Part
+	schemas                         []Candidate
 }
 
 // MetaArguments are the arguments and blocks of a resource that belong to Terraform, and not to its provider.
@@ -108,7 +106,7 @@ func (r *Resource) Place() outcome.Place { return outcome.At(r.Parts[0].Range, r
 // PlaceOf is where an entry of List stands. An installed module's list is
 // generated, so there it is the resource's place.
 func (r *Resource) PlaceOf(entry rewrite.Entry) outcome.Place {
-	if r.Home.File.IsGenerated() {
+	if r.Home().File.IsGenerated() {
 		return r.Place()
 	}
 	return outcome.At(entry.Range, r.Address())
@@ -128,42 +126,53 @@ func (r *Resource) Mentions(word string) bool {
 	return slices.ContainsFunc(r.Parts, func(p *Part) bool { return p.Mentions(word) })
 }
 
-// Parse fills in Bodies.
+// Parse reports whether each part has an outline.
 func (r *Resource) Parse() error {
-	if r.Bodies != nil {
-		return nil
-	}
-	bodies := make([]hcl.Body, len(r.Parts))
-	for i, part := range r.Parts {
-		var err error
-		if bodies[i], err = part.Outline(); err != nil {
-			return err
+	r.parseOnce.Do(func() {
+		bodies := make([]hcl.Body, len(r.Parts))
+		for i, part := range r.Parts {
+			if bodies[i], r.parseErr = part.Outline(); r.parseErr != nil {
+				return
+			}
 		}
-	}
-	r.Bodies = bodies
-	return nil
+		r.bodies = bodies
+	})
+	return r.parseErr
 }
 
-// Load parses the resource and reads its lists.
+// Bodies returns the outline of each part, or nil if Parse fails. Values come from source.Argument.
+func (r *Resource) Bodies() []hcl.Body {
+	_ = r.Parse()
+	return r.bodies
+}
+
+// Load reports whether the resource parses, and its lists can be read.
 func (r *Resource) Load() error {
-	err := r.Parse()
-	if err != nil || r.Home != nil {
-		return err
-	}
-	for _, part := range r.Parts {
-		if err := part.load(); err != nil {
-			return err
+	r.loadOnce.Do(func() {
+		r.loadErr = r.Parse()
+		for i := 0; r.loadErr == nil && i < len(r.Parts); i++ {
+			r.loadErr = r.Parts[i].load()
 		}
-	}
-	if r.Home = r.Active(); r.Module.Installed != nil && !r.Home.File.IsGenerated() {
-		r.Home, err = r.draftOverride()
-	}
-	return err
+		if r.loadErr != nil {
+			return
+		}
+		if r.home = r.Active(); r.Module.Installed != nil && !r.home.File.IsGenerated() {
+			r.home, r.loadErr = r.draftOverride()
+		}
+	})
+	return r.loadErr
+}
+
+// Home returns the part that edits go to: the one in effect or, in an installed module, the block that tfignore's
+// override has or would get. It is nil if Load fails.
+func (r *Resource) Home() *Part {
+	_ = r.Load()
+	return r.home
 }
 
 // Argument returns the expression in effect for a top-level argument, or nil.
 func (r *Resource) Argument(name string) hcl.Expression {
-	for _, body := range slices.Backward(r.Bodies) {
+	for _, body := range slices.Backward(r.Bodies()) {
 		if expr := source.Argument(body, name); expr != nil {
 			return expr
 		}
@@ -194,17 +203,17 @@ func inEffect(parts []*Part) *Part {
 }
 
 // List returns a copy of the list of Home, to change and to propose.
-func (r *Resource) List() *rewrite.List { return r.Home.List() }
+func (r *Resource) List() *rewrite.List { return r.Home().List() }
 
 // ActiveWith returns the part whose list would be in effect if Home had this one.
 func (r *Resource) ActiveWith(list *rewrite.List) *Part {
 	parts := slices.Clone(r.Parts)
-	proposed := &Part{Declaration: r.Home.Declaration, list: list}
-	parts[slices.Index(parts, r.Home)] = proposed
+	proposed := &Part{Declaration: r.Home().Declaration, list: list}
+	parts[slices.Index(parts, r.Home())] = proposed
 	if winner := inEffect(parts); winner != proposed && len(winner.Entries()) > 0 {
 		return winner
 	}
-	return r.Home
+	return r.Home()
 }
 
 // PartAt returns the part that holds a range.
@@ -214,8 +223,13 @@ func (r *Resource) PartAt(at hcl.Range) *Part {
 
 // EditPlace is where a change to the list is reported.
 func (r *Resource) EditPlace() outcome.Place {
-	if r.Home.File.IsGenerated() {
-		return outcome.Place{File: r.Home.File.Name, Line: 1, Column: 1, Resource: r.Address()}
+	if r.Home().File.IsGenerated() {
+		return outcome.Place{File: r.Home().File.Name, Line: 1, Column: 1, Resource: r.Address()}
 	}
-	return outcome.At(r.Home.Range, r.Address())
+	return outcome.At(r.Home().Range, r.Address())
+}
+
+// ResourceOf returns the resource of one block with two labels, without any override.
+func (m *Module) ResourceOf(block Declaration) *Resource {
+	return &Resource{Module: m, Type: block.Labels[0], Name: block.Labels[1], Parts: []*Part{{Declaration: block}}}
 }

@@ -115,17 +115,16 @@ func (m *Module) Candidates(provider Provider, resourceType string) ([]Candidate
 	return candidates, nil
 }
 
-// Candidates returns the schemas that may describe the resource, newest first.
-// It parses the resource only if that may name a provider.
+// Candidates returns the schemas that may describe the resource, newest first. It parses the resource only if that
+// may name a provider.
 func (r *Resource) Candidates() ([]Candidate, error) {
-	if r.schemas != nil {
-		return r.schemas, nil
-	}
-	provider, err := r.Provider()
-	if err == nil {
-		r.schemas, err = r.Module.Candidates(provider, r.Type)
-	}
-	return r.schemas, err
+	r.schemaOnce.Do(func() {
+		var provider Provider
+		if provider, r.schemaErr = r.Provider(); r.schemaErr == nil {
+			r.schemas, r.schemaErr = r.Module.Candidates(provider, r.Type)
+		}
+	})
+	return r.schemas, r.schemaErr
 }
 
 // Fitting returns those of the loaded resource's candidates that its syntax fits best.
@@ -138,7 +137,7 @@ func (r *Resource) Fitting() ([]Candidate, error) {
 	fewest := 0
 	for _, candidate := range candidates {
 		misfits := 0
-		for _, body := range r.Bodies {
+		for _, body := range r.Bodies() {
 			misfits += candidate.Node.Misfits(body)
 		}
 		if best == nil || misfits < fewest {

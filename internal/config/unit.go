@@ -4,237 +4,85 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/tfignore/tfignore/internal/parallel"
-	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 )
 
-// UnitFile makes a directory a Terragrunt unit.
-const UnitFile = "terragrunt.hcl"
-
-// SourceKind says where a unit's root module lies.
-type SourceKind int
-
-// The kinds of source.
-const (
-	UnknownSource SourceKind = iota
-	OwnCode
-	LocalSource
-	RemoteSource
-)
-
-// Unit is a Terragrunt unit, as far as its files tell without Terragrunt.
-type Unit struct {
-	// Dir is the directory as messages call it. Path is absolute, with links resolved.
-	Dir, Path string
-	// File is its terragrunt.hcl.
-	File *File
-	Kind SourceKind
-	// SourceDir is the root module's path, unless Kind is unknown or remote.
-	SourceDir string
-	// Includes holds the paths of the included files that were found.
-	Includes []string
-	// Err says why the unit, or its local source, cannot be read.
-	Err error
-
-	project *Project
-	// address is the source, or "" if only its kind is known.
-	address string
-	// layers holds the unit's own file first, and then the others by precedence.
-	layers      []unitLayer
-	lacksLayers bool
-}
-
-// unitLayer is a unit's file, or one that it includes.
-type unitLayer struct {
-	dir  string
-	body hcl.Body
-}
-
-// ReadUnit reads the unit in a directory. Its source is followed where it is made
-// of text and of Terragrunt's functions for paths.
-func (p *Project) ReadUnit(name, path string) *Unit {
-	u := &Unit{Dir: name, Path: path, project: p}
-	u.File = &File{Module: &Module{Project: p}, Name: filepath.Join(name, UnitFile), Path: filepath.Join(path, UnitFile)}
-	if resolved, err := p.FS.Resolve(u.File.Path); err == nil && resolved != u.File.Path {
-		u.File.IsLink = true
-	}
-	body, err := source.Parse(u.File.Name, u.File.Source())
-	if u.Err = cmp.Or(u.File.ReadError(), err); u.Err != nil {
-		return u
-	}
-	u.layers = []unitLayer{{path, body}}
-	u.readIncludes(body)
-	for _, layer := range u.layers {
-		for _, block := range source.Nested(layer.body, "terraform", 0) {
-			if expr := source.Argument(block.Body, "source"); expr != nil {
-				u.follow(layer, expr)
-				return u
-			}
-		}
-	}
-	if listing, _, _ := p.List(name, path); !u.lacksLayers || len(listing.entries) > 0 {
-		u.Kind, u.SourceDir = OwnCode, path
-	}
-	return u
-}
-
-func (u *Unit) readIncludes(body hcl.Body) {
-	for _, block := range slices.Backward(body.(*hclsyntax.Body).Blocks) {
-		if block.Type != "include" {
-			continue
-		}
-		path, known := u.text(u.layers[0], source.Argument(block.Body, "path"))
-		path = u.absolute(path)
-		var included hcl.Body
-		if known {
-			included, _ = u.project.includes.Get(path, func() (hcl.Body, error) { return u.project.parse(path, path) })
-		}
-		if included == nil {
-			u.lacksLayers = true
-			continue
-		}
-		u.Includes = append(u.Includes, path)
-		if strategy, _ := source.String(source.Argument(block.Body, "merge_strategy")); strategy != "no_merge" {
-			u.layers = append(u.layers, unitLayer{filepath.Dir(path), included})
-		}
-	}
-}
-
-// remoteStart is enough to tell a remote source, whatever follows.
-var remoteStart = parallel.Regexp(`^(\w+::|git@|github\.com/|bitbucket\.org/|(tfr|https?|ssh|s3|gcs|oci)://)`)
-
-func (u *Unit) follow(layer unitLayer, expr hcl.Expression) {
-	if address, known := u.text(layer, expr); known {
-		*u = *u.WithSource(address)
-	} else if remoteStart().MatchString(address) {
-		u.Kind = RemoteSource
-	}
-}
-
-// IsFollowed reports whether the whole source is known.
-func (u *Unit) IsFollowed() bool { return u.Kind == OwnCode || u.address != "" }
-
-// WithSource returns the unit with the source that Terragrunt has worked out.
-func (u *Unit) WithSource(address string) *Unit {
-	known := *u
-	known.address, known.Kind = address, RemoteSource
-	top, subdir, _ := splitSource(strings.TrimPrefix(address, "file://"))
+// ListUnit returns a unit's root module. With overridden, and for any remote source, it counts as installed: its
+// edits go to a generate block of the unit.
+func (p *Project) ListUnit(u *terragrunt.Unit, overridden bool) (Listing, error) {
+	workDir := u.WorkDir()
+	path := cmp.Or(u.SourceDir, workDir)
 	switch {
-	case address == "":
-		known.Kind, known.SourceDir = OwnCode, u.Path
-	case !remoteStart().MatchString(address) && (filepath.IsAbs(top) || strings.HasPrefix(top, ".") || u.project.FS.IsDir(u.absolute(top))):
-		dir := filepath.Join(u.absolute(top), subdir)
-		path, err := u.project.FS.Resolve(dir)
-		if known.Kind, known.SourceDir = LocalSource, path; err != nil {
-			known.Err = &source.Error{File: u.File.Name, Text: "its source " + u.project.Display(dir) + " cannot be read: " + source.Cause(err).Error()}
-		} else if path == u.Path {
-			known.Kind = OwnCode
-		}
+	case u.Err != nil:
+		return Listing{}, u.Err
+	case path == "":
+		return Listing{}, outcome.Refuse("Terragrunt has not downloaded this version of the unit's source",
+			"run terragrunt init in "+outcome.ShellPath(u.Dir)+" first")
 	}
-	return &known
+	name := p.Display(path)
+	if path == u.Path {
+		name = u.Dir
+	}
+	listing, _, err := p.List(name, path)
+	listing.unit, listing.root = u, cmp.Or(workDir, u.Path)
+	// Before 1.0, Terragrunt ran a unit's own code where it lay.
+	if u.Kind == terragrunt.OwnCode && p.HoldsManifest(modulesDir(u.Path)) {
+		listing.root = u.Path
+	}
+	if u.Kind == terragrunt.RemoteSource || u.Kind == terragrunt.LocalSource && overridden {
+		listing.Installed = installedBy(u, []string{""}, path, path)
+	}
+	return listing, err
 }
 
-// splitSource takes apart an address such as git::https://host/repo//app?ref=v1.
-func splitSource(address string) (top, subdir, query string) {
-	address, query, _ = strings.Cut(address, "?")
-	scheme := 0
-	if at := strings.Index(address, "://"); at >= 0 {
-		scheme = at + len("://")
-	}
-	top, subdir, _ = strings.Cut(address[scheme:], "//")
-	return address[:scheme] + top, filepath.FromSlash(subdir), query
+func installedBy(u *terragrunt.Unit, calls []string, rootModule, path string) *Installation {
+	relative, _ := filepath.Rel(rootModule, path)
+	return &Installation{Root: u.Path, Key: calls[0], SharedBy: calls, Unit: u, path: path, rootModule: rootModule,
+		Generated: filepath.ToSlash(filepath.Join(relative, files.OverrideName))}
 }
 
-func (u *Unit) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
+// OpenPlanned is Open, with the files that Terragrunt lays over a unit's code: those that it generates, those of
+// the unit's own directory, and tfignore's override.
+func (p *Project) OpenPlanned(listing Listing) *Module {
+	m, u := p.Open(listing), listing.unit
+	if u == nil {
+		return m
 	}
-	return filepath.Join(u.Path, filepath.FromSlash(path))
+	if workDir := u.WorkDir(); m.Path == cmp.Or(u.SourceDir, workDir) {
+		m.layOver(workDir, func(f *File) bool { return terragrunt.IsGenerated(f.Source()) })
+		m.layOver(filepath.Dir(u.File.Path), func(*File) bool { return true })
+	}
+	if m.Installed == nil || m.Installed.Unit == nil {
+		return m
+	}
+	m.Files = slices.DeleteFunc(m.Files, func(f *File) bool {
+		return filepath.Base(f.Name) == files.OverrideName && f.IsInTerragruntCache()
+	})
+	if block, found := u.Override(m.Installed.Generated); found {
+		m.Files, m.HasOverrides = append(m.Files, m.generatedFile([]byte(block.Contents))), true
+	}
+	return m
 }
 
-// text works out a string, or returns as much of its start as is known.
-func (u *Unit) text(layer unitLayer, expr hcl.Expression) (text string, known bool) {
-	switch expr := expr.(type) {
-	case *hclsyntax.TemplateWrapExpr:
-		return u.text(layer, expr.Wrapped)
-	case *hclsyntax.TemplateExpr:
-		for _, part := range expr.Parts {
-			next, known := u.text(layer, part)
-			if text += next; !known || len(text) > source.MaxExpressionBytes {
-				return text, false
-			}
-		}
-		return text, true
-	case *hclsyntax.FunctionCallExpr:
-		if len(expr.Args) > 1 {
-			return "", false
-		}
-		for _, argument := range expr.Args {
-			if text, known = u.text(layer, argument); !known {
-				return "", false
-			}
-		}
-		text = u.call(layer, expr.Name, text)
-		return text, text != ""
+// layOver lets the chosen files of another directory take the place of the module's own, while it is being opened.
+func (m *Module) layOver(dir string, chosen func(*File) bool) {
+	if dir == "" || dir == m.Path {
+		return
 	}
-	return source.String(expr)
+	other, _, _ := m.Project.List(m.Project.Display(dir), dir) // a directory that cannot be read has no files
+	for _, file := range m.Project.Open(other).Files {
+		if name := filepath.Base(file.Path); name != files.OverrideName && chosen(file) {
+			m.Files = slices.DeleteFunc(m.Files, func(f *File) bool { return filepath.Base(f.Path) == name })
+			file.Module, m.Files, m.HasOverrides = m, append(m.Files, file), m.HasOverrides || file.IsOverride
+		}
+	}
+	slices.SortFunc(m.Files, func(a, b *File) int { return cmp.Compare(filepath.Base(a.Path), filepath.Base(b.Path)) })
 }
 
-// call returns "" for any function but those that only look at paths.
-func (u *Unit) call(layer unitLayer, function, argument string) string {
-	switch {
-	case function == "get_terragrunt_dir":
-		return u.Path
-	case function == "get_parent_terragrunt_dir" && layer.dir != u.Path:
-		return layer.dir
-	case function == "dirname":
-		return filepath.Dir(argument)
-	case function == "get_repo_root":
-		return u.holderOf(u.Path, ".git")
-	case function == "find_in_parent_folders":
-		name := cmp.Or(argument, UnitFile)
-		if dir := u.holderOf(filepath.Dir(u.Path), name); dir != "" {
-			return filepath.Join(dir, name)
-		}
-	}
-	return ""
-}
-
-// holderOf returns the nearest directory, from dir upwards, that holds name, or "".
-func (u *Unit) holderOf(dir, name string) string {
-	for !u.project.FS.Exists(filepath.Join(dir, name)) {
-		if filepath.Dir(dir) == dir {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-	return dir
-}
-
-// Input returns what the unit gives a variable, or nil for the default. Known is false
-// if the value may come from somewhere else.
-func (u *Unit) Input(name string) (expr hcl.Expression, known bool) {
-	if u.lacksLayers || u.Err != nil {
-		return nil, false
-	}
-	known = true
-	for _, layer := range u.layers {
-		for _, block := range source.Nested(layer.body, "terraform", 0) {
-			if len(source.Nested(block.Body, "extra_arguments", 1)) > 0 {
-				return nil, false
-			}
-		}
-		if inputs := source.Argument(layer.body, "inputs"); inputs != nil {
-			value, certain := source.Item(inputs, name)
-			// Two layers' values may be merged.
-			known = known && certain && (value == nil || expr == nil)
-			expr = cmp.Or(expr, value)
-		}
-	}
-	return expr, known
+// IsInTerragruntCache reports whether the file is one of Terragrunt's copies, or one that it generated.
+func (f *File) IsInTerragruntCache() bool {
+	return f.Module.unit != nil && f.Module.unit.Caches(f.Path)
 }

@@ -209,7 +209,7 @@ func proposeNarrowings(r *config.Resource, judged []judgement, comment string) *
 	for _, entry := range p.List.Entries() {
 		// An override's draft repeats the entries of an installed module.
 		i := slices.IndexFunc(judged, func(j judgement) bool {
-			return j.entry.Range == entry.Range || r.Home != r.Active() && slices.Equal(j.entry.Path, entry.Path)
+			return j.entry.Range == entry.Range || r.Home() != r.Active() && slices.Equal(j.entry.Path, entry.Path)
 		})
 		if i < 0 {
 			continue

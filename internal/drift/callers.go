@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
@@ -25,7 +26,8 @@ func (m *Mapping) findUnplanned(of *workspace.Module) (found callers) {
 	if of.Installed != nil {
 		return found // each root has its own copy
 	}
-	for _, root := range of.Roots(m.ctx) {
+	for _, served := range slices.CompactFunc(of.Served(m.ctx), func(a, b *env.Environment) bool { return a.Path == b.Path }) {
+		root := served.Path
 		isOf := func(p *rootPlan) bool { return p.rootPath == root }
 		switch {
 		case slices.ContainsFunc(m.plans, func(p *rootPlan) bool { return isOf(p) && !p.Destroys() }):
@@ -49,14 +51,14 @@ func (c callers) planAdvice() string {
 
 // noteCallers names, for each module that is edited, who else gets the edit.
 func (m *Mapping) noteCallers(accepted []*edit.Proposal) (notes outcome.Messages) {
-	edited := map[*config.Module]bool{}
+	edited := map[string]bool{}
 	for _, p := range accepted {
 		if len(p.Changes) > 0 {
-			edited[p.Block.File.Module] = true
+			edited[p.Block.File.Module.ID()] = true
 		}
 	}
 	for _, in := range m.modules {
-		if !edited[in.Module.Module] {
+		if !edited[in.ID()] {
 			continue
 		}
 		at, others := outcome.Place{File: in.Dir}, in.unplanned()
@@ -94,7 +96,7 @@ func (m *Mapping) checkAgreement(added *rootPlan) error {
 // checkUnshared refuses to take protection from a list that other directories read through links,
 // since each directory is judged by its own instances.
 func (in *module) checkUnshared(r *config.Resource, stays string) error {
-	if others := in.SharersOf(r.Home.File); others != nil {
+	if others := in.SharersOf(r.Home().File); others != nil {
 		return outcome.Refuse(stays+"its file is shared through a link with "+source.FirstFew(others, 8)+", which may need other entries",
 			"name the entries for all of them to tfignore narrow; --allow-unplanned goes by this directory alone")
 	}

@@ -81,7 +81,7 @@ func (c *classifier) isKeyedSet(path schema.Path) bool {
 }
 
 func (c *classifier) mayBeSet(path schema.Path) bool {
-	_, unset := c.root.Setting(path, c.instance.r.Bodies...)
+	_, unset := c.root.Setting(path, c.instance.r.Bodies()...)
 	return !unset
 }
 

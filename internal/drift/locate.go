@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
@@ -40,7 +41,7 @@ type rootPlan struct {
 type moduleInstance struct {
 	module *module
 	scope  evaluate.Scope
-	node   *config.Node
+	node   *env.Node
 	key    string // the call path, as in "app.db"
 	err    error
 }
@@ -89,11 +90,11 @@ func (m *Mapping) place(plan *planfile.Plan, root string, only []string) error {
 }
 
 func (m *Mapping) openRoot(plan *planfile.Plan, root string, only []string) (*rootPlan, error) {
-	tree, err := m.w.OpenTreeContext(m.ctx, root, only)
+	tree, err := m.w.OpenTree(m.ctx, root, only)
 	if err != nil {
 		return nil, err
 	}
-	top := &moduleInstance{module: m.adopt(tree.Modules[0]), node: tree.Root, scope: evaluate.Planned(tree.Root.Module, plan.Variable)}
+	top := &moduleInstance{module: m.adopt(tree.Modules[0]), node: tree.Root, scope: tree.Root.Module.Planned(plan.Variable)}
 	return &rootPlan{Plan: plan, root: filepath.Clean(root), rootPath: tree.Path, tree: tree, modules: map[string]*moduleInstance{"": top}}, nil
 }
 
@@ -196,7 +197,7 @@ func (m *Mapping) child(p *rootPlan, parent *moduleInstance, name string, key ct
 	var opened *workspace.Module
 	if opened, child.err = p.tree.Enter(child.node); child.err == nil {
 		child.module = m.adopt(opened)
-		child.scope = parent.scope.Child(child.node.Module, calls[i], key)
+		child.scope = child.node.Inside(parent.scope, key)
 	}
 	return child
 }

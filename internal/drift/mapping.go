@@ -50,8 +50,6 @@ type Mapping struct {
 	// plans share its edits.
 	modules []*module
 	byID    map[string]*module
-	// treeMutex guards the opening of modules while blocks are read in parallel.
-	treeMutex sync.Mutex
 	// inspect, if set, sees each plan while all of its values are in memory.
 	inspect func(*rootPlan)
 }

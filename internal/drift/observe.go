@@ -87,7 +87,7 @@ func (m *Mapping) explainLeaf(l *leaf, rivals provider.Rivals) {
 			l.rivals = append(l.rivals, rival.Address)
 		}
 	}
-	if of.r == nil || of.r.Bodies == nil {
+	if of.r == nil || of.r.Bodies() == nil {
 		return
 	}
 	if l.kind != edited {

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -28,7 +29,7 @@ func (m *Mapping) movesBy(of *instance, path schema.Path) mover {
 	if of.blind {
 		expr = of.r.Argument(path[0].Name)
 	}
-	t := tracer{m: m, seen: map[traced]bool{}}
+	t := tracer{seen: map[traced]bool{}}
 	if key, isKey := path.FinalKey(); isKey && expr == nil && !unset {
 		if value, ok := m.configuredKeys(of.r, of, path[:len(path)-1]).Values[key]; ok && value.IsWhollyKnown() {
 			return mover{}
@@ -65,14 +66,13 @@ func (m *Mapping) splitUnknownMaps(of *instance) {
 
 // tracer follows an expression through locals, module arguments and outputs.
 type tracer struct {
-	m *Mapping
 	// key, if set, is the one key of a map that matters.
 	key  string
 	seen map[traced]bool
 }
 
 type traced struct {
-	node *config.Node
+	node *env.Node
 	at   hcl.Range
 	key  string
 }
@@ -80,14 +80,14 @@ type traced struct {
 // maxTraced ends the search in a module that calls itself.
 const maxTraced = 1000
 
-func (t tracer) trace(node *config.Node, expr hcl.Expression) (found mover) {
+func (t tracer) trace(node *env.Node, expr hcl.Expression) (found mover) {
 	if expr == nil || t.seen[traced{node, expr.Range(), t.key}] || len(t.seen) > maxTraced {
 		return found
 	}
 	t.seen[traced{node, expr.Range(), t.key}] = true
 	if t.key != "" {
 		if item, certain := source.Item(expr, t.key); certain {
-			return tracer{m: t.m, seen: t.seen}.trace(node, item)
+			return tracer{seen: t.seen}.trace(node, item)
 		}
 	}
 	if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok && t.key != "" && call.Name == "merge" {
@@ -121,7 +121,7 @@ func movingCall(expr hcl.Expression) (found mover) {
 	return found
 }
 
-func (t tracer) follow(node *config.Node, path schema.Path) mover {
+func (t tracer) follow(node *env.Node, path schema.Path) mover {
 	switch {
 	case len(path) < 2:
 	case path[0].Name == "data" && len(path) > 2 && !provider.IsSteady(path[1].Name):
@@ -137,15 +137,13 @@ func (t tracer) follow(node *config.Node, path schema.Path) mover {
 	return mover{}
 }
 
-func (t tracer) output(node *config.Node, call, name string) (*config.Node, hcl.Expression) {
+func (t tracer) output(node *env.Node, call, name string) (*env.Node, hcl.Expression) {
 	calls, _ := node.Module.Calls()
 	i := slices.IndexFunc(calls, func(c *config.ModuleCall) bool { return c.Name == call })
 	if i < 0 {
 		return nil, nil
 	}
-	t.m.treeMutex.Lock()
 	child := node.Child(calls[i])
-	t.m.treeMutex.Unlock()
 	if child.Err != nil {
 		return nil, nil
 	}

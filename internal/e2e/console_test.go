@@ -179,11 +179,11 @@ func TestEvaluatorAgreesWithConsole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree, err := w.OpenTree(".", nil)
+	tree, err := w.OpenTree(t.Context(), ".", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	scope := evaluate.Likely(tree.Root.Module)
+	scope := tree.Root.Module.Alone()
 
 	expressions := []string{
 		`try(merge(local.common, { owner = can(local.common.nope) ? "x" : "y" }), {})`,

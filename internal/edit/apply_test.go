@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -68,11 +69,12 @@ func TestProposalsForOneBlock(t *testing.T) {
 		{"the second does not parse", insertZ, both(setN("("), replace(0)), block(list, "x, y, z"), 1, "would not parse"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			project := &config.Project{FS: memory{fstest.MapFS{"m/main.tf": {Data: []byte(block(list, "x, y"))}}}}
-			m, err := project.OpenDir("m", "/m")
+			project := &config.Project{View: files.View{FS: memory{fstest.MapFS{"m/main.tf": {Data: []byte(block(list, "x, y"))}}}}}
+			listing, _, err := project.List("m", "/m")
 			if err != nil {
 				t.Fatal(err)
 			}
+			m := project.Open(listing)
 			declarations, _ := m.Find("resource", "resource")
 			r := m.Resources(declarations)[0]
 			if err := r.Load(); err != nil {

@@ -84,7 +84,7 @@ func (t *Target) verify(d editedBlock, r *config.Resource) (path, text string, e
 	if err = cmp.Or(err, fileErr, blockErr); err != nil {
 		return "", "", err
 	}
-	if r != nil && r.ActiveWith(d.list) != r.Home {
+	if r != nil && r.ActiveWith(d.list) != r.Home() {
 		return "", "", outcome.Refuse(
 			fmt.Sprintf("after this edit to %s, the list in %s would be in effect instead", d.File.Name, r.ActiveWith(d.list).File.Name),
 			"an override's list replaces the base's unless it is empty, and all wins on either side; merge the two lists first")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -85,8 +86,8 @@ func checkOverrideWins(r *config.Resource) error {
 		switch file := part.File; {
 		case file.OnlyReader() != "":
 			return outcome.Refuse(fmt.Sprintf("only one of Terraform and OpenTofu reads %s, so one override cannot serve both", file.Name), advice)
-		case file.IsOverride && !file.IsGenerated() && filepath.Base(file.Name) > config.OverrideName && len(part.Entries()) > 0:
-			return outcome.Refuse(fmt.Sprintf("%s is read after %s, so its list would stay in effect", file.Name, config.OverrideName), advice)
+		case file.IsOverride && !file.IsGenerated() && filepath.Base(file.Name) > files.OverrideName && len(part.Entries()) > 0:
+			return outcome.Refuse(fmt.Sprintf("%s is read after %s, so its list would stay in effect", file.Name, files.OverrideName), advice)
 		}
 	}
 	return nil
@@ -94,7 +95,7 @@ func checkOverrideWins(r *config.Resource) error {
 
 // overrideFile lays the changed blocks, by address, over those that the file has.
 func overrideFile(m *config.Module, changed map[string]string) outcome.File {
-	file := outcome.File{Name: filepath.Join(m.Dir, config.OverrideName), Path: filepath.Join(m.Path, config.OverrideName)}
+	file := outcome.File{Name: filepath.Join(m.Dir, files.OverrideName), Path: filepath.Join(m.Path, files.OverrideName)}
 	texts := map[string]string{}
 	if existing := existingOverride(m); existing != nil {
 		file.Before = existing.Source()

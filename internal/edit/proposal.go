@@ -32,7 +32,7 @@ type Proposal struct {
 
 // To starts a proposal for a loaded resource, with a copy of its list to change.
 func To(r *config.Resource) *Proposal {
-	return &Proposal{Place: r.Place(), Block: r.Home.Declaration, Resource: r, List: r.List()}
+	return &Proposal{Place: r.Place(), Block: r.Home().Declaration, Resource: r, List: r.List()}
 }
 
 // Record describes a change to the resource's list.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -27,7 +28,7 @@ func WithLists(lists map[*config.Resource][]schema.Path) (map[string][]byte, err
 			if part == r.Active() {
 				entries = spellIn(part.File, paths)
 			}
-			at := source.Argument(source.Nested(r.Bodies[i], "lifecycle", 0)[0].Body, "ignore_changes").Range()
+			at := source.Argument(source.Nested(r.Bodies()[i], "lifecycle", 0)[0].Body, "ignore_changes").Range()
 			// The lines stay where they are, so that an error from the plan has the right place.
 			list := "[" + strings.Join(entries, ", ") + strings.Repeat("\n", at.End.Line-at.Start.Line) + "]"
 			edits[part.File] = append(edits[part.File], rewrite.Edit{Start: at.Start.Byte, End: at.End.Byte, Text: list})
@@ -64,9 +65,9 @@ func applyLists(edits map[*config.File][]rewrite.Edit) (map[string][]byte, error
 			return nil, source.FileError(file.Name, err)
 		}
 		if files[path] == nil {
-			files[path] = file.Module.Installed.Unit.File.Source()
+			files[path] = file.Module.Installed.Unit.File.Text
 		}
-		files[path] = withGenerate(files[path], file.Module.Installed.Generated, string(contents))
+		files[path] = terragrunt.WithGenerate(files[path], file.Module.Installed.Generated, string(contents))
 	}
 	for path, inFile := range byPath {
 		// Where they disagree on a list, the trial shows whether the longer one serves them all.

@@ -1,6 +1,11 @@
 package evaluate
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -60,7 +65,7 @@ func (b *budget) spend(units int) bool {
 func (b *budget) cutOff() bool {
 	if !b.isSpent {
 		b.isSpent = true
-		b.scope.asker.NoteCutOff(b.at)
+		b.scope.cutOffs.Note(b.at)
 	}
 	return false
 }
@@ -159,4 +164,32 @@ func (b *budget) text(value cty.Value) (string, bool) {
 		return "", false
 	}
 	return Text(value)
+}
+
+// CutOffs gathers the expressions that a limit has left unknown or incomplete. It is safe for concurrent use.
+type CutOffs struct {
+	mutex  sync.Mutex
+	ranges map[hcl.Range]bool
+}
+
+// Note records an expression. It does nothing on a nil receiver.
+func (c *CutOffs) Note(at hcl.Range) {
+	if c == nil {
+		return
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.ranges == nil {
+		c.ranges = map[hcl.Range]bool{}
+	}
+	c.ranges[at] = true
+}
+
+// All returns each expression once, by file and position.
+func (c *CutOffs) All() []hcl.Range {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return slices.SortedFunc(maps.Keys(c.ranges), func(a, b hcl.Range) int {
+		return cmp.Or(cmp.Compare(a.Filename, b.Filename), a.Start.Byte-b.Start.Byte, a.End.Byte-b.End.Byte)
+	})
 }

@@ -11,8 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfignore/tfignore/internal/config"
-	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/env"
 )
 
 // chain writes locals name0 to nameN, each made from the one before, which is @.
@@ -64,10 +63,10 @@ func TestCostlyExpressionsAreUnknownAndCutOff(t *testing.T) {
 	for name, text := range costly {
 		t.Run(name, func(t *testing.T) {
 			m, expr := open(t, large), parse(t, text)
-			if value := evaluate.Likely(m).Value(expr); value.IsKnown() {
+			if value := m.Alone().Value(expr); value.IsKnown() {
 				t.Error("the value is known")
 			}
-			if got := m.Project.CutOffs(); !slices.Equal(got, []hcl.Range{expr.Range()}) {
+			if got := m.Repository.CutOffs.All(); !slices.Equal(got, []hcl.Range{expr.Range()}) {
 				t.Errorf("the cut-offs are %v, want the expression alone", got)
 			}
 		})
@@ -86,8 +85,8 @@ func TestWhatFitsIsNotCutOff(t *testing.T) {
 		`[for a in x.y.list : [for b in a : b]]`:     "?",
 		nest(`[for a in @ : a]`, `["a"]`, 5) + "[0]": "a",
 	} {
-		if got := show(evaluate.Likely(m).Value(parse(t, expr))); got != want || m.Project.CutOffs() != nil {
-			t.Fatalf("%s is %s, want %s; cut off: %v", expr, got, want, m.Project.CutOffs())
+		if got := show(m.Alone().Value(parse(t, expr))); got != want || m.Repository.CutOffs.All() != nil {
+			t.Fatalf("%s is %s, want %s; cut off: %v", expr, got, want, m.Repository.CutOffs.All())
 		}
 	}
 }
@@ -102,8 +101,8 @@ func TestCostlyVariablesAreUnknownAndCutOff(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := open(t, "-- main.tf --\nvariable \"v\" {\n"+body+"\n}\n")
-			if value := evaluate.Likely(m).Value(parse(t, "var.v")); value.IsKnown() || len(m.Project.CutOffs()) != 1 {
-				t.Errorf("known: %t; cut off: %v", value.IsKnown(), m.Project.CutOffs())
+			if value := m.Alone().Value(parse(t, "var.v")); value.IsKnown() || len(m.Repository.CutOffs.All()) != 1 {
+				t.Errorf("known: %t; cut off: %v", value.IsKnown(), m.Repository.CutOffs.All())
 			}
 		})
 	}
@@ -111,17 +110,17 @@ func TestCostlyVariablesAreUnknownAndCutOff(t *testing.T) {
 
 func TestACostlyValueLeavesTheKeysBesideIt(t *testing.T) {
 	m := open(t, large)
-	got := showMap(evaluate.Likely(m).Map(parse(t, `{ a = `+costly["loops"]+`, b = "x" }`)))
-	if got != "a=? b=x" || len(m.Project.CutOffs()) != 1 {
-		t.Errorf("the map holds %s; cut off: %v", got, m.Project.CutOffs())
+	got := showMap(m.Alone().Map(parse(t, `{ a = `+costly["loops"]+`, b = "x" }`)))
+	if got != "a=? b=x" || len(m.Repository.CutOffs.All()) != 1 {
+		t.Errorf("the map holds %s; cut off: %v", got, m.Repository.CutOffs.All())
 	}
 }
 
 func TestAMapOfTooManyPartsIsCutOff(t *testing.T) {
 	for count, want := range map[int]int{50: 0, 150: 1} {
 		m := open(t, "-- main.tf --\n"+chain("m", "x.y.tags", "merge(@)", count))
-		if evaluate.Likely(m).Map(parse(t, fmt.Sprint("local.m", count))); len(m.Project.CutOffs()) != want {
-			t.Errorf("with %d merges, cut off: %v", count, m.Project.CutOffs())
+		if m.Alone().Map(parse(t, fmt.Sprint("local.m", count))); len(m.Repository.CutOffs.All()) != want {
+			t.Errorf("with %d merges, cut off: %v", count, m.Repository.CutOffs.All())
 		}
 	}
 }
@@ -130,7 +129,7 @@ func TestALargeModuleAllowsEachExpressionLess(t *testing.T) {
 	const expr = `length([for a in local.list6 : [for b in local.list6 : a]])`
 	for resources, want := range map[int]string{1: "64", 5000: "?"} {
 		m := open(t, large+strings.Repeat("resource \"a\" \"b\" { c = "+expr+" }\n", resources))
-		if got := show(evaluate.Likely(m).Value(parse(t, expr))); got != want {
+		if got := show(m.Alone().Value(parse(t, expr))); got != want {
 			t.Errorf("among %d resources it is %s, want %s", resources, got, want)
 		}
 	}
@@ -141,7 +140,7 @@ func TestValuesDoNotDependOnOrder(t *testing.T) {
 		"locals {\na = [local.b, 1]\nb = local.a[1]\nc = [local.a, 2][1]\nd = "+costly["loops"]+"\n}\n")
 	names := []string{"local.link150", "local.link75", "local.a[1]", "local.b", "local.c", "local.d", "length(local.list11)"}
 	for first := range names {
-		scope := evaluate.Likely(m)
+		scope := m.Alone()
 		scope.Value(parse(t, names[first]))
 		var got []string
 		for _, name := range names {
@@ -156,9 +155,9 @@ func TestValuesDoNotDependOnOrder(t *testing.T) {
 func TestInstancesPastTheLimitAreCutOff(t *testing.T) {
 	for forEach, want := range map[string][2]int{"local.list8": {256, 0}, `concat(local.list8, ["b"])`: {257, 1}} {
 		m := open(t, large)
-		instances := evaluate.Likely(m).Instances(parse(t, forEach))
+		instances := m.Alone().Instances(parse(t, forEach))
 		lastIsKnown := instances[len(instances)-1].Value(parse(t, "each.value")).IsKnown()
-		if got := [2]int{len(instances), len(m.Project.CutOffs())}; got != want || lastIsKnown != (want[1] == 0) {
+		if got := [2]int{len(instances), len(m.Repository.CutOffs.All())}; got != want || lastIsKnown != (want[1] == 0) {
 			t.Errorf("%s has %v instances and cut-offs, want %v; the last is known: %t", forEach, got, want, lastIsKnown)
 		}
 	}
@@ -170,13 +169,13 @@ func TestModuleInstancesPastTheLimitAreCutOff(t *testing.T) {
 	}
 	files := "-- .git/HEAD --\n-- main.tf --\n" + call("a") + "-- a/main.tf --\n" + call("b") + "-- a/b/main.tf --\n"
 	root := open(t, files)
-	calls := evaluate.Likely(root).CallsBelow()
-	if !slices.ContainsFunc(calls, func(c evaluate.Call) bool { return c.Module == nil }) || root.Project.CutOffs() == nil {
-		t.Errorf("all %d calls are entered, or none is cut off: %v", len(calls), root.Project.CutOffs())
+	calls := root.Tree().CallsBelow(root.Alone())
+	if !slices.ContainsFunc(calls, func(c env.Call) bool { return c.Module == nil }) || root.Repository.CutOffs.All() == nil {
+		t.Errorf("all %d calls are entered, or none is cut off: %v", len(calls), root.Repository.CutOffs.All())
 	}
-	leaf := config.NewTree(open(t, files)).Descendants()[1].Module
-	if scopes := evaluate.AsCalled(leaf); len(scopes) > 2001 || leaf.Project.CutOffs() == nil {
-		t.Errorf("there are %d scopes; cut off: %v", len(scopes), leaf.Project.CutOffs())
+	leaf := open(t, files).Tree().Descendants()[1].Module
+	if scopes := leaf.Instances(); len(scopes) > 2001 || leaf.Repository.CutOffs.All() == nil {
+		t.Errorf("there are %d scopes; cut off: %v", len(scopes), leaf.Repository.CutOffs.All())
 	}
 }
 
@@ -188,7 +187,7 @@ func FuzzEvaluate(f *testing.F) {
 	}
 	f.Add(`try(merge(var.typed, { (local.text2) = lookup(tomap({ a = 1 }), "b", "2") }), local.pair3[0][*].a, !true || 1 < -2)`)
 	f.Add(`{ for k, v in zipmap(keys(local.partial), [element(local.list2, 5)]) : lower(k) => tostring(v)... if v != null }`)
-	scope := evaluate.Likely(open(f, large+strings.TrimPrefix(definitions, "\n-- main.tf --")))
+	scope := open(f, large+strings.TrimPrefix(definitions, "\n-- main.tf --")).Alone()
 	f.Fuzz(func(t *testing.T, text string) {
 		if len(text) > 2000 {
 			t.Skip("the parser has limits of its own")
@@ -214,7 +213,7 @@ func FuzzEvaluate(f *testing.F) {
 func TestNestedInstancesShareTheirAllowance(t *testing.T) {
 	m := open(t, large)
 	forEach, expr := parse(t, "local.list8"), parse(t, "length([for a in local.list5 : a])")
-	outer := evaluate.Likely(m).Instances(forEach)[0]
+	outer := m.Alone().Instances(forEach)[0]
 	inner := outer.Instances(forEach)
 	if got := show(outer.Value(expr)) + show(inner[0].Value(expr)); got != "32?" || len(inner) > 129 {
 		t.Errorf("the outer and inner instances give %s, and there are %d inner ones", got, len(inner))

@@ -12,12 +12,10 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// definitions is what all instances of a module share, read on first use.
-type definitions struct {
-	config *config.Module
-	// asker takes note of cut-offs. A module's callers belong to a project of their
-	// own, so for them it is the module that was asked about.
-	asker     *config.Module
+// Code is what all instances of a module share. It is read on first use.
+type Code struct {
+	config    *config.Module
+	cutOffs   *CutOffs
 	locals    func() map[string]hcl.Expression
 	variables func() map[string][]config.Declaration
 	extent    func() extent
@@ -26,10 +24,11 @@ type definitions struct {
 // extent is how much there is in a module to share its budget.
 type extent struct{ bytes, forEaches int }
 
-func newDefinitions(m, asker *config.Module) *definitions {
-	return &definitions{
+// Read prepares a module for evaluation. CutOffs may be nil.
+func Read(m *config.Module, cutOffs *CutOffs) *Code {
+	return &Code{
 		config:    m,
-		asker:     asker,
+		cutOffs:   cutOffs,
 		locals:    sync.OnceValue(func() map[string]hcl.Expression { return readLocals(m) }),
 		variables: sync.OnceValue(func() map[string][]config.Declaration { return readVariables(m) }),
 		extent: sync.OnceValue(func() (total extent) {
@@ -43,7 +42,7 @@ func newDefinitions(m, asker *config.Module) *definitions {
 }
 
 // local parses a local's value on first use. It returns nil if there is no such local.
-func (d *definitions) local(name string) hcl.Expression { return source.Parsed(d.locals()[name]) }
+func (d *Code) local(name string) hcl.Expression { return source.Parsed(d.locals()[name]) }
 
 // declared returns a module's blocks of a type, or none if an override that
 // cannot be read may change them.
@@ -135,4 +134,17 @@ func agreed(settings []setting) hcl.Expression {
 		tofu = terraform
 	}
 	return &hclsyntax.LiteralValueExpr{Val: cty.DynamicVal, SrcRange: tofu.expr.Range()}
+}
+
+// Declares reports whether the module has a variable of this name.
+func (d *Code) Declares(variable string) bool { return d.variables()[variable] != nil }
+
+// Required returns the variables that have no default, in no order.
+func (d *Code) Required() (names []string) {
+	for name, parts := range d.variables() {
+		if argument(parts, "default") == nil {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -2,6 +2,7 @@ package evaluate_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,28 +13,26 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
-	"github.com/tfignore/tfignore/internal/workspace"
-	"github.com/tfignore/tfignore/schema"
+	"github.com/tfignore/tfignore/internal/files"
 )
 
-// open lays an archive out in a new current directory, and opens that as a module.
-func open(t testing.TB, archive string) *config.Module {
+// open lays an archive out in a new directory, and opens that as a module.
+func open(t testing.TB, archive string) *env.Module {
 	t.Helper()
-	dir := t.TempDir()
-	if err := txtar.Write(txtar.Parse([]byte(archive)), dir); err != nil {
-		t.Fatal(err)
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err == nil {
+		err = txtar.Write(txtar.Parse([]byte(archive)), dir)
 	}
-	t.Chdir(dir)
-	w, err := workspace.New(workspace.Options{Catalog: schema.NewCatalog("")})
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree, err := w.OpenTree(".", nil)
+	m, err := env.New(&config.Project{View: files.View{FS: files.Disk(), Cwd: dir}}).ModuleAt(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return tree.Root.Module
+	return m
 }
 
 func parse(t *testing.T, text string) hcl.Expression {
@@ -114,7 +113,7 @@ func TestValue(t *testing.T) {
 		{`aws_vpc.main.id`, "?", "?"},
 		{`1e99999`, "?", "?"},
 	} {
-		likely, certain := show(evaluate.Likely(m).Value(parse(t, c.expr))), show(evaluate.Certain(m).Value(parse(t, c.expr)))
+		likely, certain := show(m.Alone().Value(parse(t, c.expr))), show(m.Bare().Value(parse(t, c.expr)))
 		if likely != c.likely || certain != c.certain {
 			t.Errorf("%s is likely %s and certainly %s, want %s and %s", c.expr, likely, certain, c.likely, c.certain)
 		}
@@ -126,14 +125,14 @@ func TestValueThatDoublesIsUnknown(t *testing.T) {
 	for i := range 60 {
 		text += fmt.Sprintf("  l%d = \"${local.l%d}${local.l%[2]d}\"\n", i+1, i)
 	}
-	scope := evaluate.Certain(open(t, text+"}\n"))
+	scope := open(t, text+"}\n").Bare()
 	if small, huge := show(scope.Value(parse(t, "local.l2"))), scope.Value(parse(t, "local.l60")); small != "xxxx" || huge.IsKnown() {
 		t.Errorf("l2 is %s and l60 is known: %t", small, huge.IsKnown())
 	}
 }
 
 func TestMap(t *testing.T) {
-	scope := evaluate.Likely(open(t, definitions))
+	scope := open(t, definitions).Alone()
 	for expr, want := range map[string]string{
 		`null`:                            "",
 		`{ a = 1, b = null, c = x.y.id }`: "a=1 c=?",
@@ -159,7 +158,7 @@ func TestMap(t *testing.T) {
 }
 
 func TestPossibleKeys(t *testing.T) {
-	scope := evaluate.Likely(open(t, definitions))
+	scope := open(t, definitions).Alone()
 	for expr, want := range map[string]string{
 		`{ a = 1, b = null }`:                     "a",
 		`var.off ? { a = 1 } : { b = 2 }`:         "a b",
@@ -183,7 +182,7 @@ func TestPossibleKeys(t *testing.T) {
 }
 
 func TestInstances(t *testing.T) {
-	scope := evaluate.Likely(open(t, definitions))
+	scope := open(t, definitions).Alone()
 	for forEach, want := range map[string][]string{
 		`{ a = 1, b = 2 }`:  {"a:1", "b:2"},
 		`toset(["x", "y"])`: {"x:x", "y:y"},
@@ -226,7 +225,7 @@ variable "shaped" { type = object({ kept = string }) }
 module "itself" { source = "../app" }
 `)
 	var got []string
-	for _, call := range evaluate.Likely(root).CallsBelow() {
+	for _, call := range root.Tree().CallsBelow(root.Alone()) {
 		if call.Module == nil {
 			got = append(got, call.Name+" is not entered")
 			continue

@@ -79,7 +79,7 @@ func (s Scope) FormOf(parts []config.Declaration, without ...string) *Form {
 		}
 	}
 	if f.left < 0 {
-		s.asker.NoteCutOff(parts[0].Range)
+		s.cutOffs.Note(parts[0].Range)
 		return (&Form{text: hole, unknown: "cut off"}).sealed()
 	}
 	return object(members, "")

@@ -6,8 +6,9 @@ import (
 	"testing"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
-	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/internal/files"
 )
 
 func TestCompare(t *testing.T) {
@@ -60,7 +61,7 @@ func formOf(t *testing.T, body string) *evaluate.Form {
 	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	m, err := (&config.Project{FS: workspace.Disk{}}).OpenDir(dir, dir)
+	m, err := env.New(&config.Project{View: files.View{FS: files.Disk()}}).ModuleAt(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,5 +69,5 @@ func formOf(t *testing.T, body string) *evaluate.Form {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return evaluate.Certain(m).FormOf(blocks)
+	return m.Bare().FormOf(blocks)
 }

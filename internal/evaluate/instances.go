@@ -48,7 +48,8 @@ func (m *module) collection(forEach hcl.Expression) cty.Value {
 	return value
 }
 
-func (s Scope) sharedBy(count int) Scope {
+// SharedBy divides the scope's budget among that many like it.
+func (s Scope) SharedBy(count int) Scope {
 	s.copies = min(s.copies*min(count, instancePool), instancePool)
 	return s
 }
@@ -85,11 +86,11 @@ func (s Scope) iterate(iterator string, forEach hcl.Expression) []Scope {
 	if count > minInstances {
 		share := instancePool / max(s.extent().forEaches, 1) / s.copies
 		if limit := min(max(share, minInstances), maxInstances); count > limit {
-			s.asker.NoteCutOff(forEach.Range())
+			s.cutOffs.Note(forEach.Range())
 			count, complete = limit, false
 		}
 	}
-	s = s.sharedBy(max(count, 1))
+	s = s.SharedBy(max(count, 1))
 	scopes := make([]Scope, 0, count+1)
 	for key, value := range collection.Elements() {
 		if len(scopes) == count {

@@ -71,7 +71,7 @@ func (s Scope) partsOf(expr hcl.Expression) *parts {
 
 func (p *parts) admits(s Scope, expr hcl.Expression) bool {
 	if p.left--; p.left < 0 {
-		p.keys.scope.asker.NoteCutOff(p.keys.at)
+		p.keys.scope.cutOffs.Note(p.keys.at)
 	}
 	return p.left >= 0 && !p.keys.isSpent && !s.hides(expr)
 }

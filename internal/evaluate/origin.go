@@ -79,9 +79,10 @@ func (w written) definition(crosses func(m *module, variable string) bool) (writ
 	case path[0].Name != "each" && w.scope.repetition[path[0].Name] != cty.NilVal: // an iterator of that name
 	case path[0].Name == "local":
 		return written{top, top.local(path[1].Name)}, path[2:]
-	case path[0].Name == "var" && top.given != nil && top.readable(path[1].Name) != nil && crosses(top.module, path[1].Name):
-		if given := top.given(path[1].Name); given.expr != nil {
-			return given, path[2:]
+	case path[0].Name == "var" && top.input != nil && top.readable(path[1].Name) != nil &&
+		crosses(top.module, path[1].Name):
+		if given := top.input(path[1].Name); given.expr != nil || given.value != cty.NilVal {
+			return given.written, path[2:]
 		}
 		return written{top, argument(top.variables()[path[1].Name], "default")}, path[2:]
 	case path[0].Name == "each" && path[1].Name == "value" && w.scope.repetition["each"] != cty.NilVal:

@@ -1,7 +1,7 @@
 // Package evaluate works out as much of an expression's value as the source
 // tells. Whatever it cannot tell is unknown, never an error or a guess. So is a
 // sensitive or ephemeral variable, and whatever would take too long. The last is
-// noted with config.Module.NoteCutOff.
+// noted in CutOffs. Which values a root's variables have is for the package env to say.
 package evaluate
 
 import (
@@ -27,19 +27,27 @@ type Scope struct {
 	secrets []hcl.Range
 }
 
-// input returns the value given for a variable, and false to use its default.
-type input func(name string) (cty.Value, bool)
+// Input is what a variable is given. With neither field set, it has its default.
+type Input struct {
+	// Expr is a constant, as in a variable file.
+	Expr hcl.Expression
+	// Value serves where there is no text. It may be unknown.
+	Value cty.Value
+}
+
+// given is an Input, or an argument of a module call.
+type given struct {
+	written
+	value cty.Value
+}
 
 type module struct {
-	*definitions
+	*Code
 	// caller and call are nil in a root module.
-	caller *Scope
-	call   *config.ModuleCall
-	input  input // nil if no variable is known
-	// given returns the expression behind an input, or none for the default. It
-	// is nil where the inputs do not come from the source.
-	given     func(name string) written
-	instances int // how many instances of the module share the budget
+	caller    *Scope
+	call      *config.ModuleCall
+	input     func(name string) given // nil if no variable is known
+	instances int                     // how many instances of the module share the budget
 
 	mutex       sync.Mutex
 	values      map[reference]cty.Value
@@ -48,75 +56,69 @@ type module struct {
 	costlyMaps  sync.Map // from an expression to its Map
 }
 
+// WithoutInputs knows only what holds for every caller, so no variable.
+func (d *Code) WithoutInputs() Scope { return (&module{Code: d, instances: 1}).top() }
+
+// WithInputs returns the scope of a root module.
+func (d *Code) WithInputs(inputOf func(variable string) Input) Scope {
+	s := d.WithoutInputs()
+	s.input = func(name string) given {
+		input := inputOf(name)
+		// A reference there, as in a unit's inputs, does not mean anything of this module.
+		if input.Expr != nil && len(input.Expr.Variables()) > 0 {
+			return given{value: s.constant(input.Expr)}
+		}
+		return given{written{s, input.Expr}, input.Value}
+	}
+	return s
+}
+
+// CallInstances returns the scope of a call's arguments in each of its instances, as Instances does. In them, the
+// arguments that the called module declares sensitive or ephemeral are unknown. Called is nil if it is not at hand.
+func (s Scope) CallInstances(call *config.ModuleCall, called *Code) []Scope {
+	if called != nil {
+		s.secrets = secretArguments(call, called.config)
+	}
+	return s.Instances(argument(call.Parts, "for_each"))
+}
+
+// Enter returns the scope inside a called module, for a scope that is one instance of the call.
+func (s Scope) Enter(called *Code, call *config.ModuleCall) Scope {
+	input := func(name string) given { return given{written: written{s, argument(call.Parts, name)}} }
+	return (&module{Code: called, caller: &s, call: call, instances: s.copies, input: input}).top()
+}
+
+// Child is Enter for the instance of a call that has a key, which is cty.NilVal if the call has only one.
+func (s Scope) Child(called *Code, call *config.ModuleCall, key cty.Value) Scope {
+	return s.Instance(argument(call.Parts, "for_each"), key).Enter(called, call)
+}
+
+// Over returns the scope that another version of the module has with the same inputs.
+func (s Scope) Over(other *Code) Scope {
+	return (&module{Code: other, caller: s.caller, call: s.call, instances: s.instances, input: s.input}).top()
+}
+
 // top returns the scope of the module's locals, outside any block.
 func (m *module) top() Scope { return Scope{module: m, copies: m.instances} }
-
-func newScope(m *config.Module, input input) Scope {
-	return (&module{definitions: newDefinitions(m, m), input: input, instances: 1}).top()
-}
-
-// Certain knows only what holds for every caller, so no variable.
-func Certain(m *config.Module) Scope { return newScope(m, nil) }
-
-// Likely takes variables from the files that Terraform loads by itself, and
-// then from their defaults. It cannot see -var, -var-file or TF_VAR_ settings.
-func Likely(m *config.Module) Scope {
-	s, tfvars := newScope(m, nil), sync.OnceValue(m.Variables)
-	s.input = func(name string) (cty.Value, bool) {
-		expr, ok := tfvars()[name]
-		return s.constant(expr), ok
-	}
-	s.given = func(name string) written { return written{s, tfvars()[name]} }
-	return s
-}
-
-// inUnit is Likely with a Terragrunt unit's inputs, which yield to variable files.
-func inUnit(m *config.Module, unit *config.Unit) Scope {
-	s := Likely(m)
-	fromFiles := s.input
-	s.input = func(name string) (cty.Value, bool) {
-		if value, ok := fromFiles(name); ok {
-			return value, true
-		}
-		expr, known := unit.Input(name)
-		if !known {
-			return cty.DynamicVal, true
-		}
-		return s.constant(expr), expr != nil
-	}
-	s.given = nil
-	return s
-}
-
-// Planned takes a root module's variables from a plan, and any that it lacks as Likely does.
-func Planned(m *config.Module, variable func(name string) (cty.Value, bool)) Scope {
-	likely := Likely(m)
-	return newScope(m, func(name string) (cty.Value, bool) {
-		if value, ok := variable(name); ok {
-			return value, true
-		}
-		return likely.input(name)
-	})
-}
-
-// Child returns the scope of the module that a call leads to. The key is the
-// instance's, or cty.NilVal.
-func (s Scope) Child(child *config.Module, call *config.ModuleCall, key cty.Value) Scope {
-	return s.Instance(argument(call.Parts, "for_each"), key).enter(newDefinitions(child, s.asker), call)
-}
-
-// enter is Child for a scope that is already one instance of the call.
-func (s Scope) enter(child *definitions, call *config.ModuleCall) Scope {
-	return (&module{definitions: child, caller: &s, call: call, instances: s.copies,
-		input: func(name string) (cty.Value, bool) {
-			expr := argument(call.Parts, name)
-			return s.Value(expr), expr != nil
-		},
-		given: func(name string) written { return written{s, argument(call.Parts, name)} },
-	}).top()
-}
 
 // hides reports whether an expression is part of what is given to a secret variable.
 func (s Scope) hides(expr hcl.Expression) bool {
 	return slices.ContainsFunc(s.secrets, func(secret hcl.Range) bool { return secret.Overlaps(expr.Range()) })
+}
+
+func secretArguments(call *config.ModuleCall, child *config.Module) (ranges []hcl.Range) {
+	for _, word := range []string{"sensitive", "ephemeral"} {
+		variables, _ := child.Find("variable", word)
+		for _, variable := range variables {
+			if len(variable.Labels) != 1 || !isSecret([]config.Declaration{variable}) {
+				continue
+			}
+			for i := range call.Parts {
+				if expr := config.Argument(call.Parts[i:i+1], variable.Labels[0]); expr != nil {
+					ranges = append(ranges, expr.Range())
+				}
+			}
+		}
+	}
+	return ranges
 }

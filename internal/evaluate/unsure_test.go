@@ -11,7 +11,7 @@ import (
 )
 
 func TestOnlyACertainFailureSelectsAFallback(t *testing.T) {
-	scope := evaluate.Likely(open(t, definitions))
+	scope := open(t, definitions).Alone()
 	for expr, want := range map[string]string{
 		`try(var.typed.nope, "f")`:                         "f",
 		`try(upper([1][2]), null.a, "f")`:                  "f",
@@ -38,7 +38,7 @@ func TestOnlyACertainFailureSelectsAFallback(t *testing.T) {
 }
 
 func TestWhatTheTwoCLIsReadDifferentlyIsUnknown(t *testing.T) {
-	scope := evaluate.Likely(open(t, `
+	scope := open(t, `
 -- main.tf --
 variable "same" { default = { a = 1 } }
 variable "differs" { default = { a = 1 } }
@@ -56,7 +56,7 @@ locals { overridden = { a = 1 } }
 {"locals": {"text": "var.same", "template": "${var.same}"}}
 -- terraform.tfvars --
 undeclared = { a = 1 }
-`))
+`).Alone()
 	for expr, want := range map[string]string{
 		"var.same": "a=1", "var.differs": "...", "var.only_one_default": "...", "local.overridden": "...",
 		"var.undeclared": "...", "local.text": "...", "local.template": "a=1",
@@ -85,12 +85,12 @@ variable "inner" { %[1]s }
 `
 	for _, mark := range []string{"sensitive = false", "sensitive = true", "ephemeral = true", `sensitive = "true"`} {
 		root := open(t, fmt.Sprintf(files, mark))
-		likely := evaluate.Likely(root)
-		planned := evaluate.Planned(root, func(string) (cty.Value, bool) {
+		likely := root.Alone()
+		planned := root.Planned(func(string) (cty.Value, bool) {
 			return cty.ObjectVal(map[string]cty.Value{"hunter": cty.StringVal("hunter")}), true
 		})
-		call := likely.CallsBelow()[0]
-		child := planned.Child(call.Module, call.ModuleCall, cty.NilVal)
+		call := root.Tree().CallsBelow(likely)[0]
+		child := root.Tree().Child(call.ModuleCall).Inside(planned, cty.NilVal)
 		for i, c := range []struct {
 			scope    evaluate.Scope
 			variable string

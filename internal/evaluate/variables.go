@@ -28,7 +28,7 @@ func isSecret(parts []config.Declaration) bool {
 }
 
 // readable returns the blocks of a variable whose value may be known, or nil.
-func (d *definitions) readable(name string) []config.Declaration {
+func (d *Code) readable(name string) []config.Declaration {
 	if parts := d.variables()[name]; !isSecret(parts) {
 		return parts
 	}
@@ -43,7 +43,15 @@ func (m *module) variable(name string) cty.Value {
 	if parts == nil {
 		return cty.DynamicVal
 	}
-	value, given := m.input(name)
+	input := m.input(name)
+	value, given := input.value, input.value != cty.NilVal || input.expr != nil
+	switch {
+	case input.expr == nil:
+	case m.call == nil:
+		value = top.constant(input.expr)
+	default:
+		value = input.scope.Value(input.expr)
+	}
 	if nullable := argument(parts, "nullable"); given && value.IsNull() && nullable != nil {
 		var known bool
 		if given, known = truth(top.constant(nullable)); !known {
@@ -58,23 +66,16 @@ func (m *module) variable(name string) cty.Value {
 		return value
 	}
 	b := top.budgetFor(declared)
-	b.left += unitsPerSourceByte * m.givenBytes(name, parts)
-	if m.given == nil {
+	// A long value needs more to convert than the few bytes of its type would allow.
+	for _, expr := range []hcl.Expression{argument(parts, "default"), input.expr} {
+		if expr != nil {
+			b.left += unitsPerSourceByte * source.Size(expr)
+		}
+	}
+	if input.value != cty.NilVal {
 		b.left += maxShare // a value from a plan has no text here to go by
 	}
 	return b.toType(value, declared)
-}
-
-// givenBytes is the length of what is written for a variable. A long value needs
-// more to convert than the few bytes of its type would allow.
-func (m *module) givenBytes(name string, parts []config.Declaration) (length int) {
-	if expr := argument(parts, "default"); expr != nil {
-		length = source.Size(expr)
-	}
-	if m.given != nil && m.given(name).expr != nil {
-		length += source.Size(m.given(name).expr)
-	}
-	return length
 }
 
 // toType converts a variable's value. An object type drops the keys that it lacks,

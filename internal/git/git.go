@@ -1,4 +1,4 @@
-// Package git runs git.
+// Package git runs git, and reads the files of a commit as one more file system.
 package git
 
 import (

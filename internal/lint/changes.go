@@ -2,14 +2,15 @@ package lint
 
 import (
 	"bytes"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
 )
 
 // checkChanges looks for ignored edits in a module and in those that it calls. An edit
@@ -21,7 +22,7 @@ func (c *checker) checkChanges() (out outcome.Outcome) {
 	}
 	for _, r := range c.withEntries(m.Module) {
 		if then := c.before.resource(r.Parts[0].Declaration); then != nil && !m.Excludes(r.Parts[0].File) {
-			out.Merge(c.checkOwnEdits(versions{then, r}))
+			out.Merge(c.checkOwnEdits(versions{then, r, c.before.moduleOf(then), m.Module}))
 		}
 	}
 	if calls, _ := m.Find("module", "source"); len(calls) > 0 {
@@ -36,7 +37,7 @@ func (c *checker) checkChanges() (out outcome.Outcome) {
 }
 
 // withEntries returns a module's selected resources that have a list, loaded.
-func (c *checker) withEntries(m *config.Module) []*config.Resource {
+func (c *checker) withEntries(m *env.Module) []*config.Resource {
 	word := ignoreChanges
 	if m.HasOverrides {
 		word = "resource"
@@ -48,18 +49,16 @@ func (c *checker) withEntries(m *config.Module) []*config.Resource {
 }
 
 func (c *checker) checkOwnEdits(v versions) (out outcome.Outcome) {
-	if c.before.unchanged(v.then.Declarations(), v.now.Declarations()) || v.then.Load() != nil {
+	if c.before.unchanged(v.then.Declarations(), v.now.Declarations(), v.was) || v.then.Load() != nil {
 		return out
 	}
-	edits := v.editsUnder(evaluate.Likely(v.then.Module), c.likely)
-	certain := edits
+	edits := v.editsUnder(v.was.Bare(), v.is.Bare())
 	if v.now.Mentions("var") || v.now.Mentions("local") || v.then.Mentions("var") || v.then.Mentions("local") {
-		certain = v.editsUnder(evaluate.Certain(v.then.Module), evaluate.Certain(v.now.Module))
-	}
-	// Callers may give the variables other values than their defaults. To find them is slow, so it comes last.
-	if !slices.EqualFunc(edits, certain, func(a, b ignoredEdit) bool { return a.Change == b.Change }) && !isPlannedDirectly(v.now.Module) {
-		if edits = certain; c.module.CallersAreKnown() {
-			edits = v.editsAsCalled()
+		edits = nil
+		for _, pair := range pairScopes(v.was, v.is) {
+			for _, edit := range v.editsUnder(pair[0], pair[1]) {
+				edits = keepSurest(edits, edit)
+			}
 		}
 	}
 	for _, edit := range edits {
@@ -72,38 +71,35 @@ func (c *checker) checkOwnEdits(v versions) (out outcome.Outcome) {
 	return out
 }
 
-// editsAsCalled gives both versions of a module the arguments that its callers pass today.
-func (v versions) editsAsCalled() (edits []ignoredEdit) {
-	for _, caller := range v.now.Module.Callers() {
-		outer := evaluate.Certain(caller.Module)
-		if isPlannedDirectly(caller.Module) {
-			outer = evaluate.Likely(caller.Module)
-		}
-		for _, edit := range v.editsUnder(outer.Child(v.then.Module, caller.Call, cty.NilVal), outer.Child(v.now.Module, caller.Call, cty.NilVal)) {
-			edits = keepSurest(edits, edit)
+// pairScopes returns a module's scopes in both revisions. Both get the arguments that its callers pass today.
+func pairScopes(was, is *env.Module) (pairs [][2]evaluate.Scope) {
+	for _, instance := range is.Instances() {
+		switch e := instance.Environment; {
+		case e == nil || e.Path != is.Path || e.Unit != nil:
+			pairs = append(pairs, [2]evaluate.Scope{was.With(instance), instance.Scope})
+		case !e.MayBeUnused:
+			pairs = append(pairs, [2]evaluate.Scope{was.In(e), instance.Scope})
 		}
 	}
-	return edits
-}
-
-// isPlannedDirectly reports whether a module's own defaults and variable files decide its variables.
-func isPlannedDirectly(m *config.Module) bool {
-	return m.IsRoot() || m.CallersAreKnown() && len(m.Callers()) == 0
+	return pairs
 }
 
 // unchanged saves the evaluation of a block whose text is the same, where no local or variable has changed either.
-func (e *earlier) unchanged(then, now []config.Declaration) bool {
+func (e *earlier) unchanged(then, now []config.Declaration, was *env.Module) bool {
 	if !slices.EqualFunc(then, now, func(a, b config.Declaration) bool { return bytes.Equal(a.Text, b.Text) }) {
 		return false
 	}
-	was, is := then[0].File.Module, now[0].File.Module
+	is := e.now.Module
 	same, _ := e.sameInputs.Get(was, func() (bool, error) { return slices.Equal(inputTexts(was, is), inputTexts(is, was)), nil })
 	return same
 }
 
 // inputTexts returns what defines a module's locals and variables, less the files that another version has too.
-func inputTexts(m, other *config.Module) []string {
-	texts := m.VariableTexts()
+func inputTexts(m, other *env.Module) (texts []string) {
+	for _, name := range m.VarFiles {
+		text, _ := m.Project.Read(name, filepath.Join(m.Path, name), source.MaxBytes)
+		texts = append(texts, string(text))
+	}
 	for _, file := range m.Files {
 		if slices.ContainsFunc(other.Files, func(f *config.File) bool { return bytes.Equal(f.Source(), file.Source()) }) {
 			continue
@@ -119,10 +115,10 @@ func inputTexts(m, other *config.Module) []string {
 }
 
 // checkCalls follows the module calls whose arguments have changed down to the resources that get them.
-func (c *checker) checkCalls(then *config.Module) (out outcome.Outcome) {
+func (c *checker) checkCalls(then *env.Module) (out outcome.Outcome) {
 	now := c.module.Module
 	oldBlocks, _ := then.Find("module", "source")
-	if blocks, _ := now.Find("module", "source"); c.before.unchanged(oldBlocks, blocks) {
+	if blocks, _ := now.Find("module", "source"); c.before.unchanged(oldBlocks, blocks, then) {
 		return out
 	}
 	oldCalls, _ := then.Calls()
@@ -130,11 +126,11 @@ func (c *checker) checkCalls(then *config.Module) (out outcome.Outcome) {
 	for _, call := range calls {
 		former := now.FormerAddresses("module." + call.Name)
 		i := slices.IndexFunc(oldCalls, func(old *config.ModuleCall) bool { return slices.Contains(former, "module."+old.Name) })
-		if i < 0 || c.module.Excludes(call.Parts[0].File) || c.before.unchanged(oldCalls[i].Parts, call.Parts) {
+		if i < 0 || c.module.Excludes(call.Parts[0].File) || c.before.unchanged(oldCalls[i].Parts, call.Parts, then) {
 			continue
 		}
 		// Both versions of the call lead to today's module, so an edit to that is not reported twice.
-		was, is := evaluate.Likely(then).FormOf(oldCalls[i].Parts, "source", "version"), c.likely.FormOf(call.Parts, "source", "version")
+		was, is := then.Alone().FormOf(oldCalls[i].Parts, "source", "version"), now.Alone().FormOf(call.Parts, "source", "version")
 		if evaluate.Compare(was, is).Change != evaluate.Unchanged || config.Argument(call.Parts, "for_each") != nil {
 			out.Merge(c.checkCall(then, oldCalls[i], call))
 		}
@@ -142,13 +138,13 @@ func (c *checker) checkCalls(then *config.Module) (out outcome.Outcome) {
 	return out
 }
 
-func (c *checker) checkCall(then *config.Module, oldCall, call *config.ModuleCall) (out outcome.Outcome) {
-	node := config.NewTree(c.module.Module).Child(call)
+func (c *checker) checkCall(then *env.Module, oldCall, call *config.ModuleCall) (out outcome.Outcome) {
+	node := c.module.Tree().Child(call)
 	if node.Err != nil {
 		out.Skips = append(out.Skips, outcome.Remark{Text: "an edited module call was not followed, since " + node.Err.Error(), Advice: "run terraform init first"})
 		return out
 	}
-	resources := map[*config.Module][]*config.Resource{}
+	resources := map[*env.Module][]*config.Resource{}
 	for _, each := range append(node.Descendants(), node) {
 		if each.Err == nil && resources[each.Module] == nil {
 			if found := c.withEntries(each.Module); len(found) > 0 {
@@ -159,23 +155,23 @@ func (c *checker) checkCall(then *config.Module, oldCall, call *config.ModuleCal
 	if len(resources) == 0 {
 		return out
 	}
-	before, after := evaluate.Likely(then), c.likely
-	if !isPlannedDirectly(c.module.Module) {
-		before, after = evaluate.Certain(then), evaluate.Certain(c.module.Module)
+	before, after := then.Alone(), c.module.Alone()
+	if !c.module.IsRoot() && len(c.module.Callers()) > 0 {
+		before, after = then.Bare(), c.module.Bare()
 	}
 	if hasNoInstance(before, config.Argument(oldCall.Parts, "count")) || hasNoInstance(after, config.Argument(call.Parts, "count")) {
 		return out
 	}
 	earlier := map[string]evaluate.Scope{}
-	for _, instance := range before.CallsThrough(oldCall, node) {
+	for _, instance := range node.CallsThrough(before, oldCall) {
 		earlier[strings.Replace(instance.Inside.Address(), "/"+oldCall.Name+"/", "/"+call.Name+"/", 1)] = instance.Inside
 	}
 	edits := map[*config.Resource][]ignoredEdit{}
 	var order []*config.Resource
-	for _, instance := range after.CallsThrough(call, node) {
+	for _, instance := range node.CallsThrough(after, call) {
 		if was, existed := earlier[instance.Inside.Address()]; existed {
 			for _, r := range resources[instance.Module] {
-				for _, edit := range (versions{r, r}).editsUnder(was, instance.Inside) {
+				for _, edit := range (versions{r, r, instance.Module, instance.Module}).editsUnder(was, instance.Inside) {
 					edits[r], order = keepSurest(edits[r], edit), append(order, r)
 				}
 			}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
-	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
@@ -37,7 +36,6 @@ type checker struct {
 	Options
 	module       *workspace.Module
 	declarations []config.Declaration
-	likely       evaluate.Scope
 	// rules is the variable Rules. If a rule's function named that, its initialisation would be a cycle.
 	rules      []*Rule
 	resolver   mend.Resolver
@@ -74,7 +72,7 @@ func (o Options) check(m *workspace.Module) (draft edit.Draft) {
 
 // newChecker also returns a failure for each file that does not parse.
 func (o Options) newChecker(m *workspace.Module) (c *checker, failures outcome.Messages) {
-	c = &checker{Options: o, rules: Rules, module: m, likely: evaluate.Likely(m.Module), resolver: mend.NewResolver(m)}
+	c = &checker{Options: o, rules: Rules, module: m, resolver: mend.NewResolver(m)}
 	if o.Base != nil {
 		c.before = &earlier{revision: o.Base, now: m, options: Options{Rules: o.Rules}}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -44,10 +45,10 @@ func findMisplacedLists(c *checker) (problems []problem, errs []error) {
 	return problems, errs
 }
 
-func misplacedIn(m *config.Module, block config.Declaration, body hcl.Body) (found []misplaced) {
+func misplacedIn(m *env.Module, block config.Declaration, body hcl.Body) (found []misplaced) {
 	if block.Type == "resource" {
 		if native, ok := body.(*hclsyntax.Body); ok && len(block.Labels) == 2 {
-			r := &config.Resource{Module: m, Type: block.Labels[0], Name: block.Labels[1], Parts: []*config.Part{{Declaration: block}}}
+			r := m.ResourceOf(block)
 			candidates, _ := r.Candidates()
 			return misplacedInResource(native, nil, len(candidates) > 0 && candidates[0].Node.Fields[ignoreChanges] == nil)
 		}

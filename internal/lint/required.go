@@ -104,7 +104,7 @@ func (c *checker) readSettings() (required requiredSettings) {
 		for _, setting := range applying {
 			required.used = append(required.used, byLabel[setting.Label].At)
 		}
-		if !block.IsProxy() {
+		if !c.module.IsProxy(block) {
 			required.blocks = append(required.blocks, blockSettings{block, applying})
 		}
 	}

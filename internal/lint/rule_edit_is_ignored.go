@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
@@ -38,7 +39,10 @@ type ignoredEdit struct {
 }
 
 // versions is a resource as the revision has it and as it is now, both loaded.
-type versions struct{ then, now *config.Resource }
+type versions struct {
+	then, now *config.Resource
+	was, is   *env.Module
+}
 
 // editsUnder returns the most certain change under each entry, over the instances that both revisions have.
 func (v versions) editsUnder(then, now evaluate.Scope) (found []ignoredEdit) {
@@ -108,7 +112,7 @@ func (v versions) editUnder(effect rewrite.Effect, before, after *evaluate.Form)
 func (v versions) mayBeReplaced(before, after *evaluate.Form) bool {
 	metadata := schema.Path{}.Attr("metadata").Index(0)
 	identity := []schema.Path{schema.Path{}.Attr("name"), metadata.Attr("name"), metadata.Attr("namespace")}
-	attributes, _ := v.now.Bodies[0].JustAttributes()
+	attributes, _ := v.now.Bodies()[0].JustAttributes()
 	for name, attribute := range attributes {
 		if strings.HasSuffix(name, "_id") {
 			if identity = append(identity, schema.Path{}.Attr(name)); v.isRenamed(source.Parsed(attribute.Expr)) {
@@ -131,12 +135,12 @@ func differ(before, after *evaluate.Form, path schema.Path) bool {
 
 // isRenamed reports whether an expression refers to a resource whose name argument is edited.
 func (v versions) isRenamed(expr hcl.Expression) bool {
-	nameIn := func(m *config.Module, reference schema.Path) *evaluate.Form {
-		return evaluate.Certain(m).FormOf(blocksOf(m, reference[0].Name, reference[1].Name))
+	nameIn := func(m *env.Module, reference schema.Path) *evaluate.Form {
+		return m.Bare().FormOf(blocksOf(m, reference[0].Name, reference[1].Name))
 	}
 	return slices.ContainsFunc(expr.Variables(), func(traversal hcl.Traversal) bool {
 		reference := schema.PathOf(traversal)
-		return len(reference) > 2 && differ(nameIn(v.then.Module, reference), nameIn(v.now.Module, reference), schema.Path{}.Attr("name"))
+		return len(reference) > 2 && differ(nameIn(v.was, reference), nameIn(v.is, reference), schema.Path{}.Attr("name"))
 	})
 }
 

@@ -59,7 +59,7 @@ func (s *subject) readForms() (before, after *evaluate.Form) {
 	if then == nil {
 		return nil, nil
 	}
-	return formOf(evaluate.Likely(then.Module), then), formOf(s.likely, s.r)
+	return formOf(s.before.moduleOf(then).Alone(), then), formOf(s.module.Alone(), s.r)
 }
 
 func isPosition(step schema.Step) bool { return step.Kind == schema.IndexStep }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -61,12 +60,12 @@ func mapsIn(node *schema.Node, path schema.Path) (paths []schema.Path) {
 // describeKeys names the keys that the configuration sets in a map, or returns "".
 // Default keys come last, since finding them may read the whole repository.
 func (e entry) describeKeys(path schema.Path) string {
-	keys := e.resolver.Keys()
+	keys := e.resolver.Keys
 	expr, _ := e.r.Written(path)
-	switch own := keys.Scope.MapAt(e.r, path); {
+	switch own := keys.Own(e.r, path); {
 	case len(own.Values) > 0:
 		return mend.KeyList(own.Keys())
-	case expr != nil && !evaluate.Certain(e.r.Module).Map(expr).Complete:
+	case expr != nil && !e.module.Bare().Map(expr).Complete:
 		return "whatever the configuration sets"
 	}
 	block := provider.DefaultsOf(e.r).Block

@@ -16,7 +16,7 @@ var inexactChartVersion = &Rule{
 
 func findInexactChartVersion(s *subject) []problem {
 	if inexact := provider.For(s.r).InexactVersion; s.linted && inexact != nil {
-		if expr, remark := inexact(s.r, s.likely); remark != nil {
+		if expr, remark := inexact(s.r, s.module.Module); remark != nil {
 			return []problem{{block: s.r.PartAt(expr.Range()).Declaration, at: expr.Range(), Remark: *remark}}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/rewrite"
@@ -63,7 +64,7 @@ func findUnmet(s *subject, wants []mend.Want) (problems []problem) {
 		p.fix = &fix{Fix: outcome.Fix{Description: "add the entry", Required: true}, list: merged}
 		if result.Action == rewrite.Narrowed {
 			p.Text += " in place of " + result.Text
-			p.fix.Description, p.fix.notes = "narrow the entry", mend.Announce(s.r, s.resolver.Keys(), result)
+			p.fix.Description, p.fix.notes = "narrow the entry", mend.Announce(s.r, s.resolver.Keys, result)
 		}
 		for _, remark := range want.Remarks {
 			p.fix.notes.Note(s.r.Place(), remark.Text, "")
@@ -125,7 +126,7 @@ func findMissingSettings(c *checker) (problems []problem, errs []error) {
 	return problems, errs
 }
 
-func findMissingIn(m *config.Module, required blockSettings) (problems []problem, _ error) {
+func findMissingIn(m *env.Module, required blockSettings) (problems []problem, _ error) {
 	block := required.block
 	for _, setting := range required.settings {
 		present, err := setting.IsIn(block)

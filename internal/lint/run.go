@@ -21,7 +21,7 @@ func Run(ctx context.Context, w *workspace.Workspace, named []string, options Op
 		if err != nil {
 			return outcome.Outcome{}, err
 		}
-		targets = apart.WithGoverned(ctx, named)
+		targets = apart.WithGoverned(named)
 	}
 	var speller typeSpeller
 	out, err := w.Run(ctx, targets, func(m *workspace.Module) edit.Draft {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/workspace"
@@ -19,7 +20,7 @@ type earlier struct {
 	now        *workspace.Module
 	options    Options
 	checkers   parallel.Memo[string, *pastChecker]
-	sameInputs parallel.Memo[*config.Module, bool]
+	sameInputs parallel.Memo[*env.Module, bool]
 	findings   parallel.Memo[[2]string, map[findingKey]bool]
 }
 
@@ -76,7 +77,7 @@ func (e *earlier) resource(block config.Declaration) *config.Resource {
 }
 
 // formerIn finds a resource in an earlier version of its module.
-func formerIn(then *config.Module, block config.Declaration) *config.Resource {
+func formerIn(then *env.Module, block config.Declaration) *config.Resource {
 	for _, address := range block.File.Module.FormerAddresses(strings.Join(block.Labels, ".")) {
 		resourceType, name, _ := strings.Cut(address, ".")
 		versions := then.Resources(blocksOf(then, resourceType, name))
@@ -90,7 +91,7 @@ func formerIn(then *config.Module, block config.Declaration) *config.Resource {
 }
 
 // blocksOf returns a resource's block and its overrides.
-func blocksOf(m *config.Module, resourceType, name string) []config.Declaration {
+func blocksOf(m *env.Module, resourceType, name string) []config.Declaration {
 	blocks, _ := m.Find("resource", resourceType) // the file's fault is reported where it is read
 	return slices.DeleteFunc(slices.Clone(blocks), func(d config.Declaration) bool { return !slices.Equal(d.Labels, []string{resourceType, name}) })
 }
@@ -125,4 +126,9 @@ func (e *earlier) findingsOn(block config.Declaration) (found []outcome.Finding)
 		}
 	}
 	return found
+}
+
+// moduleOf returns the module of a resource of the revision.
+func (e *earlier) moduleOf(r *config.Resource) *env.Module {
+	return e.revision.Module(r.Module.Path).Module
 }

@@ -100,12 +100,12 @@ func ByPath(wants []Want) map[string]Want {
 
 // Ensure proposes that a loaded resource's list hold or cover every want.
 func Ensure(r *config.Resource, scope evaluate.Scope, wants []Want) (*edit.Proposal, error) {
-	p, _, err := ensure(r, func() provider.Keys { return provider.Keys{Scope: scope} }, wants, rewrite.Mode{})
+	p, _, err := ensure(r, provider.KeysOf(scope), wants, rewrite.Mode{})
 	return p, err
 }
 
 // ensure sets absent if a want was only to be narrowed to, and no broader entry is there.
-func ensure(r *config.Resource, keys func() provider.Keys, wants []Want,
+func ensure(r *config.Resource, keys provider.Keys, wants []Want,
 	mode rewrite.Mode) (p *edit.Proposal, absent bool, err error) {
 	p = edit.To(r)
 	results, err := Merge(r, p.List, wants, mode)
@@ -121,7 +121,7 @@ func ensure(r *config.Resource, keys func() provider.Keys, wants []Want,
 		case rewrite.Covered:
 			noteCovered(p, result)
 		case rewrite.Narrowed:
-			p.Messages, action = append(p.Messages, Announce(r, keys(), result)...), outcome.Narrow
+			p.Messages, action = append(p.Messages, Announce(r, keys, result)...), outcome.Narrow
 			fallthrough
 		case rewrite.Inserted:
 			if result.Action == rewrite.Inserted && result.Text != "" {
@@ -155,7 +155,7 @@ func noteCovered(p *edit.Proposal, covered rewrite.Result) {
 	p.Note(at, fmt.Sprintf("%s is already covered by %s", want, covered.Text), flags+" replaces the broader entry, so that your own edits there apply again")
 }
 
-func recordNew(p *edit.Proposal, keys func() provider.Keys, action outcome.Action, want Want) {
+func recordNew(p *edit.Proposal, keys provider.Keys, action outcome.Action, want Want) {
 	p.Record(action, want.Path.String())
 	for _, remark := range want.Remarks {
 		p.Note(p.Place, remark.Text, remark.Advice)

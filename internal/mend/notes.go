@@ -116,12 +116,12 @@ const OldTerraformAdvice = "upgrade to 0.14 or newer; until then, set the key to
 
 // MissedByOldTerraform reports whether the module's Terraform is too old to
 // ignore path, because it ends in a key that is not configured.
-func MissedByOldTerraform(r *config.Resource, keys func() provider.Keys, path schema.Path) bool {
+func MissedByOldTerraform(r *config.Resource, keys provider.Keys, path schema.Path) bool {
 	key, ok := path.FinalKey()
 	if !ok || !r.Module.OldTerraform() {
 		return false
 	}
-	configured := keys().At(r, path[:len(path)-1])
+	configured := keys.At(r, path[:len(path)-1])
 	_, set := configured.Values[key]
 	return !set && configured.Complete
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
@@ -40,7 +41,7 @@ func EditProviders(m *workspace.Module, settings []provider.Setting, action outc
 	return draft
 }
 
-func proposeOnProvider(m *config.Module, block *config.ProviderBlock, settings []provider.Setting,
+func proposeOnProvider(m *env.Module, block *config.ProviderBlock, settings []provider.Setting,
 	action outcome.Action) (_ *edit.Proposal, out outcome.Outcome, _ error) {
 	needs := map[outcome.Action]need{outcome.Add: needsAdding, outcome.Remove: needsRemoving}[action]
 	var pending []provider.Setting
@@ -52,7 +53,7 @@ func proposeOnProvider(m *config.Module, block *config.ProviderBlock, settings [
 			}
 			continue
 		}
-		if action == outcome.Add && block.IsProxy() {
+		if action == outcome.Add && m.IsProxy(block) {
 			out.Note(block.Place(), "left alone, since an empty block in a called module stands for the caller's", "the setting belongs in the caller's block")
 			return nil, out, nil
 		}
@@ -83,9 +84,9 @@ func proposeOnProvider(m *config.Module, block *config.ProviderBlock, settings [
 }
 
 // need reports whether a provider block has to be edited for a setting.
-type need func(*config.Module, *config.ProviderBlock, provider.Setting) (bool, *outcome.Remark, error)
+type need func(*env.Module, *config.ProviderBlock, provider.Setting) (bool, *outcome.Remark, error)
 
-func needsAdding(m *config.Module, block *config.ProviderBlock, s provider.Setting) (bool, *outcome.Remark, error) {
+func needsAdding(m *env.Module, block *config.ProviderBlock, s provider.Setting) (bool, *outcome.Remark, error) {
 	if present, err := s.IsIn(block); present || err != nil {
 		return false, &outcome.Remark{Text: fmt.Sprintf("%s already holds %s", s.Name(), source.Quote(s.Value))}, err
 	}
@@ -93,7 +94,7 @@ func needsAdding(m *config.Module, block *config.ProviderBlock, s provider.Setti
 	return true, remark, err
 }
 
-func needsRemoving(_ *config.Module, block *config.ProviderBlock, s provider.Setting) (bool, *outcome.Remark, error) {
+func needsRemoving(_ *env.Module, block *config.ProviderBlock, s provider.Setting) (bool, *outcome.Remark, error) {
 	advice := "if " + source.Quote(s.Value) + " is in it, take it out where it is written"
 	_, values, err := s.Locate(block)
 	switch present := slices.Contains(values, s.Value); {

@@ -19,7 +19,7 @@ func (s Resolver) checkDrifts(r *config.Resource, rule policy.Rule, path schema.
 		return nil
 	}
 	key, _ := path.FinalKey()
-	configured := s.certain.MapAt(r, path[:len(path)-1])
+	configured := s.bare.MapAt(r, path[:len(path)-1])
 	if _, set := configured.Values[key]; set || !configured.Complete || r.List().Has(path) {
 		return nil
 	}
@@ -38,10 +38,10 @@ func (s Resolver) remarksOnKey(r *config.Resource, path schema.Path) []outcome.R
 	}
 	const advice = "if that is not what you want, leave the resource out with -t or -r"
 	parent := path[:len(path)-1]
-	if _, set := s.Keys().Scope.MapAt(r, parent).Values[key]; set {
+	if _, set := s.Keys.Own(r, parent).Values[key]; set {
 		return []outcome.Remark{{Text: "the configuration sets " + path.String() + ", and your edits to it will no longer apply", Advice: advice}}
 	}
-	if _, set := s.Keys().Supplied(r, parent).Values[key]; set {
+	if _, set := s.Keys.Supplied(r, parent).Values[key]; set {
 		return []outcome.Remark{{Text: fmt.Sprintf("the provider's %s sets %s, and your edits to it will no longer apply here", provider.DefaultsOf(r).Block, path), Advice: advice}}
 	}
 	if why := provider.NeverDrifts(r, path); why != nil {

@@ -55,14 +55,14 @@ type Resolver struct {
 	// Unverified takes a pattern as typed where no schema can judge it.
 	Unverified bool
 	selector   policy.Selector
-	certain    evaluate.Scope
+	bare       evaluate.Scope
 	// Keys says which keys the module's resources configure.
-	Keys func() provider.Keys
+	Keys provider.Keys
 }
 
 // NewResolver returns a resolver for a module.
 func NewResolver(m *workspace.Module) Resolver {
-	return Resolver{selector: m.Selector, certain: evaluate.Certain(m.Module), Keys: provider.KeysIn(m.Module)}
+	return Resolver{selector: m.Selector, bare: m.Bare(), Keys: provider.KeysIn(m.Module)}
 }
 
 // Resolve returns what one of a rule's patterns asks of a resource, which it
@@ -74,7 +74,7 @@ func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.P
 	}
 	if err != nil {
 		// A field that is not set needs no entry, even where this version allows none.
-		if path, literal := pattern.Literal(); literal && rule.When == policy.WhenSet && r.Home != nil && errors.As(sortError(err), new(*outcome.Refusal)) {
+		if path, literal := pattern.Literal(); literal && rule.When == policy.WhenSet && r.Load() == nil && errors.As(sortError(err), new(*outcome.Refusal)) {
 			if _, unset := r.Written(path); unset {
 				return nil, &Skipped{Remark: notSet}
 			}
@@ -168,8 +168,8 @@ func (s Resolver) checkCondition(r *config.Resource, rule policy.Rule, path sche
 	_, unset := r.Written(path)
 	set := !unset
 	if key, ok := path.FinalKey(); ok {
-		configured := s.certain.MapAt(r, path[:len(path)-1])
-		_, isDefault := s.Keys().Supplied(r, path[:len(path)-1]).Values[key]
+		configured := s.bare.MapAt(r, path[:len(path)-1])
+		_, isDefault := s.Keys.Supplied(r, path[:len(path)-1]).Values[key]
 		_, set = configured.Values[key]
 		set = set || isDefault
 		unset = !set && configured.Complete

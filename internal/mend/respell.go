@@ -44,7 +44,7 @@ func Respell(r *config.Resource, entry rewrite.Entry) ([]schema.Path, error) {
 		return nil, ErrCount
 	}
 	if _, err := r.Candidates(); err != nil && entry.Invalid == "" {
-		if _, meant := schema.CheckWritten(entry.Path, r.Bodies...); meant != nil {
+		if _, meant := schema.CheckWritten(entry.Path, r.Bodies()...); meant != nil {
 			return []schema.Path{meant}, nil
 		}
 	}

@@ -247,8 +247,6 @@ type Unread struct {
 	Called []string
 	// Units holds the Terragrunt units whose source is not known.
 	Units []string
-	// Callers holds the modules whose callers were not looked for.
-	Callers []string
 	// CutOffs counts the expressions that a limit left unknown.
 	CutOffs int
 }
@@ -260,6 +258,5 @@ func (u *Unread) Add(other Unread) {
 	u.IgnoredDirs += other.IgnoredDirs
 	u.Called = append(u.Called, other.Called...)
 	u.Units = append(u.Units, other.Units...)
-	u.Callers = append(u.Callers, other.Callers...)
 	u.CutOffs += other.CutOffs
 }

@@ -1,7 +1,9 @@
 package parallel
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -30,4 +32,17 @@ func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 // Regexp compiles an expression on first use, so that a run which never needs it starts sooner.
 func Regexp(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// Values returns what has been computed without an error, in no order.
+func (m *Memo[K, V]) Values() (values []V) {
+	m.mutex.Lock()
+	results := slices.Collect(maps.Values(m.values))
+	m.mutex.Unlock()
+	for _, result := range results {
+		if value, err := result(); err == nil {
+			values = append(values, value)
+		}
+	}
+	return values
 }

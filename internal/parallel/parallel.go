@@ -8,37 +8,21 @@ import (
 )
 
 // Map returns f of each item, in the items' order.
-func Map[In, Out any](items []In, f func(In) Out) []Out { return NewQueue(items, f).Finish() }
-
-// Queue is a Map that has yet to run.
-type Queue[In, Out any] struct {
-	items   []In
-	f       func(In) Out
-	results []Out
-	next    atomic.Int64
-}
-
-// NewQueue starts no work.
-func NewQueue[In, Out any](items []In, f func(In) Out) *Queue[In, Out] {
-	return &Queue[In, Out]{items: items, f: f, results: make([]Out, len(items))}
-}
-
-// Work takes items until none is left to start. The queue's own function may call it.
-func (q *Queue[In, Out]) Work() {
-	for i := int(q.next.Add(1)) - 1; i < len(q.items); i = int(q.next.Add(1)) - 1 {
-		q.results[i] = q.f(q.items[i])
+func Map[In, Out any](items []In, f func(In) Out) []Out {
+	results := make([]Out, len(items))
+	var next atomic.Int64
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
+			results[i] = f(items[i])
+		}
 	}
-}
-
-// Finish works on every core, and returns the results in the items' order.
-func (q *Queue[In, Out]) Finish() []Out {
 	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(q.items)) - 1 {
-		helpers.Go(q.Work)
+	for range min(runtime.GOMAXPROCS(0), len(items)) - 1 {
+		helpers.Go(work)
 	}
-	q.Work()
+	work()
 	helpers.Wait()
-	return q.results
+	return results
 }
 
 // MapIf is Map, on one core unless inParallel is set.

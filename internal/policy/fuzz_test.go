@@ -35,7 +35,7 @@ func FuzzParse(f *testing.F) {
 		f.Add("ignore " + blocks)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		parsed, err := policy.Parse(policy.FileName, []byte(text))
+		parsed, err := policy.Parse(".", policy.FileName, []byte(text))
 		if err != nil {
 			var fault *source.Error
 			if !errors.As(err, &fault) || fault.File != policy.FileName || fault.Line < 1 || fault.Line > strings.Count(text, "\n")+2 {

@@ -30,9 +30,11 @@ const maxBlocks = 2000
 const (
 	IgnoreBlock = "ignore"
 	ForbidBlock = "forbid"
+
+	environmentBlock = "environment"
 )
 
-// Policy is a parsed policy file, or several that Join has made one.
+// Policy is a parsed policy file, or several that join has made one.
 type Policy struct {
 	// Extends is the path of another policy file, from this one's directory.
 	Extends   string
@@ -43,6 +45,8 @@ type Policy struct {
 	// Rules come from the ignore blocks, and Bans from the forbid blocks.
 	Rules []Rule
 	Bans  []Ban
+	// Environments is empty in a joined policy, since a block names its root itself.
+	Environments []Environment
 	// Slips are mistakes that do not stop the file from working.
 	Slips []Slip
 
@@ -61,11 +65,8 @@ type Slip struct {
 	Text, Advice string
 }
 
-// Parse reads a policy file of the current directory.
-func Parse(name string, src []byte) (*Policy, error) { return ParseIn(".", name, src) }
-
-// ParseIn reads a policy file and expands its presets. Its globs start at dir.
-func ParseIn(dir, name string, src []byte) (*Policy, error) {
+// Parse reads a policy file and expands its presets. Its globs start at dir.
+func Parse(dir, name string, src []byte) (*Policy, error) {
 	body, err := source.Parse(name, src)
 	if err != nil {
 		return nil, withEntryHint(err, src)
@@ -78,7 +79,7 @@ func ParseIn(dir, name string, src []byte) (*Policy, error) {
 		return nil, source.ErrorAt(top.Blocks[maxBlocks].TypeRange, fmt.Sprintf("past the limit of %d blocks; merge some, or give directories policies of their own", maxBlocks))
 	}
 	d := &decoder{src: src, dir: dir}
-	d.allow(top, []string{"exclude", "extends", "rules"}, []string{IgnoreBlock, ForbidBlock})
+	d.allow(top, []string{"exclude", "extends", "rules"}, []string{IgnoreBlock, ForbidBlock, environmentBlock})
 	policy := &Policy{Extends: d.text(top, "extends", checkExtends), Exclude: []Globs{d.globs(top, "exclude")}, Levels: d.levels(top)}
 	if policy.Extends != "" {
 		policy.ExtendsAt = top.Attributes["extends"].Expr.Range()
@@ -110,6 +111,10 @@ func (d *decoder) blocks(top *hclsyntax.Body, into *Policy) {
 			d.fail(block.LabelRanges[0], fmt.Sprintf("another %s block is called %q; rename one, or merge them", block.Type, label))
 		}
 		seen[[2]string{block.Type, label}] = true
+		if block.Type == environmentBlock {
+			into.Environments = append(into.Environments, d.environment(block))
+			continue
+		}
 		into.Blocks = append(into.Blocks, Block{block.Type, label, block.DefRange()})
 		if block.Type == ForbidBlock {
 			into.Bans = append(into.Bans, d.ban(block))
@@ -183,4 +188,27 @@ func CheckEntry(pattern schema.Pattern, onProvider bool) error {
 		return fmt.Errorf("%s %w", pattern, ErrGlob)
 	}
 	return nil
+}
+
+// Words returns texts of which a file must contain one for a block of a joined policy to apply in it.
+func (p *Policy) Words() []string { return p.words }
+
+// Excludes reports whether no command may use the file at an absolute path.
+func (p *Policy) Excludes(path string) bool {
+	for _, globs := range slices.Backward(p.Exclude) {
+		if excluded, decided := globs.Decide(path); decided {
+			return excluded
+		}
+	}
+	return false
+}
+
+// LevelOf returns the level that the policy gives a rule, or "".
+func (p *Policy) LevelOf(rule string) Level {
+	for _, set := range slices.Backward(p.Levels) {
+		if set.Rule == rule {
+			return set.Level
+		}
+	}
+	return ""
 }

@@ -110,7 +110,7 @@ func TestPresetIsProvedExactlyWhenAStoryPlansWithIt(t *testing.T) {
 }
 
 func TestPolicyCannotHaveACaveat(t *testing.T) {
-	_, err := policy.Parse("policy", []byte("ignore \"a\" {\n  entries = [tags]\n  caveat = \"text\"\n}\n"))
+	_, err := policy.Parse(".", "policy", []byte("ignore \"a\" {\n  entries = [tags]\n  caveat = \"text\"\n}\n"))
 	if err == nil || !strings.Contains(err.Error(), "unknown argument caveat") {
 		t.Errorf("got %v", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
@@ -34,7 +35,7 @@ func awsSetting(parents []string, glob string) (*Setting, error) {
 	if isPrefix {
 		setting.Argument = "key_prefixes"
 	}
-	setting.inspect = func(m *config.Module, block *config.ProviderBlock) (*outcome.Remark, error) {
+	setting.inspect = func(m *env.Module, block *config.ProviderBlock) (*outcome.Remark, error) {
 		return judgeTags(configuredTags(m, block), prefix, isPrefix)
 	}
 	return setting, nil
@@ -83,9 +84,13 @@ func (t tag) describeCost() string {
 	return fmt.Sprintf("the tag %s that %s:%d sets, %s", source.Quote(t.Text), t.at.Filename, t.at.Start.Line, cost)
 }
 
-func checkIgnoredTags(m *config.Module, block *config.ProviderBlock) (found []Drawback) {
+func checkIgnoredTags(m *env.Module, block *config.ProviderBlock) (found []Drawback) {
 	tags := sync.OnceValue(func() []tag { return configuredTags(m, block) })
-	for _, ignored := range evaluate.Likely(m).BlocksOf(block.Parts, "ignore_tags") {
+	var blocks []evaluate.Block
+	for _, scope := range m.ScopesUnless(func(bare evaluate.Scope) bool { return bare.BlocksOf(block.Parts, "ignore_tags") == nil }) {
+		blocks = append(blocks, scope.BlocksOf(block.Parts, "ignore_tags")...)
+	}
+	for _, ignored := range blocks {
 		for _, argument := range []string{"keys", "key_prefixes"} {
 			expr := source.Argument(ignored.Body, argument)
 			for _, element := range elements(ignored.Value(expr)) {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -24,17 +25,24 @@ type tag struct {
 
 type tagList []tag
 
-func configuredTags(m *config.Module, block *config.ProviderBlock) []tag {
-	var tags tagList
-	scope := evaluate.Likely(m)
+// configuredTags returns those of the block's module and the modules below it, in every environment.
+func configuredTags(m *env.Module, block *config.ProviderBlock) (tags []tag) {
+	tree := m.Tree()
+	for _, instance := range m.Instances() {
+		tags = append(tags, tagsBelow(tree, instance.Scope, block)...)
+	}
+	return tags
+}
+
+func tagsBelow(root *env.Node, scope evaluate.Scope, block *config.ProviderBlock) (tags tagList) {
 	for _, defaults := range scope.BlocksOf(block.Parts, awsDefaults.Block) {
 		tags.addMap(defaults.Scope, source.Argument(defaults.Body, "tags"))
 	}
 	for i := range tags {
 		tags[i].isDefault, tags[i].isServed = true, true
 	}
-	tags.addResources(m, scope, block)
-	for _, call := range scope.CallsBelow() {
+	tags.addResources(root.Module, scope, block)
+	for _, call := range root.CallsBelow(scope) {
 		tags.addArguments(call)
 		if call.Module == nil {
 			tags.addUnknown(call.Parts[0].Range)
@@ -59,7 +67,7 @@ func (l *tagList) addMap(scope evaluate.Scope, expr hcl.Expression) {
 
 // addArguments takes a call's tags and public_subnet_tags at their word, since
 // a module may be missing, or pass them on in ways that cannot be followed.
-func (l *tagList) addArguments(call evaluate.Call) {
+func (l *tagList) addArguments(call env.Call) {
 	var passed tagList
 	for _, part := range call.Parts {
 		body, _ := part.Body() // a call's parts have parsed
@@ -75,7 +83,7 @@ func (l *tagList) addArguments(call evaluate.Call) {
 
 // addResources leaves out aws_ec2_tag and its kind, which ignore_tags does not
 // affect. They are the documented way to manage a tag that it hides elsewhere.
-func (l *tagList) addResources(m *config.Module, scope evaluate.Scope, block *config.ProviderBlock) {
+func (l *tagList) addResources(m *env.Module, scope evaluate.Scope, block *config.ProviderBlock) {
 	declarations, _ := m.Find("resource", "tag")
 	for _, resource := range declarations {
 		if len(resource.Labels) != 2 || !strings.HasPrefix(resource.Labels[0], "aws_") {
@@ -90,7 +98,7 @@ func (l *tagList) addResources(m *config.Module, scope evaluate.Scope, block *co
 		for _, instance := range scope.Instances(source.Argument(body, "for_each")) {
 			l.addResource(instance, resource.Labels[0], body)
 		}
-		serving, _, _ := scope.ProviderOf(&config.Resource{Type: resource.Labels[0], Bodies: []hcl.Body{body}})
+		serving, _, _ := scope.ProviderOf(m.ResourceOf(resource))
 		for i := first; i < len(*l); i++ {
 			(*l)[i].isServed = serving != nil && serving.Parts[0] == block.Parts[0]
 		}

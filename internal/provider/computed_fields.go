@@ -39,7 +39,8 @@ type computedFields struct {
 }
 
 func newComputedFields(r *config.Resource) *computedFields {
-	scope := evaluate.Likely(r.Module)
+	// A variable may differ between environments, and one list serves them all.
+	scope := evaluate.Read(r.Module, nil).WithoutInputs()
 	list, manifest := computedFieldsList, scope.Value(r.Argument("manifest"))
 	if r.Type == "kubectl_manifest" {
 		list, manifest = ignoreFieldsList, objectInYAML(r, scope)

@@ -45,7 +45,7 @@ func judgeCredential(r *config.Resource, path schema.Path) *Drawback {
 }
 
 func argumentNames(r *config.Resource) (names []string) {
-	for _, body := range r.Bodies {
+	for _, body := range r.Bodies() {
 		attributes, _ := body.JustAttributes()
 		names = append(names, slices.Sorted(maps.Keys(attributes))...)
 	}

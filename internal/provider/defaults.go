@@ -3,12 +3,12 @@ package provider
 import (
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
@@ -74,50 +74,67 @@ func (d Defaults) Configured(r *config.Resource, scope evaluate.Scope, path sche
 	return evaluate.Map{Complete: err == nil}
 }
 
-// Keys works out which keys a module's resources configure, a provider's default
-// keys included.
+// Keys works out which keys a module's resources configure, a provider's default keys included.
 type Keys struct {
-	Scope evaluate.Scope
-	// called returns the module's scope for each of its callers. It may be nil.
-	called func() []evaluate.Scope
+	// scopes returns those that a question must be put to. One is enough where it settles the question.
+	scopes func(isSettled func(evaluate.Scope) bool) []evaluate.Scope
+	// module is nil for one instance.
+	module *env.Module
 }
 
-// KeysIn trusts a variable's default only in a root module, since a caller may
-// pass something else.
-func KeysIn(m *config.Module) func() Keys {
-	return sync.OnceValue(func() Keys {
-		if m.IsRoot() {
-			return Keys{Scope: evaluate.Likely(m)}
+// KeysIn goes by every environment of a module.
+func KeysIn(m *env.Module) Keys { return Keys{m.ScopesUnless, m} }
+
+// KeysOf goes by one instance of a module.
+func KeysOf(scope evaluate.Scope) Keys {
+	return Keys{scopes: func(func(evaluate.Scope) bool) []evaluate.Scope { return []evaluate.Scope{scope} }}
+}
+
+// Own returns the keys that a loaded resource itself gives the map at a path. Variables count only in a root
+// module, since a module for others to call may be given anything.
+func (k Keys) Own(r *config.Resource, path schema.Path) evaluate.Map {
+	var found []evaluate.Map
+	scopes := k.scopes(func(bare evaluate.Scope) bool {
+		if own := bare.MapAt(r, path); own.Complete || !k.module.IsRoot() {
+			found = append(found, own)
 		}
-		return Keys{evaluate.Certain(m), sync.OnceValue(func() []evaluate.Scope { return evaluate.AsCalled(m) })}
+		return found != nil
 	})
+	if found == nil {
+		for _, scope := range scopes {
+			found = append(found, scope.MapAt(r, path))
+		}
+	}
+	return union(found...)
+}
+
+func union(parts ...evaluate.Map) evaluate.Map {
+	all := evaluate.Map{Values: map[string]cty.Value{}, Complete: true}
+	for _, part := range parts {
+		maps.Copy(all.Values, part.Values)
+		all.Complete = all.Complete && part.Complete
+	}
+	return all
 }
 
 // At returns the keys of the map at a path of a loaded resource.
 func (k Keys) At(r *config.Resource, path schema.Path) evaluate.Map {
-	keys, supplied := k.Scope.MapAt(r, path), k.Supplied(r, path)
-	values := map[string]cty.Value{}
-	maps.Copy(values, supplied.Values)
-	maps.Copy(values, keys.Values)
-	return evaluate.Map{Values: values, Complete: keys.Complete && supplied.Complete}
+	return union(k.Supplied(r, path), k.Own(r, path))
 }
 
 // Supplied returns the default keys of that map, under any of the module's callers.
 func (k Keys) Supplied(r *config.Resource, path schema.Path) evaluate.Map {
-	defaults, scopes := DefaultsOf(r), []evaluate.Scope{k.Scope}
-	all := evaluate.Map{Values: map[string]cty.Value{}, Complete: true}
+	defaults := DefaultsOf(r)
 	if defaults.reaches == nil || !defaults.reaches(path) {
-		return all
+		return union()
 	}
-	if k.called != nil {
-		scopes = k.called()
+	var found []evaluate.Map
+	for _, scope := range k.scopes(func(bare evaluate.Scope) bool {
+		return k.module.IsRoot() && defaults.Configured(r, bare, path).Complete
+	}) {
+		found = append(found, defaults.Configured(r, scope, path))
 	}
-	for _, scope := range scopes {
-		supplied := defaults.Configured(r, scope, path)
-		maps.Copy(all.Values, supplied.Values)
-		all.Complete = all.Complete && supplied.Complete
-	}
-	return all
+	return union(found...)
 }
 
 // OwnMapOf returns the map that a resource configures, for a path at or in the

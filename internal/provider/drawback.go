@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/rewrite"
@@ -59,7 +60,7 @@ func DrawbackOf(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Dr
 }
 
 // BlockDrawbacks judges the settings of a provider block.
-func BlockDrawbacks(m *config.Module, block *config.ProviderBlock) []Drawback {
+func BlockDrawbacks(m *env.Module, block *config.ProviderBlock) []Drawback {
 	if check := table[path.Base(block.Source)].checkBlock; check != nil {
 		return check(m, block)
 	}

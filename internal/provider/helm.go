@@ -49,7 +49,7 @@ func resolveOnRelease(r *config.Resource, pattern schema.Pattern, _ bool) (schem
 	}
 	resolution, err := r.Resolve(pattern)
 	// Only provider 1, which has no snapshot, has set_string.
-	if literal && path.String() == "set_string" && len(source.Nested(r.Bodies[0], "set_string", 0)) > 0 {
+	if literal && path.String() == "set_string" && len(source.Nested(r.Bodies()[0], "set_string", 0)) > 0 {
 		resolution, err = asTyped, nil
 	}
 	if err == nil && isSetArgument(resolution.Paths[0][0].Name) {

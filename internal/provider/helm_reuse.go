@@ -144,7 +144,7 @@ func rulesOut(expr hcl.Expression, names []string) bool {
 
 // writtenNames reads the blocks of provider 2, or the list of provider 3.
 func writtenNames(r *config.Resource, argument string) (names []hcl.Expression, all bool) {
-	for _, body := range slices.Backward(r.Bodies) {
+	for _, body := range slices.Backward(r.Bodies()) {
 		blocks, dynamic := source.Nested(body, argument, 0), source.Dynamic(body, argument)
 		for _, block := range blocks {
 			names = append(names, source.Argument(block.Body, "name"))

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
@@ -19,9 +20,8 @@ import (
 var exactVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`) })
 
 // inexactChartVersion returns the version argument of a loaded release if it
-// will trouble the provider in use. The scope is that of the release's module,
-// and gives way to the module's callers.
-func inexactChartVersion(r *config.Resource, scope evaluate.Scope) (hcl.Expression, *outcome.Remark) {
+// will trouble the provider in use, in any environment of its module.
+func inexactChartVersion(r *config.Resource, m *env.Module) (hcl.Expression, *outcome.Remark) {
 	expr := r.Argument("version")
 	if expr == nil {
 		return nil, nil
@@ -32,7 +32,7 @@ func inexactChartVersion(r *config.Resource, scope evaluate.Scope) (hcl.Expressi
 	}
 	var first string
 	var origins []string
-	for _, instance := range versionScopes(r, scope) {
+	for _, instance := range versionScopes(r, m) {
 		version, known := evaluate.Text(instance.Value(expr))
 		if !known || version == "" || exactVersion().MatchString(version) {
 			continue
@@ -60,7 +60,7 @@ func inexactChartVersion(r *config.Resource, scope evaluate.Scope) (hcl.Expressi
 func inexactEffect(r *config.Resource) string {
 	provider, _ := r.Provider() // For has read it
 	switch allowed := versions.Parse(provider.Version); {
-	case allowed.AdmitsFrom("3") && len(source.Nested(r.Bodies[0], "set", 0)) == 0:
+	case allowed.AdmitsFrom("3") && len(source.Nested(r.Bodies()[0], "set", 0)) == 0:
 		return "so helm provider 3 fails to plan once the chart resolves to another string"
 	case allowed.AdmitsBetween("2.16", "3"), !allowed.AdmitsBetween("2.10", "2.16"):
 		return ""
@@ -68,23 +68,14 @@ func inexactEffect(r *config.Resource) string {
 	return "so helm providers 2.10 to 2.15 show a metadata diff on every plan"
 }
 
-// versionScopes returns a scope for each instance of a release. It looks for
-// callers only if they matter, since that reads the whole repository.
-func versionScopes(r *config.Resource, scope evaluate.Scope) []evaluate.Scope {
+// versionScopes returns a scope for each instance of a release.
+func versionScopes(r *config.Resource, m *env.Module) (instances []evaluate.Scope) {
 	forEach := r.Argument("for_each")
-	instances := evaluate.Certain(r.Module).Instances(forEach)
-	if !slices.ContainsFunc(instances, func(s evaluate.Scope) bool { return !s.Value(r.Argument("version")).IsKnown() }) {
-		return instances
-	}
-	if !r.Module.CallersAreKnown() {
-		return instances
-	}
-	if len(r.Module.Callers()) == 0 {
-		return scope.Instances(forEach)
-	}
-	instances = nil
-	for _, called := range evaluate.AsCalled(r.Module) {
-		instances = append(instances, called.Instances(forEach)...)
+	lacksVersion := func(s evaluate.Scope) bool { return !s.Value(r.Argument("version")).IsKnown() }
+	for _, scope := range m.ScopesUnless(func(bare evaluate.Scope) bool {
+		return !slices.ContainsFunc(bare.Instances(forEach), lacksVersion)
+	}) {
+		instances = append(instances, scope.Instances(forEach)...)
 	}
 	return instances
 }

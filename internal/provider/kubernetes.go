@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
@@ -80,7 +81,7 @@ func filteredKey(r *config.Resource, path schema.Path) *outcome.Remark {
 }
 
 // checkRestartPattern finds the pattern that people add to quiet a restart.
-func checkRestartPattern(m *config.Module, block *config.ProviderBlock) (found []Drawback) {
+func checkRestartPattern(m *env.Module, block *config.ProviderBlock) (found []Drawback) {
 	expr := config.Argument(block.Parts, "ignore_annotations")
 	if expr == nil || !allowedVersions(m, block).AdmitsFrom("2.25") {
 		return nil

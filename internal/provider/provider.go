@@ -11,7 +11,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
-	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/rewrite"
@@ -36,7 +36,7 @@ type Hooks struct {
 	// ExplainInvalid says what works instead of an entry that Terraform rejects.
 	ExplainInvalid func(r *config.Resource, entry string) *outcome.Remark
 	// InexactVersion finds a version argument that troubles the provider.
-	InexactVersion func(r *config.Resource, scope evaluate.Scope) (hcl.Expression, *outcome.Remark)
+	InexactVersion func(r *config.Resource, m *env.Module) (hcl.Expression, *outcome.Remark)
 }
 
 type row struct {
@@ -55,7 +55,7 @@ type row struct {
 	// presetFor names the preset for a field that no entry can reach into.
 	presetFor map[string]string
 	// checkBlock finds the settings of a provider block that do harm or nothing.
-	checkBlock func(m *config.Module, block *config.ProviderBlock) []Drawback
+	checkBlock func(m *env.Module, block *config.ProviderBlock) []Drawback
 	// expiring holds the data sources whose tokens expire.
 	expiring []string
 	// instead says what to do about another provider's setting, by that one's name.

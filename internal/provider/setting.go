@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
@@ -33,7 +34,7 @@ type Setting struct {
 
 	alsoFrom string // a namespace besides hashicorp
 	since    string // the provider's first version that has it
-	inspect  func(*config.Module, *config.ProviderBlock) (*outcome.Remark, error)
+	inspect  func(*env.Module, *config.ProviderBlock) (*outcome.Remark, error)
 }
 
 // SettingFor translates a pattern such as metadata.annotations["a/*"].
@@ -117,7 +118,7 @@ func (s Setting) HarmsConfigured() bool { return s.inspect != nil }
 
 // Inspect refuses a setting that would do harm in a provider block, and remarks
 // where harm cannot be ruled out.
-func (s Setting) Inspect(m *config.Module, block *config.ProviderBlock) (*outcome.Remark, error) {
+func (s Setting) Inspect(m *env.Module, block *config.ProviderBlock) (*outcome.Remark, error) {
 	if s.since != "" && !allowedVersions(m, block).AdmitsFrom(s.since) {
 		return nil, outcome.Refuse(fmt.Sprintf("the %s provider has %s only from %s on, and this module uses an older one", s.Provider, s.Name(), s.since),
 			"upgrade the provider, or add each exact key to the resources")
@@ -128,7 +129,7 @@ func (s Setting) Inspect(m *config.Module, block *config.ProviderBlock) (*outcom
 	return s.inspect(m, block)
 }
 
-func allowedVersions(m *config.Module, block *config.ProviderBlock) versions.Range {
+func allowedVersions(m *env.Module, block *config.ProviderBlock) versions.Range {
 	used, _ := m.Provider(block.Parts[0].Labels[0]) // Providers has reported any error
 	return versions.Parse(used.Version)
 }

@@ -191,10 +191,6 @@ func countUnread(u outcome.Unread) string {
 		text += fmt.Sprintf("; not followed: the source of %s (%s)",
 			Count(len(units), "Terragrunt unit"), plain(source.FirstFew(units, 3)))
 	}
-	if dirs := slices.Sorted(slices.Values(u.Callers)); len(dirs) > 0 {
-		text += "; not followed: the callers of " + plain(source.FirstFew(dirs, 3)) +
-			" (a directory as the target follows them)"
-	}
 	if u.CutOffs > 0 {
 		text += "; not evaluated: " + Count(u.CutOffs, "expression")
 	}

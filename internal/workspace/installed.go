@@ -5,42 +5,17 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// NameInstalled picks, among the calls that share a directory, the one that the
-// flags ask for, or else the policy.
-func (w *Workspace) NameInstalled(installed config.Installation) string {
-	candidates := installed.SharedBy
-	prefer := func(globs []string) {
-		isOther := func(call string) bool { return !policy.MatchCall(globs, call) }
-		if preferred := slices.DeleteFunc(slices.Clone(candidates), isOther); len(preferred) > 0 {
-			candidates = preferred
-		}
-	}
-	prefer(w.Modules)
-	for _, glob := range w.Selector.Resources {
-		call, _ := policy.SplitAddress(glob)
-		prefer([]string{call})
-	}
-	if governing, err := w.policyFor(installed.Root); err == nil {
-		for _, rule := range governing.Rules {
-			prefer(rule.Modules)
-		}
-	}
-	if slices.Contains(candidates, installed.Key) {
-		return installed.Key
-	}
-	return candidates[0]
-}
-
 // installedUnder returns the installed modules of the roots that --modules selects.
 func (w *Workspace) installedUnder(roots []*directory) (found []*directory, failures outcome.Messages) {
 	seen := map[string]bool{}
 	for _, root := range roots {
-		installed, err := w.project.InstalledIn(root.Dir, root.Path)
+		installed, err := w.Repository.InstalledIn(root.Dir, root.Path)
 		if err != nil {
 			failures.Report(outcome.Place{}, err)
 		}
@@ -48,7 +23,7 @@ func (w *Workspace) installedUnder(roots []*directory) (found []*directory, fail
 			if !policy.MatchCall(w.Modules, each.Key) || w.excludedByFlag(root.Dir, root.Path) {
 				continue
 			}
-			if listing, err := w.project.ListInstalled(each); err != nil {
+			if listing, err := w.Repository.ListInstalled(each); err != nil {
 				failures.Report(outcome.Place{File: root.Dir}, err)
 			} else if !seen[listing.Path] {
 				found, seen[listing.Path] = append(found, &directory{Listing: listing}), true
@@ -59,7 +34,7 @@ func (w *Workspace) installedUnder(roots []*directory) (found []*directory, fail
 }
 
 func (w *Workspace) installAdvice() string {
-	if len(w.units) > 0 {
+	if w.metUnits.Load() {
 		return "under Terragrunt it reaches a unit's source, but not the modules that init installs in Terragrunt's cache"
 	}
 	return "run terraform init in the root module first, and check the glob against the module's call name"
@@ -70,10 +45,10 @@ func (w *Workspace) installAdvice() string {
 func (w *Workspace) barShared(roots []*directory) {
 	globs := slices.DeleteFunc(slices.Clone(w.Modules), func(glob string) bool { return glob == "*" })
 	idOf := func(call *config.ModuleCall) string { return call.Parts[0].File.Path + ":" + call.Name }
-	var selected []*config.Node
+	var selected []*env.Node
 	isSelected := map[string]bool{}
 	for i := 0; len(globs) > 0 && i < len(roots); i++ {
-		for _, node := range config.NewTree(w.project.Open(roots[i].Listing)).Descendants() {
+		for _, node := range w.Repository.Open(roots[i].Listing).Tree().Descendants() {
 			if !node.IsForeign() && node.Err == nil && policy.MatchCall(globs, node.Key) {
 				selected, isSelected[idOf(node.Call)] = append(selected, node), true
 			}

@@ -10,10 +10,13 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 )
 
 // Below this many files or resources, the other directories keep the cores busy.
@@ -22,33 +25,33 @@ const parallelFrom = 32
 // Module is a module as one run sees it. All of its files are context, and only
 // its targets are reported on or edited.
 type Module struct {
-	*config.Module
+	*env.Module
 
 	// Selector holds -t and -r.
 	Selector policy.Selector
 
 	editable  *edit.Target
 	workspace *Workspace
-	policy    *policyFile
+	policy    *policy.Governing
 	targets   map[*config.File]bool
 }
 
 // admit makes targets of the files that were asked for and are not excluded.
-func (w *Workspace) admit(module *config.Module, isNamed func(*config.File) bool) (*Module, error) {
+func (w *Workspace) admit(module *env.Module, isNamed func(*config.File) bool) (*Module, error) {
 	governed := module.Path
 	if module.Installed != nil {
 		governed = module.Installed.Root
 	}
-	governing, err := w.policyFor(governed)
+	governing, err := w.Repository.Policies.For(governed)
 	if err != nil {
 		return nil, err
 	}
 	return w.admitUnder(governing, module, isNamed), nil
 }
 
-func (w *Workspace) admitUnder(governing *policyFile, module *config.Module, isNamed func(*config.File) bool) *Module {
+func (w *Workspace) admitUnder(governing *policy.Governing, module *env.Module, isNamed func(*config.File) bool) *Module {
 	m := &Module{Module: module, Selector: w.Selector, workspace: w, policy: governing, targets: map[*config.File]bool{}}
-	m.editable = edit.NewTarget(module, m.permit)
+	m.editable = edit.NewTarget(module.Module, m.permit)
 	for _, file := range m.Files {
 		if m.Installed != nil || isNamed(file) && !m.Excludes(file) {
 			m.targets[file] = true
@@ -82,7 +85,7 @@ func (m *Module) leaveOwnFiles() {
 }
 
 func (m *Module) excludes(name, path string) bool {
-	return m.policy.excludes(path) || m.workspace.excludedByFlag(name, path)
+	return m.policy.Excludes(path) || m.workspace.excludedByFlag(name, path)
 }
 
 // Excludes reports whether --exclude or the policy keeps a file of the module out of every run.
@@ -99,6 +102,10 @@ func (m *Module) permit(file *config.File) (string, error) {
 	if file.IsInTerragruntCache() {
 		return "", outcome.Refuse("Terragrunt generates "+filepath.Base(file.Name)+", so an edit to it would be lost", "make the change in its generate block")
 	}
+	if terragrunt.InStack(file.Path) {
+		return "", outcome.Refuse("a stack generates "+file.Name+", so an edit to it would be lost",
+			"edit the unit or the module that the stack copies")
+	}
 	if !m.targets[file] {
 		return "", outcome.Refuse(fmt.Sprintf("the edit belongs in %s, which is not among the files to edit", file.Name),
 			"name that file as a target too, and check that it is not excluded")
@@ -114,7 +121,7 @@ func (m *Module) permit(file *config.File) (string, error) {
 		return "", source.FileError(file.Name, err)
 	}
 	if m.Project.CacheAround(path) != config.NoCache || m.excludes(m.Project.Display(path), path) ||
-		!slices.ContainsFunc(m.workspace.trees, func(tree string) bool { return config.Within(path, tree) }) {
+		!slices.ContainsFunc(m.workspace.trees, func(tree string) bool { return files.Within(path, tree) }) {
 		return "", outcome.Refuse(fmt.Sprintf("%s is a link to %s, which is outside the files to edit", file.Name, path),
 			"name the link or its target on the command line")
 	}
@@ -240,9 +247,10 @@ func (m *Module) unread() outcome.Unread {
 	if m.Installed != nil || !m.HasTarget() || !isWalked(m.Path) {
 		return unread
 	}
-	for _, address := range m.workspace.localAddresses(m.Path, func() *config.Module { return m.Module }) {
+	for _, address := range m.LocalAddresses() {
 		if path := filepath.Join(m.Path, address); !isWalked(path) {
-			if calls, _ := m.Calls(); slices.ContainsFunc(calls, func(c *config.ModuleCall) bool { return c.Source == address }) {
+			calls, _ := m.Calls()
+			if slices.ContainsFunc(calls, func(c *config.ModuleCall) bool { return m.SourceOf(c) == address }) {
 				unread.Called = append(unread.Called, m.Project.Display(path))
 			}
 		}

@@ -1,114 +1,18 @@
 package workspace
 
 import (
-	"fmt"
+	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 )
-
-// policyFile is one policy file or, with a chain, the policy that holds in a directory.
-type policyFile struct {
-	*policy.Policy
-	path string
-	// chain holds the nearest file, and then those that it extends.
-	chain []*policyFile
-}
-
-// policyFor returns the nearest policy at or above dir within its repository, or an
-// empty one. With an error, it still holds the chain as far as that was followed.
-func (w *Workspace) policyFor(dir string) (*policyFile, error) {
-	return w.policies.Get(dir, func() (*policyFile, error) {
-		if isMarked, isListed := w.listed[dir]; isListed && !isMarked && filepath.Dir(dir) != dir {
-			return w.policyFor(filepath.Dir(dir))
-		}
-		path := filepath.Join(dir, policy.FileName)
-		if !w.FS.Exists(path) {
-			if filepath.Dir(dir) == dir || isRepository(dir) {
-				return &policyFile{Policy: &policy.Policy{}}, nil
-			}
-			return w.policyFor(filepath.Dir(dir))
-		}
-		chain, err := w.chainFrom(path)
-		joined := &policyFile{path: path, chain: chain}
-		if err == nil {
-			joined.Policy, err = join(chain)
-		}
-		return joined, err
-	})
-}
-
-func join(chain []*policyFile) (*policy.Policy, error) {
-	files := make([]*policy.Policy, len(chain))
-	for i, file := range chain {
-		files[i] = file.Policy
-	}
-	return policy.Join(files)
-}
-
-// readPolicy reads a file once, however many others extend it.
-func (w *Workspace) readPolicy(path string) (*policyFile, error) {
-	// The separator keeps the key apart from any directory's.
-	return w.policies.Get(path+string(filepath.Separator), func() (*policyFile, error) {
-		file, name := &policyFile{path: path}, w.project.Display(path)
-		src, err := w.project.Read(name, path, policy.MaxBytes)
-		if err == nil {
-			file.Policy, err = policy.ParseIn(filepath.Dir(path), name, src)
-		}
-		return file, err
-	})
-}
-
-func (w *Workspace) chainFrom(path string) (chain []*policyFile, err error) {
-	for {
-		file, err := w.readPolicy(path)
-		if chain = append(chain, file); err != nil || file.Extends == "" {
-			return chain, err
-		}
-		if path, err = w.extendedBy(file); err != nil {
-			return chain, err
-		}
-		if i := slices.IndexFunc(chain, func(f *policyFile) bool { return f.path == path }); i >= 0 {
-			return chain, w.cycleError(chain[i:])
-		}
-	}
-}
-
-func (w *Workspace) extendedBy(file *policyFile) (string, error) {
-	path := filepath.Join(filepath.Dir(file.path), filepath.FromSlash(file.Extends))
-	dir, err := w.FS.Resolve(filepath.Dir(path))
-	switch {
-	case err != nil || !w.FS.Exists(path):
-		return "", source.ErrorAt(file.ExtendsAt, fmt.Sprintf("there is no file %s to extend; the path starts at this file's directory", w.project.Display(path)))
-	case w.FS.IsDir(path):
-		return "", source.ErrorAt(file.ExtendsAt, "extends names a file, and this is a directory; write "+
-			source.Quote(strings.TrimSuffix(file.Extends, "/")+"/"+policy.FileName))
-	}
-	return filepath.Join(dir, filepath.Base(path)), nil
-}
-
-// cycleError gives the same error from whichever file the cycle was entered. It blames
-// the file nearest the root, which the others most likely should extend.
-func (w *Workspace) cycleError(cycle []*policyFile) error {
-	blamed := slices.MinFunc(cycle, func(a, b *policyFile) int {
-		if len(a.path) != len(b.path) {
-			return len(a.path) - len(b.path)
-		}
-		return strings.Compare(a.path, b.path)
-	})
-	var names []string
-	for i := range len(cycle) + 1 {
-		names = append(names, w.project.Display(cycle[(slices.Index(cycle, blamed)+i)%len(cycle)].path))
-	}
-	return source.ErrorAt(blamed.ExtendsAt, fmt.Sprintf("extends goes round in a circle: %s extends %s; remove extends from the file that the others build on",
-		names[0], strings.Join(names[1:], ", which extends ")))
-}
-
-func (p *policyFile) excludes(path string) bool { return p.Excludes(path) }
 
 // Policy returns the policy that governs the module, with all that it extends.
 func (m *Module) Policy() *policy.Policy { return m.policy.Policy }
@@ -142,4 +46,40 @@ func (m *Module) IsIn(files policy.Files, file *config.File) bool {
 		return files.Hold(m.Installed.Root)
 	}
 	return files.Hold(file.Path)
+}
+
+// NotePolicies points at the slips in the policy files that a finished run over the targets has read.
+// If it took in every resource that a file governs, it also points at the blocks that select nothing.
+func (w *Workspace) NotePolicies(targets []string, run outcome.Outcome) (notes outcome.Messages) {
+	named := w.policiesAmong(targets)
+	for _, file := range w.Repository.Policies.Files() {
+		for _, slip := range file.Slips {
+			notes.Note(outcome.At(slip.At, ""), slip.Text, slip.Advice)
+		}
+		// Any policy of the repository may extend this one.
+		top := cmp.Or(files.RepositoryOf(filepath.Dir(file.Path)), filepath.Dir(file.Path))
+		isWalked := slices.ContainsFunc(w.walked, func(dir string) bool { return files.Within(top, dir) })
+		if (isWalked || slices.Contains(named, file.Path)) && !w.Selector.IsSet() && len(w.Exclude) == 0 && !run.Has(outcome.Failure) {
+			notes.Append(noteUnusedBlocks(file.Policy, run.UsedBlocks))
+		}
+	}
+	return notes
+}
+
+func noteUnusedBlocks(file *policy.Policy, used []hcl.Range) (notes outcome.Messages) {
+	// Whether an installed module has such a resource depends on what init has done.
+	forModules := map[hcl.Range]bool{}
+	for _, rule := range file.Rules {
+		forModules[rule.At] = rule.Modules != nil
+	}
+	for _, ban := range file.Bans {
+		forModules[ban.At] = ban.Modules != nil
+	}
+	for _, block := range file.Blocks {
+		if !slices.Contains(used, block.At) && !forModules[block.At] {
+			notes.Note(outcome.At(block.At, ""), "the block "+source.Quote(block.Label)+" selects nothing in the repository",
+				"check its types, resources and paths, or delete it")
+		}
+	}
+	return notes
 }

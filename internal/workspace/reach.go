@@ -7,20 +7,16 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
 // mayMatch also counts a glob that reaches below a module which cannot be opened.
-func mayMatch(globs []string, c *config.Node) bool {
+func mayMatch(globs []string, c *env.Node) bool {
 	return policy.MatchCall(globs, c.Key) ||
 		c.Module == nil && slices.ContainsFunc(globs, func(glob string) bool { return policy.MayMatchBelow(glob, c.Key) })
-}
-
-// foreignCalls lists the calls below a root module to modules that init installs.
-func foreignCalls(root *config.Module) []*config.Node {
-	return slices.DeleteFunc(config.NewTree(root).Descendants(), func(n *config.Node) bool { return !n.IsForeign() })
 }
 
 // CheckPolicyReach refuses, under --modules, a policy block that cannot do its
@@ -30,7 +26,7 @@ func (m *Module) CheckPolicyReach() (refusals outcome.Messages) {
 		!slices.ContainsFunc(m.policy.Rules, func(rule policy.Rule) bool { return namedBy(rule) != nil }) {
 		return nil
 	}
-	calls := foreignCalls(m.Module)
+	calls := m.ForeignCalls()
 	for _, rule := range m.policy.Rules {
 		if !rule.Files.Hold(m.Path) {
 			continue
@@ -45,8 +41,8 @@ func (m *Module) CheckPolicyReach() (refusals outcome.Messages) {
 		}
 		for _, name := range namedBy(rule) {
 			// A policy may serve several root modules, and the name be meant for another.
-			if name.text != "*" && !slices.ContainsFunc(calls, name.isIn) && !slices.ContainsFunc(m.workspace.indexFor(m.Path).foreignCalls(), name.isIn) {
-				refusals.Report(outcome.At(rule.At, ""), name.refusal(m.workspace.indexFor(m.Path).foreignCalls()))
+			if name.text != "*" && !slices.ContainsFunc(calls, name.isIn) && !slices.ContainsFunc(m.AllForeignCalls(), name.isIn) {
+				refusals.Report(outcome.At(rule.At, ""), name.refusal(m.AllForeignCalls()))
 			}
 		}
 	}
@@ -73,7 +69,7 @@ func namedBy(rule policy.Rule) []moduleName {
 	return names
 }
 
-func (n moduleName) isIn(c *config.Node) bool {
+func (n moduleName) isIn(c *env.Node) bool {
 	if !mayMatch([]string{n.call}, c) || !mayMatch(n.rule.Modules, c) {
 		return false
 	}
@@ -86,7 +82,7 @@ func (n moduleName) isIn(c *config.Node) bool {
 	})
 }
 
-func (n moduleName) refusal(calls []*config.Node) error {
+func (n moduleName) refusal(calls []*env.Node) error {
 	if n.resource != "" {
 		return outcome.Refuse(fmt.Sprintf("%s matches no resource in the modules that this block covers", source.Quote(n.text)),
 			"correct the address, and check that modules = [...] names its module")

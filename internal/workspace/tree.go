@@ -7,15 +7,18 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 )
 
 // Tree is a root module, and the modules below it that a command has entered.
 type Tree struct {
-	Root *config.Node
+	Root *env.Node
 	// Path is the directory that is planned: that of the root module, or of Unit if that is not nil.
 	Path string
-	Unit *config.Unit
+	Unit *terragrunt.Unit
 	// Modules holds the root first.
 	Modules []*Module
 
@@ -23,17 +26,12 @@ type Tree struct {
 	only      []string
 }
 
-// OpenTree opens one directory as a root module or a Terragrunt unit. The targets are the files of
-// every module that it calls or, if only is given, those at or below one of these.
-func (w *Workspace) OpenTree(name string, only []string) (*Tree, error) {
-	return w.OpenTreeContext(context.Background(), name, only)
-}
-
-// OpenTreeContext is OpenTree under a context, whose end stops Terragrunt.
-func (w *Workspace) OpenTreeContext(ctx context.Context, name string, only []string) (*Tree, error) {
+// OpenTree opens one directory as a root module or a Terragrunt unit. The targets are the files of every module
+// that it calls or, if only is given, those at or below one of these.
+func (w *Workspace) OpenTree(ctx context.Context, name string, only []string) (*Tree, error) {
 	tree := &Tree{workspace: w}
 	for _, target := range append(slices.Clip(only), name) {
-		path, err := w.resolve(target)
+		path, err := w.Repository.Locate(target)
 		if err != nil {
 			return nil, source.FileError(target, err)
 		}
@@ -41,42 +39,39 @@ func (w *Workspace) OpenTreeContext(ctx context.Context, name string, only []str
 	}
 	path := tree.only[len(only)]
 	tree.only = tree.only[:len(only)]
-	if cache := w.project.CacheAround(path); cache != config.NoCache {
+	if cache := w.Repository.CacheAround(path); cache != config.NoCache {
 		return nil, &source.Error{File: name, Text: cache.Explain().Text + "; " + cache.Explain().Advice}
 	}
-	w.trees = append(w.trees, cmp.Or(repositoryOf(path), path))
+	w.reach(cmp.Or(files.RepositoryOf(path), path))
 	tree.Path = path
 	listing, err := tree.listRoot(ctx, filepath.Clean(name))
 	if err != nil {
 		return nil, err
 	}
-	tree.Root = config.NewTree(w.project.OpenPlanned(listing))
-	if listing.Installed != nil {
-		tree.Root.Descendants() // finds the calls that share a directory
-	}
+	tree.Root = w.Repository.OpenPlanned(listing).Tree()
 	_, err = tree.Enter(tree.Root)
 	return tree, err
 }
 
 func (t *Tree) listRoot(ctx context.Context, name string) (listing config.Listing, err error) {
 	w := t.workspace
-	if !w.FS.Exists(filepath.Join(t.Path, config.UnitFile)) {
-		listing, _, err = w.project.List(name, t.Path)
+	if !terragrunt.IsUnit(w.FS, t.Path) {
+		listing, _, err = w.Repository.List(name, t.Path)
 		return listing, err
 	}
 	w.metUnits.Store(true)
 	w.aimedAt = append(w.aimedAt, t.Path)
-	if t.Unit, err = w.askTerragrunt(ctx, w.project.ReadUnit(name, t.Path)); err != nil {
+	if t.Unit, err = w.askTerragrunt(ctx, w.Repository.UnitAt(name, t.Path)); err != nil {
 		return listing, err
 	}
-	if t.Unit.Kind == config.LocalSource {
-		w.trees = append(w.trees, t.Unit.SourceDir)
+	if t.Unit.Kind == terragrunt.LocalSource {
+		w.reach(t.Unit.SourceDir)
 	}
-	return t.Unit.List(w.Modules != nil || w.SeesOverrides && t.Unit.Overrides() != nil)
+	return w.Repository.ListUnit(t.Unit, w.Modules != nil || w.SeesOverrides && t.Unit.Overrides() != nil)
 }
 
 // Enter returns a node's module as the run sees it.
-func (t *Tree) Enter(node *config.Node) (*Module, error) {
+func (t *Tree) Enter(node *env.Node) (*Module, error) {
 	if node.Err != nil {
 		return nil, node.Err
 	}
@@ -84,7 +79,7 @@ func (t *Tree) Enter(node *config.Node) (*Module, error) {
 		return t.Modules[i], nil
 	}
 	module, err := t.workspace.admit(node.Module, func(file *config.File) bool {
-		return len(t.only) == 0 || slices.ContainsFunc(t.only, func(target string) bool { return config.Within(file.Path, target) })
+		return len(t.only) == 0 || slices.ContainsFunc(t.only, func(target string) bool { return files.Within(file.Path, target) })
 	})
 	if err == nil {
 		t.Modules = append(t.Modules, module)

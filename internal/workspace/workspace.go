@@ -9,14 +9,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -24,15 +27,13 @@ import (
 type Options struct {
 	Catalog *schema.Catalog
 	// FS is the disk unless it is set.
-	FS       config.FS
+	FS       files.FS
 	Selector policy.Selector
 	Exclude  []string
 	// Modules holds globs for the installed modules to reach.
 	Modules []string
 	// SeesOverrides opens a unit that has generate blocks of tfignore's with those in effect.
 	SeesOverrides bool
-	// Quick lets a run on a few files leave the callers of their modules unknown.
-	Quick bool
 }
 
 // Workspace is what the modules of one run share.
@@ -40,31 +41,17 @@ type Workspace struct {
 	Options
 	// Done and Total count directories, for a progress line.
 	Done, Total atomic.Int64
+	Repository  *env.Repository
 
-	project     *config.Project
-	walked      []string // the targets that are directories
-	unread      outcome.Unread
-	barred      map[string]error // why a module may not be edited, by its path
-	trees       []string         // where a symbolic link may lead
-	policies    parallel.Memo[string, *policyFile]
-	indexes     parallel.Memo[string, *callerIndex]
-	directories []*directory // of the run
-	// visitRest visits the directories that the run has yet to start on.
-	visitRest func()
-	waiting   atomic.Int64
-	// listed tells, for each directory that a walk has listed, whether a policy or a repository starts there.
-	listed     map[string]bool
-	addresses  sync.Map // holds each module's local addresses, by its path
-	small      parallel.Memo[string, bool]
-	unsearched sync.Map // holds the directories of modules whose callers are not known
-	isIndex    bool     // the run only looks for callers
-
-	units      []*config.Unit // the Terragrunt units that the targets reach
-	aimedAt    []string       // the directories that were named, among which may be units
-	sources    []string       // the modules of those units
-	metUnits   atomic.Bool
-	rendered   parallel.Memo[string, *config.Unit]
-	unfollowed sync.Map // holds the directories of units whose source is not known
+	walked  []string         // the targets that are directories
+	aimedAt []string         // the directories that were named, among which may be units
+	sources []string         // the modules of those units
+	trees   []string         // where a symbolic link may lead
+	barred  map[string]error // why a module may not be edited, by its path
+	unread  outcome.Unread
+	// metUnits is set if the targets reach a Terragrunt unit.
+	metUnits atomic.Bool
+	rendered parallel.Memo[string, *terragrunt.Unit]
 }
 
 // New starts a run in the current directory.
@@ -80,10 +67,35 @@ func New(options Options) (*Workspace, error) {
 }
 
 func newAt(options Options, cwd, tree string) *Workspace {
-	options.FS = cmp.Or[config.FS](options.FS, Disk{})
-	w := &Workspace{Options: options, listed: map[string]bool{}, trees: []string{tree}}
-	w.project = &config.Project{FS: options.FS, Repository: w, Catalog: options.Catalog, Cwd: cwd}
-	return w
+	options.FS = cmp.Or(options.FS, files.Disk())
+	repository := env.New(&config.Project{View: files.View{FS: options.FS, Cwd: cwd}, Catalog: options.Catalog})
+	repository.Trees, repository.Preferred = []string{tree}, [][]string{options.Modules}
+	for _, glob := range options.Selector.Resources {
+		call, _ := policy.SplitAddress(glob)
+		repository.Preferred = append(repository.Preferred, []string{call})
+	}
+	return &Workspace{Options: options, Repository: repository, trees: []string{tree}}
+}
+
+// WithBuffer starts a run like this one, in which the named file has the text. The file need not exist, but its
+// directory must.
+func (w *Workspace) WithBuffer(name string, text []byte) (*Workspace, error) {
+	dir, err := w.Repository.Locate(filepath.Dir(name))
+	if err != nil {
+		return nil, source.FileError(filepath.Dir(name), err)
+	}
+	path := filepath.Join(dir, filepath.Base(name))
+	if w.FS.IsDir(path) {
+		return nil, &source.Error{File: name, Text: "this is a directory; name the file that the text belongs to"}
+	}
+	options := w.Options
+	options.FS = files.WithBuffers(w.FS, map[string][]byte{path: text})
+	return New(options)
+}
+
+// reach lets links lead into a tree, and looks for callers there if it lies in no repository.
+func (w *Workspace) reach(tree string) {
+	w.trees, w.Repository.Trees = append(w.trees, tree), append(w.Repository.Trees, tree)
 }
 
 // Visitor is a command's work in one module.
@@ -106,15 +118,14 @@ func (w *Workspace) Run(ctx context.Context, targets []string, visit Visitor) (o
 		}
 	}
 	w.Total.Store(int64(len(directories)))
-	queue := parallel.NewQueue(directories, func(dir *directory) outcome.Outcome {
+	parts := parallel.Map(directories, func(dir *directory) outcome.Outcome {
 		defer w.Done.Add(1)
 		if ctx.Err() != nil {
 			return outcome.Outcome{}
 		}
 		return w.runIn(dir, visit)
 	})
-	w.directories, w.visitRest = directories, queue.Work
-	parts := slices.Insert(queue.Finish(), 0, outcome.Outcome{Messages: messages, Unread: w.unread})
+	parts = slices.Insert(parts, 0, outcome.Outcome{Messages: messages, Unread: w.unread})
 	if ctx.Err() != nil {
 		return out, ErrInterrupted
 	}
@@ -123,7 +134,7 @@ func (w *Workspace) Run(ctx context.Context, targets []string, visit Visitor) (o
 
 // runIn applies a module's draft at once, so that the module need not stay in memory.
 func (w *Workspace) runIn(dir *directory, visit Visitor) (out outcome.Outcome) {
-	module, err := w.admit(dir.open(w.project), dir.isNamed)
+	module, err := w.admit(w.Repository.Open(dir.Listing), dir.isNamed)
 	if err != nil {
 		out.Report(outcome.Place{}, err)
 		return out
@@ -136,27 +147,19 @@ func (w *Workspace) runIn(dir *directory, visit Visitor) (out outcome.Outcome) {
 	return Apply(draft, module).Outcome
 }
 
-// resolve returns the absolute path of name with every link followed.
-func (w *Workspace) resolve(name string) (string, error) {
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(w.project.Cwd, name)
-	}
-	return w.FS.Resolve(name)
-}
-
 // DiffRoot returns the directory that a diff of the files is relative to: the
 // current one if it holds them all, since git apply takes no path with "..".
-func (w *Workspace) DiffRoot(files []outcome.File) (root string, isCurrent bool) {
+func (w *Workspace) DiffRoot(edited []outcome.File) (root string, isCurrent bool) {
 	holdsAll := func(dir string) bool {
-		return !slices.ContainsFunc(files, func(f outcome.File) bool { return !config.Within(f.Path, dir) })
+		return !slices.ContainsFunc(edited, func(f outcome.File) bool { return !files.Within(f.Path, dir) })
 	}
-	if holdsAll(w.project.Cwd) {
-		return w.project.Cwd, true
+	if holdsAll(w.Repository.Cwd) {
+		return w.Repository.Cwd, true
 	}
-	for root = filepath.Dir(files[0].Path); !holdsAll(root) && filepath.Dir(root) != root; {
+	for root = filepath.Dir(edited[0].Path); !holdsAll(root) && filepath.Dir(root) != root; {
 		root = filepath.Dir(root)
 	}
-	if repository := repositoryOf(root); repository != "" {
+	if repository := files.RepositoryOf(root); repository != "" {
 		return repository, false
 	}
 	return root, false
@@ -164,13 +167,8 @@ func (w *Workspace) DiffRoot(files []outcome.File) (root string, isCurrent bool)
 
 // Unknowns returns what the run has not been able to work out so far.
 func (w *Workspace) Unknowns() (out outcome.Outcome) {
-	for dir := range w.unfollowed.Range {
-		out.Unread.Units = append(out.Unread.Units, dir.(string))
-	}
-	for dir := range w.unsearched.Range {
-		out.Unread.Callers = append(out.Unread.Callers, dir.(string))
-	}
-	for _, at := range w.project.CutOffs() {
+	out.Unread.Units = w.Repository.Unfollowed()
+	for _, at := range w.Repository.CutOffs.All() {
 		out.Unread.CutOffs++
 		out.Note(outcome.At(at, ""), "this takes too much work to evaluate, so its value counts as unknown",
 			"tfignore audit lets Terraform evaluate it")
@@ -178,11 +176,6 @@ func (w *Workspace) Unknowns() (out outcome.Outcome) {
 	return out
 }
 
-func (w *Workspace) isListed(path string) bool {
-	_, found := w.listed[path]
-	return found
-}
-
 func (w *Workspace) isWalked(path string) bool {
-	return slices.Contains(w.sources, path) || slices.ContainsFunc(w.walked, func(top string) bool { return config.Within(path, top) })
+	return slices.Contains(w.sources, path) || slices.ContainsFunc(w.walked, func(top string) bool { return files.Within(path, top) })
 }

@@ -1,4 +1,4 @@
-package workspace
+package git
 
 import (
 	"io/fs"
@@ -6,29 +6,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tfignore/tfignore/internal/git"
+	"github.com/tfignore/tfignore/internal/files"
 )
 
-func isRepository(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil
-}
-
-// repositoryOf returns the root of the git repository that holds dir, or "".
-func repositoryOf(dir string) string {
-	for !isRepository(dir) {
-		if filepath.Dir(dir) == dir {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-	return dir
-}
-
-// gitIgnored returns the absolute paths below dir that git ignores. Without a
+// Ignored returns the absolute paths below dir that git ignores. Without a
 // working git that is none, which is an error if the repository has rules for dir.
-func gitIgnored(dir string) (map[string]bool, error) {
-	output, err := git.Run(dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+func Ignored(dir string) (map[string]bool, error) {
+	output, err := Run(dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
 		if !hasIgnoreRules(dir) {
 			return nil, nil
@@ -48,16 +32,17 @@ func gitIgnored(dir string) (map[string]bool, error) {
 // of the clone's own.
 func hasIgnoreRules(dir string) (found bool) {
 	const name = ".gitignore"
-	top := repositoryOf(dir)
+	top := files.RepositoryOf(dir)
 	own, _ := os.ReadFile(filepath.Join(top, ".git", "info", "exclude"))
 	for line := range strings.Lines(string(own)) {
 		found = found || strings.TrimSpace(line) != "" && line[0] != '#'
 	}
 	for above := dir; top != "" && above != top && !found; {
 		above = filepath.Dir(above)
-		found = Disk{}.Exists(filepath.Join(above, name))
+		found = files.Disk().Exists(filepath.Join(above, name))
 	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // the walk proper reports what cannot be read
+	// The walk proper reports what cannot be read.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch found = found || filepath.Base(path) == name; {
 		case found:
 			return fs.SkipAll

@@ -1,4 +1,4 @@
-package revision
+package git
 
 import (
 	"cmp"
@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/tfignore/tfignore/internal/git"
 )
 
 // changes holds absolute paths.
@@ -17,12 +15,12 @@ type changes struct {
 	renamed map[string]string
 }
 
-func (f *Files) readChanges() (found changes, err error) {
+func (f *Commit) readChanges() (found changes, err error) {
 	found.renamed = map[string]string{}
 	if f.commit() == "" {
 		return found, nil
 	}
-	text, err := git.Run(f.top, "diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules", f.commit(), "--",
+	text, err := Run(f.top, "diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules", f.commit(), "--",
 		"*.tf", "*.tofu", "*.tfvars", "*.hcl", "*.tf.json", "*.tofu.json", "*.tfvars.json")
 	for words := strings.Split(text, "\x00"); len(words) > 2; words = words[2:] {
 		path := filepath.Join(f.top, words[1])
@@ -35,7 +33,7 @@ func (f *Files) readChanges() (found changes, err error) {
 }
 
 // Touched returns the files that have been edited, added or deleted since the commit.
-func (f *Files) Touched() ([]string, error) {
+func (f *Commit) Touched() ([]string, error) {
 	if err := f.Err(); err != nil {
 		return nil, err
 	}
@@ -46,7 +44,7 @@ func (f *Files) Touched() ([]string, error) {
 	var text string
 	var listErr error
 	var listing sync.WaitGroup
-	listing.Go(func() { text, listErr = git.Run(f.top, args...) })
+	listing.Go(func() { text, listErr = Run(f.top, args...) })
 	found, err := f.changes()
 	listing.Wait()
 	touched := slices.Clone(found.touched)
@@ -57,7 +55,7 @@ func (f *Files) Touched() ([]string, error) {
 }
 
 // FormerPath returns where a file was before it was renamed, or "".
-func (f *Files) FormerPath(path string) (string, error) {
+func (f *Commit) FormerPath(path string) (string, error) {
 	if f.entryAt(path).name != "" {
 		return "", nil
 	}

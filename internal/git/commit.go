@@ -1,5 +1,4 @@
-// Package revision reads the files of a git commit, as one more file system.
-package revision
+package git
 
 import (
 	"bytes"
@@ -12,16 +11,15 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/tfignore/tfignore/internal/config"
-	"github.com/tfignore/tfignore/internal/git"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// Files is a repository as one of its commits has it. What git does not track, such as the
+// Commit is a repository as one of its commits has it. What git does not track, such as the
 // modules that init has installed, is read from the disk. It is safe for concurrent use.
-type Files struct {
-	disk config.FS
+type Commit struct {
+	disk files.FS
 	top  string // the repository's directory
 	// find returns the commit, or "" before a repository's first.
 	find    func() (string, error)
@@ -31,12 +29,12 @@ type Files struct {
 	ignored parallel.Memo[string, bool]
 }
 
-// Open starts to read the commit at which the history of HEAD and that of a revision part.
-func Open(disk config.FS, top, name string) (_ *Files, err error) {
+// OpenCommit starts to read the commit at which the history of HEAD and that of a revision part.
+func OpenCommit(disk files.FS, top, name string) (_ *Commit, err error) {
 	if strings.HasPrefix(name, "-") || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, "..") {
 		return nil, fmt.Errorf("--since takes one revision, such as HEAD or origin/main, and %q is none", name)
 	}
-	f := &Files{disk: disk, top: top}
+	f := &Commit{disk: disk, top: top}
 	f.changes = sync.OnceValues(f.readChanges)
 	if f.objects, err = startReader(top); err != nil {
 		return nil, err
@@ -47,12 +45,12 @@ func Open(disk config.FS, top, name string) (_ *Files, err error) {
 	return f, nil
 }
 
-func (f *Files) commit() string {
+func (f *Commit) commit() string {
 	commit, _ := f.find() // Err reports it
 	return commit
 }
 
-func (f *Files) findCommit(name string) (string, error) {
+func (f *Commit) findCommit(name string) (string, error) {
 	commit, _, err := f.objects.read(name + "^{commit}")
 	switch {
 	case err != nil:
@@ -60,7 +58,7 @@ func (f *Files) findCommit(name string) (string, error) {
 	case commit == "" && name == "HEAD":
 		return "", nil
 	case commit == "":
-		if shallow, _ := git.Run(f.top, "rev-parse", "--is-shallow-repository"); strings.TrimSpace(shallow) == "true" {
+		if shallow, _ := Run(f.top, "rev-parse", "--is-shallow-repository"); strings.TrimSpace(shallow) == "true" {
 			return "", fmt.Errorf("this shallow clone lacks the revision %s; run git fetch --unshallow, or set fetch-depth: 0 in GitHub Actions", name)
 		}
 		return "", fmt.Errorf("git knows no revision %s; check the spelling, or fetch it first", name)
@@ -68,23 +66,23 @@ func (f *Files) findCommit(name string) (string, error) {
 		return commit, nil
 	}
 	// What the other branch has gained since would look like an edit that takes it back.
-	if shared, err := git.Run(f.top, "merge-base", commit, "HEAD"); err == nil {
+	if shared, err := Run(f.top, "merge-base", commit, "HEAD"); err == nil {
 		commit = strings.TrimSpace(shared)
 	}
 	return commit, nil
 }
 
 // Close ends the git process, and does not wait for that.
-func (f *Files) Close() { _ = f.objects.ask.Close() }
+func (f *Commit) Close() { _ = f.objects.ask.Close() }
 
 // Err returns the first failure to read from git, after which the files may have seemed absent.
-func (f *Files) Err() error {
+func (f *Commit) Err() error {
 	_, err := f.find()
 	return cmp.Or(err, f.objects.failure())
 }
 
 // entriesOf returns nil for a directory that the commit lacks.
-func (f *Files) entriesOf(dir string) map[string]treeEntry {
+func (f *Commit) entriesOf(dir string) map[string]treeEntry {
 	entries, _ := f.dirs.Get(dir, func() (map[string]treeEntry, error) {
 		name := f.commit() + "^{tree}"
 		if dir != f.top {
@@ -99,16 +97,16 @@ func (f *Files) entriesOf(dir string) map[string]treeEntry {
 	return entries
 }
 
-func (f *Files) entryAt(path string) treeEntry {
-	if path == f.top || !config.Within(path, f.top) {
+func (f *Commit) entryAt(path string) treeEntry {
+	if path == f.top || !files.Within(path, f.top) {
 		return treeEntry{}
 	}
 	return f.entriesOf(filepath.Dir(path))[filepath.Base(path)]
 }
 
 // isOnDisk reports whether a path that the commit lacks is one that git does not track.
-func (f *Files) isOnDisk(path string) bool {
-	if path == f.top || !config.Within(path, f.top) {
+func (f *Commit) isOnDisk(path string) bool {
+	if path == f.top || !files.Within(path, f.top) {
 		return true
 	}
 	if dir := filepath.Dir(path); f.entriesOf(dir) == nil && dir != f.top {
@@ -118,14 +116,14 @@ func (f *Files) isOnDisk(path string) bool {
 		if name := filepath.Base(path); name == ".git" || name == ".terraform" || !f.disk.Exists(path) {
 			return f.disk.Exists(path), nil
 		}
-		_, err := git.Run(f.top, "check-ignore", "-q", "--", path)
+		_, err := Run(f.top, "check-ignore", "-q", "--", path)
 		return err == nil, nil
 	})
 	return ignored
 }
 
 // ReadDir returns a directory's entries in order.
-func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
+func (f *Commit) ReadDir(path string) ([]fs.DirEntry, error) {
 	tracked := f.entriesOf(path)
 	onDisk, err := f.disk.ReadDir(path)
 	switch {
@@ -135,7 +133,7 @@ func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
 		return nil, fs.ErrNotExist
 	}
 	entries := slices.DeleteFunc(onDisk, func(e fs.DirEntry) bool {
-		return tracked[e.Name()].name != "" || !config.IsLoaded(e.Name()) || !f.isOnDisk(filepath.Join(path, e.Name()))
+		return tracked[e.Name()].name != "" || !files.IsLoaded(e.Name()) || !f.isOnDisk(filepath.Join(path, e.Name()))
 	})
 	for _, entry := range tracked {
 		entries = append(entries, entry)
@@ -145,7 +143,7 @@ func (f *Files) ReadDir(path string) ([]fs.DirEntry, error) {
 }
 
 // ReadFile returns UTF-8 text of at most limit bytes.
-func (f *Files) ReadFile(path string, limit int64) ([]byte, error) {
+func (f *Commit) ReadFile(path string, limit int64) ([]byte, error) {
 	resolved, err := f.Resolve(path)
 	if err != nil {
 		return nil, source.FileError(path, err)
@@ -162,10 +160,10 @@ func (f *Files) ReadFile(path string, limit int64) ([]byte, error) {
 }
 
 // Resolve follows every symbolic link in a path.
-func (f *Files) Resolve(path string) (string, error) { return f.resolve(filepath.Clean(path), 40) }
+func (f *Commit) Resolve(path string) (string, error) { return f.resolve(filepath.Clean(path), 40) }
 
-func (f *Files) resolve(path string, linksLeft int) (string, error) {
-	if path == f.top || !config.Within(path, f.top) {
+func (f *Commit) resolve(path string, linksLeft int) (string, error) {
+	if path == f.top || !files.Within(path, f.top) {
 		return f.disk.Resolve(path)
 	}
 	dir, err := f.resolve(filepath.Dir(path), linksLeft)
@@ -189,12 +187,12 @@ func (f *Files) resolve(path string, linksLeft int) (string, error) {
 }
 
 // Exists is also true for a link that leads nowhere.
-func (f *Files) Exists(path string) bool {
+func (f *Commit) Exists(path string) bool {
 	return f.entryAt(path).name != "" || f.disk.Exists(path) && f.isOnDisk(path)
 }
 
 // IsDir follows links.
-func (f *Files) IsDir(path string) bool {
+func (f *Commit) IsDir(path string) bool {
 	resolved, err := f.Resolve(path)
 	entry := f.entryAt(resolved)
 	return err == nil && (entry.IsDir() || entry.name == "" && f.disk.IsDir(resolved))

@@ -1,4 +1,4 @@
-package revision
+package git
 
 import (
 	"bufio"
@@ -14,7 +14,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfignore/tfignore/internal/git"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -29,7 +28,7 @@ type objectReader struct {
 }
 
 func startReader(top string) (_ *objectReader, err error) {
-	r := &objectReader{command: git.Command(top, "cat-file", "--batch")}
+	r := &objectReader{command: Command(top, "cat-file", "--batch")}
 	r.command.Stderr = &r.stderr
 	if r.ask, err = r.command.StdinPipe(); err != nil {
 		return nil, err

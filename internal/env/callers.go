@@ -1,0 +1,181 @@
+package env
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/terragrunt"
+	"github.com/tfignore/tfignore/internal/walk"
+)
+
+// index is what is known of one repository as a whole. Each part is read on first use. It keeps paths and opens a
+// module again when asked, since a monorepo's are too many to hold.
+type index struct {
+	*Repository
+	tree *walk.Tree
+	// mayCall holds the directories that name a local module, by its path.
+	mayCall func() map[string][]string
+	// linkers holds the directories that link to a file, by its path.
+	linkers      func() map[string][]string
+	foreignCalls func() []*Node
+	units        func() units
+	components   func() map[string][]*Environment // by the path of their module
+	declared     func() declarations
+	varFiles     func() map[string][]string // by the nearest directory with code or a unit, or by ""
+	callers      parallel.Memo[string, []Caller]
+	own          parallel.Memo[string, []*Environment]
+}
+
+// units sorts a repository's Terragrunt units.
+type units struct {
+	bySource map[string][]*terragrunt.Unit
+	// unfollowed holds those whose source only Terragrunt can work out.
+	all, unfollowed []*terragrunt.Unit
+}
+
+// indexAround returns the index of a directory's git repository or, outside of one, of the tree that holds it.
+func (r *Repository) indexAround(dir string) *index {
+	top := files.RepositoryOf(dir)
+	for _, tree := range r.Trees {
+		if top == "" && files.Within(dir, tree) && filepath.Dir(tree) != tree {
+			top = tree
+		}
+	}
+	top = cmp.Or(top, dir)
+	found, _ := r.indexes.Get(top, func() (*index, error) {
+		x := &index{Repository: r, tree: r.Walk(r.Display(top), top)}
+		x.mayCall, x.linkers = sync.OnceValue(x.readCalls), sync.OnceValue(x.readLinks)
+		x.foreignCalls, x.units = sync.OnceValue(x.readForeignCalls), sync.OnceValue(x.readUnits)
+		x.components, x.declared = sync.OnceValue(x.readComponents), sync.OnceValue(x.readDeclarations)
+		x.varFiles = sync.OnceValue(x.listVarFiles)
+		return x, nil
+	})
+	return found
+}
+
+func (m *Module) index() *index { return m.Repository.indexAround(m.Path) }
+
+func (x *index) readCalls() map[string][]string {
+	isListed := map[string]bool{}
+	for _, dir := range x.tree.Dirs {
+		isListed[dir.Path] = true
+	}
+	named := parallel.Map(x.tree.Dirs, func(dir *walk.Dir) (paths []string) {
+		addresses, _ := x.addresses.Get(dir.Path, func() ([]string, error) {
+			m := x.wrap(x.Project.Open(dir.Listing))
+			defer x.keepAhead(m)
+			return m.readAddresses(), nil
+		})
+		for _, address := range addresses {
+			path := filepath.Join(dir.Path, filepath.FromSlash(address))
+			if !isListed[path] { // a walk follows no link, so its paths are resolved
+				path, _ = x.FS.Resolve(path)
+			}
+			paths = append(paths, path)
+		}
+		return paths
+	})
+	mayCall := map[string][]string{}
+	for i, dir := range x.tree.Dirs {
+		for _, path := range named[i] {
+			mayCall[path] = append(mayCall[path], dir.Path)
+		}
+	}
+	return mayCall
+}
+
+func (x *index) readUnits() units {
+	found := units{all: x.Units.Units(x.tree.UnitFiles()), bySource: map[string][]*terragrunt.Unit{}}
+	for _, unit := range found.all {
+		found.bySource[unit.SourceDir] = append(found.bySource[unit.SourceDir], unit)
+		if unit.Kind == terragrunt.UnknownSource {
+			found.unfollowed = append(found.unfollowed, unit)
+		}
+	}
+	return found
+}
+
+// Caller is a module block with a local source, and the module that holds it.
+type Caller struct {
+	Module *Module
+	Call   *config.ModuleCall
+}
+
+// Callers returns the calls to the module. The first use reads its whole repository.
+func (m *Module) Callers() []Caller { return m.index().callersOf(m.Path) }
+
+func (x *index) callersOf(path string) []Caller {
+	found, _ := x.callers.Get(path, func() (callers []Caller, _ error) {
+		for _, dir := range slices.Compact(slices.Sorted(slices.Values(x.mayCall()[path]))) {
+			m, err := x.ModuleAt(dir)
+			if err != nil {
+				continue
+			}
+			calls, _ := m.Calls()
+			for _, call := range calls {
+				if m.LocalPath(m.SourceOf(call)) == path {
+					callers = append(callers, Caller{m, call})
+				}
+			}
+		}
+		return callers, nil
+	})
+	return found
+}
+
+// IsProxy reports whether one of the module's provider blocks only stands for a caller's. Anything written into it
+// would cut the module off from that one.
+func (m *Module) IsProxy(block *config.ProviderBlock) bool {
+	return block.IsEmpty() && len(m.Callers()) > 0
+}
+
+// AllUnits returns the Terragrunt units of the module's repository.
+func (m *Module) AllUnits() []*terragrunt.Unit { return m.index().units().all }
+
+// AllForeignCalls returns the calls to modules that init installs, below every root of the module's repository.
+func (m *Module) AllForeignCalls() []*Node { return m.index().foreignCalls() }
+
+func (x *index) readForeignCalls() []*Node {
+	return slices.Concat(parallel.Map(x.tree.Dirs, func(dir *walk.Dir) []*Node {
+		if x.callersOf(dir.Path) != nil {
+			return nil // only a root module is initialised
+		}
+		return x.wrap(x.Project.Open(dir.Listing)).ForeignCalls()
+	})...)
+}
+
+// SharersOf names the other directories of the repository that hold one of the module's files too, through a link.
+func (m *Module) SharersOf(file *config.File) (dirs []string) {
+	target, err := m.Project.FS.Resolve(file.Path)
+	if err != nil || m.Installed != nil {
+		return nil
+	}
+	sharers := m.index().linkers()[target]
+	if files.IsLoaded(filepath.Base(target)) {
+		sharers = append([]string{filepath.Dir(target)}, sharers...)
+	}
+	for _, dir := range sharers {
+		if dir != m.Path {
+			dirs = append(dirs, m.Project.Display(dir))
+		}
+	}
+	return dirs
+}
+
+func (x *index) readLinks() map[string][]string {
+	linkers := map[string][]string{}
+	for _, dir := range x.tree.Dirs {
+		for _, file := range x.Project.Open(dir.Listing).Files {
+			if file.IsLink {
+				target, _ := x.FS.Resolve(file.Path) // no module reads a link that leads nowhere
+				linkers[target] = append(linkers[target], dir.Path)
+			}
+		}
+	}
+	return linkers
+}

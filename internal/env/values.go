@@ -1,0 +1,235 @@
+package env
+
+import (
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// Calls within calls multiply, so a walk up or down ends after this many instances.
+const maxInstances = 2000
+
+// Bare returns the scope that holds for every caller, so it knows no variable.
+func (m *Module) Bare() evaluate.Scope { return m.bare() }
+
+// Alone returns the scope that the module has when it is planned in its own directory with no arguments.
+func (m *Module) Alone() evaluate.Scope { return m.In(&Environment{Path: m.Path}) }
+
+// In returns the scope of an environment's root module. It cannot see -var or TF_VAR_ settings.
+func (m *Module) In(e *Environment) evaluate.Scope { return m.code.WithInputs(m.inputsIn(e)) }
+
+// Planned is Alone, with the variables that a plan gives.
+func (m *Module) Planned(variable func(name string) (cty.Value, bool)) evaluate.Scope {
+	others := m.inputsIn(&Environment{Path: m.Path})
+	return m.code.WithInputs(func(name string) evaluate.Input {
+		if value, ok := variable(name); ok {
+			return evaluate.Input{Value: value}
+		}
+		return others(name)
+	})
+}
+
+// VarFilesIn returns the paths of the variable files that an environment's root module reads. The last one wins.
+func (m *Module) VarFilesIn(e *Environment) (paths []string) {
+	listings := []config.Listing{m.Listing}
+	if e.Unit != nil && filepath.Dir(e.Unit.File.Path) != m.Path { // Terragrunt copies the unit's files over the source
+		own, _, _ := m.Project.List(e.Dir, filepath.Dir(e.Unit.File.Path))
+		listings = append(listings, own)
+	}
+	for _, listing := range listings {
+		for _, name := range listing.VarFiles {
+			paths = append(paths, filepath.Join(listing.Path, name))
+		}
+	}
+	if e.Component != nil {
+		return nil
+	}
+	for _, name := range e.VarFiles {
+		paths = append(paths, files.From(e.Path, name))
+	}
+	return paths
+}
+
+// inputsIn follows Terraform's order: a later variable file wins over an earlier one, and any over a unit's inputs.
+func (m *Module) inputsIn(e *Environment) func(name string) evaluate.Input {
+	paths := sync.OnceValue(func() []string { return m.VarFilesIn(e) })
+	return func(name string) evaluate.Input {
+		var expr hcl.Expression
+		known := true
+		for _, path := range slices.Backward(paths()) {
+			if file := m.Repository.VarFileAt(path); known && expr == nil {
+				expr, known = file.Values[name], file.Err == nil
+			}
+		}
+		switch {
+		case expr != nil || !known:
+		case e.Unit != nil:
+			expr, known = e.Unit.Input(name)
+		case e.Component != nil && source.Argument(e.Component.Body, "inputs") != nil:
+			expr, known = source.Item(source.Argument(e.Component.Body, "inputs"), name)
+		}
+		if !known {
+			return evaluate.Input{Value: cty.DynamicVal}
+		}
+		return evaluate.Input{Expr: expr}
+	}
+}
+
+// hasAllValues reports whether the module could be planned with no arguments.
+func (m *Module) hasAllValues() bool {
+	inputs := m.inputsIn(&Environment{Path: m.Path})
+	return !slices.ContainsFunc(m.code.Required(), func(name string) bool { return inputs(name).Expr == nil })
+}
+
+// IsRoot reports whether the module shows by itself that it is planned directly: it has variable files or a
+// backend, or configures a provider. That takes no search of the repository.
+func (m *Module) IsRoot() bool {
+	if m.Installed != nil || len(m.VarFiles) > 0 || m.HasBackend() {
+		return m.Installed == nil
+	}
+	providers, _ := m.Providers()
+	return slices.ContainsFunc(providers, func(b *config.ProviderBlock) bool { return !b.IsEmpty() })
+}
+
+// Instance is one instance of a module in one environment.
+type Instance struct {
+	// Environment is nil for the instance that stands for those which are not known. It knows no variable.
+	Environment *Environment
+	evaluate.Scope
+}
+
+// Instances returns the module's scope for each instance of each call that leads to it, in each environment. The
+// first use reads its whole repository.
+func (m *Module) Instances() []Instance { return m.instances() }
+
+// ScopesUnless returns the bare scope if that settles a question, and else the scope of each instance. So the
+// repository is searched only where the variables matter.
+func (m *Module) ScopesUnless(isSettled func(evaluate.Scope) bool) (scopes []evaluate.Scope) {
+	if isSettled(m.Bare()) {
+		return []evaluate.Scope{m.Bare()}
+	}
+	for _, instance := range m.Instances() {
+		scopes = append(scopes, instance.Scope)
+	}
+	return scopes
+}
+
+func (m *Module) findInstances() []Instance {
+	w := &upwardWalk{left: maxInstances}
+	instances := w.instancesOf(m, nil)
+	if w.left < 0 || instances == nil {
+		instances = append(instances, Instance{Scope: m.Bare()})
+	}
+	return instances
+}
+
+// upwardWalk goes from a module through its callers to the environments.
+type upwardWalk struct{ left int }
+
+// admits counts one step through a call. Only the first that is refused is noted.
+func (w *upwardWalk) admits(caller Caller) bool {
+	if w.left--; w.left == -1 {
+		caller.Module.Repository.CutOffs.Note(caller.Call.Parts[0].Range)
+	}
+	return w.left >= 0
+}
+
+func (w *upwardWalk) instancesOf(m *Module, below []*Module) []Instance {
+	instances, callers := m.rootInstances(), m.Callers()
+	for _, caller := range callers {
+		if slices.Contains(below, caller.Module) || !w.admits(caller) {
+			continue
+		}
+		for _, outer := range w.instancesOf(caller.Module, append(slices.Clip(below), caller.Module)) {
+			for _, call := range outer.CallInstances(caller.Call, m.code) {
+				if !w.admits(caller) {
+					return instances
+				}
+				inside := call.SharedBy(len(callers)).Enter(m.code, caller.Call)
+				instances = append(instances, Instance{outer.Environment, inside})
+			}
+		}
+	}
+	return instances
+}
+
+func (m *Module) rootInstances() (instances []Instance) {
+	own, unfollowed := m.ownEnvironments(), m.index().units().unfollowed
+	for _, unit := range unfollowed {
+		m.Repository.noteUnfollowed(m.Project.Display(unit.Path))
+	}
+	// Nothing is known to call it, but a unit that was not followed may, and give it anything.
+	if unfollowed != nil && len(own) == 1 && own[0].IsAssumed {
+		return []Instance{{Scope: m.Bare()}}
+	}
+	for _, e := range own {
+		instances = append(instances, Instance{e, m.In(e).SharedBy(len(own))})
+	}
+	return instances
+}
+
+// Call is one instance of a module call.
+type Call struct {
+	*config.ModuleCall
+	// Caller is the scope of the call's arguments. In it, those that the module declares secret are unknown.
+	Caller evaluate.Scope
+	// Module is nil if its source is not at hand, or the tree is too large.
+	Module *Module
+	Inside evaluate.Scope
+}
+
+// CallsBelow returns every instance of every call below the node, whose module has the given scope.
+func (n *Node) CallsBelow(scope evaluate.Scope) []Call { return n.appendCalls(nil, scope) }
+
+// CallsThrough is CallsBelow for the one call that leads to the node, with the arguments of any version of that
+// call. It leaves out the modules that are not at hand.
+func (n *Node) CallsThrough(caller evaluate.Scope, call *config.ModuleCall) []Call {
+	return slices.DeleteFunc(n.appendCall(nil, caller, call, 1), func(c Call) bool { return c.Module == nil })
+}
+
+func (n *Node) appendCalls(found []Call, scope evaluate.Scope) []Call {
+	children, callsTo := n.Children(), map[*Module]int{}
+	for _, child := range children {
+		callsTo[child.Module]++
+	}
+	for _, child := range children {
+		found = child.appendCall(found, scope, child.Call, callsTo[child.Module])
+	}
+	return found
+}
+
+// appendCall takes the number of calls that share the module's budget.
+func (n *Node) appendCall(found []Call, scope evaluate.Scope, call *config.ModuleCall, calls int) []Call {
+	var code *evaluate.Code
+	if n.Module != nil {
+		code = n.Module.code
+	}
+	for _, caller := range scope.CallInstances(call, code) {
+		if n.isDeadEnd() || len(found) >= maxInstances {
+			if !n.isDeadEnd() {
+				n.Module.Repository.CutOffs.Note(call.Parts[0].Range)
+			}
+			found = append(found, Call{ModuleCall: call, Caller: caller})
+			continue
+		}
+		inside := caller.SharedBy(calls).Enter(code, call)
+		found = n.appendCalls(append(found, Call{call, caller, n.Module, inside}), inside)
+	}
+	return found
+}
+
+// Inside returns the scope of the node's module in the instance of its call that has a key, or cty.NilVal.
+func (n *Node) Inside(caller evaluate.Scope, key cty.Value) evaluate.Scope {
+	return caller.Child(n.Module.code, n.Call, key)
+}
+
+// With returns the scope that this version of a module has with the inputs of an instance of another version.
+func (m *Module) With(inputs Instance) evaluate.Scope { return inputs.Over(m.code) }

@@ -1,0 +1,115 @@
+// Package walk lists the directories of a tree that matter to Terraform, less those that git ignores.
+package walk
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/git"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/terragrunt"
+)
+
+// Dir is a directory that a walk has listed.
+type Dir struct {
+	config.Listing
+	// Wanted names the files of code that git does not ignore, in order.
+	Wanted []string
+	// Others names the policy, and the files that make environments. Git may ignore a variable file among them.
+	Others []string
+	// GitErr is set if git could not say what it ignores from here down.
+	GitErr error
+}
+
+// Tree is what a walk has found.
+type Tree struct {
+	// Dirs holds every directory, level by level.
+	Dirs []*Dir
+	// Errs says which directories could not be read.
+	Errs                      []error
+	IgnoredFiles, IgnoredDirs int
+}
+
+// visit is a directory that a walk has yet to list.
+type visit struct {
+	name, path string
+	ignored    map[string]bool
+	asksGit    bool // the walk starts here, inside a repository
+}
+
+// listed is what a walk finds in one directory.
+type listed struct {
+	dir         *Dir
+	below       []visit
+	ignoredDirs int
+	err         error
+}
+
+// From walks the tree at a path, which messages call by name. It lists one level at a time, in parallel, and
+// follows no link to a directory, so it cannot loop. Skips may be nil.
+func From(project *config.Project, name, path string, skips func(name, path string) bool) *Tree {
+	tree := &Tree{}
+	for level := []visit{{name: name, path: path, asksGit: files.RepositoryOf(path) != ""}}; len(level) > 0; {
+		results := parallel.Map(level, func(at visit) listed { return list(project, at, skips) })
+		level = nil
+		for _, each := range results {
+			if each.err != nil {
+				tree.Errs = append(tree.Errs, each.err)
+				continue
+			}
+			tree.Dirs, level = append(tree.Dirs, each.dir), append(level, each.below...)
+			tree.IgnoredFiles += each.dir.Len() - len(each.dir.Wanted)
+			tree.IgnoredDirs += each.ignoredDirs
+		}
+	}
+	return tree
+}
+
+func list(project *config.Project, at visit, skips func(name, path string) bool) listed {
+	listing, entries, err := project.List(at.name, at.path)
+	if err != nil {
+		return listed{err: err}
+	}
+	found := listed{dir: &Dir{Listing: listing}}
+	if at.asksGit || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" }) {
+		at.ignored, found.dir.GitErr = git.Ignored(at.path)
+	}
+	isIgnored := func(name string) bool { return len(at.ignored) > 0 && at.ignored[filepath.Join(at.path, name)] }
+	found.dir.Wanted = slices.DeleteFunc(listing.FileNames(), isIgnored)
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case !entry.IsDir():
+			if name == policy.FileName || files.IsVariables(name) && !files.IsAutomatic(name) ||
+				(terragrunt.IsOwnFile(name) || files.IsComponents(name)) && !isIgnored(name) {
+				found.dir.Others = append(found.dir.Others, name)
+			}
+		case name[0] == '.':
+		case isIgnored(name):
+			found.ignoredDirs++
+		case name == "modules" && project.HoldsManifest(filepath.Join(at.path, name)):
+		default:
+			next := visit{name: filepath.Join(at.name, name), path: filepath.Join(at.path, name), ignored: at.ignored}
+			if skips == nil || !skips(next.name, next.path) {
+				found.below = append(found.below, next)
+			}
+		}
+	}
+	return found
+}
+
+// UnitFiles returns the files that declare Terragrunt units.
+func (t *Tree) UnitFiles() (places []terragrunt.Place) {
+	for _, dir := range t.Dirs {
+		for _, name := range dir.Others {
+			if terragrunt.IsOwnFile(name) {
+				places = append(places,
+					terragrunt.Place{Name: filepath.Join(dir.Dir, name), Path: filepath.Join(dir.Path, name)})
+			}
+		}
+	}
+	return places
+}
