@@ -32,7 +32,8 @@ import (
 var registries = map[string]string{"tofu": "registry.opentofu.org", "terraform": "registry.terraform.io"}
 
 func requireProvider(name, version string) string {
-	const text = "terraform {\n  required_providers {\n    %s = { source = \"hashicorp/%[1]s\", version = %q }\n  }\n}\n"
+	const text = "terraform {\n  required_providers {\n" +
+		"    %s = { source = \"hashicorp/%[1]s\", version = %q }\n  }\n}\n"
 	return fmt.Sprintf(text, name, version)
 }
 
