@@ -2,7 +2,6 @@ package config
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -57,13 +56,13 @@ func (p *Part) List() *rewrite.List { return p.list.Clone() }
 // Resources groups resource blocks with their overrides. A resource that
 // Terraform and OpenTofu see differently is returned once for each.
 func (m *Module) Resources(declarations []Declaration) []*Resource {
-	overrides := map[[2]string][]*Part{}
+	overrides := map[Address][]*Part{}
 	var bases []*Part
 	for _, declaration := range declarations {
 		if declaration.Type != "resource" || len(declaration.Labels) != 2 {
 			continue
 		}
-		if part, key := (&Part{Declaration: declaration}), [2]string(declaration.Labels); declaration.File.IsOverride {
+		if part, key := (&Part{Declaration: declaration}), declaration.Local(); declaration.File.IsOverride {
 			overrides[key] = append(overrides[key], part)
 		} else {
 			bases = append(bases, part)
@@ -73,7 +72,7 @@ func (m *Module) Resources(declarations []Declaration) []*Resource {
 	for _, base := range bases {
 		var previous []*Part
 		for _, reader := range []readers{byTerraform, byOpenTofu} {
-			parts := slices.DeleteFunc(append([]*Part{base}, overrides[[2]string(base.Labels)]...),
+			parts := slices.DeleteFunc(append([]*Part{base}, overrides[base.Local()]...),
 				func(p *Part) bool { return p.File.readers&reader == 0 })
 			if base.File.readers&reader != 0 && !slices.Equal(parts, previous) {
 				resources = append(resources, &Resource{Module: m, Type: base.Labels[0], Name: base.Labels[1], Parts: parts})
@@ -87,17 +86,9 @@ func (m *Module) Resources(declarations []Declaration) []*Resource {
 // Address is type.name, after the call path if the module was installed.
 func (r *Resource) Address() string {
 	if installed := r.Module.Installed; installed != nil {
-		return AddressIn(installed.Key, r.Type, r.Name)
+		return r.Local().In(installed.Key).String()
 	}
-	return AddressIn("", r.Type, r.Name)
-}
-
-// AddressIn spells the address of a resource below a path of calls such as "app.db", which may be "".
-func AddressIn(calls, resourceType, name string) string {
-	if calls == "" {
-		return resourceType + "." + name
-	}
-	return "module." + strings.ReplaceAll(calls, ".", ".module.") + "." + resourceType + "." + name
+	return r.Local().String()
 }
 
 // Place is where the resource is declared.

@@ -127,7 +127,9 @@ func (p *rootPlan) addInstance(each *instance) error {
 }
 
 // blockAddress is the address without any instance key, as dependencies have it.
-func (i *instance) blockAddress() string { return config.AddressIn(i.in.key, i.Type, i.Name) }
+func (i *instance) blockAddress() string {
+	return config.Address{Calls: i.in.key, Type: i.Type, Name: i.Name}.String()
+}
 
 func (i *instance) block() *block {
 	in, address := i.in.module, i.Type+"."+i.Name

@@ -63,7 +63,8 @@ func (s *subject) checkOverrideAlone() error {
 		return nil
 	}
 	return outcome.Refuse(fmt.Sprintf("%s, and the list in effect, in %s, lacks it", requires(wants[0].Label, mend.JoinWants(wants)), r.Active().File.Name),
-		"run tfignore check --fix "+outcome.ShellPath(base.Name)+" "+outcome.ShellPath(r.Active().File.Name))
+		"run "+outcome.Command{Name: "check", Flags: []string{"--fix"},
+			Paths: []string{base.Name, r.Active().File.Name}}.String())
 }
 
 // requiredSettings is what the policy asks of a module's provider blocks.

@@ -24,15 +24,16 @@ func findHidesManagedKeys(e entry) *problem {
 		return nil
 	}
 	for _, path := range mapsIn(e.Node, e.Path) {
-		what, flags := e.describeKeys(path), ""
+		what, flags := e.describeKeys(path), []string(nil)
 		if what == "" {
 			continue
 		}
 		if len(path) > len(e.Path) {
-			what, flags = what+" in "+path.String(), "--from-parent "
+			what, flags = what+" in "+path.String(), []string{"--from-parent"}
 		}
-		advice := "ignore only the keys that others set: tfignore narrow " + flags + outcome.ShellWord(path.Key("KEY").String())
-		if flags == "" {
+		advice := "ignore only the keys that others set: " +
+			outcome.Command{Name: "narrow", Flags: flags, Entry: path.Key("KEY").String()}.String()
+		if flags == nil {
 			advice += ", or tfignore narrow --plan FILE"
 		}
 		return e.problem(e.Text+" also hides your own edits to "+what, advice)

@@ -3,7 +3,6 @@ package lint
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/rewrite"
@@ -46,8 +45,8 @@ func findStaleOverride(s *subject) (problems []problem) {
 		installed := s.module.Installed
 		problems = append(problems, onHeader(s.r.Parts[0].Declaration, own.Text,
 			fmt.Sprintf("the list in %s is in effect, and lacks the module's own entry %s", s.r.Active().File.Name, own.Text),
-			strings.Join([]string{"to add it: tfignore add -w -r", outcome.ShellWord(s.r.Address()), outcome.ShellWord(own.Path.String()),
-				"--modules", outcome.ShellPath(s.module.Project.Display(installed.Root))}, " ")))
+			"to add it: "+outcome.Command{Name: "add", Write: true, Resource: s.r.Address(), Entry: own.Path.String(),
+				Modules: "*", Paths: []string{s.module.Project.Display(installed.Root)}}.String()))
 	}
 	return problems
 }

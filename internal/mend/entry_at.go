@@ -44,7 +44,7 @@ func EntryAt(name string, src []byte, line int) (address, entry string, err erro
 	case slices.Contains(config.MetaArguments, firstName(entry)):
 		return "", "", refuse("belongs to "+firstName(entry)+", which is no argument of the provider", advice)
 	}
-	return blocks[i].Labels[0] + "." + blocks[i].Labels[1], entry, nil
+	return config.Address{Type: blocks[i].Labels[0], Name: blocks[i].Labels[1]}.String(), entry, nil
 }
 
 func firstName(entry string) string { return entry[:strings.IndexAny(entry+".", ".[")] }

@@ -32,7 +32,7 @@ func Intent(r *config.Resource, entry rewrite.Entry) string {
 			text = strings.TrimSpace(text[len(wrapper[0]) : len(text)-len(wrapper[1])])
 		}
 	}
-	text = strings.TrimPrefix(strings.TrimPrefix(text, "self."), r.Type+"."+r.Name+".")
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "self."), r.Local().String()+".")
 	return strings.NewReplacer(`["${"`, `["`, `"}"]`, `"]`).Replace(text)
 }
 

@@ -48,5 +48,6 @@ func whyUnfitted(rule policy.Rule, misses []outcome.Miss) (text, advice string) 
 			"check the selection; to keep a block that others add, ignore that whole block"
 	}
 	return fmt.Sprintf("%s: on %s, %s", text, miss.Type, miss.Cause),
-		"tfignore paths " + outcome.ShellWord(miss.Type) + " lists the fields; for another version's, " + config.PullAdvice
+		outcome.Command{Name: "paths", Entry: miss.Type}.String() +
+			" lists the fields; for another version's, " + config.PullAdvice
 }

@@ -150,5 +150,6 @@ func otherTagPlaces(r *config.Resource, pattern schema.Pattern) *outcome.Remark 
 	default:
 		return nil
 	}
-	return &outcome.Remark{Text: text, Advice: "the provider's setting reaches them all: tfignore add --on-provider " + outcome.ShellWord(schema.Path{}.Attr(names[0]).Key(names[1]).String())}
+	command := OnProviderCommand(schema.Path{}.Attr(names[0]).Key(names[1]))
+	return &outcome.Remark{Text: text, Advice: "the provider's setting reaches them all: " + command.String()}
 }

@@ -34,7 +34,8 @@ func valueName(pattern schema.Pattern) (argument, name string, ok bool) {
 }
 
 func reuseValuesAdvice(argument, name string) string {
-	return "hand the value over instead: tfignore add --reuse-values " + outcome.ShellWord(schema.Path{}.Attr(argument).Key(name).String())
+	return "hand the value over instead: " + outcome.Command{Name: "add", Flags: []string{"--reuse-values"},
+		Entry: schema.Path{}.Attr(argument).Key(name).String()}.String()
 }
 
 func resolveOnRelease(r *config.Resource, pattern schema.Pattern, _ bool) (schema.Resolution, *outcome.Remark, error) {

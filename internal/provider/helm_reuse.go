@@ -211,13 +211,16 @@ func dropPosition(p *edit.Proposal, i int, removed []int) error {
 	case gone:
 		p.List.Remove(i)
 	case before > 0:
-		moved, target := slices.Clone(entry.Path), "-w -r "+outcome.ShellWord(p.Resource.Address())
+		moved := slices.Clone(entry.Path)
 		moved[1].Index -= before
-		file := outcome.ShellPath(p.Block.File.Name)
+		command := func(name string, path schema.Path) outcome.Command {
+			return outcome.Command{Name: name, Write: true, Resource: p.Resource.Address(), Entry: path.String(),
+				Paths: []string{p.Block.File.Name}}
+		}
 		return outcome.Refuse(fmt.Sprintf("%s would move to %s while state keeps the old order, so the next apply would give that element another one's value", entry.Text, moved),
 			fmt.Sprintf("first write the value that it should keep in the configuration, then take two steps:\n"+
-				"1. tfignore remove %s %s %s, then this command again, and apply\n2. tfignore add %[1]s %[4]s %[3]s",
-				target, outcome.ShellWord(entry.Path.String()), file, outcome.ShellWord(moved.String())))
+				"1. %s, then this command again, and apply\n2. %s",
+				command("remove", entry.Path), command("add", moved)))
 	}
 	return nil
 }

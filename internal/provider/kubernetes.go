@@ -61,7 +61,8 @@ func explainFiltered(key string) *outcome.Remark {
 		return nil
 	}
 	remark := &outcome.Remark{Text: "the provider already drops " + source.Quote(key) + " from an object's own metadata",
-		Advice: "if a plan shows the key, it is on a pod template: tfignore add " + outcome.ShellWord("spec.template.metadata.annotations["+source.Quote(key)+"]")}
+		Advice: "if a plan shows the key, it is on a pod template: " +
+			outcome.Command{Name: "add", Entry: "spec.template.metadata.annotations[" + source.Quote(key) + "]"}.String()}
 	if key == restartKey {
 		remark.Advice = restartAdvice
 	}

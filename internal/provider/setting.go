@@ -90,8 +90,13 @@ func GlobAdvice(pattern schema.Pattern, addresses ...string) string {
 		return "name each key; tfignore from-plan finds them"
 	}
 	names := pattern.Names()
-	return fmt.Sprintf("name each key, or put the pattern in the %s provider's block: tfignore add --on-provider %s",
-		setting.Provider, outcome.ShellWord(setting.Map.Key(names[len(names)-1]).String()))
+	return fmt.Sprintf("name each key, or put the pattern in the %s provider's block: %s",
+		setting.Provider, OnProviderCommand(setting.Map.Key(names[len(names)-1])))
+}
+
+// OnProviderCommand puts a key into a provider's setting.
+func OnProviderCommand(key schema.Path) outcome.Command {
+	return outcome.Command{Name: "add", Flags: []string{"--on-provider"}, Entry: key.String()}
 }
 
 // Name is the list's name, after its block's if it has one.

@@ -221,7 +221,7 @@ func noteRejected(p *edit.Proposal) {
 	for _, entry := range p.List.Entries() {
 		if entry.IsOriginal() && p.Resource.Rejects(entry) {
 			p.Note(p.Resource.PlaceOf(entry), "Terraform still rejects this list, because of "+entry.Text,
-				"to see why: tfignore check "+outcome.ShellPath(p.Resource.Active().File.Name))
+				"to see why: "+outcome.Command{Name: "check", Paths: []string{p.Resource.Active().File.Name}}.String())
 		}
 	}
 }
