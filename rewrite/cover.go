@@ -117,7 +117,8 @@ type TooBroadError struct {
 }
 
 func (e *TooBroadError) Error() string {
-	return fmt.Sprintf("%s is broader than the map or block that holds %s, and narrowing it would hand everything else in it back to Terraform", e.Entry.Text, e.Want)
+	return fmt.Sprintf("%s is broader than the map or block that holds %s, "+
+		"and narrowing it would hand everything else in it back to Terraform", e.Entry.Text, e.Want)
 }
 
 // Ensure changes the list so that it holds or covers every want. After an error

@@ -38,7 +38,8 @@ func (l *List) Edit(src []byte, resource *hclsyntax.Block) (Edit, error) {
 	if !l.Changed() {
 		return edit, nil
 	}
-	if slices.ContainsFunc(l.entries, func(e Entry) bool { return strings.ContainsFunc(e.comment, unicode.IsControl) }) {
+	if slices.ContainsFunc(l.entries,
+		func(e Entry) bool { return strings.ContainsFunc(e.comment, unicode.IsControl) }) {
 		return Edit{}, errors.New("a comment must be one line of text")
 	}
 	editor := splice.NewEditor(src, resource)

@@ -64,8 +64,9 @@ func Ensure(src []byte, request Request) ([]byte, []Result, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if splice.MisalignsNeighbours(src, edit.Start, edit.End, edit.Text) {
-		return nil, nil, errors.New("terraform fmt lines up the comment after this block with its neighbours, and the edit would move them")
+	if splice.NewNeighbours(src).MisalignedBy(edit.Start, edit.End, edit.Text) {
+		return nil, nil, errors.New(
+			"terraform fmt lines up the comment after this block with its neighbours, and the edit would move them")
 	}
 	edited, err := Apply(src, edit)
 	return edited, results, err

@@ -27,7 +27,8 @@ func TestEnsureRefuses(t *testing.T) {
 		{"", "ami", "no resource aws_instance.web"},
 	} {
 		request := rewrite.Request{Resource: "aws_instance.web", Schema: instance, Entry: c.entry, Narrow: true}
-		if edited, _, err := rewrite.Ensure([]byte(c.src), request); edited != nil || !strings.Contains(fmt.Sprint(err), c.want) {
+		if edited, _, err := rewrite.Ensure([]byte(c.src), request); edited != nil ||
+			!strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s on\n%sgives %v, want %s", c.entry, c.src, err, c.want)
 		}
 	}

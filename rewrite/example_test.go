@@ -64,7 +64,8 @@ func ExampleEnsure() {
 	}
 	for _, entry := range []string{"tags.Owner", "ami", "ami"} {
 		var results []rewrite.Result
-		src, results, err = rewrite.Ensure(src, rewrite.Request{Resource: "aws_instance.web", Schema: instance, Entry: entry, Narrow: true})
+		src, results, err = rewrite.Ensure(src,
+			rewrite.Request{Resource: "aws_instance.web", Schema: instance, Entry: entry, Narrow: true})
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -19,7 +19,8 @@ import (
 // soleBlock returns nil unless src is one block with nothing around it.
 func soleBlock(src []byte) *hclsyntax.Block {
 	file, diags := hclsyntax.ParseConfig(src, "", hcl.InitialPos)
-	if blocks := file.Body.(*hclsyntax.Body).Blocks; !diags.HasErrors() && len(blocks) == 1 && len(blocks[0].Range().SliceBytes(src)) == len(src) {
+	if blocks := file.Body.(*hclsyntax.Body).Blocks; !diags.HasErrors() && len(blocks) == 1 &&
+		len(blocks[0].Range().SliceBytes(src)) == len(src) {
 		return blocks[0]
 	}
 	return nil
@@ -95,7 +96,8 @@ func FuzzEdit(f *testing.F) {
 			t.Fatalf("the result does not parse (%v):\n%s", err, after)
 		}
 		reread, err := rewrite.ReadList(after, soleBlock(after).Body)
-		if err != nil || !slices.EqualFunc(reread.Entries(), list.Entries(), func(a, b rewrite.Entry) bool { return slices.Equal(a.Path, b.Path) }) {
+		if err != nil || !slices.EqualFunc(reread.Entries(), list.Entries(),
+			func(a, b rewrite.Entry) bool { return slices.Equal(a.Path, b.Path) }) {
 			t.Fatalf("the list is not the intended one (%v):\n%s", err, after)
 		}
 		comments, code := survivors(src)

@@ -66,8 +66,10 @@ func ReadList(src []byte, body hcl.Body) (*List, error) {
 			return nil, source.ErrorAt(attribute.NameRange, "lifecycle is a block; drop the =")
 		}
 		for _, block := range native.Blocks {
-			if len(block.Labels) > 0 && (block.Type == lifecycle || block.Type == "dynamic" && block.Labels[0] == lifecycle) {
-				return nil, source.ErrorAt(block.TypeRange, "lifecycle cannot be dynamic or have a label; write a plain lifecycle block")
+			if len(block.Labels) > 0 &&
+				(block.Type == lifecycle || block.Type == "dynamic" && block.Labels[0] == lifecycle) {
+				return nil, source.ErrorAt(block.TypeRange,
+					"lifecycle cannot be dynamic or have a label; write a plain lifecycle block")
 			}
 		}
 	}
@@ -81,7 +83,8 @@ func ReadList(src []byte, body hcl.Body) (*List, error) {
 	}
 	elements, diags := hcl.ExprList(expr)
 	if len(elements) > maxEntries {
-		return nil, source.LimitAt(expr.Range(), fmt.Sprintf("past the limit of %d entries in a list; ignore their parent instead", maxEntries))
+		return nil, source.LimitAt(expr.Range(),
+			fmt.Sprintf("past the limit of %d entries in a list; ignore their parent instead", maxEntries))
 	}
 	for position, element := range elements {
 		entry := readEntry(src, element)
@@ -153,7 +156,8 @@ func (l *List) Insert(path schema.Path, comment string) {
 }
 
 func (l *List) append(path schema.Path, comment string) {
-	l.entries = append(l.entries, Entry{Path: path, Text: path.String(), position: -1, appended: true, comment: comment})
+	l.entries = append(l.entries,
+		Entry{Path: path, Text: path.String(), position: -1, appended: true, comment: comment})
 }
 
 // Replace puts paths where Entries()[i] stands. The first keeps its comments.
@@ -162,7 +166,8 @@ func (l *List) Replace(i int, paths []schema.Path, comment string) {
 	old := l.entries[i]
 	replacements := make([]Entry, len(paths))
 	for n, path := range paths {
-		replacements[n] = Entry{Path: path, Text: path.String(), Range: old.Range, position: -1, appended: old.appended, comment: comment}
+		replacements[n] = Entry{Path: path, Text: path.String(), Range: old.Range, position: -1, appended: old.appended,
+			comment: comment}
 	}
 	if len(paths) > 0 {
 		replacements[0].position, replacements[0].respelt = old.position, true

@@ -101,7 +101,8 @@ func decodeType(text string) (*Node, error) {
 		if len(words) < 3 {
 			return nil, errDamaged
 		}
-		node := &Node{Kind: Kind(number(words[0], int(Dynamic)+1)), flags: flags(number(words[1], 1<<8)), maxItems: number(words[2], 1<<31-1)}
+		node := &Node{Kind: Kind(number(words[0], int(Dynamic)+1)), flags: flags(number(words[1], 1<<8)),
+			maxItems: number(words[2], 1<<31-1)}
 		switch rest := words[3:]; node.Kind {
 		case List, Set, Map:
 			node.Elem = child(strings.Join(rest, " "))

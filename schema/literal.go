@@ -12,7 +12,8 @@ import (
 )
 
 // These functions always return a string.
-var textFunctions = []string{"jsonencode", "yamlencode", "base64encode", "file", "templatefile", "format", "join", "tostring"}
+var textFunctions = []string{"jsonencode", "yamlencode", "base64encode", "file", "templatefile", "format", "join",
+	"tostring"}
 
 // shapedBy returns the node for a value of no fixed type, as far as the expression
 // that is written there decides it. Any other node stays as it is.
@@ -70,14 +71,17 @@ func CheckWritten(path Path, bodies ...hcl.Body) (verdict Verdict, meant Path) {
 		isText := (&Node{Kind: Dynamic}).shapedBy(at).Kind == Primitive
 		switch {
 		case dropsKey && (isText || at.blocks != nil):
-			return Verdict{Fault: TooBroad, Ignores: parent, Reason: fmt.Sprintf("%s is not a map, so Terraform drops the key", parent)}, nil
+			return Verdict{Fault: TooBroad, Ignores: parent,
+				Reason: fmt.Sprintf("%s is not a map, so Terraform drops the key", parent)}, nil
 		case isText:
-			return Verdict{Fault: NoEffect, Reason: fmt.Sprintf("%s is a single value, with nothing inside it", parent)}, nil
+			return Verdict{Fault: NoEffect,
+				Reason: fmt.Sprintf("%s is a single value, with nothing inside it", parent)}, nil
 		case isObject && step.Kind == IndexStep:
 			if key := strconv.Itoa(step.Index); at.key(key).expr != nil {
 				meant = slices.Concat(parent.Key(key), path[i+1:])
 			}
-			return Verdict{Fault: NoEffect, Reason: fmt.Sprintf(`%s has keys and no positions, and only ["key"] matches a key`, parent)}, meant
+			return Verdict{Fault: NoEffect,
+				Reason: fmt.Sprintf(`%s has keys and no positions, and only ["key"] matches a key`, parent)}, meant
 		}
 		at = at.stepWithoutSchema(step)
 	}

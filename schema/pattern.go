@@ -111,7 +111,8 @@ func cutBrackets(text string) (Step, string, error) {
 			return Path{}.Key(key)[0], rest, nil
 		}
 		return Step{}, "", fmt.Errorf("brackets hold a position from 0 up, or a key in double quotes such as [%s]; "+
-			"put single quotes around the whole entry so that the shell keeps them", source.Quote(strings.Trim(inner, ` '"“”‘’\`)))
+			"put single quotes around the whole entry so that the shell keeps them",
+			source.Quote(strings.Trim(inner, ` '"“”‘’\`)))
 	}
 	end := 1
 	for ; end < len(text) && text[end] != '"'; end++ {

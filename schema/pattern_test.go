@@ -33,7 +33,8 @@ func TestParsePatternSaysWhatIsWrong(t *testing.T) {
 // FuzzPattern checks that whatever resolves is written as HCL that means the
 // same, that Terraform would honour, and that resolves to itself.
 func FuzzPattern(f *testing.F) {
-	for _, seed := range []string{"tags.a", `tags["$$${a}%%{"]`, `tags["\u00e9\t"]`, "**.list[*].x", `list["a"].x`, "map.x", "maps.k.0", "one.0.x,"} {
+	for _, seed := range []string{"tags.a", `tags["$$${a}%%{"]`, `tags["\u00e9\t"]`, "**.list[*].x", `list["a"].x`,
+		"map.x", "maps.k.0", "one.0.x,"} {
 		f.Add(seed)
 	}
 	node, body := shapesOf(f, shapesProvider(f)), parseBody(f, everything)

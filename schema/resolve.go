@@ -110,7 +110,9 @@ func (r *resolver) walk(at place, steps Path) *Problem {
 		return r.arrive(at)
 	}
 	if at.written.misfit {
-		return at.problem(Unverifiable, fmt.Sprintf("the resource writes %s in a form that this schema rejects, so the schema is another version's", at.path),
+		return at.problem(Unverifiable,
+			fmt.Sprintf("the resource writes %s in a form that this schema rejects, so the schema is another version's",
+				at.path),
 			"get the right one with tfignore schema pull, or pass --unverified to write the entry as typed")
 	}
 	switch at.node.Kind {
@@ -126,11 +128,13 @@ func (r *resolver) walk(at place, steps Path) *Problem {
 		}
 		advice := fmt.Sprintf("ignore all of %s, which hides your own edits there too", at.path)
 		if at.node.Elem.Kind == Primitive && steps[0].Kind != IndexStep {
-			advice = "if you meant the map that other types have under this name, select those types; otherwise " + advice
+			advice = "if you meant the map that other types have under this name, select those types; otherwise " +
+				advice
 		}
 		return at.problem(Unreachable, fmt.Sprintf("%s is a set, and no entry can reach inside a set", at.path), advice)
 	case Dynamic:
-		return at.problem(Unverifiable, fmt.Sprintf("%s has no fixed type, so the schema cannot tell the right spelling", at.path),
+		return at.problem(Unverifiable,
+			fmt.Sprintf("%s has no fixed type, so the schema cannot tell the right spelling", at.path),
 			`use .name for an object and ["key"] for a map, and pass --unverified to write the entry as typed`)
 	}
 	advice := fmt.Sprintf("ignore all of %s", at.path)
@@ -138,7 +142,9 @@ func (r *resolver) walk(at place, steps Path) *Problem {
 		dotted := strings.Join(append([]string{key}, Pattern{steps: steps}.Names()...), ".")
 		advice += fmt.Sprintf(", or write a key with dots as %s", at.path[:len(at.path)-1].Key(dotted))
 	}
-	return at.problem(Unreachable, fmt.Sprintf("%s is a single value, and no entry can reach inside it, even if it is JSON or YAML text", at.path), advice)
+	return at.problem(Unreachable,
+		fmt.Sprintf("%s is a single value, and no entry can reach inside it, even if it is JSON or YAML text", at.path),
+		advice)
 }
 
 // mayName reports whether steps could be meant for an element of a set.
@@ -149,7 +155,8 @@ func mayName(elem *Node, steps Path) bool {
 func (r *resolver) arrive(at place) *Problem {
 	switch {
 	case at.readOnly:
-		return at.problem(ProviderOnly, fmt.Sprintf("only the provider sets %s, so there is no configured value to ignore", at.path),
+		return at.problem(ProviderOnly,
+			fmt.Sprintf("only the provider sets %s, so there is no configured value to ignore", at.path),
 			"ignore the argument that changes it; tfignore from-plan finds which")
 	case at.unwritten != nil:
 		return notWritten(at.unwritten)
@@ -159,7 +166,8 @@ func (r *resolver) arrive(at place) *Problem {
 }
 
 func notWritten(path Path) *Problem {
-	return &Problem{Cause: NotWritten, Path: path, text: fmt.Sprintf("%s is not written in the resource, so the entry would do nothing", path)}
+	return &Problem{Cause: NotWritten, Path: path,
+		text: fmt.Sprintf("%s is not written in the resource, so the entry would do nothing", path)}
 }
 
 func (r *resolver) walkObject(at place, steps Path) *Problem {
@@ -167,7 +175,8 @@ func (r *resolver) walkObject(at place, steps Path) *Problem {
 	case at.node.is(isLiteral) && step.Kind != everyStep && at.node.Fields[step.Name] == nil && step.Name != "0":
 		return notWritten(at.path.Attr(step.Name))
 	case at.node.is(isLiteral) && at.node.Fields[step.Name] != nil && !hclsyntax.ValidIdentifier(step.Name):
-		return at.problem(Unreachable, fmt.Sprintf("%s is written as an object, and no dot can name its attribute %s", at.path, source.Quote(step.Name)),
+		return at.problem(Unreachable, fmt.Sprintf("%s is written as an object, and no dot can name its attribute %s",
+			at.path, source.Quote(step.Name)),
 			fmt.Sprintf("write its value as tomap({ … }), and then %s works", at.path.Key(step.Name)))
 	case step.Kind == everyStep, step.Kind == IndexStep && step.Index == 0:
 		return r.walk(at, steps[1:]) // timeouts[0].create
@@ -192,7 +201,8 @@ func (r *resolver) walkMap(at place, steps Path) *Problem {
 	}
 	problem := r.walk(at.step(Path{}.Key(steps[0].Name)[0]), steps[1:])
 	// A sweep for metadata.labels["k"] also meets types whose metadata is a map of strings.
-	if problem != nil && at.node.Elem.Kind == Primitive && len(steps) > 1 && steps[0].Kind == AttrStep && steps[1].Kind == KeyStep {
+	if problem != nil && at.node.Elem.Kind == Primitive && len(steps) > 1 && steps[0].Kind == AttrStep &&
+		steps[1].Kind == KeyStep {
 		problem.Cause = NoField
 	}
 	return problem
@@ -203,7 +213,9 @@ func (r *resolver) eachKey(at place, steps Path) *Problem {
 	keys, complete := at.written.keys()
 	switch {
 	case !complete:
-		return at.problem(UnknownPosition, fmt.Sprintf("the keys of %s cannot be known, because a dynamic block or an expression decides them", at.path),
+		return at.problem(UnknownPosition,
+			fmt.Sprintf("the keys of %s cannot be known, because a dynamic block or an expression decides them",
+				at.path),
 			fmt.Sprintf("give the key yourself, as in %s, or ignore all of %s", at.path.Key("KEY"), at.path))
 	case len(keys) == 0:
 		return notWritten(at.path)
@@ -217,13 +229,15 @@ func (r *resolver) eachKey(at place, steps Path) *Problem {
 
 func (r *resolver) walkList(at place, steps Path) *Problem {
 	step, elem := steps[0], at.node.Elem
-	if position, ok := positionStep(step.Name); ok && position.Kind == IndexStep && step.Kind == KeyStep && len(named(at, step.Name)) == 0 {
+	if position, ok := positionStep(step.Name); ok && position.Kind == IndexStep && step.Kind == KeyStep &&
+		len(named(at, step.Name)) == 0 {
 		step = position // metadata["0"]
 	}
 	isField := elem.Fields[step.Name] != nil
 	switch {
 	case step.Kind == IndexStep && at.node.maxItems > 0 && step.Index >= at.node.maxItems:
-		return at.problem(Unreachable, fmt.Sprintf("%s holds at most %d, so [%d] matches nothing", at.path, at.node.maxItems, step.Index),
+		return at.problem(Unreachable,
+			fmt.Sprintf("%s holds at most %d, so [%d] matches nothing", at.path, at.node.maxItems, step.Index),
 			"positions count from 0")
 	case step.Kind == IndexStep:
 		return r.walk(at.step(Step{Kind: IndexStep, Index: step.Index}), steps[1:])
@@ -232,10 +246,12 @@ func (r *resolver) walkList(at place, steps Path) *Problem {
 	case step.Kind == KeyStep && elem.Fields["name"] != nil && !isField:
 		return r.walkNamed(at, steps)
 	case step.Kind == KeyStep && isField && len(named(at, step.Name)) > 0:
-		return at.problem(UnknownPosition, fmt.Sprintf("%s is both an argument of %s and the name of one element", source.Quote(step.Name), at.path),
+		return at.problem(UnknownPosition,
+			fmt.Sprintf("%s is both an argument of %s and the name of one element", source.Quote(step.Name), at.path),
 			fmt.Sprintf("write .%s for the argument, or [%d] for the element", step.Name, named(at, step.Name)[0]))
 	case elem.Kind == Primitive:
-		return at.problem(Unreachable, fmt.Sprintf("%s is a list of plain values, which have positions and no keys", at.path),
+		return at.problem(Unreachable,
+			fmt.Sprintf("%s is a list of plain values, which have positions and no keys", at.path),
 			fmt.Sprintf("ignore %s or all of %s", at.path.Index(0), at.path))
 	}
 	return r.each(at, func(element place) *Problem { return r.walk(element, steps) })
@@ -256,7 +272,9 @@ func (r *resolver) each(at place, visit func(place) *Problem) *Problem {
 }
 
 func unknownPositions(at place) *Problem {
-	return at.problem(UnknownPosition, fmt.Sprintf("the positions in %s cannot be known, because a dynamic block or an expression decides them", at.path),
+	return at.problem(UnknownPosition,
+		fmt.Sprintf("the positions in %s cannot be known, because a dynamic block or an expression decides them",
+			at.path),
 		fmt.Sprintf("give the position yourself, as in %s, or ignore all of %s", at.path.Index(0), at.path))
 }
 
@@ -270,7 +288,8 @@ func (r *resolver) walkNamed(at place, steps Path) *Problem {
 		return outcome.result()
 	}
 	anyElement := place{node: at.node.Elem, path: at.path.Index(0), readOnly: at.readOnly}
-	if problem := (&resolver{root: r.root, pattern: r.pattern}).walk(anyElement, steps[1:]); problem != nil && problem.Cause != UnknownPosition {
+	if problem := (&resolver{root: r.root, pattern: r.pattern}).walk(anyElement, steps[1:]); problem != nil &&
+		problem.Cause != UnknownPosition {
 		return problem
 	}
 	known, complete := at.written.elements()
@@ -310,7 +329,8 @@ func (a *alternatives) add(problem *Problem) {
 	a.tried = true
 	if problem == nil {
 		a.succeeded = true
-	} else if a.worst == nil || slices.Index(causesByGravity, problem.Cause) > slices.Index(causesByGravity, a.worst.Cause) {
+	} else if a.worst == nil ||
+		slices.Index(causesByGravity, problem.Cause) > slices.Index(causesByGravity, a.worst.Cause) {
 		a.worst = problem
 	}
 }

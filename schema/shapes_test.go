@@ -153,7 +153,8 @@ func TestResolveNamesTheCause(t *testing.T) {
 	} {
 		resolution, problem := resolve(t, c.typed, c.body)
 		if problem == nil || problem.Cause != c.cause || !strings.Contains(problem.Error(), c.words) {
-			t.Errorf("%s gives %s and %+v, want cause %d with %q", c.typed, spell(resolution.Paths), problem, c.cause, c.words)
+			t.Errorf("%s gives %s and %+v, want cause %d with %q", c.typed, spell(resolution.Paths), problem, c.cause,
+				c.words)
 		}
 	}
 }
@@ -164,14 +165,17 @@ func TestCheckReadsAsTerraformDoes(t *testing.T) {
 		fault         schema.Fault
 		body, entries string
 	}{
-		{schema.Sound, everything, `tags["k"] maps["k"]["x"] one[0].x one.0.x list[5].x single.x group.x map["k"].x object.x anything.a set`},
+		{schema.Sound, everything,
+			`tags["k"] maps["k"]["x"] one[0].x one.0.x list[5].x single.x group.x map["k"].x object.x anything.a set`},
 		{schema.Sound, `tags = { "*/*" = "" }`, `tags["*/*"]`},
 		{schema.Sound, "tags {}", "tags[0].x"},
 		{schema.TooBroad, everything, `one["x"] list["0"] words["0"] object["x"] objects[0]["x"] nested_map["k"]["x"]`},
-		{schema.NoEffect, everything, `tags.k tags[0] tags["a*"] map.k.x maps["k"].x one["0"].x list["a"].x one[1] one[0.5] one[true] one[null]`},
+		{schema.NoEffect, everything,
+			`tags.k tags[0] tags["a*"] map.k.x maps["k"].x one["0"].x list["a"].x one[1] one[0.5] one[true] one[null]`},
 		{schema.NoParent, "", `single.x one[0].x maps["k"]["x"]`},
 		{schema.NoElements, "", "list[0].x"},
-		{schema.Invalid, everything, `one.x one[0]["x"] single["x"] single[0].x set[0] text[0] objects["a"] tags["k"].x`},
+		{schema.Invalid, everything,
+			`one.x one[0]["x"] single["x"] single[0].x set[0] text[0] objects["a"] tags["k"].x`},
 		{schema.UnknownName, everything, "txet one[0].y"},
 	} {
 		for entry := range strings.FieldsSeq(c.entries) {

@@ -11,7 +11,8 @@ import (
 )
 
 func ignoringTags(name, tags string) string {
-	return fmt.Sprintf("resource \"aws_vpc\" %q {\n  tags = %s\n\n  lifecycle {\n    ignore_changes = [tags]\n  }\n}\n", name, tags)
+	return fmt.Sprintf("resource \"aws_vpc\" %q {\n  tags = %s\n\n  lifecycle {\n    ignore_changes = [tags]\n  }\n}\n",
+		name, tags)
 }
 
 // None of these would end before the test's timeout without the evaluator's budget.
@@ -32,7 +33,8 @@ func TestCheckEndsOnCostlyExpressions(t *testing.T) {
 	}{
 		"loops":          {ignoringTags("a", loops), 1},
 		"many resources": {many.String(), 500},
-		"nested try":     {ignoringTags("a", strings.Repeat("try(", 60)+`{ Name = "a" }`+strings.Repeat(", {})", 60)), 1},
+		"nested try": {ignoringTags("a",
+			strings.Repeat("try(", 60)+`{ Name = "a" }`+strings.Repeat(", {})", 60)), 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := newProject(t, files{"main.tf": locals.String() + c.text}).run("check", "--format", "github").ends(0)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/tfignore/tfignore/internal/lint"
@@ -16,25 +15,6 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
-
-// checkFlags holds the flags of check and list.
-type checkFlags struct {
-	unsafeFixes      bool
-	stdinName, since string
-}
-
-func (o *checkFlags) defineFlag(set *pflag.FlagSet, name string) {
-	switch name {
-	case "unsafe-fixes":
-		set.BoolVar(&o.unsafeFixes, name, false, "also apply fixes that can change a plan")
-	case "since":
-		set.StringVar(&o.since, name, "",
-			"report only what is new since the git revision `REF`, and edits that an entry swallows")
-	case "stdin-filename":
-		set.StringVar(&o.stdinName, name, "",
-			"check stdin as the file `NAME`; --fix prints the result and writes nothing")
-	}
-}
 
 func checkCommand() *command {
 	return &command{

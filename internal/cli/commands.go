@@ -10,7 +10,7 @@ import (
 type command struct {
 	name, arguments, summary string
 	about, examples          string
-	flags                    string // names, for defineFlag
+	flags                    string // names from flagGroups
 	// flagHelp describes the flags that mean something else for this command.
 	flagHelp map[string]string
 	// A command has one of these. Run returns a result for finish, and show prints what it has looked up.
@@ -119,5 +119,5 @@ func (c *command) helpText() string {
 	if c.about != "" {
 		text += "\n" + c.about + "\n"
 	}
-	return text + "\nExamples:\n  " + strings.ReplaceAll(c.examples, "\n", "\n  ") + "\n\nFlags:\n" + c.flagTable()
+	return text + "\nExamples:\n  " + strings.ReplaceAll(c.examples, "\n", "\n  ") + "\n" + c.flagTable()
 }

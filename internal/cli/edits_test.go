@@ -33,13 +33,18 @@ var installedModule = files{
 var fixable = map[string]files{
 	"one entry":         {"my vpc.tf": plain + "\n" + strings.Replace(vpcIgnoring("[tags.Name]"), `"a"`, `"b"`, 1)},
 	"several on a line": {"main.tf": vpcIgnoring(`[tags.Name, "cidr_block", cidr_block, tags.Team]`)},
-	"several lines":     {"main.tf": vpcIgnoring("[\n      tags.Name, # one\n      cidr_block,\n      cidr_block,\n      \"ipv6_cidr_block\", # two\n    ]")},
-	"Windows":           {"main.tf": byteOrderMark + strings.ReplaceAll(plain+strings.Replace(vpcIgnoring("[tags.Name]"), `"a"`, `"b"`, 1), "\n", "\r\n"), ".tfignore.hcl": ownerPolicy},
-	"one line":          {"main.tf": byteOrderMark + `/* 🙂 */ resource "aws_vpc" "a" {} # é 🙂`, ".tfignore.hcl": ownerPolicy},
-	"wide characters":   {"main.tf": "# 🙂\n" + vpcIgnoring(`[tags["🙂é"], tags.Name]`)},
-	"an override":       {"main.tf": plain, "override.tf": vpcIgnoring("[cidr_block]"), ".tfignore.hcl": ownerPolicy},
+	"several lines": {"main.tf": vpcIgnoring(
+		"[\n      tags.Name, # one\n      cidr_block,\n      cidr_block,\n      \"ipv6_cidr_block\", # two\n    ]")},
+	"Windows": {"main.tf": byteOrderMark +
+		strings.ReplaceAll(plain+strings.Replace(vpcIgnoring("[tags.Name]"), `"a"`, `"b"`, 1), "\n", "\r\n"),
+		".tfignore.hcl": ownerPolicy},
+	"one line": {"main.tf": byteOrderMark + `/* 🙂 */ resource "aws_vpc" "a" {} # é 🙂`,
+		".tfignore.hcl": ownerPolicy},
+	"wide characters": {"main.tf": "# 🙂\n" + vpcIgnoring(`[tags["🙂é"], tags.Name]`)},
+	"an override":     {"main.tf": plain, "override.tf": vpcIgnoring("[cidr_block]"), ".tfignore.hcl": ownerPolicy},
 	"a provider": {"main.tf": "provider \"aws\" {\n  region = \"eu-west-1\"\n}\n",
-		".tfignore.hcl": "ignore \"owner\" {\n  on_provider = true\n  entries = [tags[\"Owner\"], tags[\"Team\"]]\n}\n"},
+		".tfignore.hcl": "ignore \"owner\" {\n  on_provider = true\n  entries = [tags[\"Owner\"], " +
+			"tags[\"Team\"]]\n}\n"},
 	"an installed module": installedModule,
 }
 
@@ -66,7 +71,8 @@ func (p project) report(format string, args ...string) gjson.Result {
 
 func firstFixInJSON(p project) (edits []replacement) {
 	for _, edit := range p.report("json").Get("findings.0.fix.edits").Array() {
-		edits = append(edits, replacement{edit.Get("file").Str, int(edit.Get("start").Int()), int(edit.Get("end").Int()), edit.Get("text").Str})
+		edits = append(edits, replacement{edit.Get("file").Str, int(edit.Get("start").Int()),
+			int(edit.Get("end").Int()), edit.Get("text").Str})
 	}
 	return edits
 }
@@ -89,12 +95,14 @@ func sarifOffsets(text string, region gjson.Result) (start, end int) {
 		onLine := utf16.Decode(utf16.Encode([]rune(lines[line-1]))[:column-1])
 		return len(text) - len(strings.Join(lines[line-1:], "")) + len(string(onLine))
 	}
-	return offset(region.Get("startLine").Int(), region.Get("startColumn").Int()), offset(region.Get("endLine").Int(), region.Get("endColumn").Int())
+	return offset(region.Get("startLine").Int(), region.Get("startColumn").Int()),
+		offset(region.Get("endLine").Int(), region.Get("endColumn").Int())
 }
 
 func TestAFixsEditsMakeWhatFixWrites(t *testing.T) {
 	for name, contents := range fixable {
-		for format, firstFix := range map[string]func(project) []replacement{"JSON": firstFixInJSON, "SARIF": firstFixInSARIF} {
+		for format, firstFix := range map[string]func(project) []replacement{"JSON": firstFixInJSON,
+			"SARIF": firstFixInSARIF} {
 			t.Run(name+" in "+format, func(t *testing.T) {
 				t.Parallel()
 				fixed, edited := newProject(t, contents), newProject(t, contents)
@@ -118,7 +126,8 @@ func TestAFixsEditsMakeWhatFixWrites(t *testing.T) {
 func TestEachFixHasItsOwnEdits(t *testing.T) {
 	contents := files{"main.tf": vpcIgnoring(`[tags.Name, "cidr_block"]`)}
 	p := newProject(t, contents)
-	const want = `["    ignore_changes = [tags[\"Name\"], \"cidr_block\"]\n","    ignore_changes = [tags.Name, cidr_block]\n"]`
+	const want = `["    ignore_changes = [tags[\"Name\"], \"cidr_block\"]\n",` +
+		`"    ignore_changes = [tags.Name, cidr_block]\n"]`
 	if got := p.report("json").Get("findings.#.fix.edits.0.text").Raw; got != want {
 		t.Errorf("the edits are %s, want %s", got, want)
 	}
@@ -126,12 +135,14 @@ func TestEachFixHasItsOwnEdits(t *testing.T) {
 }
 
 func TestAnOpenFixLosesItsEditsWhenItsFileIsWritten(t *testing.T) {
-	p := newProject(t, files{"written.tf": vpcIgnoring(`["cidr_block", tags.Name]`), "other/main.tf": vpcIgnoring("[tags.Name]")})
+	p := newProject(t, files{"written.tf": vpcIgnoring(`["cidr_block", tags.Name]`),
+		"other/main.tf": vpcIgnoring("[tags.Name]")})
 	got := map[string]bool{}
 	for _, finding := range p.report("json", "--fix").Get("findings").Array() {
 		got[finding.Get("file").Str+" "+finding.Get("rule").Str] = finding.Get("fix.edits").Exists()
 	}
-	if want := (map[string]bool{"written.tf legacy-syntax": true, "written.tf no-effect": false, "other/main.tf no-effect": true}); !maps.Equal(got, want) {
+	if want := (map[string]bool{"written.tf legacy-syntax": true, "written.tf no-effect": false,
+		"other/main.tf no-effect": true}); !maps.Equal(got, want) {
 		t.Errorf("these have edits: %v, want %v", got, want)
 	}
 }
@@ -141,7 +152,8 @@ func TestAFixHasNoEditsWhereTheyWouldDoHarm(t *testing.T) {
 		"JSON cannot hold the line": {"main.tf": vpcIgnoring("[tags.Name] # caf\xe9")},
 		"--fix would refuse":        {"main.tf": vpcIgnoring("[tags.Name]"), "override.tf": "resource {"},
 	} {
-		if fix := newProject(t, contents).report("json").Get("findings.0.fix"); !fix.Exists() || fix.Get("edits").Exists() {
+		if fix := newProject(t, contents).report("json").Get("findings.0.fix"); !fix.Exists() ||
+			fix.Get("edits").Exists() {
 			t.Errorf("where %s, the fix is %q", name, fix.Raw)
 		}
 	}
@@ -153,7 +165,8 @@ func TestOnlyTheFirstFixesOfALongListHaveEdits(t *testing.T) {
 		fmt.Fprintf(&list, "tags.Key%d,\n", i)
 	}
 	findings := newProject(t, files{"main.tf": vpcIgnoring("[\n" + list.String() + "]")}).report("json").Get("findings")
-	if fixes, edits := len(findings.Get("#.fix").Array()), len(findings.Get("#.fix.edits").Array()); fixes != 100 || edits != 20 {
+	if fixes, edits := len(findings.Get("#.fix").Array()), len(findings.Get("#.fix.edits").Array()); fixes != 100 ||
+		edits != 20 {
 		t.Errorf("%d of %d fixes have edits, want 20 of 100", edits, fixes)
 	}
 }
@@ -165,8 +178,11 @@ func TestARangeCoversWhatTheFindingIsAbout(t *testing.T) {
 		{"main.tf", vpcIgnoring(`[tags["🙂"], tags["🙂"]]`), `tags["🙂"]`, "[3,34,3,43]"},
 		{"main.tf", vpcIgnoring("[" + long + ",\n" + long + "]"), long, "[4,1,4,309]"},
 		{"main.tf", byteOrderMark + plain, `resource "aws_vpc" "a"`, "[1,1,1,23]"},
-		{"main.tf", "data \"aws_vpc\" \"a\" {\r\n\tlifecycle {\r\n\t\tignore_changes = [\r\n\t\t\ttags,\r\n\t\t]\r\n\t}\r\n}\r\n", "[\r\n\t\t\ttags,\r\n\t\t]", "[3,20,5,4]"},
-		{"main.tf.json", "{\"resource\": {\"aws_vpc\": {\"a\": {\"lifecycle\": {\"ignore_changes\": [\n\t\t\"tags.Name\"\n]}}}}}", `"tags.Name"`, "[2,3,2,14]"},
+		{"main.tf", "data \"aws_vpc\" \"a\" {\r\n\tlifecycle {\r\n\t\tignore_changes = " +
+			"[\r\n\t\t\ttags,\r\n\t\t]\r\n\t}\r\n}\r\n", "[\r\n\t\t\ttags,\r\n\t\t]", "[3,20,5,4]"},
+		{"main.tf.json",
+			"{\"resource\": {\"aws_vpc\": {\"a\": {\"lifecycle\": {\"ignore_changes\": [\n\t\t\"tags.Name\"\n]}}}}}",
+			`"tags.Name"`, "[2,3,2,14]"},
 	} {
 		p := newProject(t, files{test.file: test.text})
 		if strings.HasPrefix(test.subject, "resource") {
@@ -175,7 +191,8 @@ func TestARangeCoversWhatTheFindingIsAbout(t *testing.T) {
 		if got := p.report("json").Get("findings.0.[line,column,end_line,end_column]").Raw; got != test.inJSON {
 			t.Errorf("in JSON, %.40q is at %s, want %s", test.subject, got, test.inJSON)
 		}
-		start, end := sarifOffsets(test.text, p.report("sarif").Get("runs.0.results.0.locations.0.physicalLocation.region"))
+		start, end := sarifOffsets(test.text,
+			p.report("sarif").Get("runs.0.results.0.locations.0.physicalLocation.region"))
 		if got := test.text[start:end]; got != test.subject {
 			t.Errorf("the SARIF region holds %q, want %q", got, test.subject)
 		}

@@ -28,7 +28,8 @@ const oddFolder = "équipe réseau/mon app/"
 func TestEveryWayOfSavingIsKept(t *testing.T) {
 	for name, save := range savedAs {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t, files{oddFolder + "main.tf": save(plain), oddFolder + ".tfignore.hcl": save(ownerPolicy)})
+			p := newProject(t, files{oddFolder + "main.tf": save(plain),
+				oddFolder + ".tfignore.hcl": save(ownerPolicy)})
 			if found := p.run("check").ends(1).stdout.String(); !strings.Contains(found, "missing-entry") {
 				t.Errorf("check prints %q", found)
 			}
@@ -60,7 +61,8 @@ func TestGitAppliesThePreviewOfEveryWayOfSaving(t *testing.T) {
 }
 
 func TestExcludeMatchesFoldersWithSpacesAndAccents(t *testing.T) {
-	p := newProject(t, files{".tfignore.hcl": "exclude = [\"équipe réseau/**\"]\n" + ownerPolicy, oddFolder + "main.tf": plain, "main.tf": plain})
+	p := newProject(t, files{".tfignore.hcl": "exclude = [\"équipe réseau/**\"]\n" + ownerPolicy,
+		oddFolder + "main.tf": plain, "main.tf": plain})
 	p.run("check", "--fix").ends(0)
 	p.holds(files{oddFolder + "main.tf": plain, "main.tf": mended})
 }

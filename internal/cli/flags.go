@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/internal/trial"
 )
 
 const (
@@ -34,123 +35,166 @@ func (o *options) chosenFormat() report.Format {
 
 // options holds every flag of every command.
 type options struct {
-	planFlags
-	checkFlags
-	trialFlags
-	help, allNotes                     bool
-	diff, dryRun, write, check         bool
-	entries, presets                   []string
+	write, diff, dryRun, check, unsafeFixes bool
+
+	entries, presets                    []string
+	comment, at                         string
+	narrow, fromParent, unverified      bool
+	onProvider, onManifest, reuseValues bool
+	anyValue, deletedKeys, interactive  bool
+	removeIdle, moduleEntries           bool
+
 	types, resources, exclude, modules []string
-	narrow, fromParent, unverified     bool
-	onProvider, reuseValues            bool
-	onManifest, moduleEntries          bool
-	at                                 string
-	strict                             bool
-	comment, binary, format, color     string
-	schemaFiles                        []string
+	since, stdinName                   string
+
+	plans, verify, planArgs, schemaFiles []string
+	force, allowUnplanned                bool
+	binary                               string
+
+	format, color          string
+	strict, allNotes, help bool
 }
 
-// defineFlag adds the flag of a name. Each command lists the names that it takes.
-func (o *options) defineFlag(set *pflag.FlagSet, name string) {
-	switch name {
-	case "diff":
-		set.BoolVarP(&o.diff, name, "d", false, "print a unified diff; only -w writes")
-	case "dry-run":
-		set.BoolVar(&o.dryRun, name, false, "print a unified diff and write nothing")
-	case "write":
-		set.BoolVarP(&o.write, name, "w", false, "write the files")
-	case "fix":
-		set.BoolVar(&o.write, name, false, "the same as --write: apply safe fixes and the policy")
-	case "check":
-		set.BoolVar(&o.check, name, false, "write nothing, and exit 1 if anything would change")
-	case "entry":
-		set.StringArrayVarP(&o.entries, name, "e", nil, "an `ENTRY`, so that every argument is a target (repeatable)")
-	case "preset":
-		set.StringArrayVar(&o.presets, name, nil, "the entries of the preset `NAME` (repeatable)")
-	case "type":
-		set.StringArrayVarP(&o.types, name, "t", nil, "only resources whose type matches `GLOB` (repeatable)")
-	case "resource":
-		set.StringArrayVarP(&o.resources, name, "r", nil, "only resources whose type.name matches `GLOB` (repeatable)")
-	case "exclude":
-		set.StringArrayVar(&o.exclude, name, nil, "skip files that match `GLOB`, even as targets (repeatable)")
-	case "modules":
-		set.StringArrayVar(&o.modules, name, nil,
-			"also reach installed modules, or those whose call path matches `GLOB`")
-		set.Lookup(name).NoOptDefVal = "*"
-	case "narrow":
-		set.BoolVar(&o.narrow, name, false, "replace a broader entry where there is one")
-	case "from-parent":
-		set.BoolVar(&o.fromParent, name, false, "narrow from any broader entry, all included")
-	case "unverified":
-		set.BoolVar(&o.unverified, name, false,
-			"write the entry as typed where no schema can judge it; with --plan, trust a plan that shows no refresh")
-	case "on-provider":
-		set.BoolVar(&o.onProvider, name, false, "edit kubernetes or aws provider blocks, which take keys with *")
-	case "on-manifest":
-		set.BoolVar(&o.onManifest, name, false,
-			"edit computed_fields of kubernetes_manifest, or ignore_fields of kubectl_manifest")
-	case "module-entries":
-		set.BoolVar(&o.moduleEntries, name, false, "with --modules, also lift an installed module's own entry")
-	case "at":
-		set.StringVar(&o.at, name, "",
-			"add the entry for the argument, key or block at `FILE:LINE`, to that resource alone")
-	case "reuse-values":
-		set.BoolVar(&o.reuseValues, name, false, "hand a Helm value to outsiders: out of set, and reuse_values on")
-	case "strict":
-		set.BoolVar(&o.strict, name, false, "exit 1 for warnings too")
-	case "comment":
-		set.StringVar(&o.comment, name, "", "put `TEXT` in a comment beside each new entry")
-	case "schema":
-		set.StringArrayVar(&o.schemaFiles, name, nil, "use the output of terraform providers schema -json in `FILE`")
-	case "binary":
-		set.StringVar(&o.binary, name, "", "run `PROGRAM` (else $TFIGNORE_BINARY, terraform or tofu)")
-	case "format":
-		set.StringVar(&o.format, name, formatText, "print results as `FORMAT`: "+strings.Join(formatNames(), ", "))
-	case "all-notes":
-		set.BoolVar(&o.allNotes, name, false, "show every note, where repeated ones would be counted")
-	case "color":
-		set.StringVar(&o.color, name, "auto", "use colour `WHEN`: "+strings.Join(colours, ", "))
-	case "help":
-		set.BoolVarP(&o.help, name, "h", false, "show this help")
-	default:
-		o.planFlags.defineFlag(set, name)
-		o.checkFlags.defineFlag(set, name)
-		o.trialFlags.defineFlag(set, name)
+// flag is one row of --help. A word of help in backquotes names the value.
+type flag struct {
+	name, short string
+	bind        binding
+	help        string
+}
+
+// binding adds a flag to a set, so that parsing fills a field of options.
+type binding func(set *pflag.FlagSet, f flag)
+
+func toggle(field *bool) binding {
+	return func(set *pflag.FlagSet, f flag) { set.BoolVarP(field, f.name, f.short, false, f.help) }
+}
+
+func single(field *string) binding {
+	return func(set *pflag.FlagSet, f flag) { set.StringVarP(field, f.name, f.short, *field, f.help) }
+}
+
+func repeated(field *[]string) binding { return optional(field, "") }
+
+// optional is repeated for a flag that may also stand without its value.
+func optional(field *[]string, implied string) binding {
+	return func(set *pflag.FlagSet, f flag) {
+		set.StringArrayVarP(field, f.name, f.short, nil, f.help)
+		set.Lookup(f.name).NoOptDefVal = implied
 	}
 }
 
+type flagGroup struct {
+	heading string
+	flags   []flag
+}
+
+// flagGroups holds every flag, in the order of --help: the everyday ones come first.
+func (o *options) flagGroups() []flagGroup {
+	return []flagGroup{{"Preview or write", []flag{
+		{"write", "w", toggle(&o.write), "write the files"},
+		{"fix", "", toggle(&o.write), "the same as --write: apply safe fixes and the policy"},
+		{"unsafe-fixes", "", toggle(&o.unsafeFixes), "also apply fixes that can change a plan"},
+		{"diff", "d", toggle(&o.diff), "print a unified diff; only -w writes"},
+		{"dry-run", "", toggle(&o.dryRun), "print a unified diff and write nothing"},
+		{"check", "", toggle(&o.check), "write nothing, and exit 1 if anything would change"},
+	}}, {"Choose the entries", []flag{
+		{"entry", "e", repeated(&o.entries), "an `ENTRY`, so that every argument is a target (repeatable)"},
+		{"preset", "", repeated(&o.presets), "the entries of the preset `NAME` (repeatable)"},
+		{"interactive", "i", toggle(&o.interactive), "ask about each change"},
+		{"any-value", "", toggle(&o.anyValue), "take every outside change that has an exact entry"},
+		{"deleted-keys", "", toggle(&o.deletedKeys), "take map keys that are in state and not in the configuration"},
+		{"remove-idle", "", toggle(&o.removeIdle), "also remove the entries that hide nothing today"},
+		{"at", "", single(&o.at),
+			"add the entry for the argument, key or block at `FILE:LINE`, to that resource alone"},
+		{"narrow", "", toggle(&o.narrow), "replace a broader entry where there is one"},
+		{"from-parent", "", toggle(&o.fromParent), "narrow from any broader entry, all included"},
+		{"comment", "", single(&o.comment), "put `TEXT` in a comment beside each new entry"},
+	}}, {"Choose the code", []flag{
+		{"type", "t", repeated(&o.types), "only resources whose type matches `GLOB` (repeatable)"},
+		{"resource", "r", repeated(&o.resources), "only resources whose type.name matches `GLOB` (repeatable)"},
+		{"exclude", "", repeated(&o.exclude), "skip files that match `GLOB`, even as targets (repeatable)"},
+		{"since", "", single(&o.since),
+			"report only what is new since the git revision `REF`, and edits that an entry swallows"},
+		{"modules", "", optional(&o.modules, "*"),
+			"also reach installed modules, or those whose call path matches `GLOB`"},
+		{"module-entries", "", toggle(&o.moduleEntries), "with --modules, also lift an installed module's own entry"},
+		{"stdin-filename", "", single(&o.stdinName),
+			"check stdin as the file `NAME`; --fix prints the result and writes nothing"},
+	}}, {"Use plans", []flag{
+		{"verify", "", optional(&o.verify, "."),
+			"show what the edit does to the plan of this directory, or of `ROOT` (repeatable)"},
+		{"force", "", toggle(&o.force),
+			"with --verify, write even if the plan then deletes a key or replaces a resource"},
+		{"plan", "", repeated(&o.plans),
+			"read the plan JSON in `FILE`, or - for stdin; ROOT=FILE names its root module (repeatable)"},
+		{"allow-unplanned", "", toggle(&o.allowUnplanned),
+			"with --plan, also narrow a module that has callers without a plan"},
+		{"binary", "", single(&o.binary), "run `PROGRAM` (else $TFIGNORE_BINARY, terraform or tofu)"},
+	}}, {"Use a provider's own setting", []flag{
+		{"on-provider", "", toggle(&o.onProvider), "edit kubernetes or aws provider blocks, which take keys with *"},
+		{"on-manifest", "", toggle(&o.onManifest),
+			"edit computed_fields of kubernetes_manifest, or ignore_fields of kubectl_manifest"},
+		{"reuse-values", "", toggle(&o.reuseValues), "hand a Helm value to outsiders: out of set, and reuse_values on"},
+	}}, {"Schemas", []flag{
+		{"schema", "", repeated(&o.schemaFiles), "use the output of terraform providers schema -json in `FILE`"},
+		{"unverified", "", toggle(&o.unverified),
+			"write the entry as typed where no schema can judge it; with --plan, trust a plan that shows no refresh"},
+	}}, {"Output", []flag{
+		{"format", "", single(&o.format), "print results as `FORMAT`: " + strings.Join(formatNames(), ", ")},
+		{"strict", "", toggle(&o.strict), "exit 1 for warnings too"},
+		{"all-notes", "", toggle(&o.allNotes), "show every note, where repeated ones would be counted"},
+		{"color", "", single(&o.color), "use colour `WHEN`: " + strings.Join(colours, ", ")},
+		{"help", "h", toggle(&o.help), "show this help"},
+	}}}
+}
+
+// flagSet returns the flags that the command takes, bound to the fields of o.
 func (c *command) flagSet(o *options) *pflag.FlagSet {
 	set := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
 	set.SortFlags = false
 	set.SetOutput(io.Discard)
-	for name := range strings.FieldsSeq(c.flags + " all-notes color help") {
-		o.defineFlag(set, name)
-		if about, ok := c.flagHelp[name]; ok {
-			set.Lookup(name).Usage = about
+	names := strings.Fields(c.flags + " all-notes color help")
+	for _, group := range o.flagGroups() {
+		for _, f := range group.flags {
+			if slices.Contains(names, f.name) {
+				f.help = cmp.Or(c.flagHelp[f.name], f.help)
+				f.bind(set, f)
+			}
 		}
 	}
 	return set
 }
 
-// flagTable stands in for pflag's, which adds [=true|false] to every switch.
-func (c *command) flagTable() string {
-	var rows [][]string
-	c.flagSet(&options{}).VisitAll(func(flag *pflag.Flag) {
-		spelling := "      --" + flag.Name
-		if flag.Shorthand != "" {
-			spelling = "  -" + flag.Shorthand + ", --" + flag.Name
+// flagTable lists the command's flags under their headings. The table of pflag has no headings, and adds
+// [=true|false] to every switch.
+func (c *command) flagTable() (text string) {
+	o := &options{}
+	set := c.flagSet(o)
+	for _, group := range o.flagGroups() {
+		heading := "\n" + group.heading + ":\n"
+		for _, f := range group.flags {
+			if defined := set.Lookup(f.name); defined != nil {
+				text, heading = text+heading+flagRow(defined), ""
+			}
 		}
-		value, about := pflag.UnquoteUsage(flag)
-		switch {
-		case flag.Value.Type() == "bool":
-		case flag.NoOptDefVal != "":
-			spelling += "[=" + value + "]"
-		default:
-			spelling += " " + value
-		}
-		rows = append(rows, []string{spelling, about})
-	})
-	return table(rows)
+	}
+	return text
+}
+
+func flagRow(f *pflag.Flag) string {
+	spelling := "    --" + f.Name
+	if f.Shorthand != "" {
+		spelling = "-" + f.Shorthand + ", --" + f.Name
+	}
+	value, about := pflag.UnquoteUsage(f)
+	switch {
+	case f.Value.Type() == "bool":
+	case f.NoOptDefVal != "":
+		spelling += "[=" + value + "]"
+	default:
+		spelling += " " + value
+	}
+	return fmt.Sprintf("  %-25s  %s\n", spelling, about)
 }
 
 func (o *options) validate() error {
@@ -158,11 +202,13 @@ func (o *options) validate() error {
 		oneOf("--format", o.format, formatNames()), oneOf("--color", o.color, colours),
 		each("--type", o.types, policy.CheckTypeGlob), each("--resource", o.resources, policy.CheckResourceGlob),
 		each("--modules", o.modules, policy.CheckGlob), each("--exclude", o.exclude, policy.CheckFileGlob),
-		each("--comment", []string{o.comment}, policy.CheckComment), o.validateTrial())
+		each("--comment", []string{o.comment}, policy.CheckComment), trial.CheckArgs(o.planArgs))
 	o.comment = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(o.comment), "# "))
 	switch {
 	case err != nil:
 		return err
+	case o.force && o.verify == nil:
+		return errors.New("--force needs --verify")
 	case o.write && o.dryRun:
 		return errors.New("--write and --dry-run contradict each other")
 	case o.write && o.check:

@@ -16,7 +16,8 @@ func TestARunUnderFlockSaysThatItWaitsAndEndsOnSIGTERM(t *testing.T) {
 	run := p.command("add", addOwner, "-w", "infra")
 	flock, err := exec.LookPath("flock")
 	p.must(err)
-	run.Path, run.Args = flock, append([]string{"flock", "infra", "sh", "-c", `echo $$ >&2 && exec "$@"`, "sh"}, run.Args...)
+	run.Path, run.Args = flock,
+		append([]string{"flock", "infra", "sh", "-c", `echo $$ >&2 && exec "$@"`, "sh"}, run.Args...)
 	run.Stderr = nil
 	pipe, err := run.StderrPipe()
 	p.must(err)
@@ -27,7 +28,8 @@ func TestARunUnderFlockSaysThatItWaitsAndEndsOnSIGTERM(t *testing.T) {
 	p.must(err)
 	said, err := stderr.ReadString('\n')
 	p.must(err)
-	if !strings.HasPrefix(said, "tfignore: note: waiting to write infra/main.tf, since another program has locked its directory") {
+	if !strings.HasPrefix(said,
+		"tfignore: note: waiting to write infra/main.tf, since another program has locked its directory") {
 		t.Fatalf("the first message is %q", said)
 	}
 	p.must(syscall.Kill(pid, syscall.SIGTERM))

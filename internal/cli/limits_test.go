@@ -17,7 +17,8 @@ func heredoc(lines int) string {
 }
 
 func TestAFilePastALimitIsNamedAndOthersAreMended(t *testing.T) {
-	const depth, operators, tokens, digits = "200 nested brackets", "20000 operators", "2000000 tokens in a file", "10000 bytes in a name or number"
+	const depth, operators = "200 nested brackets", "20000 operators"
+	const tokens, digits = "2000000 tokens in a file", "10000 bytes in a name or number"
 	numbers := func(count int) string { return "[" + strings.Repeat("1,", count) + "1]" }
 	for name, test := range map[string]struct{ text, limit string }{
 		"size.tf":             {plain + strings.Repeat(" ", 10<<20), "10 MiB"},
@@ -39,14 +40,16 @@ func TestAFilePastALimitIsNamedAndOthersAreMended(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, files{name: test.text, "main.tf": plain})
-			p.run("add", addOwner, "-w").ends(2, name+":", "the limit of "+test.limit, "changed 1 block in 1 file; 1 failure")
+			p.run("add", addOwner, "-w").ends(2, name+":", "the limit of "+test.limit,
+				"changed 1 block in 1 file; 1 failure")
 			p.holds(files{name: test.text, "main.tf": mended})
 		})
 	}
 }
 
 func TestAListPastTheLimitIsAFailureAndNoFinding(t *testing.T) {
-	text := "resource \"aws_vpc\" \"a\" {\n  lifecycle {\n    ignore_changes = [" + strings.Repeat("tags, ", 2001) + "]\n  }\n}\n"
+	text := "resource \"aws_vpc\" \"a\" {\n  lifecycle {\n    ignore_changes = [" + strings.Repeat("tags, ", 2001) +
+		"]\n  }\n}\n"
 	newProject(t, files{"main.tf": text}).run("check").ends(2, "main.tf:3:", "the limit of 2000 entries")
 }
 
@@ -61,7 +64,8 @@ func TestAFileAtALimitIsMended(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, files{"main.tf": text})
 			p.run("add", addOwner, "-w").ends(0)
-			p.holds(files{"main.tf": strings.Replace(text, "\n}\n", "\n\n  lifecycle {\n    ignore_changes = ["+addOwner+"]\n  }\n}\n", 1)})
+			p.holds(files{"main.tf": strings.Replace(text, "\n}\n",
+				"\n\n  lifecycle {\n    ignore_changes = ["+addOwner+"]\n  }\n}\n", 1)})
 		})
 	}
 }
@@ -74,7 +78,8 @@ func TestAPolicyPastALimitStopsOnlyItsOwnTree(t *testing.T) {
 		"20000 operators":          "exclude = " + strings.Repeat("!", 900_000) + "true",
 		"15000 lines in a heredoc": "exclude = <<EOT\n" + strings.Repeat("x\n", 40_000) + "EOT\n",
 	} {
-		p := newProject(t, files{"a/.tfignore.hcl": text, "a/main.tf": plain, "b/.tfignore.hcl": ownerPolicy, "b/main.tf": plain})
+		p := newProject(t, files{"a/.tfignore.hcl": text, "a/main.tf": plain, "b/.tfignore.hcl": ownerPolicy,
+			"b/main.tf": plain})
 		p.run("check", "--fix").ends(2, "a/.tfignore.hcl:", "the limit of "+limit)
 		p.holds(files{"a/main.tf": plain, "b/main.tf": mended})
 	}
@@ -82,7 +87,8 @@ func TestAPolicyPastALimitStopsOnlyItsOwnTree(t *testing.T) {
 
 func TestASchemaPastALimitStopsTheRun(t *testing.T) {
 	withBlock := func(block string) string {
-		return `{"format_version": "1.0", "provider_schemas": {"hashicorp/aws": {"resource_schemas": {"aws_vpc": {"block": ` + block + "}}}}}"
+		return `{"format_version": "1.0", "provider_schemas": {"hashicorp/aws": ` +
+			`{"resource_schemas": {"aws_vpc": {"block": ` + block + "}}}}}"
 	}
 	around := func(open, inner, closer string, depth int) string {
 		return strings.Repeat(open, depth) + inner + strings.Repeat(closer, depth)
@@ -97,7 +103,8 @@ func TestASchemaPastALimitStopsTheRun(t *testing.T) {
 	})
 	p.must(os.Truncate(p.path("large.json"), 96<<20+1))
 	for name, limit := range map[string]string{
-		"large.json": "larger than the limit of", "keys.json": "the limit of 3000000 keys", "type.json": "the limit of 200", "blocks.json": "the limit of 200", "deep.json": "depth",
+		"large.json": "larger than the limit of", "keys.json": "the limit of 3000000 keys",
+		"type.json": "the limit of 200", "blocks.json": "the limit of 200", "deep.json": "depth",
 	} {
 		p.run("add", addOwner, "-w", "--schema", name).ends(2, name+":", limit)
 	}

@@ -131,8 +131,7 @@ type ruleJSON struct {
 
 func describePreset(preset *policy.Preset) presetJSON {
 	described := presetJSON{Name: preset.Name, Writer: preset.Writer, Hides: preset.Hides, OptIn: preset.OptIn,
-		Sources: preset.Sources,
-		Proved:  preset.Proved, Caveats: []caveatJSON{}}
+		Sources: preset.Sources, Proved: preset.Proved, Caveats: []caveatJSON{}}
 	for _, caveat := range preset.Caveats {
 		described.Caveats = append(described.Caveats, caveatJSON(caveat))
 	}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -28,30 +26,7 @@ var triageFlagHelp = map[string]string{
 	"strict":      "exit 1 while an outside change remains",
 }
 
-// planFlags holds the flags of the commands that read plans.
-type planFlags struct {
-	plans                       []string
-	anyValue, deletedKeys       bool
-	allowUnplanned, interactive bool
-}
-
-func (o *planFlags) defineFlag(set *pflag.FlagSet, name string) {
-	switch name {
-	case "plan":
-		set.StringArrayVar(&o.plans, name, nil,
-			"read the plan JSON in `FILE`, or - for stdin; ROOT=FILE names its root module (repeatable)")
-	case "any-value":
-		set.BoolVar(&o.anyValue, name, false, "take every outside change that has an exact entry")
-	case "deleted-keys":
-		set.BoolVar(&o.deletedKeys, name, false, "take map keys that are in state and not in the configuration")
-	case "allow-unplanned":
-		set.BoolVar(&o.allowUnplanned, name, false, "with --plan, also narrow a module that has callers without a plan")
-	case "interactive":
-		set.BoolVarP(&o.interactive, name, "i", false, "ask about each change")
-	}
-}
-
-func (o *planFlags) hasPlan() bool { return len(o.plans) > 0 }
+func (o *options) hasPlan() bool { return len(o.plans) > 0 }
 
 func fromPlanCommand() *command {
 	return &command{

@@ -21,7 +21,8 @@ func TestMain(m *testing.M) {
 const (
 	addOwner = `tags["Owner"]`
 	plain    = "resource \"aws_vpc\" \"a\" {\n  cidr_block = \"10.0.0.0/16\"\n}\n"
-	mended   = "resource \"aws_vpc\" \"a\" {\n  cidr_block = \"10.0.0.0/16\"\n\n  lifecycle {\n    ignore_changes = [tags[\"Owner\"]]\n  }\n}\n"
+	mended   = "resource \"aws_vpc\" \"a\" {\n  cidr_block = \"10.0.0.0/16\"\n\n  lifecycle {\n    ignore_changes = " +
+		"[tags[\"Owner\"]]\n  }\n}\n"
 
 	ownerPolicy = "ignore \"owner\" {\n  types   = [\"aws_*\"]\n  entries = [tags[\"Owner\"]]\n}\n"
 )

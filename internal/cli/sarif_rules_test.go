@@ -63,7 +63,9 @@ func object(allowed members) sarifCheck {
 }
 
 func arrayOf(least int, item sarifCheck) sarifCheck {
-	isArray := holdsThat(fmt.Sprintf("an array of %d or more", least), func(v gjson.Result) bool { return v.IsArray() && len(v.Array()) >= least })
+	isArray := holdsThat(fmt.Sprintf("an array of %d or more", least), func(v gjson.Result) bool {
+		return v.IsArray() && len(v.Array()) >= least
+	})
 	return allOf(isArray, func(value gjson.Result) (faults []string) {
 		for i, each := range value.Array() {
 			faults = append(faults, within(fmt.Sprint(i), item(each))...)
@@ -87,7 +89,9 @@ func oneOf(words ...string) sarifCheck {
 }
 
 func integerFrom(least int64) sarifCheck {
-	return holdsThat(fmt.Sprint("an integer from ", least), func(v gjson.Result) bool { return v.Raw == fmt.Sprint(v.Int()) && v.Int() >= least })
+	return holdsThat(fmt.Sprint("an integer from ", least), func(v gjson.Result) bool {
+		return v.Raw == fmt.Sprint(v.Int()) && v.Int() >= least
+	})
 }
 
 var (
@@ -100,26 +104,31 @@ var (
 		return err == nil && parsed.Opaque == "" && uriCharacters.MatchString(v.Str)
 	})
 	isLevel   = oneOf("none", "note", "warning", "error")
-	isMessage = object(members{"text!": holdsThat("a message without a placeholder or a link", func(v gjson.Result) bool {
-		return v.Str != "" && !strings.ContainsAny(undoubled.Replace(v.Str), "{}") && !strings.Contains(v.Str, "](")
-	})})
+	isMessage = object(members{"text!": holdsThat("a message without a placeholder or a link",
+		func(v gjson.Result) bool {
+			return v.Str != "" && !strings.ContainsAny(undoubled.Replace(v.Str), "{}") && !strings.Contains(v.Str, "](")
+		})})
 	isArtifact = object(members{"uri!": isURI})
 	isRegion   = allOf(
-		object(members{"startLine!": integerFrom(1), "startColumn": integerFrom(1), "endLine": integerFrom(1), "endColumn": integerFrom(1)}),
+		object(members{"startLine!": integerFrom(1), "startColumn": integerFrom(1), "endLine": integerFrom(1),
+			"endColumn": integerFrom(1)}),
 		holdsThat("a region that ends after it starts", func(v gjson.Result) bool {
-			return slices.Compare([]int64{v.Get("startLine").Int(), v.Get("startColumn").Int()}, []int64{v.Get("endLine").Int(), v.Get("endColumn").Int()}) <= 0
+			return slices.Compare([]int64{v.Get("startLine").Int(), v.Get("startColumn").Int()},
+				[]int64{v.Get("endLine").Int(), v.Get("endColumn").Int()}) <= 0
 		}))
 	isFix = object(members{
 		"description": isMessage, "properties": holdsThat("an object", gjson.Result.IsObject),
 		"artifactChanges!": allOf(distinctIn("artifactLocation"), arrayOf(1, object(members{
 			"artifactLocation!": isArtifact,
-			"replacements!":     arrayOf(1, object(members{"deletedRegion!": isRegion, "insertedContent": object(members{"text!": isString})})),
+			"replacements!": arrayOf(1,
+				object(members{"deletedRegion!": isRegion, "insertedContent": object(members{"text!": isString})})),
 		}))),
 	})
 	isResult = object(members{
 		"ruleId": isString, "ruleIndex": integerFrom(-1), "level": isLevel, "message!": isMessage,
-		"locations": arrayOf(0, object(members{"physicalLocation": object(members{"artifactLocation!": isArtifact, "region": isRegion})})),
-		"fixes":     allOf(distinctIn("@this"), arrayOf(0, isFix)),
+		"locations": arrayOf(0,
+			object(members{"physicalLocation": object(members{"artifactLocation!": isArtifact, "region": isRegion})})),
+		"fixes": allOf(distinctIn("@this"), arrayOf(0, isFix)),
 	})
 	isDriver = object(members{
 		"name!": isString, "version": isString,
@@ -155,7 +164,8 @@ var awkward = files{
 func TestSARIFKeepsTheRulesOfItsSchema(t *testing.T) {
 	p := newProject(t, awkward)
 	rules := map[string]bool{}
-	for _, args := range [][]string{{"check"}, {"check", "clean"}, {"check", p.dir}, {"list"}, {"add", "cidr_block"}, {"check", "--fix"}} {
+	for _, args := range [][]string{{"check"}, {"check", "clean"}, {"check", p.dir}, {"list"}, {"add", "cidr_block"},
+		{"check", "--fix"}} {
 		run := p.run(append(args, "--format", "sarif")...)
 		run.wait()
 		if !gjson.Valid(run.stdout.String()) {
@@ -169,7 +179,8 @@ func TestSARIFKeepsTheRulesOfItsSchema(t *testing.T) {
 			rules[rule.Str] = true
 		}
 	}
-	for _, rule := range []string{"no-effect", "redundant-entry", "missing-entry", "entry", "change", "refused", "unreadable"} {
+	for _, rule := range []string{"no-effect", "redundant-entry", "missing-entry", "entry", "change", "refused",
+		"unreadable"} {
 		if !rules[rule] {
 			t.Errorf("no log had a result for %s", rule)
 		}

@@ -31,7 +31,8 @@ func TestSARIFHasWhatCodeScanningRequires(t *testing.T) {
 			t.Errorf("%s is %q, want %q", path, got, want)
 		}
 	}
-	if !strings.Contains(log.Get("$schema").String(), "sarif-2.1.0") || !strings.Contains(log.Get(result+"message.text").String(), "tags.Name") {
+	if !strings.Contains(log.Get("$schema").String(), "sarif-2.1.0") ||
+		!strings.Contains(log.Get(result+"message.text").String(), "tags.Name") {
 		t.Errorf("the schema or the message is missing:\n%s", output)
 	}
 	for _, described := range log.Get("runs.0.tool.driver.rules").Array() {

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/trial"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -63,4 +67,43 @@ func (run *invocation) pull(dir string) ([]*schema.Provider, error) {
 		run.tell(fmt.Sprintf("tfignore: stored %s in %s\n", report.Count(len(providers), "schema"), cache))
 	}
 	return providers, err
+}
+
+// The five built-in providers together have 32 MiB and 1.4 million keys.
+const (
+	maxSchemaBytes = 96 << 20
+	maxSchemaKeys  = 3_000_000
+)
+
+// cacheDir returns "" if the user has no home to keep a cache in.
+func cacheDir() string {
+	if dir := os.Getenv("TFIGNORE_CACHE_DIR"); dir != "" {
+		return dir
+	}
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(dir, "tfignore")
+	}
+	return ""
+}
+
+func (run *invocation) catalog(given ...*schema.Provider) (*schema.Catalog, error) {
+	for _, name := range run.schemaFiles {
+		data, err := untilInterrupted(run.ctx, func() ([]byte, error) {
+			return source.ReadArgument(name, maxSchemaBytes)
+		})
+		if err != nil {
+			return nil, err
+		}
+		if bytes.Count(data, []byte(":")) > maxSchemaKeys {
+			return nil, &source.Error{File: name, Text: fmt.Sprintf("past the limit of %d keys; "+
+				"dump fewer providers, or use tfignore schema pull", maxSchemaKeys)}
+		}
+		providers, err := schema.ReadJSON(data)
+		if err != nil {
+			return nil,
+				&source.Error{File: name, Text: err.Error() + "; make one with: terraform providers schema -json"}
+		}
+		given = append(given, providers...)
+	}
+	return schema.NewCatalog(cacheDir(), given...), nil
 }

@@ -72,7 +72,8 @@ func TestASlowRunShowsProgressOnATerminalOnly(t *testing.T) {
 	}
 	unlockA()
 	// The wait for the lock may have been long enough to get its own message.
-	if shown := restOf(screen); !regexp.MustCompile(`\r\x1b\[K(.*waiting to write.*\n)?tfignore: changed 1 block in 1 file\r\n$`).MatchString(shown) {
+	if shown := restOf(screen); !regexp.MustCompile(
+		`\r\x1b\[K(.*waiting to write.*\n)?tfignore: changed 1 block in 1 file\r\n$`).MatchString(shown) {
 		t.Errorf("the summary does not replace the progress line: %q", shown)
 	}
 	run.ends(0)

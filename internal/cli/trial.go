@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/spf13/pflag"
-
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/prove"
-	"github.com/tfignore/tfignore/internal/trial"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -20,33 +17,6 @@ const (
 current directory. Arguments after -- go to plan. The plans run in a private copy of
 your files. They take no lock, and nothing is applied.`
 )
-
-// trialFlags holds the flags of the commands that run plans.
-type trialFlags struct {
-	planArgs, verify  []string
-	force, removeIdle bool
-}
-
-func (o *trialFlags) defineFlag(set *pflag.FlagSet, name string) {
-	switch name {
-	case "verify":
-		set.StringArrayVar(&o.verify, name, nil,
-			"show what the edit does to the plan of this directory, or of `ROOT` (repeatable)")
-		set.Lookup(name).NoOptDefVal = "."
-	case "force":
-		set.BoolVar(&o.force, name, false,
-			"with --verify, write even if the plan then deletes a key or replaces a resource")
-	case "remove-idle":
-		set.BoolVar(&o.removeIdle, name, false, "also remove the entries that hide nothing today")
-	}
-}
-
-func (o *trialFlags) validateTrial() error {
-	if o.force && o.verify == nil {
-		return errors.New("--force needs --verify")
-	}
-	return trial.CheckArgs(o.planArgs)
-}
 
 func (run *invocation) takesPlanArgs() bool {
 	return run.verify != nil || run.command.name == "quiet" || run.command.name == "audit"

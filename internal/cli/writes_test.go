@@ -60,7 +60,8 @@ func TestAFileChangedDuringTheRunKeepsThatChange(t *testing.T) {
 	p.write("b/edited.tf", sameSize)
 	p.must(os.Remove(p.path("b/deleted.tf")))
 	unlock()
-	run.ends(2, "b/edited.tf: error: not written: it changed after it was read", "b/deleted.tf: error: not written: it changed")
+	run.ends(2, "b/edited.tf: error: not written: it changed after it was read",
+		"b/deleted.tf: error: not written: it changed")
 	p.holds(files{"a/main.tf": mended, "b/edited.tf": sameSize})
 	p.lists("b", 1)
 }
@@ -164,7 +165,8 @@ func TestARefusedWriteNamesWhatStandsInTheWay(t *testing.T) {
 	const user, other = 1234, 4321
 	p := newProject(t, files{"open/group.tf": plain, "open/owner.tf": plain, "closed/main.tf": plain})
 	for name, owners := range map[string][2]int{
-		"open": {user, user}, "open/group.tf": {user, other}, "open/owner.tf": {other, user}, "closed/main.tf": {user, user},
+		"open": {user, user}, "open/group.tf": {user, other}, "open/owner.tf": {other, user},
+		"closed/main.tf": {user, user},
 	} {
 		p.must(os.Chown(p.path(name), owners[0], owners[1]))
 	}

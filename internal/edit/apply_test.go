@@ -62,14 +62,19 @@ func TestProposalsForOneBlock(t *testing.T) {
 		{"an argument, then an entry", setN("1"), insertZ, block(list+"  n = 1\n", "x, y, z"), 2, ""},
 		{"an entry, then an argument", insertZ, setN("1"), block(list+"  n = 1\n", "x, y, z"), 2, ""},
 		{"two entries", replace(0), both(replace(1, "p", "q"), insertZ), block(list, "p, q, z"), 2, ""},
-		{"two positions", splice(edit.RemoveElement, "l", "", 0), splice(edit.RemoveElement, "l", "", 1), block("  l = [2]\n", "x, y"), 2, ""},
+		{"two positions", splice(edit.RemoveElement, "l", "", 0), splice(edit.RemoveElement, "l", "", 1),
+			block("  l = [2]\n", "x, y"), 2, ""},
 		{"the same twice", both(insertZ, replace(0)), both(insertZ, replace(0)), block(list, "y, z"), 1, ""},
-		{"one entry in two ways", replace(0, "p"), both(replace(0, "q"), setN("1")), block(list, "p, y"), 1, "two edits change x"},
-		{"one argument in two ways", setN("1"), both(setN("2"), insertZ), block(list+"  n = 1\n", "x, y"), 1, "two edits give n"},
-		{"the second does not parse", insertZ, both(setN("("), replace(0)), block(list, "x, y, z"), 1, "would not parse"},
+		{"one entry in two ways", replace(0, "p"), both(replace(0, "q"), setN("1")), block(list, "p, y"), 1,
+			"two edits change x"},
+		{"one argument in two ways", setN("1"), both(setN("2"), insertZ), block(list+"  n = 1\n", "x, y"), 1,
+			"two edits give n"},
+		{"the second does not parse", insertZ, both(setN("("), replace(0)), block(list, "x, y, z"), 1,
+			"would not parse"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			project := &config.Project{View: files.View{FS: memory{fstest.MapFS{"m/main.tf": {Data: []byte(block(list, "x, y"))}}}}}
+			project := &config.Project{View: files.View{FS: memory{fstest.MapFS{"m/main.tf": {Data: []byte(
+				block(list, "x, y"))}}}}}
 			listing, _, err := project.List("m", "/m")
 			if err != nil {
 				t.Fatal(err)

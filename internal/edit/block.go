@@ -86,18 +86,24 @@ func (t *Target) verify(d editedBlock, r *config.Resource) (path, text string, e
 	}
 	if r != nil && r.ActiveWith(d.list) != r.Home() {
 		return "", "", outcome.Refuse(
-			fmt.Sprintf("after this edit to %s, the list in %s would be in effect instead", d.File.Name, r.ActiveWith(d.list).File.Name),
-			"an override's list replaces the base's unless it is empty, and all wins on either side; merge the two lists first")
+			fmt.Sprintf("after this edit to %s, the list in %s would be in effect instead", d.File.Name,
+				r.ActiveWith(d.list).File.Name),
+			"an override's list replaces the base's unless it is empty, and all wins on either side; "+
+				"merge the two lists first")
 	}
-	if text, err = d.render(); err == nil && t.neighboursIn(d.File).MisalignedBy(d.Range.Start.Byte, d.Range.End.Byte, text) {
-		err = outcome.Refuse("terraform fmt lines up the comment after this block with its neighbours, and the edit would move them",
+	if text, err = d.render(); err == nil &&
+		t.neighboursIn(d.File).MisalignedBy(d.Range.Start.Byte, d.Range.End.Byte, text) {
+		err = outcome.Refuse(
+			"terraform fmt lines up the comment after this block with its neighbours, and the edit would move them",
 			"put that comment on a line of its own")
 	}
 	return path, text, err
 }
 
 func (t *Target) neighboursIn(file *config.File) *splice.Neighbours {
-	found, _ := t.neighbours.Get(file, func() (*splice.Neighbours, error) { return splice.NewNeighbours(file.Source()), nil })
+	found, _ := t.neighbours.Get(file, func() (*splice.Neighbours, error) {
+		return splice.NewNeighbours(file.Source()), nil
+	})
 	return found
 }
 
@@ -105,7 +111,8 @@ func (t *Target) neighboursIn(file *config.File) *splice.Neighbours {
 func checkOverridesParse(m *config.Module) error {
 	for i := 0; m.HasOverrides && i < len(m.Files); i++ {
 		if file := m.Files[i]; file.IsOverride && file.Parse() != nil {
-			return outcome.Refuse(fmt.Sprintf("the override file %s does not parse, so what is in effect is not known", file.Name),
+			return outcome.Refuse(
+				fmt.Sprintf("the override file %s does not parse, so what is in effect is not known", file.Name),
 				"mend it first: "+file.Parse().Error())
 		}
 	}
@@ -142,7 +149,8 @@ func (t *Target) files(blocks []editedBlock) (out outcome.Outcome) {
 			continue
 		}
 		paths[d.File] = d.path
-		edits[d.File] = append(edits[d.File], rewrite.Edit{Start: d.Range.Start.Byte, End: d.Range.End.Byte, Text: d.text})
+		edits[d.File] = append(edits[d.File],
+			rewrite.Edit{Start: d.Range.Start.Byte, End: d.Range.End.Byte, Text: d.text})
 	}
 	if len(overrides) > 0 {
 		out.Files = append(out.Files, overrideFile(t.module, overrides))
@@ -156,7 +164,8 @@ func (t *Target) files(blocks []editedBlock) (out outcome.Outcome) {
 			out.Report(outcome.Place{}, source.FileError(file.Name, err))
 			continue
 		}
-		out.Files = append(out.Files, outcome.File{Name: file.Name, Path: paths[file], Before: file.Source(), After: after})
+		out.Files = append(out.Files,
+			outcome.File{Name: file.Name, Path: paths[file], Before: file.Source(), After: after})
 	}
 	out.Files = slices.DeleteFunc(out.Files, func(f outcome.File) bool { return bytes.Equal(f.Before, f.After) })
 	return out

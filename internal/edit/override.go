@@ -27,22 +27,23 @@ func (d editedBlock) overrideText(r *config.Resource) (string, error) {
 	if err := checkOverrideWins(r); err != nil {
 		return "", err
 	}
-	lifted, err := settleLifted(r, &d)
+	lifted, err := leftOutEntries(r, &d)
 	if err != nil {
 		return "", err
 	}
 	own := r.OwnEntries()
 	isAdded := func(e rewrite.Entry) bool { return !r.IsModulesOwn(e) }
-	if entries := d.list.Entries(); !slices.ContainsFunc(entries, isAdded) && (len(entries) == 0 || len(entries) >= len(own)) {
+	if entries := d.list.Entries(); !slices.ContainsFunc(entries, isAdded) &&
+		(len(entries) == 0 || len(entries) >= len(own)) {
 		return "", nil
 	}
 	text, err := d.render()
 	return config.MarkLifted(text, lifted), err
 }
 
-// settleLifted returns the module's own entries that the edited block leaves out on purpose.
+// leftOutEntries returns the module's own entries that the edited block leaves out on purpose.
 // An empty list would not replace the module's, so that gets an entry with no effect.
-func settleLifted(r *config.Resource, d *editedBlock) (lifted []schema.Path, err error) {
+func leftOutEntries(r *config.Resource, d *editedBlock) (lifted []schema.Path, err error) {
 	d.list = d.list.Clone()
 	for _, own := range r.OwnEntries() {
 		if !d.list.Has(own.Path) && (r.List().Has(own.Path) || r.IsLifted(own.Path)) {
@@ -54,7 +55,8 @@ func settleLifted(r *config.Resource, d *editedBlock) (lifted []schema.Path, err
 	isFiller := func(e rewrite.Entry) bool { return slices.Equal(e.Path, filler) && !r.IsModulesOwn(e) }
 	switch i := slices.IndexFunc(entries, isFiller); {
 	case len(entries) == 0 && lifted != nil && (filler == nil || slices.ContainsFunc(lifted, filler.Covers)):
-		return nil, outcome.Refuse("an empty list does not replace the module's own, and no entry is known that would do nothing here",
+		return nil, outcome.Refuse(
+			"an empty list does not replace the module's own, and no entry is known that would do nothing here",
 			"add another entry first, or "+config.PullAdvice)
 	case len(entries) == 0 && lifted != nil:
 		d.list.Insert(filler, "")
@@ -76,7 +78,8 @@ func checkOverrideWins(r *config.Resource) error {
 	if err := checkUnit(r); err != nil {
 		return err
 	}
-	if file := existingOverride(r.Module); file != nil && (file.IsLink || !bytes.HasPrefix(file.Source(), []byte(overrideMark))) {
+	if file := existingOverride(r.Module); file != nil &&
+		(file.IsLink || !bytes.HasPrefix(file.Source(), []byte(overrideMark))) {
 		return outcome.Refuse(file.Name+" exists and was not written by tfignore", advice)
 	}
 	if own := r.OwnEntries(); len(own) > 0 && own[0].IsAll() {
@@ -85,9 +88,13 @@ func checkOverrideWins(r *config.Resource) error {
 	for _, part := range r.Parts {
 		switch file := part.File; {
 		case file.OnlyReader() != "":
-			return outcome.Refuse(fmt.Sprintf("only one of Terraform and OpenTofu reads %s, so one override cannot serve both", file.Name), advice)
-		case file.IsOverride && !file.IsGenerated() && filepath.Base(file.Name) > files.OverrideName && len(part.Entries()) > 0:
-			return outcome.Refuse(fmt.Sprintf("%s is read after %s, so its list would stay in effect", file.Name, files.OverrideName), advice)
+			return outcome.Refuse(
+				fmt.Sprintf("only one of Terraform and OpenTofu reads %s, so one override cannot serve both",
+					file.Name), advice)
+		case file.IsOverride && !file.IsGenerated() && filepath.Base(file.Name) > files.OverrideName &&
+			len(part.Entries()) > 0:
+			return outcome.Refuse(fmt.Sprintf("%s is read after %s, so its list would stay in effect", file.Name,
+				files.OverrideName), advice)
 		}
 	}
 	return nil
@@ -95,7 +102,8 @@ func checkOverrideWins(r *config.Resource) error {
 
 // overrideFile lays the changed blocks, by address, over those that the file has.
 func overrideFile(m *config.Module, changed map[string]string) outcome.File {
-	file := outcome.File{Name: filepath.Join(m.Dir, files.OverrideName), Path: filepath.Join(m.Path, files.OverrideName)}
+	file := outcome.File{Name: filepath.Join(m.Dir, files.OverrideName),
+		Path: filepath.Join(m.Path, files.OverrideName)}
 	texts := map[string]string{}
 	if existing := existingOverride(m); existing != nil {
 		file.Before = existing.Source()

@@ -20,7 +20,8 @@ func (t *Target) Preview(p *Proposal) []outcome.Edit {
 	}
 	if d.File.IsGenerated() {
 		file := overrideFile(t.module, map[string]string{strings.Join(d.Labels, "."): d.text})
-		return lineEdits(outcome.Edit{File: file.Name, Path: d.path, Line: 1, Old: string(file.Before), Text: string(file.After)})
+		return lineEdits(outcome.Edit{File: file.Name, Path: d.path, Line: 1, Old: string(file.Before),
+			Text: string(file.After)})
 	}
 	src, at := d.File.Source(), d.Range
 	head := source.TrimBOM(src[bytes.LastIndexByte(src[:at.Start.Byte], '\n')+1 : at.Start.Byte])
@@ -40,8 +41,10 @@ func lineEdits(whole outcome.Edit) (edits []outcome.Edit) {
 		if !utf8.ValidString(change.New) {
 			return nil
 		}
-		edits = append(edits, outcome.Edit{File: whole.File, Path: whole.Path, Line: whole.Line + strings.Count(whole.Old[:change.Start], "\n"),
-			Start: whole.Start + change.Start, End: whole.Start + change.End, Old: whole.Old[change.Start:change.End], Text: change.New})
+		edits = append(edits, outcome.Edit{File: whole.File, Path: whole.Path,
+			Line:  whole.Line + strings.Count(whole.Old[:change.Start], "\n"),
+			Start: whole.Start + change.Start, End: whole.Start + change.End, Old: whole.Old[change.Start:change.End],
+			Text: change.New})
 	}
 	return edits
 }

@@ -31,7 +31,8 @@ func WithLists(lists map[*config.Resource][]schema.Path) (map[string][]byte, err
 			at := source.Argument(source.Nested(r.Bodies()[i], "lifecycle", 0)[0].Body, "ignore_changes").Range()
 			// The lines stay where they are, so that an error from the plan has the right place.
 			list := "[" + strings.Join(entries, ", ") + strings.Repeat("\n", at.End.Line-at.Start.Line) + "]"
-			edits[part.File] = append(edits[part.File], rewrite.Edit{Start: at.Start.Byte, End: at.End.Byte, Text: list})
+			edits[part.File] = append(edits[part.File],
+				rewrite.Edit{Start: at.Start.Byte, End: at.End.Byte, Text: list})
 		}
 	}
 	return applyLists(edits)

@@ -13,9 +13,11 @@ import (
 )
 
 const (
-	generateHeader = overrideMark + " An override replaces a list, so each one here repeats\n# the module's own entries.\n"
+	generateHeader = overrideMark +
+		" An override replaces a list, so each one here repeats\n# the module's own entries.\n"
 	// Terragrunt leaves a generated file in its cache when the block goes.
-	emptyGenerate = overrideMark + " This empties the override in Terragrunt's cache.\n# Delete the block once every checkout has run with it.\n"
+	emptyGenerate = overrideMark +
+		" This empties the override in Terragrunt's cache.\n# Delete the block once every checkout has run with it.\n"
 )
 
 // checkUnit refuses what a generate block cannot do for a resource under Terragrunt.
@@ -23,13 +25,16 @@ func checkUnit(r *config.Resource) error {
 	unit := r.Module.Installed.Unit
 	if unit == nil {
 		if r.Parts[0].File.IsInTerragruntCache() {
-			return outcome.Refuse("init installs this module after Terragrunt has generated its files, so no edit there would last",
+			return outcome.Refuse(
+				"init installs this module after Terragrunt has generated its files, so no edit there would last",
 				"make the module the source of a unit, or copy it into your repository")
 		}
 		return nil
 	}
 	if at, found := unit.RivalOf(r.Type, r.Name); found {
-		return outcome.Refuse(fmt.Sprintf("the generate block at %s:%d already overrides this resource", r.Module.Project.Display(at.Filename), at.Start.Line),
+		return outcome.Refuse(
+			fmt.Sprintf("the generate block at %s:%d already overrides this resource",
+				r.Module.Project.Display(at.Filename), at.Start.Line),
 			"put the entry into that block")
 	}
 	switch block, found := unit.Override(r.Module.Installed.Generated); {
@@ -40,9 +45,12 @@ func checkUnit(r *config.Resource) error {
 		return outcome.Refuse("the generate block belongs in "+unit.File.Name+", and JSON files are not edited",
 			"make the change in the program that generates the file")
 	case unit.File.IsLink:
-		return outcome.Refuse(unit.File.Name+" is a link, so an edit may reach other units", "replace the link by a copy")
+		return outcome.Refuse(unit.File.Name+" is a link, so an edit may reach other units",
+			"replace the link by a copy")
 	case found && (!block.IsLiteral || !strings.HasPrefix(block.Contents, overrideMark)):
-		return outcome.Refuse(fmt.Sprintf("the generate block at %s:%d is not as tfignore writes it", unit.File.Name, block.Range.Start.Line),
+		return outcome.Refuse(
+			fmt.Sprintf("the generate block at %s:%d is not as tfignore writes it", unit.File.Name,
+				block.Range.Start.Line),
 			"put the entry into that block yourself, or give its file another name")
 	case !found && unit.UsesLabelOf(r.Module.Installed.Generated):
 		return outcome.Refuse(unit.File.Name+" has another generate block of tfignore's name", "rename that block")
@@ -75,7 +83,10 @@ func mergeUnits(edited []outcome.File) (files []outcome.File) {
 		}
 		before := terragrunt.Generates(file.Name, file.Before)
 		for _, block := range terragrunt.Generates(file.Name, file.After) {
-			if !slices.ContainsFunc(before, func(old terragrunt.Generate) bool { return old.Path == block.Path && old.Contents == block.Contents }) {
+			isSame := func(old terragrunt.Generate) bool {
+				return old.Path == block.Path && old.Contents == block.Contents
+			}
+			if !slices.ContainsFunc(before, isSame) {
 				files[i].After = terragrunt.WithGenerate(files[i].After, block.Path, block.Contents)
 			}
 		}
@@ -89,7 +100,8 @@ func checkUnitIntact(file outcome.File) error {
 		return nil
 	}
 	if !terragrunt.ChangesOnlyOverrides(file.Before, file.After) {
-		return outcome.Refuse("the generate block cannot be written without damage to this file", "write the block yourself")
+		return outcome.Refuse("the generate block cannot be written without damage to this file",
+			"write the block yourself")
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ func Write(ctx context.Context, out outcome.Outcome, tell func(message string)) 
 		switch {
 		case err != nil:
 			failed[file.Name] = true
-			out.Report(outcome.Place{}, &source.Error{File: file.Name, Text: "not written: " + source.Cause(err).Error()})
+			out.Report(outcome.Place{},
+				&source.Error{File: file.Name, Text: "not written: " + source.Cause(err).Error()})
 		case unlinked:
 			out.Note(outcome.Place{File: file.Name}, "the file had other hard links, and they keep the old text", "")
 		}
@@ -56,7 +57,8 @@ func dropStaleEdits(open []outcome.Finding, written []outcome.File) {
 		paths[file.Path] = true
 	}
 	for _, finding := range open {
-		if finding.Fix != nil && slices.ContainsFunc(finding.Fix.Edits, func(e outcome.Edit) bool { return paths[e.Path] }) {
+		if finding.Fix != nil &&
+			slices.ContainsFunc(finding.Fix.Edits, func(e outcome.Edit) bool { return paths[e.Path] }) {
 			finding.Fix.Edits = nil
 		}
 	}

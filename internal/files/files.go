@@ -82,7 +82,6 @@ func (v View) Parse(name, path string) (hcl.Body, error) {
 	return source.Parse(name, src)
 }
 
-
 // RepositoryOf returns the top of the git repository that holds a path, or "".
 func RepositoryOf(path string) string {
 	for ; ; path = filepath.Dir(path) {
@@ -102,8 +101,15 @@ func From(dir, name string) string {
 	return filepath.Join(dir, filepath.FromSlash(name))
 }
 
+// Below returns what follows dir in path, and false if path lies elsewhere.
+func Below(path, dir string) (name string, within bool) {
+	const separator = string(filepath.Separator)
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, separator))
+	return strings.TrimPrefix(rest, separator), ok && (rest == "" || strings.HasPrefix(rest, separator))
+}
+
 // Within reports whether path is dir or lies below it.
 func Within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || dir != "" && os.IsPathSeparator(dir[len(dir)-1]))
+	_, within := Below(path, dir)
+	return within
 }

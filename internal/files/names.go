@@ -18,7 +18,9 @@ func IsConfig(name string) bool {
 }
 
 // IsOverride reports whether a file of code is merged into the module's others.
-func IsOverride(name string) bool { return Stem(name) == "override" || strings.HasSuffix(Stem(name), "_override") }
+func IsOverride(name string) bool {
+	return Stem(name) == "override" || strings.HasSuffix(Stem(name), "_override")
+}
 
 // Stem returns a file's name without .tf, .tofu or their JSON forms.
 func Stem(name string) string {

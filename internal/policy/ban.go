@@ -28,8 +28,10 @@ func (b Ban) Word() string { return Rule{Selectors: []Selector{b.Selector}}.Word
 
 func (d *decoder) ban(block *hclsyntax.Block) Ban {
 	body := block.Body
-	d.allow(body, []string{"entries", "types", "resources", "except", "paths", "except_paths", "modules", "reason"}, nil)
-	ban := Ban{Label: block.Labels[0], At: block.DefRange(), Reason: d.text(body, "reason", nil), Modules: d.texts(body, "modules", CheckGlob),
+	d.allow(body, []string{"entries", "types", "resources", "except", "paths", "except_paths", "modules",
+		"reason"}, nil)
+	ban := Ban{Label: block.Labels[0], At: block.DefRange(), Reason: d.text(body, "reason", nil),
+		Modules: d.texts(body, "modules", CheckGlob),
 		Entries: d.entries(body, func(schema.Pattern) error { return nil })}
 	ban.Selector, ban.Files = d.selection(body)
 	if len(ban.Entries) == 0 {

@@ -122,7 +122,8 @@ func (d *decoder) entries(body *hclsyntax.Body, check func(schema.Pattern) error
 			err = check(pattern)
 		}
 		if errors.Is(err, ErrGlob) {
-			err = fmt.Errorf("%w; name each key or, for AWS tags and a Kubernetes object's own metadata, set on_provider = true", err)
+			err = fmt.Errorf("%w; name each key or, for AWS tags and a Kubernetes object's own metadata, "+
+				"set on_provider = true", err)
 		}
 		if err != nil {
 			d.fail(element.Range(), err.Error())
@@ -136,7 +137,8 @@ func (d *decoder) entries(body *hclsyntax.Body, check func(schema.Pattern) error
 func (d *decoder) globs(body *hclsyntax.Body, name string) Globs {
 	patterns := d.texts(body, name, CheckFileGlob)
 	if len(patterns) > 0 && strings.HasPrefix(patterns[0], "!") {
-		text, at := source.Quote(patterns[0])+" takes back nothing, since no pattern comes before it", d.list(body, name)[0].Range()
+		text, at := source.Quote(patterns[0])+" takes back nothing, since no pattern comes before it",
+			d.list(body, name)[0].Range()
 		if name != "exclude" {
 			d.fail(at, text+`; start with one such as "**"`)
 		} else if body.Attributes["extends"] == nil {
@@ -158,18 +160,51 @@ func (d *decoder) selection(body *hclsyntax.Body) (Selector, Files) {
 			// No address has a slash, so the meaning is plain.
 			switch isPath := strings.Contains(glob, "/"); {
 			case isPath && argument == "except":
-				slip(" is a path, and is read as if it stood in except_paths", "move it there, since except takes types and addresses")
+				slip(" is a path, and is read as if it stood in except_paths",
+					"move it there, since except takes types and addresses")
 				files.Except.Patterns = append(files.Except.Patterns, d.string(element, "", CheckFileGlob))
 				continue
 			case isPath:
 				slip(" is a path, so in "+argument+" it matches nothing", "move it to paths")
 			case strings.HasPrefix(glob, "!"):
-				slip(" matches nothing, since ! works only in globs for files", "name what to leave out in except, without the !")
+				slip(" matches nothing, since ! works only in globs for files",
+					"name what to leave out in except, without the !")
 			}
 			globs = append(globs, d.string(element, "each item of "+argument+" is text in double quotes", check))
 		}
 		return globs
 	}
-	selector := Selector{Types: names("types", CheckTypeGlob), Resources: names("resources", CheckResourceGlob), Except: names("except", CheckGlob)}
+	selector := Selector{Types: names("types", CheckTypeGlob), Resources: names("resources", CheckResourceGlob),
+		Except: names("except", CheckGlob)}
 	return selector, files
+}
+
+func (d *decoder) levels(top *hclsyntax.Body) []RuleLevel {
+	const shape = `rules takes names and levels, as in rules = { hides-managed-keys = "off" }`
+	attribute := top.Attributes["rules"]
+	if attribute == nil {
+		return nil
+	}
+	pairs, diags := hcl.ExprMap(attribute.Expr)
+	if diags.HasErrors() {
+		d.fail(attribute.Expr.Range(), shape)
+	}
+	var levels []RuleLevel
+	seen := map[string]bool{}
+	for _, pair := range pairs {
+		name := hcl.ExprAsKeyword(pair.Key)
+		if key, ok := pair.Key.(*hclsyntax.ObjectConsKeyExpr); ok && name == "" {
+			name = d.string(key.Wrapped, shape, nil)
+		}
+		if seen[name] {
+			d.fail(pair.Key.Range(), fmt.Sprintf("%s is set twice; keep one", source.Quote(name)))
+		}
+		seen[name] = true
+		text, _ := source.String(pair.Value)
+		if !slices.Contains([]Level{Off, Warning, Error}, Level(text)) {
+			d.fail(pair.Value.Range(), fmt.Sprintf("a rule is %q, %q or %q, in double quotes", Off, Warning, Error))
+		}
+		levels = append(levels, RuleLevel{name, Level(text), pair.Key.Range()})
+	}
+	return levels
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/tfignore/tfignore/internal/files"
 )
 
 // Globs picks files by patterns that start at a directory.
@@ -27,16 +29,9 @@ func (g Globs) Decide(path string) (taken, decided bool) {
 				glob = glob[len("./"):]
 			}
 		}
-		name, within := Below(dir, path)
+		name, within := files.Below(path, dir)
 		return within && MatchFile(glob, name)
 	})
-}
-
-// Below returns what follows dir in path, and false if path lies elsewhere.
-func Below(dir, path string) (name string, within bool) {
-	const separator = string(filepath.Separator)
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, separator))
-	return strings.TrimPrefix(rest, separator), ok && (rest == "" || strings.HasPrefix(rest, separator))
 }
 
 // LastMatch lets the last glob that matches decide. One that starts with ! takes back

@@ -17,10 +17,12 @@ import (
 // are safe to write.
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
-		"exclude = [\"vendor/**\", \"{a,b}/*.tf\"]\n\nignore \"r\" {\n  preset = \"kubectl-restart\"\n  narrow = true\n}\n",
+		"exclude = [\"vendor/**\", \"{a,b}/*.tf\"]\n\nignore \"r\" {\n  preset = \"kubectl-restart\"\n" +
+			"  narrow = true\n}\n",
 		"\ufeffignore \"t\" {\r\n  types = [\"azurerm_*\"]\r\n  except = [\"a.b\"]\r\n  modules = [\"*\"]\r\n" +
 			"  entries = [tags[\"On\"], a[*].b.0.c, \"**.image\"]\r\n  comment = \"set by \\u00e9\"\r\n}",
-		"ignore a {\n  resources = [\"aws_vpc.*\"]\n  on_provider = true\n  when = \"set\"\n  entries = [tags[\"k*\"]]\n}\n",
+		"ignore a {\n  resources = [\"aws_vpc.*\"]\n  on_provider = true\n  when = \"set\"\n" +
+			"  entries = [tags[\"k*\"]]\n}\n",
 		"ignore \"a\" {\n  narrow = null\n  entries = [**.a, all, 1, <<E\nb\nE\n]\n}\n",
 	} {
 		f.Add(seed)
@@ -38,7 +40,8 @@ func FuzzParse(f *testing.F) {
 		parsed, err := policy.Parse(".", policy.FileName, []byte(text))
 		if err != nil {
 			var fault *source.Error
-			if !errors.As(err, &fault) || fault.File != policy.FileName || fault.Line < 1 || fault.Line > strings.Count(text, "\n")+2 {
+			if !errors.As(err, &fault) || fault.File != policy.FileName || fault.Line < 1 ||
+				fault.Line > strings.Count(text, "\n")+2 {
 				t.Fatalf("the error for %q has no place in it: %v", text, err)
 			}
 			return
@@ -48,7 +51,8 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("%q gives the rule %+v", text, rule)
 			}
 			for _, entry := range rule.Entries {
-				if again, err := schema.ParsePattern(entry.String()); err != nil || !slices.Equal(again.Names(), entry.Names()) {
+				if again, err := schema.ParsePattern(entry.String()); err != nil ||
+					!slices.Equal(again.Names(), entry.Names()) {
 					t.Fatalf("the entry %s of %q reads back as %s: %v", entry, text, again, err)
 				}
 			}

@@ -96,7 +96,8 @@ func (f *Finder) extendedBy(file *File) (string, error) {
 	switch {
 	case err != nil || !f.View.FS.Exists(path):
 		return "", source.ErrorAt(file.ExtendsAt,
-			fmt.Sprintf("there is no file %s to extend; the path starts at this file's directory", f.View.Display(path)))
+			fmt.Sprintf("there is no file %s to extend; the path starts at this file's directory",
+				f.View.Display(path)))
 	case f.View.FS.IsDir(path):
 		return "", source.ErrorAt(file.ExtendsAt, "extends names a file, and this is a directory; write "+
 			source.Quote(strings.TrimSuffix(file.Extends, "/")+"/"+FileName))
@@ -128,8 +129,9 @@ func join(chain []*File) (*Policy, error) {
 		for _, block := range file.Blocks {
 			// Messages and allow comments know a block by its name alone.
 			if at, taken := blocks[[2]string{block.Kind, block.Label}]; taken {
-				return nil, source.ErrorAt(block.At, fmt.Sprintf("this file extends %s, whose %s block on line %d is also called %q; rename one",
-					at.Filename, block.Kind, at.Start.Line, block.Label))
+				return nil, source.ErrorAt(block.At,
+					fmt.Sprintf("this file extends %s, whose %s block on line %d is also called %q; rename one",
+						at.Filename, block.Kind, at.Start.Line, block.Label))
 			}
 			blocks[[2]string{block.Kind, block.Label}] = block.At
 		}

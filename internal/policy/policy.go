@@ -76,11 +76,14 @@ func Parse(dir, name string, src []byte) (*Policy, error) {
 		return nil, &source.Error{File: name, Text: "a policy is written in HCL, and not in JSON"}
 	}
 	if len(top.Blocks) > maxBlocks {
-		return nil, source.ErrorAt(top.Blocks[maxBlocks].TypeRange, fmt.Sprintf("past the limit of %d blocks; merge some, or give directories policies of their own", maxBlocks))
+		return nil, source.ErrorAt(top.Blocks[maxBlocks].TypeRange,
+			fmt.Sprintf("past the limit of %d blocks; merge some, or give directories policies of their own",
+				maxBlocks))
 	}
 	d := &decoder{src: src, dir: dir}
 	d.allow(top, []string{"exclude", "extends", "rules"}, []string{IgnoreBlock, ForbidBlock, environmentBlock})
-	policy := &Policy{Extends: d.text(top, "extends", checkExtends), Exclude: []Globs{d.globs(top, "exclude")}, Levels: d.levels(top)}
+	policy := &Policy{Extends: d.text(top, "extends", checkExtends), Exclude: []Globs{d.globs(top, "exclude")},
+		Levels: d.levels(top)}
 	if policy.Extends != "" {
 		policy.ExtendsAt = top.Attributes["extends"].Expr.Range()
 	}
@@ -108,7 +111,8 @@ func (d *decoder) blocks(top *hclsyntax.Body, into *Policy) {
 		}
 		label := block.Labels[0]
 		if seen[[2]string{block.Type, label}] {
-			d.fail(block.LabelRanges[0], fmt.Sprintf("another %s block is called %q; rename one, or merge them", block.Type, label))
+			d.fail(block.LabelRanges[0],
+				fmt.Sprintf("another %s block is called %q; rename one, or merge them", block.Type, label))
 		}
 		seen[[2]string{block.Type, label}] = true
 		if block.Type == environmentBlock {
@@ -211,4 +215,21 @@ func (p *Policy) LevelOf(rule string) Level {
 		}
 	}
 	return ""
+}
+
+// Level is what a policy makes of one of check's rules.
+type Level string
+
+// The levels.
+const (
+	Off     Level = "off"
+	Warning Level = "warning"
+	Error   Level = "error"
+)
+
+// RuleLevel is one item of a policy's rules argument.
+type RuleLevel struct {
+	Rule  string
+	Level Level
+	At    hcl.Range
 }

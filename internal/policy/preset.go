@@ -61,12 +61,14 @@ func (p *Preset) Under(outer Rule) []Rule {
 // checkReaches rejects a list of types of which the preset covers none.
 func (p *Preset) checkReaches(types []string) error {
 	reached := func(glob string) bool {
-		return strings.ContainsAny(glob, "*?") || slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Selects(glob, "") })
+		return strings.ContainsAny(glob, "*?") ||
+			slices.ContainsFunc(p.Rules, func(rule Rule) bool { return rule.Selects(glob, "") })
 	}
 	if len(types) == 0 || slices.ContainsFunc(types, reached) {
 		return nil
 	}
-	return fmt.Errorf("the preset has no entry for %s; tfignore presets %s shows its types", strings.Join(types, " or "), p.Name)
+	return fmt.Errorf("the preset has no entry for %s; tfignore presets %s shows its types",
+		strings.Join(types, " or "), p.Name)
 }
 
 // PresetNames lists the presets in order.
@@ -83,9 +85,7 @@ func PresetNames() []string {
 // Presets returns every preset, in order.
 func Presets() ([]*Preset, error) { return allPresets() }
 
-var allPresets = sync.OnceValues(readPresets)
-
-func readPresets() ([]*Preset, error) {
+var allPresets = sync.OnceValues(func() ([]*Preset, error) {
 	var presets []*Preset
 	for _, name := range PresetNames() {
 		preset, err := FindPreset(name)
@@ -95,7 +95,7 @@ func readPresets() ([]*Preset, error) {
 		presets = append(presets, preset)
 	}
 	return presets, nil
-}
+})
 
 // FindPreset reads one preset.
 func FindPreset(name string) (*Preset, error) {
@@ -157,14 +157,12 @@ func (d *decoder) takeCaveats(top *hclsyntax.Body) []Caveat {
 // have a field, the first is the likeliest writer.
 func NarrowestPresets() ([]*Preset, error) { return narrowestPresets() }
 
-var narrowestPresets = sync.OnceValues(sortPresets)
-
-func sortPresets() ([]*Preset, error) {
+var narrowestPresets = sync.OnceValues(func() ([]*Preset, error) {
 	all, err := Presets()
 	all = slices.Clone(all)
 	slices.SortStableFunc(all, func(a, b *Preset) int { return entryCount(a) - entryCount(b) })
 	return all, err
-}
+})
 
 func entryCount(preset *Preset) int {
 	count := 0

@@ -104,7 +104,8 @@ func TestPresetIsProvedExactlyWhenAStoryPlansWithIt(t *testing.T) {
 	}
 	for _, preset := range presets {
 		if preset.Proved != planned[preset.Name] {
-			t.Errorf("%s has proved = %v, but a story plans with it: %v", preset.Name, preset.Proved, planned[preset.Name])
+			t.Errorf("%s has proved = %v, but a story plans with it: %v", preset.Name, preset.Proved,
+				planned[preset.Name])
 		}
 	}
 }

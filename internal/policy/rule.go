@@ -127,7 +127,8 @@ func matchAny(globs []string, name string) bool {
 func MatchCall(globs []string, call string) bool {
 	names := strings.Split(call, ".")
 	for i := range names {
-		if matchAny(globs, strings.Join(names[:i+1], ".")) || matchAny(globs, "module."+strings.Join(names[:i+1], ".module.")) {
+		if matchAny(globs, strings.Join(names[:i+1], ".")) ||
+			matchAny(globs, "module."+strings.Join(names[:i+1], ".module.")) {
 			return true
 		}
 	}
@@ -169,7 +170,8 @@ func CheckTypeGlob(glob string) error {
 func CheckResourceGlob(glob string) error {
 	switch _, resource := SplitAddress(glob); {
 	case resource == "" && glob != "":
-		return fmt.Errorf("%s is a module; select one of your own by its directory, and an installed one with --modules", glob)
+		return fmt.Errorf(
+			"%s is a module; select one of your own by its directory, and an installed one with --modules", glob)
 	case !strings.ContainsAny(resource, ".*"):
 		return fmt.Errorf("%s is not type.name; for every resource of a type, write %s.*", glob, glob)
 	}
@@ -208,5 +210,6 @@ func (r Rule) IsTyped() bool { return r.Preset == "" && r.At.Filename == "" }
 
 // AsksFor reports whether the rule has an entry for exactly this path of a resource.
 func (r Rule) AsksFor(resourceType, name string, entry schema.Path) bool {
-	return !r.OnProvider && r.Selects(resourceType, name) && slices.ContainsFunc(r.Entries, func(p schema.Pattern) bool { return p.Match(entry) })
+	return !r.OnProvider && r.Selects(resourceType, name) &&
+		slices.ContainsFunc(r.Entries, func(p schema.Pattern) bool { return p.Match(entry) })
 }

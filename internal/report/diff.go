@@ -10,7 +10,8 @@ import (
 	"github.com/tfignore/tfignore/internal/parallel"
 )
 
-// Diff prints a unified diff that git apply accepts in root.
+// Diff prints a unified diff that git apply accepts in root. It does not use go-udiff, which stops looking after
+// 100 differences and then shows untouched lines as changed.
 func (p Palette) Diff(files []outcome.File, root string) string {
 	return strings.Join(parallel.Map(files, func(file outcome.File) string {
 		name, _ := filepath.Rel(root, file.Path) // both are absolute

@@ -88,7 +88,8 @@ func FuzzAgainstParser(f *testing.F) {
 }
 
 // Byte mutations seldom make a keyword or an operator, so these are spliced in whole.
-var fragments = append(strings.Fields(`a e1 for in if 0 1.5 . .* [*] ... , : :: = => == ? ! - * / < && { } [ ] ( ) " \ \u00e9 \ud800
+var fragments = append(strings.Fields(`a e1 for in if 0 1.5 . .* [*] ... , : :: = => == ? ! - * / < &&
+	{ } [ ] ( ) " \ \u00e9 \ud800
 	$ % ${ %{ $${ ~ # // /* */ <<X <<-X X é`), " ", "\n", "\r", "\r\n", "\nX\n", "\xe9", "\u00a0", "\ufeff", "\x00")
 
 func TestMutatedCodeAgreesWithParser(t *testing.T) {
@@ -104,7 +105,8 @@ func TestMutatedCodeAgreesWithParser(t *testing.T) {
 }
 
 func agreesWithParser(t *testing.T, src []byte) {
-	if len(src) > maxWordBytes || bytes.Count(src, []byte("["))+bytes.Count(src, []byte("("))+bytes.Count(src, []byte("{")) > maxDepth {
+	if len(src) > maxWordBytes ||
+		bytes.Count(src, []byte("["))+bytes.Count(src, []byte("("))+bytes.Count(src, []byte("{")) > maxDepth {
 		t.Skip("may be past a limit")
 	}
 	file, diags := hclsyntax.ParseConfig(src, "x.tf", hcl.InitialPos)
@@ -126,8 +128,10 @@ func agreesWithParser(t *testing.T, src []byte) {
 	for i, block := range blocks {
 		at := want[i].Range()
 		if block.Type != want[i].Type || !slices.Equal(block.Labels, want[i].Labels) || block.Syntax() == nil ||
-			block.Range.Start.Byte != at.Start.Byte || block.Range.Start.Line != at.Start.Line || block.Range.End.Byte != at.End.Byte {
-			t.Fatalf("in %q, block %d is %s at %#v, want %s %q at %#v", src, i, block.Address(), block.Range, want[i].Type, want[i].Labels, at)
+			block.Range.Start.Byte != at.Start.Byte || block.Range.Start.Line != at.Start.Line ||
+			block.Range.End.Byte != at.End.Byte {
+			t.Fatalf("in %q, block %d is %s at %#v, want %s %q at %#v", src, i, block.Address(), block.Range,
+				want[i].Type, want[i].Labels, at)
 		}
 		outlineAgreesWithParser(t, block)
 	}

@@ -87,7 +87,8 @@ func (g *grammar) body() bool {
 			return true
 		case g.take("="):
 			own := g.names[outer:]
-			if len(own) > maxComparedNames || slices.ContainsFunc(own, func(other []byte) bool { return bytes.Equal(other, name) }) {
+			if len(own) > maxComparedNames ||
+				slices.ContainsFunc(own, func(other []byte) bool { return bytes.Equal(other, name) }) {
 				return false
 			}
 			if g.names = append(g.names, name); !g.expression() {

@@ -25,10 +25,6 @@ func (b *Block) Outline() (hcl.Body, error) {
 	return b.outline.Body, nil
 }
 
-// OutlineOf returns the outline of a text that holds one block and nothing else. It
-// returns nil for any other text, and for one that it leaves to the parser.
-func OutlineOf(text []byte) *hclsyntax.Block { return outline("", text, hcl.InitialPos) }
-
 // Parsed returns the parser's own expression for a value in an outline, and any
 // other expression as it is.
 func Parsed(expr hcl.Expression) hcl.Expression {
@@ -85,7 +81,8 @@ func outline(file string, text []byte, start hcl.Pos) *hclsyntax.Block {
 	if !surelyParses(text) {
 		return nil
 	}
-	o := outliner{grammar: grammar{scanner: scanner{src: text}}, file: file, offset: start.Byte, pos: hcl.Pos{Line: start.Line, Column: start.Column}}
+	o := outliner{grammar: grammar{scanner: scanner{src: text}}, file: file, offset: start.Byte,
+		pos: hcl.Pos{Line: start.Line, Column: start.Column}}
 	top := o.items()
 	if o.unsure || len(top.Blocks) != 1 || len(top.Attributes) != 0 {
 		return nil

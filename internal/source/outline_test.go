@@ -54,7 +54,8 @@ func TestOutlineParsesOnlyTheValuesThatAreAskedFor(t *testing.T) {
 	list, _ := hcl.ExprList(attributes["b"].Expr)
 	value, _ := attributes["e"].Expr.Value(nil)
 	text, _ := String(attributes["e"].Expr)
-	if len(list) != 2 || len(attributes["b"].Expr.Variables()) != 2 || value != cty.StringVal("f") || text != "f" || Size(attributes["e"].Expr) != 3 {
+	if len(list) != 2 || len(attributes["b"].Expr.Variables()) != 2 || value != cty.StringVal("f") || text != "f" ||
+		Size(attributes["e"].Expr) != 3 {
 		t.Errorf("b holds %d elements, and e is %#v or %q", len(list), value, text)
 	}
 }

@@ -56,7 +56,8 @@ func read(name string, stream io.Reader, size, limit int64) ([]byte, error) {
 }
 
 func tooLarge(name string, limit int64) error {
-	return &Error{File: name, Text: fmt.Sprintf("larger than the limit of %d MiB; split it, or leave it out", limit>>20)}
+	return &Error{File: name,
+		Text: fmt.Sprintf("larger than the limit of %d MiB; split it, or leave it out", limit>>20)}
 }
 
 // checkEncoding rejects text in which a search for a word would silently find
@@ -64,7 +65,8 @@ func tooLarge(name string, limit int64) error {
 func checkEncoding(name string, text []byte) error {
 	head := text[:min(len(text), 2)]
 	if string(head) == "\xff\xfe" || string(head) == "\xfe\xff" || bytes.IndexByte(head, 0) >= 0 {
-		return &Error{File: name, Line: 1, Column: 1, Text: "this file is UTF-16, and it must be UTF-8; save it again as UTF-8"}
+		return &Error{File: name, Line: 1, Column: 1,
+			Text: "this file is UTF-16, and it must be UTF-8; save it again as UTF-8"}
 	}
 	return nil
 }

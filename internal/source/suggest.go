@@ -15,7 +15,8 @@ func Nearest(typed string, names []string) []string {
 	var near []string
 	for _, name := range names {
 		d := levenshtein.Distance(strings.ToLower(typed), name, nil)
-		if d <= min(1+len(typed)/5, 4) && d < len(typed) || d == 2 && sameLetters(typed, name) || len(typed) > 3 && strings.HasPrefix(name, typed) {
+		if d <= min(1+len(typed)/5, 4) && d < len(typed) || d == 2 && sameLetters(typed, name) ||
+			len(typed) > 3 && strings.HasPrefix(name, typed) {
 			distance[name] = d
 			near = append(near, name)
 		}

@@ -41,7 +41,8 @@ func TestACommentOfSeveralLinesKeepsAFileFormatted(t *testing.T) {
 					e := NewEditor(src, original)
 					e.EditList("lifecycle", "ignore_changes", edit)
 					result, err := e.Finish("lifecycle")
-					after := slices.Concat(src[:original.Range().Start.Byte], result.Source(), src[original.Range().End.Byte:])
+					after := slices.Concat(src[:original.Range().Start.Byte], result.Source(),
+						src[original.Range().End.Byte:])
 					if checked++; err != nil || !isFormatted(after) {
 						t.Errorf("%s (%v) turns\n%sinto\n%s", name, err, src, after)
 					}

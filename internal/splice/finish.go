@@ -37,7 +37,8 @@ func (e *Editor) Finish(parent string) (Result, error) {
 	case !slices.Equal(e.original.outline(e.touched), e.outline(e.touched)):
 		e.err = errors.New("the edit would change another argument")
 	case parent != "" && !sameOutside(e.original, e.document, parent):
-		e.err = fmt.Errorf("terraform fmt lines up the comments next to the %s block, and the edit would move them; put a blank line between them", parent)
+		e.err = fmt.Errorf("terraform fmt lines up the comments next to the %s block, and the edit would move them; "+
+			"put a blank line between them", parent)
 	case !keepsComments(e.original.sourceOf(parent), e.sourceOf(parent)):
 		e.err = errors.New("the edit would lose a comment")
 	}
@@ -89,7 +90,8 @@ func (d document) mayAlignOutside(parent string) bool {
 		return !startsLine(d.text, d.block.CloseBraceRange.Start.Byte)
 	}
 	opener, closer := block.OpenBraceRange.Start.Byte, block.CloseBraceRange.Start.Byte
-	return mayHoldComment(d.text[opener:lineEnd(d.text, opener)]) || mayHoldComment(d.text[closer:lineEnd(d.text, closer)])
+	return mayHoldComment(d.text[opener:lineEnd(d.text, opener)]) ||
+		mayHoldComment(d.text[closer:lineEnd(d.text, closer)])
 }
 
 // realignNested formats one nested block, inside a dummy block that gives it its depth.
@@ -100,7 +102,8 @@ func (e *Editor) realignNested(parent string) {
 	}
 	const above, below = "x {\n", "\n}"
 	wrap := func(d document) []byte {
-		return slices.Concat([]byte(above+d.marginAt(d.blockOf(parent).TypeRange.Start.Byte)), d.sourceOf(parent), []byte(below))
+		return slices.Concat([]byte(above+d.marginAt(d.blockOf(parent).TypeRange.Start.Byte)), d.sourceOf(parent),
+			[]byte(below))
 	}
 	if e.original.blockOf(parent) == nil && e.styleIn(block).margin != "    " ||
 		e.original.blockOf(parent) != nil && !isFormatted(wrap(e.original)) {
@@ -147,7 +150,8 @@ func (d document) outline(touched []string) []string {
 // space next to it.
 func (d document) around(parent string) (head, tail []byte) {
 	whole, part := d.block.Range(), d.blockOf(parent).Range()
-	return bytes.TrimSpace(d.text[whole.Start.Byte:part.Start.Byte]), bytes.TrimSpace(d.text[part.End.Byte:whole.End.Byte])
+	return bytes.TrimSpace(d.text[whole.Start.Byte:part.Start.Byte]),
+		bytes.TrimSpace(d.text[part.End.Byte:whole.End.Byte])
 }
 
 // sameOutside compares the text around a nested block, which either side may lack.

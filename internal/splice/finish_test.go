@@ -73,7 +73,7 @@ func TestMisalignsNeighbours(t *testing.T) {
 		" # one\nlong {} # two\n":    false, // the file was not formatted to begin with
 		"\nlong {} # two\n":          false,
 	} {
-		if got := MisalignsNeighbours([]byte(block+rest), 0, len(block), edited); got != want {
+		if got := NewNeighbours([]byte(block+rest)).MisalignedBy(0, len(block), edited); got != want {
 			t.Errorf("got %t for %q, want %t", got, block+rest, want)
 		}
 	}

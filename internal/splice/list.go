@@ -21,7 +21,8 @@ func (l *List) Append(text, note string) {
 	case last >= 0: // [a] → [a, new]
 		l.addInline(last, text)
 	default: // [ ] → [new]
-		l.pieces = append(slices.DeleteFunc(l.pieces, func(p piece) bool { return p.kind == space }), piece{element, text})
+		l.pieces = append(slices.DeleteFunc(l.pieces, func(p piece) bool { return p.kind == space }),
+			piece{element, text})
 	}
 }
 

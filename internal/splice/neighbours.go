@@ -103,7 +103,3 @@ func (n *Neighbours) MisalignedBy(from, to int, text string) bool {
 	return !isFormatted([]byte(edited))
 }
 
-// MisalignsNeighbours is MisalignedBy for the only edit to a file.
-func MisalignsNeighbours(src []byte, from, to int, text string) bool {
-	return NewNeighbours(src).MisalignedBy(from, to, text)
-}

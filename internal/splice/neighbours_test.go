@@ -29,14 +29,16 @@ func TestNeighboursAgreeWithFormattingTheWholeFile(t *testing.T) {
 	for range 1000 {
 		text := ""
 		for range 4 {
-			text += pick("", "", "", "\n", "# own line\n", "/* a\nb */ ") + pick("a", "longer", "a \"e\u0301\"", "much_longer_still") +
+			text += pick("", "", "", "\n", "# own line\n", "/* a\nb */ ") +
+				pick("a", "longer", "a \"e\u0301\"", "much_longer_still") +
 				pick(" {}", " { b = 1 }", " {"+end()+pick("b = 1", "wide_argument = 1")+end()+"}") + end()
 		}
 		src := hclwrite.Format([]byte(text))
 		neighbours := NewNeighbours(src)
 		for _, block := range blocksOf(t, src) {
 			from, to := block.Range().Start.Byte, block.Range().End.Byte
-			if !mayHoldComment(src[to:lineEnd(src, to)]) || !mayHoldComment(src[lineEnd(src, to):lineEnd(src, lineEnd(src, to))]) {
+			if !mayHoldComment(src[to:lineEnd(src, to)]) ||
+				!mayHoldComment(src[lineEnd(src, to):lineEnd(src, lineEnd(src, to))]) {
 				continue
 			}
 			edited := pick(string(src[from:to]), block.Type+" {\n  c = 1\n}", block.Type+" {\n  c = 1 # c\n}")

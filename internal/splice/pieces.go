@@ -63,7 +63,8 @@ func parseList(text []byte, style style) *List {
 					i = j
 				}
 			}
-			list.pieces = append(list.pieces, piece{element, string(text[first.Range.Start.Byte:tokens[i].Range.End.Byte])})
+			list.pieces = append(list.pieces,
+				piece{element, string(text[first.Range.Start.Byte:tokens[i].Range.End.Byte])})
 		}
 		at = tokens[i].Range.End.Byte
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/policy"
 )
 
@@ -27,7 +28,7 @@ func (w *Workspace) matchesFlag(match func(glob, name string) bool, glob, name, 
 		}
 	}
 	return match(glob, name) || slices.ContainsFunc(w.trees, func(tree string) bool {
-		below, within := policy.Below(tree, path)
+		below, within := files.Below(path, tree)
 		return within && match(glob, below)
 	})
 }

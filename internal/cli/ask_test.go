@@ -20,7 +20,8 @@ func TestInteractive(t *testing.T) {
 		return string(text)
 	}
 	// The questions come in this order. The edit to the checksum is not among them.
-	paths := []string{"example.com/scanned", "spec[0].replicas", "restartedAt", "container[0].image", "backdoor", `annotations["checksum`}
+	paths := []string{"example.com/scanned", "spec[0].replicas", "restartedAt", "container[0].image", "backdoor",
+		`annotations["checksum`}
 	for _, test := range []struct {
 		name, typed, plan, written string
 		code                       int
@@ -47,7 +48,8 @@ func TestInteractive(t *testing.T) {
 			shown := restOf(screen)
 			run.ends(test.code)
 			for i, path := range paths {
-				if strings.Contains(p.read("main.tf"), path) != (test.written[i] == 'y') || strings.Contains(shown, "VALUE") {
+				if strings.Contains(p.read("main.tf"), path) != (test.written[i] == 'y') ||
+					strings.Contains(shown, "VALUE") {
 					t.Errorf("%s should be %c, with no value shown:\n%s", path, test.written[i], shown)
 				}
 			}
