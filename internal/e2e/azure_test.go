@@ -44,6 +44,11 @@ func azureCloud(t *testing.T) func(*testscript.TestScript, bool, []string) {
 
 func (c *mockCloud) answerAsAzure(w http.ResponseWriter, r *http.Request, body string) string {
 	self, id := "https://"+r.Host, path.Clean(r.URL.Path)
+	if r.Method != http.MethodGet {
+		// Without an operation to ask, the provider waits ten seconds after each write, and after some lists.
+		w.Header().Set("Azure-AsyncOperation", self+"/operation")
+		w.Header().Set("Retry-After", "0")
+	}
 	switch {
 	case id == "/metadata/endpoints":
 		return fmt.Sprintf(`{"name": "mock", "resourceManager": %[1]q, "microsoftGraphResourceId": %[1]q,
@@ -68,9 +73,6 @@ func (c *mockCloud) answerAsAzure(w http.ResponseWriter, r *http.Request, body s
 	case r.Method != http.MethodPut:
 		return ""
 	}
-	// Without an operation to ask, the provider waits ten seconds after each write.
-	w.Header().Set("Azure-AsyncOperation", self+"/operation")
-	w.Header().Set("Retry-After", "0")
 	if strings.Contains(id, "/flexibleServers/") {
 		w.WriteHeader(http.StatusAccepted)
 	}
