@@ -93,6 +93,12 @@ func answer(args []string) error {
 	if len(args) == 0 {
 		return errors.New("no command")
 	}
+	if dir, found := strings.CutPrefix(args[0], "-chdir="); found {
+		if err := os.Chdir(dir); err != nil {
+			return err
+		}
+		return answer(args[1:])
+	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return err
@@ -139,10 +145,6 @@ func answerPlan(call planCall, args []string) error {
 		}
 	}
 	if rule.failure != "" {
-		if slices.Contains(args, "-json") {
-			summary, _ := json.Marshal(rule.failure) // A string always encodes.
-			fmt.Printf(`{"@level":"error","type":"diagnostic","diagnostic":{"severity":"error","summary":%s}}`+"\n", summary)
-		}
 		return errors.New(rule.failure)
 	}
 	i := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-out=") })

@@ -27,7 +27,7 @@ contexts: [{name: test, context: {cluster: test, user: test}}]
 
 // startCluster runs etcd and an API server on loopback, with no controllers, and
 // returns the path of a kubeconfig for them.
-func startCluster(t *testing.T) string {
+func startCluster(t testing.TB) string {
 	t.Helper()
 	dir, token := t.TempDir(), rand.Text()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
@@ -56,7 +56,7 @@ func startCluster(t *testing.T) string {
 	return ""
 }
 
-func freePorts(t *testing.T, count int) []int {
+func freePorts(t testing.TB, count int) []int {
 	t.Helper()
 	var ports []int
 	for range count {
@@ -70,7 +70,7 @@ func freePorts(t *testing.T, count int) []int {
 	return ports
 }
 
-func start(t *testing.T, dir, program string, args ...string) {
+func start(t testing.TB, dir, program string, args ...string) {
 	t.Helper()
 	if err := launch(t, command(dir, program, args...)); err != nil {
 		t.Fatal(err)
@@ -78,7 +78,7 @@ func start(t *testing.T, dir, program string, args ...string) {
 }
 
 // launch runs a server until the test ends, with its log in its directory.
-func launch(t *testing.T, server *exec.Cmd) error {
+func launch(t testing.TB, server *exec.Cmd) error {
 	log, err := os.Create(filepath.Join(server.Dir, server.Args[0]+".log"))
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 }
 
 // useTools puts the installed tools on the PATH, and keeps every provider offline.
-func useTools(t *testing.T) (dir string) {
+func useTools(t testing.TB) (dir string) {
 	t.Helper()
 	dir = os.Getenv("TFIGNORE_TOOLS")
 	if dir == "" {
@@ -44,7 +44,7 @@ func command(dir, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func mustRun(t *testing.T, dir, program string, args ...string) string {
+func mustRun(t testing.TB, dir, program string, args ...string) string {
 	t.Helper()
 	cmd := command(dir, program, args...)
 	var stderr strings.Builder
@@ -56,7 +56,7 @@ func mustRun(t *testing.T, dir, program string, args ...string) string {
 	return string(stdout)
 }
 
-func writeFile(t *testing.T, dir, name, text string) string {
+func writeFile(t testing.TB, dir, name, text string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {

@@ -5,41 +5,34 @@ package e2e
 import (
 	"context"
 	"errors"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/trial"
 	"github.com/tfignore/tfignore/schema"
 )
 
-func openRoot(t *testing.T, dir, binary string) *trial.Root {
+const commitAll = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a"
+
+func openRoot(t *testing.T, dir, binary string, args ...string) *trial.Root {
 	t.Helper()
-	root, err := trial.Open(t.Context(), dir, binary)
+	root, err := trial.Open(t.Context(), &env.Environment{Dir: dir}, trial.Options{Binary: binary, PlanArgs: args})
 	noError(t, err)
 	t.Cleanup(func() { noError(t, root.Close()) })
 	return root
 }
 
 // wantChanges plans, and compares the actions and names of the resources that would change.
-func wantChanges(t *testing.T, root *trial.Root, changed map[string][]byte, want string, args ...string) {
+func wantChanges(t *testing.T, root *trial.Root, changed map[string][]byte, want string) {
 	t.Helper()
-	plan, err := root.Plan(t.Context(), changed, args)
-	noError(t, err)
-	var got []string
-	for _, change := range gjson.GetBytes(plan, "resource_changes").Array() {
-		if action := change.Get("change.actions.0").Str; action != "no-op" {
-			got = append(got, action+" "+change.Get("name").Str)
-		}
-	}
-	if strings.Join(got, ", ") != want {
-		t.Errorf("with %q the plan has %q, want %q", changed, got, want)
+	plan, err := root.Plan(t.Context(), changed)
+	if got := changesIn(plan.JSON); err != nil || got != want {
+		t.Errorf("with %q the plan has %q and %s, want %q", changed, got, wholeText(err), want)
 	}
 }
 
@@ -54,12 +47,7 @@ func edited(path, name string) map[string][]byte {
 func TestTrialChangesTakeEffectEverywhere(t *testing.T) {
 	archive := `
 -- root/main.tf --
-variable "secret" {
-  validation {
-    condition     = var.secret != "hunter2"
-    error_message = "It is ${var.secret}."
-  }
-}
+variable "secret" {}
 module "local" { source = "../modules/local" }
 module "git" { source = "git::file://$TREE/repository" }
 module "absolute" { source = "$TREE/modules/absolute" }
@@ -85,7 +73,7 @@ secret = "a"
 			if dataDir == "data" {
 				t.Setenv("TF_DATA_DIR", in(dataDir))
 			}
-			mustRun(t, in("repository"), "sh", "-c", "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a")
+			mustRun(t, in("repository"), "sh", "-c", commitAll)
 			mustRun(t, in("root"), cli, "init")
 			mustRun(t, in("root"), cli, "workspace", "new", "blue")
 			mustRun(t, in("root"), cli, "apply", "-auto-approve", vars)
@@ -93,31 +81,26 @@ secret = "a"
 			t.Setenv("TF_LOG_PATH", in("log"))
 			t.Chdir(dir)
 			staysUntouched(t, dir)
-			root := openRoot(t, "root", cli)
+			root := openRoot(t, "root", cli, vars)
 
+			var together sync.WaitGroup
 			for path, name := range files {
-				wantChanges(t, root, edited(in(strings.Replace(path, "repository", dataDir+"/modules/git", 1)), name), "update "+name, vars)
+				path = in(strings.Replace(path, "repository", dataDir+"/modules/git", 1))
+				together.Go(func() { wantChanges(t, root, edited(path, name), "update "+name) })
 			}
-			wantChanges(t, root, map[string][]byte{in("root/own.tf"): nil, in("root/new.tf"): []byte(data("added", ""))},
-				"create added, delete own", vars)
-			wantChanges(t, root, nil, "", vars)
+			together.Wait()
+			changed := map[string][]byte{in("root/own.tf"): nil, in("root/new.tf"): []byte(data("added", ""))}
+			wantChanges(t, root, changed, "create added, delete own")
+			wantChanges(t, root, nil, "")
 
-			for arg, want := range map[string]string{
-				"-no-color":           "root/main.tf:1: var.secret: No value for required variable",
-				"-var=secret=hunter2": "Invalid value for variable",
-			} {
-				_, err := root.Plan(t.Context(), nil, []string{arg})
-				if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
-					t.Errorf("got %v, want %s", err, want)
-				}
-			}
-			planned, others, err := root.Workspaces(t.Context())
+			planned, others, err := root.Workspaces()
 			if err != nil || planned != "blue" || strings.Join(others, " ") != "default" {
 				t.Errorf("the workspaces are %s, %q, %v", planned, others, err)
 			}
-			providers, err := root.Schemas(t.Context(), "")
+			providers, err := root.Schemas()
 			noError(t, err)
-			if node, _ := schema.NewCatalog("", providers...).Find("terraform.io/builtin/terraform", "")[0].Resource("terraform_data"); node == nil {
+			builtIn := schema.NewCatalog("", providers...).Find("terraform.io/builtin/terraform", "")[0]
+			if node, _ := builtIn.Resource("terraform_data"); node == nil {
 				t.Error("terraform_data has no schema")
 			}
 		})
@@ -125,13 +108,14 @@ secret = "a"
 }
 
 func TestTrialPlansAUnit(t *testing.T) {
+	hookRan := filepath.Join(t.TempDir(), "hook-ran")
 	dir := trialTree(t, unitWithDependencies+"-- modules/app/gone.tf --\n"+data("gone", "old")+`
 -- live/remote/terragrunt.hcl --
 terraform {
   source = "git::file://$TREE/modules//app"
-  before_hook "mark" {
+  after_hook "mark" {
     commands = ["plan"]
-    execute  = ["touch", "$TREE/hook-ran"]
+    execute  = ["touch", "`+hookRan+`"]
   }
   extra_arguments "v" {
     commands  = ["plan", "apply"]
@@ -145,7 +129,7 @@ remote_state {
 }
 `)
 	in := func(path string) string { return filepath.Join(dir, path) }
-	mustRun(t, in("modules"), "sh", "-c", "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a")
+	mustRun(t, in("modules"), "sh", "-c", commitAll)
 	applyUnits(t, dir, "live/base", "live/middle", "live/app", "live/remote")
 	noError(t, os.Remove(in("modules/app/gone.tf")))
 	staysUntouched(t, dir)
@@ -157,20 +141,28 @@ remote_state {
 	withText := func(more string) map[string][]byte {
 		return map[string][]byte{in("live/app/terragrunt.hcl"): []byte(string(unit) + more)}
 	}
-	wantChanges(t, app, withText("generate \"o\" {\npath = \"o_override.tf\"\nif_exists = \"overwrite\"\ncontents = <<-E\n"+
-		data("app", "new")+"E\n}\n"), "update app, delete gone")
+	wantChanges(t, app, withText("generate \"tfignore\" {\npath = \"tfignore_override.tf\"\n"+
+		"if_exists = \"overwrite_terragrunt\"\ncontents = <<-E\n"+data("app", "new")+"E\n}\n"),
+		"update app, delete gone")
 	wantChanges(t, app, nil, "delete gone")
 	for _, changed := range []map[string][]byte{
 		withText("iam_role = \"a\"\n"), {in("live/root.hcl"): {}}, edited(in("modules/app/note.tf"), "shadowed"),
 	} {
-		if _, err := app.Plan(t.Context(), changed, nil); err == nil {
+		if _, err := app.Plan(t.Context(), changed); err == nil {
 			t.Errorf("%q was not refused", changed)
 		}
 	}
 
 	remote := openRoot(t, in("live/remote"), "")
-	wantChanges(t, remote, edited(filepath.Join(remote.ModuleDir(), "gone.tf"), "gone"), "update gone")
+	cached, err := filepath.Glob(in("live/remote/.terragrunt-cache/*/*/app/gone.tf"))
+	noError(t, err)
+	wantChanges(t, remote, edited(cached[0], "gone"), "update gone")
 	wantChanges(t, remote, nil, "")
+	if _, err := os.Stat(hookRan); err == nil {
+		t.Error("the hook ran before the plans had ended")
+	}
+	noError(t, remote.Close())
+	noError(t, os.Remove(hookRan))
 
 	base := openRoot(t, in("live/base"), "")
 	wantChanges(t, base, edited(in("live/base/new.tf"), "added"), "create added")
@@ -185,7 +177,8 @@ func TestTrialLeavesNothingAfterAnInterrupt(t *testing.T) {
 			temp := staysUntouched(t, dir)
 			ctx, interrupt := context.WithCancel(t.Context())
 			defer interrupt()
-			root, err := trial.Open(ctx, dir, cli)
+			root, err := trial.Open(ctx, &env.Environment{Dir: dir},
+				trial.Options{Binary: cli, PlanArgs: []string{"-var-file=" + pipe}})
 			noError(t, err)
 			// Opening the pipe returns once the plan is reading it, and the plan then waits for its end.
 			go func() {
@@ -194,72 +187,12 @@ func TestTrialLeavesNothingAfterAnInterrupt(t *testing.T) {
 				<-t.Context().Done()
 				_ = writer.Close()
 			}()
-			if _, err := root.Plan(ctx, nil, []string{"-var-file=" + pipe}); !errors.Is(err, context.Canceled) {
+			if _, err := root.Plan(ctx, nil); !errors.Is(err, context.Canceled) {
 				t.Errorf("got %v, want an interrupt", err)
 			}
 			for left, _ := os.ReadDir(temp); len(left) > 0; left, _ = os.ReadDir(temp) {
 				time.Sleep(10 * time.Millisecond)
 			}
 		})
-	}
-}
-
-func TestTrialRefusesAUnitsOwnArguments(t *testing.T) {
-	for _, hook := range []string{"", "after_hook \"a\" {\ncommands = [\"plan\"]\nexecute = [\"true\"]\n}\n"} {
-		dir := trialTree(t, "-- main.tf --\n"+data("a", "old")+"-- terragrunt.hcl --\nterraform {\n"+hook+
-			"extra_arguments \"a\" {\ncommands = [\"plan\"]\narguments = [\"-out=saved\"]\n}\n}\n")
-		applyUnits(t, dir, ".")
-		if _, err := trial.Open(t.Context(), dir, ""); err == nil || !strings.Contains(err.Error(), "-out in the extra_arguments") {
-			t.Errorf("got %v, want a refusal of -out", err)
-		}
-	}
-}
-
-func TestTrialNamesMissingCredentials(t *testing.T) {
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "AWS_") {
-			t.Setenv(name, "")
-		}
-	}
-	t.Setenv("HOME", t.TempDir())
-	server := httptest.NewServer(http.NotFoundHandler())
-	defer server.Close()
-	t.Setenv("AWS_ENDPOINT_URL", server.URL)
-	dir := trialTree(t, "-- main.tf --\n"+requireProvider("aws", "6.46.0")+`
-provider "aws" {
-  region                  = "us-east-1"
-  skip_metadata_api_check = true
-}
-resource "aws_sqs_queue" "a" {}
-`)
-	mustRun(t, dir, "tofu", "init")
-	staysUntouched(t, dir)
-	root := openRoot(t, dir, "")
-	providers, err := root.Schemas(t.Context(), t.TempDir())
-	noError(t, err)
-	if aws := providers[0]; aws.String() != "hashicorp/aws 6.46.0" || aws.Origin != "embedded" {
-		t.Errorf("got %s from %s, want the embedded schema", aws, aws.Origin)
-	}
-	if _, err := root.Plan(t.Context(), nil, nil); err == nil || !strings.Contains(err.Error(), "credentials are missing") {
-		t.Errorf("got %v, want missing credentials", err)
-	}
-}
-
-func TestTrialNeverTakesMockOutputsForAStateAtARelativePath(t *testing.T) {
-	const backend = "terraform {\n  backend \"local\" { path = \"../../../state.tfstate\" }\n}\n"
-	dir := trialTree(t, unitWithDependencies+"-- live/base/backend.tf --\n"+backend+data("a", "old")+`
--- live/middle/terragrunt.hcl --
-dependency "base" {
-  config_path  = "../base"
-  mock_outputs = { o = "mock" }
-}
-inputs = { v = dependency.base.outputs.o }
-`)
-	applyUnits(t, dir, "live/base", "live/middle")
-	staysUntouched(t, dir)
-	wantChanges(t, openRoot(t, filepath.Join(dir, "live/base"), ""), nil, "")
-	_, err := trial.Open(t.Context(), filepath.Join(dir, "live/middle"), "")
-	if err == nil || !strings.Contains(err.Error(), "relative path") {
-		t.Errorf("got %v, want a refusal", err)
 	}
 }

@@ -34,8 +34,8 @@ func trialTree(t *testing.T, archive string) string {
 		noError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		if isLink {
 			noError(t, os.Symlink(target, filepath.Join(dir, name)))
-		} else {
-			writeFile(t, dir, name, string(file.Data))
+		} else if path := writeFile(t, dir, name, string(file.Data)); strings.HasPrefix(name, "bin/") {
+			noError(t, os.Chmod(path, 0o700))
 		}
 	}
 	return dir
@@ -44,7 +44,7 @@ func trialTree(t *testing.T, archive string) string {
 func noError(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
-		t.Fatal(err)
+		t.Fatal(wholeText(err))
 	}
 }
 
@@ -126,17 +126,16 @@ func TestTrialRendersAndPullsInAUnit(t *testing.T) {
 	dir := trialTree(t, unitWithDependencies)
 	app := filepath.Join(dir, "live/app")
 	applyUnits(t, dir, "live/base", "live/middle")
-	if _, err := trial.Pull(t.Context(), app, "", t.TempDir()); err == nil || !strings.Contains(err.Error(), "terragrunt init") {
+	_, err := trial.Pull(t.Context(), app, "", t.TempDir())
+	if err == nil || !strings.Contains(err.Error(), "terragrunt init") {
 		t.Errorf("before init, got %v", err)
 	}
 	applyUnits(t, dir, "live/app")
 	staysUntouched(t, dir)
 
-	unit, err := trial.Render(t.Context(), app)
-	noError(t, err)
-	got := fmt.Sprintln(unit.SourceDir, unit.Generate, string(unit.Inputs["v"]))
-	if want := dir + `/modules/app [{note note.tf # app}] "real"` + "\n"; got != want {
-		t.Errorf("got %swant %s", got, want)
+	address, err := trial.SourceOf(t.Context(), app)
+	if want := app + "/../../modules//app"; err != nil || address != want {
+		t.Errorf("got %s and %v, want %s", address, err, want)
 	}
 	if out := mustRun(t, app, "tfignore", "schema", "pull"); !strings.Contains(out, "terraform.io/builtin/terraform") {
 		t.Errorf("schema pull printed %q", out)

@@ -41,6 +41,8 @@ type Remark struct {
 	Advice string `json:"help,omitempty"`
 	// Grouped is set on a note or a skip that text output counts and does not show.
 	Grouped bool `json:"-"`
+	// Output is another program's own error. It may hold values, so it goes to standard error and into no report.
+	Output string `json:"-"`
 }
 
 // Message is a note, a refusal or a failure.
@@ -179,6 +181,11 @@ type Refusal Remark
 
 func (r *Refusal) Error() string { return r.Text }
 
+// ProgramError is the error of another program that ended badly.
+type ProgramError Remark
+
+func (e *ProgramError) Error() string { return e.Text }
+
 // Refuse returns a Refusal.
 func Refuse(text, advice string) error { return &Refusal{Text: text, Advice: advice} }
 
@@ -186,7 +193,10 @@ func Refuse(text, advice string) error { return &Refusal{Text: text, Advice: adv
 func (m *Messages) Report(at Place, err error) {
 	var refusal *Refusal
 	var fault *source.Error
+	var failed *ProgramError
 	switch {
+	case errors.As(err, &failed):
+		*m = append(*m, Message{Level: Failure, Remark: Remark(*failed)})
 	case errors.As(err, &refusal):
 		*m = append(*m, Message{at, Refused, Remark(*refusal)})
 	case errors.As(err, &fault):

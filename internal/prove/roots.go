@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
@@ -142,20 +143,23 @@ func (r *Roots) planControls() (*drift.Mapping, outcome.Messages, error) {
 	out := r.each("plan 1, of the code as it is", func(each *root) (err error) {
 		each.active.Lock()
 		if err = r.ctx.Err(); err == nil {
-			each.trial, err = trial.Open(r.ctx, each.dir, r.Binary)
+			options := trial.Options{Binary: r.Binary, PlanArgs: r.PlanArgs, CacheDir: r.CacheDir}
+			each.trial, err = trial.Open(r.ctx, &env.Environment{Dir: each.dir}, options)
 		}
 		each.active.Unlock()
 		if err != nil {
 			return err
 		}
-		if each.control, err = each.trial.Plan(r.ctx, nil, r.PlanArgs); err != nil {
+		control, err := each.trial.Plan(r.ctx, nil)
+		if err != nil {
 			return err
 		}
-		if each.schemas, err = each.trial.Schemas(r.ctx, r.CacheDir); err != nil {
+		each.control = control.JSON
+		if each.schemas, err = each.trial.Schemas(); err != nil {
 			return err
 		}
 		each.about.StandIn = each.trial.StandIn()
-		_, each.about.OtherWorkspaces, err = each.trial.Workspaces(r.ctx)
+		_, each.about.OtherWorkspaces, err = each.trial.Workspaces()
 		return err
 	})
 	for _, each := range r.sound() {
@@ -208,8 +212,8 @@ func (r *Roots) workspace() (*workspace.Workspace, error) {
 func (r *Roots) plan(doing string, changed map[string][]byte) (sources []drift.Source, failures outcome.Messages) {
 	var plans sync.Map
 	failures = r.each(doing, func(each *root) error {
-		plan, err := each.trial.Plan(r.ctx, changed, r.PlanArgs)
-		plans.Store(each, plan)
+		plan, err := each.trial.Plan(r.ctx, changed)
+		plans.Store(each, plan.JSON)
 		return err
 	})
 	for _, each := range r.sound() {

@@ -119,6 +119,9 @@ func (p Palette) Messages(messages []outcome.Message) string {
 			fmt.Fprintf(&text, " (and %s like it; %s)", Count(others[i], "more note"), howToUngroup)
 		}
 		text.WriteString("\n")
+		for line := range strings.Lines(message.Output) {
+			text.WriteString(strings.TrimRight("  | "+plain(line), " ") + "\n")
+		}
 		if !advised[message.Advice] {
 			text.WriteString(p.help(message.Advice))
 			advised[message.Advice] = true

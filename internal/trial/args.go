@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mattn/go-shellwords"
+
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 )
@@ -64,29 +66,14 @@ func checkArgs(args []string, where string) error {
 	return nil
 }
 
-const quoted = `'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)`
-
-var (
-	shellWord = parallel.Regexp(`(?s)(?:` + quoted + `|[^\s'"\\])+`)
-	quoting   = parallel.Regexp(`(?s)` + quoted)
-	escape    = parallel.Regexp(`(?s)\\(.)`)
-)
-
 // environmentArgs returns the arguments that the CLI would take from its
 // environment, in its order. A trial passes them itself, so what runs is what was checked.
-func environmentArgs(env environment) ([]string, error) {
+func environmentArgs(env variables) ([]string, error) {
 	var all []string
 	for _, name := range []string{"TF_CLI_ARGS_plan", "TF_CLI_ARGS"} {
-		text := env.get(name)
-		if strings.TrimSpace(shellWord().ReplaceAllString(text, "")) != "" {
-			return nil, outcome.Refuse(name+" has a quote that is not closed", "correct it")
-		}
-		words := shellWord().FindAllString(text, -1)
-		for i, word := range words {
-			words[i] = quoting().ReplaceAllStringFunc(word, func(part string) string {
-				match := quoting().FindStringSubmatch(part)
-				return match[1] + escape().ReplaceAllString(match[2], "$1") + match[3]
-			})
+		words, err := shellwords.Parse(env.get(name)) // The CLIs split them with the same library.
+		if err != nil {
+			return nil, outcome.Refuse(name+" cannot be split into arguments", "see whether a quote is left open")
 		}
 		if err := checkArgs(words, "in "+name); err != nil {
 			return nil, err
@@ -94,4 +81,18 @@ func environmentArgs(env environment) ([]string, error) {
 		all = append(all, words...)
 	}
 	return all, nil
+}
+
+// variableArgs picks -var and -var-file from arguments that have been checked.
+func variableArgs(args []string) (picked []string) {
+	for i := 0; i < len(args); i++ {
+		match, first := flagName().FindStringSubmatch(args[i]), i
+		if slices.Contains(withValue, match[1]) && match[2] == "" {
+			i++
+		}
+		if match[1] == "var" || match[1] == "var-file" {
+			picked = append(picked, args[first:i+1]...)
+		}
+	}
+	return picked
 }

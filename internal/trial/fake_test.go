@@ -11,6 +11,11 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
+const scriptStart = `#!/bin/sh
+PATH=$PATH:/usr/bin:/bin
+case $1 in -chdir=*) cd "${1#-chdir=}" && shift ;; esac
+`
+
 // tree writes a txtar archive to a new directory, and enters it. Its bin/ holds
 // shell scripts that come first on the PATH. No temporary file may be left at the end.
 func tree(t *testing.T, archive string) string {
@@ -21,7 +26,7 @@ func tree(t *testing.T, archive string) string {
 		path := filepath.Join(dir, file.Name)
 		check(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		if strings.HasPrefix(file.Name, "bin/") {
-			check(t, writeExecutable(path, "#!/bin/sh\nPATH=$PATH:/usr/bin:/bin\n"+string(file.Data)))
+			check(t, os.WriteFile(path, []byte(scriptStart+string(file.Data)), 0o700))
 		} else {
 			check(t, os.WriteFile(path, file.Data, 0o600))
 		}
@@ -31,6 +36,7 @@ func tree(t *testing.T, archive string) string {
 	for name, value := range map[string]string{
 		"PATH": filepath.Join(dir, "bin"), "TMPDIR": temp, "TREE": dir, "TFIGNORE_BINARY": "", "TF_WORKSPACE": "",
 		"TF_CLI_ARGS": "", "TF_CLI_ARGS_plan": "", "TF_DATA_DIR": "", "TF_FORCE_LOCAL_BACKEND": "",
+		"TF_ENCRYPTION": "",
 	} {
 		t.Setenv(name, value)
 	}

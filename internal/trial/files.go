@@ -1,23 +1,15 @@
 package trial
 
 import (
+	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 )
-
-// makePrivateDir makes a temporary directory that only the user can enter, and returns its resolved path.
-func makePrivateDir() (string, error) {
-	dir, err := os.MkdirTemp("", tempPrefix)
-	if err != nil {
-		return "", fmt.Errorf("cannot make a temporary directory: %w", err)
-	}
-	return resolve(dir)
-}
 
 // resolve returns an absolute path without links.
 func resolve(path string) (string, error) {
@@ -31,14 +23,6 @@ func resolve(path string) (string, error) {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// absolute returns path as seen from dir.
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // rebase returns the place below to that path has below from, if it lies there.
@@ -71,19 +55,23 @@ func copyFile(from, to string) error {
 		os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// copyTree copies a directory, except for installed providers, which are large and are linked.
-func copyTree(from, to string) error {
+// isState is true for a local state and its backup, which a plan only reads. Init's record of the backend has the
+// same name, and lies in the data directory.
+func isState(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, ".backup"), ".tfstate")
+}
+
+// copyTree copies a directory. Installed providers are large, so they are linked. WithState sees to each state.
+func copyTree(ctx context.Context, from, to string, withState func(from, to string) error) error {
 	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		target, _ := rebase(path, from, to)
+		inDataDir := strings.HasPrefix(filepath.Base(filepath.Dir(path)), ".terraform")
 		switch {
-		case entry.IsDir() && entry.Name() == "providers" && strings.HasPrefix(filepath.Base(filepath.Dir(path)), ".terraform"):
-			if err := os.Symlink(path, target); err != nil {
-				return err
-			}
-			return fs.SkipDir
+		case entry.IsDir() && entry.Name() == "providers" && inDataDir:
+			return cmp.Or(os.Symlink(path, target), fs.SkipDir)
 		case entry.IsDir():
 			return os.MkdirAll(target, 0o700)
 		case entry.Type()&fs.ModeSymlink != 0:
@@ -92,6 +80,8 @@ func copyTree(from, to string) error {
 				return err
 			}
 			return os.Symlink(destination, target)
+		case isState(entry.Name()) && !inDataDir:
+			return withState(path, target)
 		case entry.Type().IsRegular():
 			return copyFile(path, target)
 		}

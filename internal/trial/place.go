@@ -9,50 +9,53 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 )
 
-var configurationName = parallel.Regexp(`^[^.].*\.(tf|tofu)(\.json)?$`)
-
-func isConfiguration(name string) bool { return configurationName().MatchString(name) }
-
-// place returns the changes by the owned paths at which the CLI will read them.
-// It refuses one that might not take effect, since the plan would then be false evidence.
-func (r *Root) place(changed map[string][]byte) (map[string][]byte, error) {
-	placed := map[string][]byte{}
+// place puts the changes where the CLI will read them. It refuses one that
+// might not take effect, since the plan would then be false evidence.
+func (r *Root) place(s *standIn, changed map[string][]byte) error {
 	if len(changed) == 0 {
-		return placed, nil
+		return nil
 	}
+	placed := map[string][]byte{}
 	readers := r.readers(changed)
 	for _, path := range slices.Sorted(maps.Keys(changed)) {
 		if resolved, err := filepath.EvalSymlinks(path); !filepath.IsAbs(path) || err == nil && resolved != path {
-			return nil, fmt.Errorf("the changed file %s is not named by an absolute path without links", path)
+			return fmt.Errorf("the changed file %s is not named by an absolute path without links", path)
 		}
 		for _, reader := range readers[path] {
-			owned, err := r.standIn.own(reader)
+			owned, err := s.own(reader)
 			if err != nil {
-				return nil, err
+				return err
 			}
-			if !sameFile(path, r.standIn.at(owned)) {
-				return nil, outcome.Refuse(path+" is not what the plan of "+r.shown+" reads in its place",
-					"run again if it was just edited; if Terragrunt generates or leaves out a file of that name, edit the unit")
+			if !sameFile(path, s.at(owned)) {
+				return outcome.Refuse(path+" is not what the plan of "+r.shown+" reads in its place",
+					"run again if it was just edited; "+
+						"if Terragrunt generates or leaves out a file of that name, edit the unit")
 			}
 			placed[owned] = changed[path]
 		}
 		switch {
-		case len(readers[path]) > 0, isConfiguration(filepath.Base(path)):
+		case len(readers[path]) > 0, files.IsConfig(filepath.Base(path)):
 		case r.unit != nil && path == r.unit.file():
-			if err := r.placeGenerated(changed[path], placed); err != nil {
-				return nil, err
+			if err := r.placeOverrides(changed[path], placed); err != nil {
+				return err
 			}
-		case filepath.Base(path) == unitFile && (r.unit == nil || !r.unit.mayInclude(path)):
+		case terragrunt.IsUnitFile(filepath.Base(path)) && (r.unit == nil || !r.unit.mayInclude(path)):
 		default:
-			return nil, outcome.Refuse("a trial of "+r.shown+" cannot be sure that a change to "+path+" takes effect",
+			return outcome.Refuse("a trial of "+r.shown+" cannot be sure that a change to "+path+" takes effect",
 				"make the change, and run a plan yourself")
 		}
 	}
-	return placed, nil
+	for path, text := range placed {
+		if err := s.put(path, text); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readers finds, for each changed file, the files of this root's modules that are it, link to it or are copied from it.
@@ -69,7 +72,7 @@ func (r *Root) readers(changed map[string][]byte) map[string][]string {
 				continue
 			}
 			note := func(path, name string) {
-				if isConfiguration(name) {
+				if files.IsConfig(name) {
 					readers[path] = append(readers[path], filepath.Join(module, name))
 				}
 			}
@@ -105,7 +108,7 @@ func (r *Root) origins(module string) []string {
 		if dir, below := rebase(module, r.dir, r.unit.dir); below {
 			dirs = append(dirs, dir)
 		}
-		if top, _ := r.unit.localSource(); top != "" {
+		if top, _ := terragrunt.LocalParts(files.Disk(), r.unit.dir, r.unit.config.Terraform.Source); top != "" {
 			dir, _ := rebase(module, r.unit.cached, top)
 			dirs = append(dirs, dir)
 		}

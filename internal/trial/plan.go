@@ -1,183 +1,151 @@
 package trial
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/schema"
+	"github.com/tfignore/tfignore/internal/source"
 )
 
-const builtIn = "terraform.io/builtin/terraform"
+// Plan is the result of a trial.
+type Plan struct {
+	// JSON is the output of show -json. Its resource_drift is what the refresh found, even if an earlier plan made it.
+	JSON []byte
+	// Unsure holds, in order, the addresses of the instances that the user's own plan may plan otherwise, because a
+	// path or a file of the stand-in reaches them. The plan proves nothing about these.
+	Unsure []string
 
-// Plan returns show -json of a plan in which only the changed files differ. Their
-// paths are absolute, without links, and nil contents mean that the file is absent.
-// Terraform files that this root does not use are passed over. Every plan of a Root
-// runs at the same path, so one with no changes is a control for the others.
-func (r *Root) Plan(ctx context.Context, changed map[string][]byte, args []string) (_ []byte, err error) {
-	if err := CheckArgs(args); err != nil {
-		return nil, err
-	}
+	file []byte
+}
+
+// Plan plans the code with only the changed files different. Their paths are absolute, without links, and nil
+// contents mean that the file is absent. Terraform files that this root does not use are passed over.
+//
+// The first plan reads the live objects. The others wait for it, start from what it read, and can run together.
+func (r *Root) Plan(ctx context.Context, changed map[string][]byte) (Plan, error) {
 	ctx, done, err := r.begin(ctx)
 	if err != nil {
-		return nil, err
+		return Plan{}, err
 	}
 	defer done()
-	placed, err := r.place(changed)
-	if err != nil {
-		return nil, err
+	plan, again, err := r.planOnce(ctx, changed)
+	if err == nil && again {
+		plan, _, err = r.planOnce(ctx, changed)
 	}
-	// Some backends create the state of a workspace that is planned and does not exist.
-	if r.workspace() != "default" {
-		if err := r.listWorkspaces(ctx); err != nil {
-			return nil, err
+	plan.file = nil
+	return plan, err
+}
+
+func (r *Root) planOnce(ctx context.Context, changed map[string][]byte) (plan Plan, again bool, err error) {
+	r.firstPlan.Lock()
+	if r.refreshed == nil {
+		defer r.firstPlan.Unlock()
+		if plan, again, err = r.plan(ctx, request{changed: changed}); err == nil {
+			r.refreshed = r.refreshedBy(plan)
 		}
+		return plan, again, err
 	}
-	count := 0
-	for path, text := range placed {
-		count++
-		undo, failed := r.standIn.put(path, text, filepath.Join(r.private, fmt.Sprint("aside-", count)))
-		if failed != nil {
-			return nil, failed
-		}
-		defer func() { err = joinLater(err, undo()) }()
+	r.firstPlan.Unlock()
+	if r.refreshed.state == nil {
+		return r.plan(ctx, request{changed: changed})
 	}
-	file := filepath.Join(r.private, "plan")
-	defer func() { err = joinLater(err, os.RemoveAll(file)) }()
-	ours := []string{"-lock=false", "-input=false", "-json", "-out=" + file}
-	if _, err := r.ask(ctx, slices.Concat([]string{"plan"}, r.args, args, ours)...); err != nil {
-		return nil, err
-	}
-	return r.ask(ctx, "show", "-json", file)
+	return r.plan(ctx, request{changed: changed, from: r.refreshed})
 }
 
-// joinLater leaves err as it is unless cleaning up failed too.
-func joinLater(err, cleanup error) error {
-	if cleanup == nil {
-		return err
-	}
-	return errors.Join(err, cleanup)
-}
+// Applicable is a plan that the user can apply in their own directory. Its Unsure also names outputs, as output.NAME.
+type Applicable struct{ Plan }
 
-func (r *Root) ask(ctx context.Context, args ...string) ([]byte, error) {
-	text, err := r.cli.run(ctx, args...)
-	advice := "run " + r.userProgram() + " plan there for the full text"
-	return text, explain(err, r.cli.name()+" "+args[0], r.shown, advice, r.userPath)
-}
-
-// userPath turns the CLI's name for a file into the one that the user can open.
-func (r *Root) userPath(name string) string {
-	name, _ = rebase(name, r.standIn.at(rootOf(r.dir)), rootOf(r.dir))
-	path := absolute(r.dir, name)
-	for _, dir := range r.origins(filepath.Dir(path)) {
-		if original := filepath.Join(dir, filepath.Base(path)); exists(original) {
-			path = original
-			break
-		}
-	}
-	if current, err := resolve("."); err == nil {
-		path, _ = rebase(path, current, "")
-	}
-	return path
-}
-
-// Workspaces names the workspace that Plan plans, and the backend's others.
-func (r *Root) Workspaces(ctx context.Context) (planned string, others []string, err error) {
+// PlanToApply reads the live objects anew, and plans the changed files for some addresses against the real state.
+func (r *Root) PlanToApply(ctx context.Context, changed map[string][]byte, targets []string) (Applicable, error) {
 	ctx, done, err := r.begin(ctx)
 	if err != nil {
-		return "", nil, err
+		return Applicable{}, err
 	}
 	defer done()
-	if err := r.listWorkspaces(ctx); err != nil {
-		return "", nil, err
+	wanted := request{changed: changed, targets: targets, toApply: true}
+	plan, again, err := r.plan(ctx, wanted)
+	if err == nil && again {
+		plan, _, err = r.plan(ctx, wanted)
 	}
-	planned = r.workspace()
-	return planned, slices.DeleteFunc(slices.Clone(r.workspaces), func(name string) bool { return name == planned }), nil
+	return Applicable{plan}, err
 }
 
-func (r *Root) workspace() string {
-	selected, _ := os.ReadFile(r.standIn.at(filepath.Join(r.dataDir, "environment")))
-	return cmp.Or(r.cli.env.get("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
-}
-
-func (r *Root) listWorkspaces(ctx context.Context) error {
-	// These backends may have a single state, and then fail to list it.
-	if r.backend == "http" || r.backend == "remote" && r.workspace() == "default" {
-		r.workspaces = []string{"default"}
+// Save writes the plan to a file that only the user can read. It refuses a plan in which anything is unsure.
+func (a Applicable) Save(path string) error {
+	if len(a.Unsure) > 0 {
+		return outcome.Refuse("the plan would carry a path or a file of its temporary directory into "+
+			source.FirstFew(a.Unsure, 3), "take the entry out, apply, and put it back")
 	}
-	if r.workspaces == nil {
-		text, err := r.ask(ctx, "workspace", "list", "-no-color")
-		if err != nil {
-			return err
-		}
-		for line := range strings.Lines(string(text)) {
-			if words := strings.Fields(strings.TrimPrefix(line, "*")); len(words) == 1 && strings.IndexByte(line, ' ') <= 1 {
-				r.workspaces = append(r.workspaces, words[0])
-			}
-		}
+	// A file that is there already may be one that others can read.
+	file, err := os.CreateTemp(filepath.Dir(path), ".tfignore-plan-")
+	if err != nil {
+		return source.FileError(path, err)
 	}
-	// A cloud block can select a workspace by itself, and never has a default one.
-	if name := r.workspace(); name != "default" && !slices.Contains(r.workspaces, name) {
-		return outcome.Refuse(r.shown+" has no workspace named "+name, "select one that exists")
+	_, err = file.Write(a.file)
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(source.FileError(path, err), os.Remove(file.Name()))
 	}
 	return nil
 }
 
-// Schemas returns the exact schemas of the installed providers. It asks them
-// only if the version of one is neither embedded nor in cacheDir, which may be "".
-func (r *Root) Schemas(ctx context.Context, cacheDir string) ([]*schema.Provider, error) {
-	ctx, done, err := r.begin(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer done()
-	ask := func(args ...string) ([]byte, error) { return r.ask(ctx, args...) }
-	versions, err := installedVersions(ask, r.cli.name())
-	if err != nil {
-		return nil, err
-	}
-	catalog := schema.NewCatalog(cacheDir)
-	var providers []*schema.Provider
-	for address, version := range versions {
-		found := catalog.Find(address, version)
-		if len(found) == 0 || found[0].Fit != schema.Exact {
-			return dumpSchemas(ask, r.cli.name(), r.shown, cacheDir)
-		}
-		providers = append(providers, found[0].Provider)
-	}
-	own, err := r.builtInSchema(ctx, cacheDir)
-	if err != nil {
-		return nil, err
-	}
-	providers = append(providers, own...)
-	slices.SortFunc(providers, func(a, b *schema.Provider) int { return cmp.Compare(a.Source, b.Source) })
-	return providers, nil
+// request says what one run of plan is to do.
+type request struct {
+	changed map[string][]byte
+	// from is the state to start from, or nil to read the live objects.
+	from    *refreshed
+	targets []string
+	toApply bool
 }
 
-// builtInSchema asks in an empty module, which starts no provider. The cache
-// will not do, since this schema follows the CLI and has no version.
-func (r *Root) builtInSchema(ctx context.Context, cacheDir string) ([]*schema.Provider, error) {
-	cli := program{r.cli.path, filepath.Join(r.private, "built-in"), r.cli.env.without("TF_DATA_DIR=", "TF_WORKSPACE=", "PWD=")}
-	if err := os.MkdirAll(cli.dir, 0o700); err != nil {
-		return nil, err
+// plan runs in a stand-in that lasts no longer. Again is set if an archive was kept from a place that the next
+// stand-in will own, so that another plan comes closer to the user's.
+func (r *Root) plan(ctx context.Context, wanted request) (plan Plan, again bool, err error) {
+	dir, err := os.MkdirTemp(r.private.path, "plan-")
+	if err != nil {
+		return plan, false, err
 	}
-	module := `terraform {
-  required_providers {
-    terraform = { source = "` + builtIn + `" }
-  }
-}
-`
-	if err := os.WriteFile(filepath.Join(cli.dir, "main.tf"), []byte(module), 0o600); err != nil {
-		return nil, err
+	defer func() {
+		if failed := os.RemoveAll(dir); failed != nil {
+			err = errors.Join(err, failed)
+		}
+	}()
+	s, file := newStandIn(filepath.Join(dir, "tree")), filepath.Join(dir, "plan")
+	if err := r.stage(ctx, s, wanted.changed); err != nil {
+		return plan, false, err
 	}
-	return dumpSchemas(func(args ...string) ([]byte, error) {
-		text, err := cli.run(ctx, args...)
-		return text, explain(err, cli.name()+" "+args[0], "an empty module", "see whether "+cli.name()+" works", nil)
-	}, cli.name(), r.shown, cacheDir)
+	args := append([]string{"plan"}, r.args...)
+	args = append(args, "-lock=false", "-input=false", "-no-color", "-out="+file)
+	for _, target := range wanted.targets {
+		args = append(args, "-target="+target)
+	}
+	switch {
+	case wanted.from != nil:
+		args = append(args, "-refresh=false", "-state="+filepath.Join(dir, "state"))
+		err = r.useState(s, filepath.Join(dir, "state"), wanted.from.state)
+	case wanted.toApply: // The plan holds the backend's settings, and the apply must lock.
+		err = s.put(r.recordPath(), r.backend)
+	default:
+		err = s.put(r.recordPath(), r.backend.unlocked())
+	}
+	if err != nil {
+		return plan, false, err
+	}
+	if _, err := r.run(ctx, s, nil, args...); err != nil {
+		return plan, false, err
+	}
+	if plan.JSON, err = r.ask(ctx, s, nil, "show", "-json", file); err != nil {
+		return plan, false, err
+	}
+	if wanted.from != nil {
+		plan.JSON = withDrift(plan.JSON, wanted.from.drift)
+	}
+	plan.Unsure, again = r.findUnsure(s, plan.JSON, wanted.toApply)
+	plan.file, err = os.ReadFile(file)
+	return plan, again, err
 }

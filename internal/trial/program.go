@@ -3,12 +3,11 @@
 // plans of code that has not been written to the user's files.
 //
 // Children run in a session of their own, where a terminal's Ctrl-C does not
-// reach them. Callers pass a context from signal.NotifyContext.
+// reach them. Callers pass a context that a signal ends.
 package trial
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,11 +17,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-)
 
-const (
-	lockFile   = ".terraform.lock.hcl"
-	tempPrefix = "tfignore-trial-"
+	"github.com/tfignore/tfignore/internal/outcome"
 )
 
 // grace is how long an interrupted child has to stop its providers.
@@ -31,72 +27,69 @@ var grace = 5 * time.Second
 // program is an executable, with the directory and environment to run it in.
 type program struct {
 	path, dir string
-	env       environment
+	env       variables
+	// shown is the root or unit that it runs for, as the user named it.
+	shown   string
+	private *privateDir
 }
 
-func (p program) name() string { return filepath.Base(p.path) }
+func (p program) name() string { return strings.TrimSuffix(filepath.Base(p.path), behindWrapper) }
 
-// exitError is a child's failure. Its output may hold values, so Error leaves that out.
-type exitError struct {
-	status         string
-	stdout, stderr []byte
+// said reports whether a program failed with these words.
+func said(err error, words string) bool {
+	var failure *outcome.ProgramError
+	return errors.As(err, &failure) && strings.Contains(failure.Output, words)
 }
-
-func (e *exitError) Error() string { return e.status }
 
 // run returns the program's output. Nothing that it started is running afterwards.
 func (p program) run(ctx context.Context, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(ctx, p.path, args...)
-	command.Dir = p.dir
-	command.Env = p.env.with("CHECKPOINT_DISABLE", "1")
+	command.Dir, command.Env = p.dir, p.env.with("PWD", p.dir)
 	command.Stdout, command.Stderr = &stdout, &stderr
 	command.WaitDelay = grace
 	isolate(command)
-	err := command.Run()
-	if command.Process != nil {
-		killGroup(command.Process)
+	command.Cancel = func() error { return interruptGroup(command.Process.Pid) }
+	err := command.Start()
+	if err == nil {
+		ended := p.private.watch(command.Process.Pid)
+		err = command.Wait()
+		killGroup(command.Process.Pid)
+		ended()
 	}
 	var failed *exec.ExitError
 	switch {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("%s was interrupted: %w", p.name(), ctx.Err())
 	case errors.As(err, &failed):
-		return nil, &exitError{failed.Error(), stdout.Bytes(), stderr.Bytes()}
+		subcommand := args[max(0, slices.IndexFunc(args, func(arg string) bool { return arg[0] != '-' }))]
+		return nil, &outcome.ProgramError{
+			Text:   fmt.Sprintf("%s %s failed in %s (%v)", p.name(), subcommand, p.shown, failed),
+			Output: strings.TrimSpace(stderr.String()),
+		}
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return nil, err
 	}
 	return stdout.Bytes(), nil
 }
 
-// namedBinary is the CLI that the user asked for, or "".
-func namedBinary(flag string) string { return cmp.Or(flag, os.Getenv("TFIGNORE_BINARY")) }
+// variables is a process's environment, as a list of NAME=VALUE. Its methods return copies.
+type variables []string
 
-// findCLI prefers the CLI that wrote the lock file, since the other would look
-// for the providers under its own registry's name. Without one it takes the usual one.
-func findCLI(dir, named, usual string) (string, error) {
-	lock, _ := os.ReadFile(filepath.Join(dir, lockFile))
-	candidates := []string{"terraform", "tofu"}
-	if bytes.Contains(lock, []byte("registry.opentofu.org")) ||
-		usual == "tofu" && !bytes.Contains(lock, []byte("registry.terraform.io")) {
-		slices.Reverse(candidates)
+// inherited is our own environment, without the settings that would send a child's values to a file.
+func inherited() variables { return variables(os.Environ()).unlogged() }
+
+func (v variables) unlogged() variables {
+	v = v.without("TF_LOG", "TF_TEMP_LOG_PATH=", "TF_ACC_LOG_PATH=", "TOFU_CPU_PROFILE=")
+	if v.get("GITHUB_OUTPUT") != "" {
+		// A wrapper copies the program's output there, and would print it if this were unset.
+		v = v.with("GITHUB_OUTPUT", os.DevNull)
 	}
-	if named != "" {
-		candidates = []string{named}
-	}
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return filepath.Abs(path)
-		}
-	}
-	return "", fmt.Errorf("cannot find %s; install it, or name it with --binary", strings.Join(candidates, " or "))
+	return v.with("CHECKPOINT_DISABLE", "1")
 }
 
-// environment is a list of NAME=VALUE. Its methods return copies.
-type environment []string
-
-func (e environment) get(name string) string {
-	for _, entry := range slices.Backward(e) {
+func (v variables) get(name string) string {
+	for _, entry := range slices.Backward(v) {
 		if value, found := strings.CutPrefix(entry, name+"="); found {
 			return value
 		}
@@ -104,18 +97,13 @@ func (e environment) get(name string) string {
 	return ""
 }
 
-func (e environment) with(name, value string) environment {
-	return append(e.without(name+"="), name+"="+value)
+func (v variables) with(name, value string) variables {
+	return append(v.without(name+"="), name+"="+value)
 }
 
 // without drops the entries that start with any of the prefixes.
-func (e environment) without(prefixes ...string) environment {
-	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+func (v variables) without(prefixes ...string) variables {
+	return slices.DeleteFunc(slices.Clone(v), func(entry string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
-}
-
-// unlogged drops the settings that make a CLI or a provider write a log, which would hold values.
-func (e environment) unlogged() environment {
-	return e.without("TF_LOG", "TF_TEMP_LOG_PATH=", "TF_ACC_LOG_PATH=", "TOFU_CPU_PROFILE=")
 }

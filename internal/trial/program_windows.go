@@ -4,16 +4,21 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"syscall"
 )
 
-// isolate makes cancellation end the child's providers too. Windows has no signal to ask with.
+// isolate keeps the console's Ctrl-C from the child.
 func isolate(command *exec.Cmd) {
-	command.Cancel = func() error {
-		return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(command.Process.Pid)).Run()
-	}
+	command.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+// interruptGroup ends the child's providers too. Windows has no signal to ask with.
+func interruptGroup(leader int) error {
+	return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader)).Run()
 }
 
 // killGroup has nothing to do, since a tree of processes can be found only while its root runs.
-func killGroup(*os.Process) {}
+func killGroup(int) {}
 
-func writeExecutable(path, text string) error { return os.WriteFile(path, []byte(text), 0o700) }
+// tryLock never succeeds, so no directory is taken for abandoned.
+func tryLock(*os.File) bool { return false }

@@ -1,225 +1,255 @@
 package trial
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // maxTempDir leaves room for the name of a provider's socket, whose path can have about 100 bytes.
 const maxTempDir = 80
 
-// Root is a root module or a Terragrunt unit, as it was when it was opened.
-// Its methods run one at a time. Different Roots can work in parallel.
-type Root struct {
-	shown   string // the directory, as the user named it
-	private string
-	standIn standIn
-	unit    *preparedUnit // nil without Terragrunt
-	cli     program       // runs in the stand-in
-	args    []string      // from the environment and from Terragrunt
-
-	// These are the user's paths, resolved. Under Terragrunt they lie in its cache.
-	dir, dataDir string
-	modules      []string
-
-	backend    string
-	workspaces []string // nil until they are listed
-
-	busy   sync.Mutex
-	closed bool
-	// life ends with Open's context or with Close, and stops any running command.
-	life context.Context
-	end  context.CancelFunc
+// Options holds what the command line says about plans.
+type Options struct {
+	// Binary is the CLI to run, or "" to find it.
+	Binary   string
+	PlanArgs []string
+	// CacheDir holds schemas, and may be "".
+	CacheDir string
 }
 
-// Open prepares to plan the root in dir. Binary is the --binary flag, or "".
+// Root is an environment of a root module, or a Terragrunt unit, as it was when it was opened.
+// Its methods can run at the same time.
+type Root struct {
+	shown   string // the directory, as the user named it
+	private *privateDir
+	unit    *unit // nil without Terragrunt
+	// cli starts in the user's own directory, where a version manager looks, and -chdir takes it to a stand-in.
+	cli  program
+	args []string
+
+	layout
+
+	backend    backendRecord
+	workspace  string
+	workspaces func() ([]string, error)
+	schemas    func() ([]*schema.Provider, error)
+
+	// firstPlan is held while the live objects are read.
+	firstPlan sync.Mutex
+	refreshed *refreshed
+	outputs   sync.Map // the user's paths at which archives were found to be written
+
+	// life ends with Open's context or with Close, and stops any running command.
+	life   context.Context
+	end    context.CancelFunc
+	inUse  sync.RWMutex
+	survey sync.WaitGroup
+	closed func() error
+}
+
+// Open prepares to plan an environment. It never changes the user's workspace, backend or data directory.
 // The Root closes itself when ctx ends; call Close all the same, to wait for that.
-func Open(ctx context.Context, dir, binary string) (*Root, error) {
-	if _, err := os.ReadDir(dir); err != nil {
-		return nil, source.FileError(dir, err)
+func Open(ctx context.Context, environment *env.Environment, options Options) (*Root, error) {
+	if _, err := os.ReadDir(environment.Dir); err != nil {
+		return nil, source.FileError(environment.Dir, err)
 	}
 	private, err := makePrivateDir()
 	if err != nil {
 		return nil, err
 	}
-	root := &Root{shown: dir, private: private, standIn: newStandIn(filepath.Join(private, "tree"))}
-	root.life, root.end = context.WithCancel(ctx)
-	err = root.open(binary)
+	r := &Root{shown: environment.Dir, private: private}
+	r.life, r.end = context.WithCancel(ctx)
+	r.closed = sync.OnceValue(r.close)
+	err = r.open(environment, options)
 	if errors.Is(err, errNoLinks) {
 		err = outcome.Refuse("a trial plan needs symbolic links, and none can be made in "+os.TempDir(),
 			"on Windows, turn on Developer Mode; or save a plan yourself and use from-plan")
 	}
 	if err != nil {
-		return nil, errors.Join(err, root.Close())
+		return nil, errors.Join(err, r.Close())
 	}
-	context.AfterFunc(root.life, func() { _ = root.Close() }) // the caller's own Close reports any error
-	return root, nil
+	context.AfterFunc(r.life, func() { _ = r.Close() }) // The caller's own Close reports any error.
+	return r, nil
 }
 
-// Close stops any running command, and then removes the stand-in and the plan files.
-func (r *Root) Close() error {
+// Close stops any running command, and then removes every private file.
+func (r *Root) Close() error { return r.closed() }
+
+func (r *Root) close() error {
 	r.end()
-	r.busy.Lock()
-	defer r.busy.Unlock()
-	r.closed = true
-	return os.RemoveAll(r.private)
-}
-
-// ModuleDir is where the root module's files can be read until Close. For a unit
-// that is a private, current copy of its source, with the generated files in it.
-func (r *Root) ModuleDir() string {
+	r.inUse.Lock()
+	defer r.inUse.Unlock()
+	r.survey.Wait()
 	if r.unit != nil {
-		return r.unit.cli.dir
+		r.unit.finish()
 	}
-	return r.dir
+	return r.private.remove()
 }
 
 // StandIn is the directory below which plans see the user's files.
-func (r *Root) StandIn() string { return r.private }
+func (r *Root) StandIn() string { return r.private.path }
 
-// begin waits for the Root, and returns a context that also ends when it is closed.
+// Program is what the user runs in this root: terraform, tofu, terragrunt, or the one that they named.
+func (r *Root) Program() string {
+	if r.unit != nil {
+		return r.unit.name()
+	}
+	return r.cli.name()
+}
+
+// Workspaces names the workspace that is planned, and the backend's others.
+func (r *Root) Workspaces() (planned string, others []string, err error) {
+	all, err := r.workspaces()
+	return r.workspace, slices.DeleteFunc(slices.Clone(all), func(name string) bool { return name == r.workspace }), err
+}
+
+// Schemas returns the exact schemas of the installed providers.
+func (r *Root) Schemas() ([]*schema.Provider, error) { return r.schemas() }
+
+// begin keeps the Root open, and returns a context that also ends when it is closed.
 func (r *Root) begin(ctx context.Context) (_ context.Context, done func(), _ error) {
-	r.busy.Lock()
-	if r.closed {
-		r.busy.Unlock()
-		return nil, nil, fmt.Errorf("the trial of %s has ended: %w", r.shown, r.life.Err())
+	r.inUse.RLock()
+	if err := r.life.Err(); err != nil {
+		r.inUse.RUnlock()
+		return nil, nil, fmt.Errorf("the trial of %s has ended: %w", r.shown, err)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	stop := context.AfterFunc(r.life, cancel)
-	return ctx, func() { stop(); cancel(); r.busy.Unlock() }, nil
+	return ctx, func() { stop(); cancel(); r.inUse.RUnlock() }, nil
 }
 
-func (r *Root) open(binary string) (err error) {
-	if IsUnit(r.shown) {
-		err = r.openUnit(binary)
+func (r *Root) open(environment *env.Environment, options Options) (err error) {
+	if err := CheckArgs(options.PlanArgs); err != nil {
+		return err
+	}
+	named := namedBinary(options.Binary)
+	r.cli = program{env: inherited(), shown: r.shown, private: r.private}
+	if isUnit(r.shown) {
+		err = r.openUnit(named)
 	} else {
-		err = r.openModule(binary)
+		r.cli.dir, err = filepath.Abs(r.shown)
 	}
 	if err != nil {
 		return err
 	}
-	fromEnvironment, err := environmentArgs(r.cli.env)
-	if err != nil {
+	if err := r.gatherArgs(environment.VarFiles, options.PlanArgs); err != nil {
 		return err
 	}
-	r.args = append(fromEnvironment, r.args...)
-	if err := r.buildStandIn(); err != nil {
-		return fmt.Errorf("cannot make a stand-in for %s: %w", r.shown, err)
-	}
-	r.cli.dir = r.standIn.at(r.dir)
-	r.cli.env = r.cli.env.unlogged().without("TF_CLI_ARGS").with("PWD", r.cli.dir)
-	if filepath.IsAbs(r.cli.env.get("TF_DATA_DIR")) {
-		r.cli.env = r.cli.env.with("TF_DATA_DIR", r.standIn.at(r.dataDir))
-	}
-	// A CLI or provider that is killed leaves its temporary files behind.
-	if len(r.private) <= maxTempDir {
-		r.cli.env = r.cli.env.with("TMPDIR", r.private)
-	}
-	if err := r.checkInitialised(); err != nil {
+	// The commands that run no data source share this stand-in, which holds few copies.
+	shared := newStandIn(r.private.join("shared"))
+	if r.layout, err = r.ownCode(r.life, shared); err != nil {
 		return err
 	}
-	return r.checkBackend()
+	if r.unit == nil {
+		if r.cli.path, err = chooseCLI(named, "terraform", append([]string{r.shown}, r.modules...)...); err != nil {
+			return err
+		}
+	}
+	if err := r.checkInitialised(shared); err != nil {
+		return err
+	}
+	if err := r.openState(shared, environment); err != nil {
+		return err
+	}
+	// This runs beside the first plan.
+	r.schemas = sync.OnceValues(func() ([]*schema.Provider, error) { return r.findSchemas(shared, options.CacheDir) })
+	r.survey.Go(func() { _, _ = r.schemas() })
+	return nil
 }
 
-func (r *Root) openModule(binary string) (err error) {
-	if r.dir, err = resolve(r.shown); err != nil {
-		return err
+// gatherArgs keeps the order in which the CLI would take them, since the later variable wins.
+func (r *Root) gatherArgs(varFiles, given []string) error {
+	implied, err := environmentArgs(r.cli.env)
+	r.args = append(implied, r.args...)
+	for _, file := range varFiles {
+		r.args = append(r.args, "-var-file="+r.fromEnvironment(file))
 	}
-	r.cli.env = os.Environ()
-	r.cli.path, err = findCLI(r.dir, namedBinary(binary), "terraform")
+	r.args = append(r.args, given...)
+	r.cli.env = r.cli.env.without("TF_CLI_ARGS")
+	// A CLI or provider that is killed leaves its temporary files behind.
+	if len(r.private.path) <= maxTempDir {
+		r.cli.env = r.cli.env.with("TMPDIR", r.private.path)
+	}
 	return err
 }
 
-func (r *Root) buildStandIn() (err error) {
-	if _, err := r.standIn.own(r.dir); err != nil {
-		return err
+// fromEnvironment returns the CLI's name for a file that an environment names. A unit is planned in its cache.
+func (r *Root) fromEnvironment(file string) string {
+	if r.unit != nil {
+		return files.From(filepath.Dir(r.unit.file()), file)
 	}
-	if r.dataDir, err = r.standIn.own(absolute(r.dir, cmp.Or(r.cli.env.get("TF_DATA_DIR"), ".terraform"))); err != nil {
-		return err
-	}
-	r.standIn.copied[r.dataDir] = true // it holds the providers
-	if _, err := r.standIn.own(filepath.Join(r.dataDir, "terraform.tfstate")); err != nil {
-		return err
-	}
-	dirs, err := r.readModuleList()
-	if err != nil {
-		return err
-	}
-	for _, dir := range append([]string{r.dir}, dirs...) {
-		if dir, err = r.standIn.own(dir); err != nil {
-			return err
-		}
-		if exists(r.standIn.at(dir)) && !slices.Contains(r.modules, dir) {
-			r.modules = append(r.modules, dir)
-			if err := r.standIn.ownTree(dir); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return file
 }
 
-// readModuleList returns the directories in init's list of modules, and turns
-// the absolute ones in the stand-in's copy to lead into the stand-in.
-func (r *Root) readModuleList() (dirs []string, err error) {
-	path, err := r.standIn.own(filepath.Join(r.dataDir, "modules", "modules.json"))
-	if err != nil {
-		return nil, err
+// run runs the CLI in a stand-in. The variables in more are set for this command alone.
+func (r *Root) run(ctx context.Context, s *standIn, more variables, args ...string) ([]byte, error) {
+	cli := r.cli
+	if cli.env.get("TF_DATA_DIR") != "" {
+		cli.env = cli.env.with("TF_DATA_DIR", s.at(r.dataDir))
 	}
-	text, err := os.ReadFile(r.standIn.at(path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	var list struct{ Modules []map[string]string }
-	if err := cmp.Or(err, json.Unmarshal(text, &list)); err != nil {
-		return nil, source.FileError(path, err)
-	}
-	for _, module := range list.Modules {
-		dir := absolute(r.dir, filepath.FromSlash(module["Dir"]))
-		if dirs = append(dirs, dir); filepath.IsAbs(module["Dir"]) {
-			module["Dir"] = filepath.ToSlash(r.standIn.at(dir))
+	cli.env = slices.Concat(cli.env, more)
+	text, err := cli.run(ctx, append([]string{"-chdir=" + s.at(r.dir)}, args...)...)
+	if failure := (*outcome.ProgramError)(nil); errors.As(err, &failure) {
+		failure.Output = strings.ReplaceAll(failure.Output, s.top, "")
+		if said(err, "No value for required variable") {
+			failure.Advice = "pass its variables after --, as in: -- -var-file=prod.tfvars"
 		}
 	}
-	if text, err = json.Marshal(list); err != nil {
-		return nil, err
+	return text, err
+}
+
+// ask runs a command other than plan. A backend, a module's source or a key may need the plan's variables, though
+// not every version takes them for every command.
+func (r *Root) ask(ctx context.Context, s *standIn, more variables, command string, args ...string) ([]byte, error) {
+	words := append(strings.Fields(command), "-no-color")
+	text, err := r.run(ctx, s, more, slices.Concat(words, variableArgs(r.args), args)...)
+	if said(err, "flag provided but not defined: -var") {
+		return r.run(ctx, s, more, slices.Concat(words, args)...)
 	}
-	_, err = r.standIn.put(path, text, filepath.Join(r.private, "modules.json"))
-	return dirs, err
+	return text, err
+}
+
+// mentions reports whether any file of the root's modules holds a word.
+func (r *Root) mentions(word string) bool {
+	for _, text := range r.code {
+		if bytes.Contains(text, []byte(word)) {
+			return true
+		}
+	}
+	return false
 }
 
 // checkInitialised allows for init leaving nothing behind when it has nothing to install.
-func (r *Root) checkInitialised() error {
-	entries, err := os.ReadDir(r.cli.dir)
-	if err != nil {
-		return err
-	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !isConfiguration(entry.Name()) })
-	if len(entries) == 0 {
+func (r *Root) checkInitialised(s *standIn) error {
+	if len(configurationIn(s.at(r.dir))) == 0 {
 		return fmt.Errorf("%s has no Terraform files; name a root module or a Terragrunt unit", r.shown)
 	}
-	if exists(r.standIn.at(r.dataDir)) {
+	if exists(s.at(r.dataDir)) {
 		return nil
 	}
-	for _, entry := range entries {
-		// The plan reports a file that cannot be read.
-		text, _ := source.Read(filepath.Join(r.cli.dir, entry.Name()), source.MaxBytes)
-		if blocks, _ := source.Blocks(entry.Name(), text); slices.ContainsFunc(blocks, needsInit) {
-			return notInitialised(r.shown, r.userProgram())
+	for path, text := range r.code {
+		if blocks, _ := source.Blocks(path, text); slices.ContainsFunc(blocks, needsInit) {
+			return notInitialised(r.shown, r.Program())
 		}
 	}
 	return nil
+}
+
+func notInitialised(dir, program string) error {
+	return fmt.Errorf("%s is not initialised; run %s init there first", dir, program)
 }
 
 func needsInit(block *source.Block) bool {
@@ -230,31 +260,4 @@ func needsInit(block *source.Block) bool {
 		return len(block.Labels) > 0 && !strings.HasPrefix(block.Labels[0], "terraform_")
 	}
 	return false
-}
-
-// checkBackend reads the backend that init recorded. The CLI itself refuses to plan with any other.
-func (r *Root) checkBackend() error {
-	path := filepath.Join(r.dataDir, "terraform.tfstate")
-	text, err := os.ReadFile(r.standIn.at(path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	var recorded struct{ Backend struct{ Type string } }
-	if err != nil || json.Unmarshal(text, &recorded) != nil {
-		return fmt.Errorf("cannot read %s; run %s init again", path, r.userProgram())
-	}
-	r.backend = recorded.Backend.Type
-	if (r.backend == "cloud" || r.backend == "remote") && r.cli.env.get("TF_FORCE_LOCAL_BACKEND") == "" {
-		return outcome.Refuse(r.shown+" has a "+r.backend+" backend, which may upload the trial's code and plan it there",
-			"if the workspace's execution mode is local, set TF_FORCE_LOCAL_BACKEND=1; or download a plan and use from-plan")
-	}
-	return nil
-}
-
-// userProgram is what the user runs in this root.
-func (r *Root) userProgram() string {
-	if r.unit != nil {
-		return "terragrunt"
-	}
-	return r.cli.name()
 }

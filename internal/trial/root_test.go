@@ -9,47 +9,55 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/outcome"
 )
 
 // fakeCLI plans by running the script plan.sh, and shows what that printed.
 const fakeCLI = `
 -- bin/terraform --
 case $1 in
-plan) for out; do :; done; sh "$TREE/plan.sh" "$@" >"${out#-out=}" || { cat "${out#-out=}"; exit 1; } ;;
-show) cat "$3" ;;
-workspace) printf '* default\n  blue\n\n' ;;
+plan) for arg; do case $arg in -out=*) out=${arg#-out=} ;; esac; done; sh "$TREE/plan.sh" "$@" >"$out" ;;
+show) for file; do :; done; cat "$file" ;;
+workspace) printf '* default\n  blue\n\n\nThe active workspace is overridden by the\nvariable.\n' ;;
 esac
 -- root/main.tf --
 old
 `
 
+func tryOpen(ctx context.Context, dir string, options Options) (*Root, error) {
+	return Open(ctx, &env.Environment{Dir: dir}, options)
+}
+
 func open(t *testing.T) *Root {
 	t.Helper()
-	root, err := Open(t.Context(), "root", "")
+	root, err := tryOpen(t.Context(), "root", Options{CacheDir: "cache"})
 	check(t, err)
 	t.Cleanup(func() { check(t, root.Close()) })
 	return root
 }
 
+func planText(t *testing.T, root *Root) string {
+	t.Helper()
+	plan, err := root.Plan(t.Context(), nil)
+	check(t, err)
+	return string(plan.JSON)
+}
+
 func TestAPlanNeitherLocksNorPromptsNorLogs(t *testing.T) {
 	tree(t, fakeCLI+`-- plan.sh --
-echo "$@" "[$(cat)$TF_LOG_PATH$TF_CLI_ARGS]"
+echo "$1 $2 $3 $4 [$(cat)$TF_LOG_PATH$TF_CLI_ARGS] $GITHUB_OUTPUT"
 ls -ld "$(dirname "${6#-out=}")"
 `)
 	t.Setenv("TF_LOG_PATH", "log")
-	t.Setenv("TF_CLI_ARGS", "-no-color")
-	root := open(t)
-	got, err := root.Plan(t.Context(), nil, nil)
-	check(t, err)
-	file := filepath.Join(root.private, "plan")
-	if want := "plan -no-color -lock=false -input=false -json -out=" + file + " []\ndrwx------"; !strings.HasPrefix(string(got), want) {
+	t.Setenv("TF_CLI_ARGS", "-concise")
+	t.Setenv("GITHUB_OUTPUT", "output")
+	const want = "plan -concise -lock=false -input=false [] /dev/null\ndrwx------"
+	if got := planText(t, open(t)); !strings.HasPrefix(got, want) {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if exists(file) {
-		t.Error("the plan file outlived the plan")
-	}
-	_, err = root.Plan(t.Context(), nil, []string{"-destroy"})
+	_, err := tryOpen(t.Context(), "root", Options{PlanArgs: []string{"-destroy"}})
 	wantError(t, err, "-destroy")
 }
 
@@ -68,8 +76,7 @@ for file in $FILES; do echo new >$file || exit 1; echo new >$file.more; done
 	check(t, os.Symlink("loop", "root/loop"))
 	files := "build/a.zip .terraform/terraform.tfstate ../module/a.zip linked/a.zip"
 	t.Setenv("FILES", files)
-	_, err := open(t).Plan(t.Context(), nil, nil)
-	check(t, err)
+	planText(t, open(t))
 	for file := range strings.FieldsSeq(files) {
 		if read(t, "root/"+file) == "new\n" || exists("root/"+file+".more") {
 			t.Errorf("the plan wrote the user's %s", file)
@@ -81,8 +88,8 @@ func TestARootBelowADirectoryThatCannotBeListed(t *testing.T) {
 	dir := tree(t, fakeCLI+"-- plan.sh --\ncat main.tf\n")
 	check(t, os.Chmod(dir, 0o100))
 	t.Cleanup(func() { check(t, os.Chmod(dir, 0o700)) })
-	if got, err := open(t).Plan(t.Context(), nil, nil); string(got) != "old\n" {
-		t.Errorf("got %q, %v", got, err)
+	if got := planText(t, open(t)); got != "old\n" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -90,26 +97,29 @@ func TestAChangeThatMayNotTakeEffectIsRefused(t *testing.T) {
 	dir := tree(t, fakeCLI+"-- plan.sh --\ncat main.tf\n")
 	check(t, os.Symlink("root", "link"))
 	root := open(t)
-	plan := func(path string) ([]byte, error) {
-		return root.Plan(t.Context(), map[string][]byte{path: []byte("new")}, nil)
+	plan := func(path string) (Plan, error) {
+		return root.Plan(t.Context(), map[string][]byte{path: []byte("new")})
 	}
 	for path, want := range map[string]string{"/root/main.tf": "new", "/other/main.tf": "old\n"} {
-		if got, err := plan(dir + path); string(got) != want {
+		if got, err := plan(dir + path); string(got.JSON) != want {
 			t.Errorf("with %s, got %q, %v", path, got, err)
 		}
 	}
-	check(t, os.WriteFile("root/main.tf", []byte("edited meanwhile"), 0o600))
 	for path, want := range map[string]string{
 		"root/main.tf": "absolute path", dir + "/link/main.tf": "without links",
-		dir + "/root/a.tfvars": "cannot be sure", dir + "/root/main.tf": "not what the plan",
+		dir + "/root/a.tfvars": "cannot be sure",
 	} {
 		_, err := plan(path)
 		wantError(t, err, want)
 	}
+	check(t, os.WriteFile("root/main.tf", []byte("edited meanwhile"), 0o600))
+	_, err := plan(dir + "/root/new.tf")
+	wantError(t, err, "edited while it was being planned")
 }
 
 func TestOpenRefuses(t *testing.T) {
-	const cloud = "-- root/.terraform/terraform.tfstate --\n" + `{"backend": {"type": "cloud", "config": {"token": "hunter2"}}}`
+	const cloud = "-- root/.terraform/terraform.tfstate --\n" +
+		`{"backend": {"type": "cloud", "config": {"token": "hunter2"}}}`
 	for _, c := range []struct{ files, dir, binary, want string }{
 		{"", "nowhere", "", "nowhere"},
 		{"", "bin", "", "no Terraform files"},
@@ -122,7 +132,7 @@ func TestOpenRefuses(t *testing.T) {
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			tree(t, fakeCLI+c.files)
-			_, err := Open(t.Context(), c.dir, c.binary)
+			_, err := tryOpen(t.Context(), c.dir, Options{Binary: c.binary})
 			wantError(t, err, c.want)
 		})
 	}
@@ -130,7 +140,7 @@ func TestOpenRefuses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tree(t, fakeCLI+map[string]string{"TG_SOURCE": "-- root/terragrunt.hcl --"}[name])
 			t.Setenv(name, value)
-			_, err := Open(t.Context(), "root", "")
+			_, err := tryOpen(t.Context(), "root", Options{})
 			wantError(t, err, name)
 		})
 	}
@@ -143,63 +153,58 @@ func TestOpenRefuses(t *testing.T) {
 		tree(t, fakeCLI)
 		symlink = func(string, string) error { return errors.ErrUnsupported }
 		defer func() { symlink = os.Symlink }()
-		_, err := Open(t.Context(), "root", "")
+		_, err := tryOpen(t.Context(), "root", Options{})
 		wantError(t, err, "needs symbolic links")
 	})
 }
 
-func TestAWorkspaceThatDoesNotExistIsNotPlanned(t *testing.T) {
-	tree(t, fakeCLI+"-- plan.sh --\n")
-	t.Setenv("TF_WORKSPACE", "green")
-	_, err := open(t).Plan(t.Context(), nil, nil)
-	wantError(t, err, "no workspace named green")
-}
+const consul = "-- root/.terraform/terraform.tfstate --\n" + `{"backend": {"type": "consul", "config": {"lock": null}}}
+`
 
-func TestAFailureShowsNoValue(t *testing.T) {
-	tree(t, fakeCLI+`-- plan.sh --
-echo hunter2 >&2; cat "$TREE/diagnostics"; exit 1
--- diagnostics --
-hunter2
-{"diagnostic": {"severity": "warning", "summary": "Invalid index"}}
-{"diagnostic": {"severity": "error", "summary": "reading hunter2", "detail": "hunter2", "address": "a.b", "range": {"filename": "main.tf", "start": {"line": 7}}, "snippet": {"code": "a = \"hunter2\""}}}
-{"diagnostic": {"severity": "error", "summary": "hunter2: ExpiredToken"}}
-`)
-	_, err := open(t).Plan(t.Context(), nil, nil)
-	wantError(t, err, "run terraform plan there for the full text\n  root/main.tf:7: a.b: an error whose", "\n  credentials are")
-}
-
-func TestAnInterruptStopsAProviderThatIgnoresIt(t *testing.T) {
-	tree(t, fakeCLI+`-- plan.sh --
-trap '' INT
-exec sleep 600 >"$TREE/pipe"
-`)
-	_, err := program{"/bin/sh", ".", environment{"PATH=/usr/bin:/bin"}}.run(t.Context(), "-c", "mkfifo pipe")
-	check(t, err)
-	defer func(old time.Duration) { grace = old }(grace)
-	grace = 10 * time.Millisecond
-	root := open(t)
-	result := make(chan error)
-	go func() {
-		_, err := root.Plan(t.Context(), nil, nil)
-		result <- err
-	}()
-	pipe, err := os.Open("pipe") // returns once the provider runs
-	check(t, err)
-	check(t, root.Close())
-	if err := <-result; !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v, want an interrupt", err)
+func TestWorkspaces(t *testing.T) {
+	for name, files := range map[string]string{"listed": consul, "local": "-- root/terraform.tfstate.d/blue/a --\n"} {
+		t.Run(name, func(t *testing.T) {
+			tree(t, fakeCLI+files)
+			t.Setenv("TF_WORKSPACE", "default")
+			if _, others, err := open(t).Workspaces(); err != nil || strings.Join(others, " ") != "blue" {
+				t.Errorf("the others are %q, %v", others, err)
+			}
+			_, err := Open(t.Context(), &env.Environment{Dir: "root", Workspace: "green"}, Options{})
+			if wantError(t, err, "no workspace named green"); !errors.Is(err, ErrNoWorkspace) {
+				t.Errorf("%v is not ErrNoWorkspace", err)
+			}
+		})
 	}
-	_, _ = pipe.Read(make([]byte, 1)) // returns once the provider has ended
-	check(t, pipe.Close())
-	_, err = root.Plan(t.Context(), nil, nil)
-	wantError(t, err, "has ended")
+}
+
+func TestOnlyAPlanToApplyKeepsConsulsLock(t *testing.T) {
+	tree(t, fakeCLI+consul+"-- plan.sh --\ncat .terraform/terraform.tfstate\n")
+	root := open(t)
+	if got := planText(t, root); !strings.Contains(got, `"lock": false`) {
+		t.Errorf("a trial had %s", got)
+	}
+	if plan, err := root.PlanToApply(t.Context(), nil, nil); !strings.Contains(string(plan.JSON), `"lock": null`) {
+		t.Errorf("a plan to apply had %s, %v", plan.JSON, err)
+	}
+}
+
+func TestAFailureKeepsTheProgramsWordsApart(t *testing.T) {
+	dir := tree(t, fakeCLI+`-- plan.sh --
+echo "No value for required variable hunter2 in $(pwd -P)" >&2; exit 1
+`)
+	_, err := open(t).Plan(t.Context(), nil)
+	wantError(t, err, "terraform plan failed in root (exit status 1)")
+	var failure *outcome.ProgramError
+	if !errors.As(err, &failure) || !strings.HasSuffix(failure.Output, "hunter2 in "+dir+"/root") ||
+		!strings.Contains(failure.Advice, "-var-file") {
+		t.Errorf("got %#v", err)
+	}
 }
 
 func TestSchemasAreDumpedOnlyOnce(t *testing.T) {
 	tree(t, fakeSchemas+"-- root/root.tf --\n")
-	root := open(t)
 	for range 2 {
-		providers, err := root.Schemas(t.Context(), "cache")
+		providers, err := open(t).Schemas()
 		check(t, err)
 		if providers[0].String() != "acme/acme 1.2.3" {
 			t.Errorf("got %v", providers)

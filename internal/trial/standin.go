@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tfignore/tfignore/internal/terragrunt"
 )
 
 const maxLinks = 255
@@ -22,7 +25,7 @@ type standIn struct {
 	unlisted map[string]bool
 }
 
-func newStandIn(top string) standIn { return standIn{top, map[string]bool{}, map[string]bool{}} }
+func newStandIn(top string) *standIn { return &standIn{top, map[string]bool{}, map[string]bool{}} }
 
 // at returns the place of one of the user's absolute paths.
 func (s *standIn) at(path string) string {
@@ -58,7 +61,8 @@ func (s *standIn) ownChild(parent, name string, links int) (string, error) {
 	}
 	target, err := os.Readlink(s.at(path))
 	if err == nil && target == path {
-		if err := s.replaceLink(path); err != nil {
+		// A file may go meanwhile, as an editor's temporary one does.
+		if err := s.replaceLink(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}
 		if target, err = os.Readlink(s.at(path)); target == path {
@@ -140,9 +144,9 @@ var symlink = os.Symlink
 
 var errNoLinks = errors.New("cannot make a symbolic link")
 
-// ownTree copies all that lies below an owned directory, since a data source such
-// as archive_file may write anywhere there. Tools' own large directories stay linked.
-func (s *standIn) ownTree(dir string) error {
+// ownTree copies all that lies below an owned directory, since a data source may
+// write anywhere there. States and tools' own large directories stay linked.
+func (s *standIn) ownTree(ctx context.Context, dir string) error {
 	if s.copied[dir] {
 		return nil
 	}
@@ -152,8 +156,11 @@ func (s *standIn) ownTree(dir string) error {
 		return err
 	}
 	for _, entry := range entries {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		name := entry.Name()
-		if path := filepath.Join(dir, name); s.copied[path] || isToolDir(s.at(path)) {
+		if path := filepath.Join(dir, name); s.copied[path] || isState(name) || isToolDir(s.at(path)) {
 			continue
 		}
 		path, err := s.ownChild(dir, name, maxLinks)
@@ -165,7 +172,7 @@ func (s *standIn) ownTree(dir string) error {
 		info, err := os.Lstat(s.at(path))
 		// A linked directory that holds this one may be as large as the whole system.
 		if _, above := rebase(dir, path, ""); err == nil && info.IsDir() && !above {
-			if err := s.ownTree(path); err != nil {
+			if err := s.ownTree(ctx, path); err != nil {
 				return err
 			}
 		}
@@ -175,7 +182,7 @@ func (s *standIn) ownTree(dir string) error {
 
 func isToolDir(path string) bool {
 	name := filepath.Base(path)
-	if !slices.Contains([]string{".git", ".terragrunt-cache", ".venv", "node_modules"}, name) &&
+	if !slices.Contains([]string{".git", terragrunt.CacheName, ".venv", "node_modules"}, name) &&
 		!strings.HasPrefix(name, ".terraform") && !strings.HasPrefix(name, tempPrefix) {
 		return false
 	}
@@ -184,34 +191,20 @@ func isToolDir(path string) bool {
 }
 
 // graft puts a copy of another directory in the place of the user's dir.
-func (s *standIn) graft(dir, other string) error {
+func (s *standIn) graft(ctx context.Context, dir, other string) error {
 	if _, err := s.own(filepath.Dir(dir)); err != nil {
 		return err
 	}
 	if err := os.Remove(s.at(dir)); err != nil {
 		return err
 	}
-	return copyTree(other, s.at(dir))
+	return copyTree(ctx, other, s.at(dir), os.Symlink)
 }
 
-// put gives an owned path new contents, or none, and returns what undoes that.
-func (s *standIn) put(path string, text []byte, aside string) (undo func() error, err error) {
-	place := s.at(path)
-	err = os.Rename(place, aside)
-	existed := err == nil
-	if !existed && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+// put gives an owned path new contents, or none.
+func (s *standIn) put(path string, text []byte) error {
+	if err := os.RemoveAll(s.at(path)); err != nil || text == nil {
+		return err
 	}
-	undo = func() error {
-		if existed {
-			return os.Rename(aside, place)
-		}
-		return os.RemoveAll(place)
-	}
-	if text != nil {
-		if err := os.WriteFile(place, text, 0o600); err != nil {
-			return nil, errors.Join(err, undo())
-		}
-	}
-	return undo, nil
+	return errors.Join(os.MkdirAll(filepath.Dir(s.at(path)), 0o700), os.WriteFile(s.at(path), text, 0o600))
 }

@@ -6,204 +6,192 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
-	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 )
-
-const unitFile = "terragrunt.hcl"
 
 // ErrNoTerragrunt means that terragrunt is not on the PATH.
 var ErrNoTerragrunt = errors.New("cannot find terragrunt; install it, or put it on the PATH")
 
-// Unit is a Terragrunt unit's configuration, with its includes merged and its expressions evaluated.
-type Unit struct {
-	// Source is terraform.source, or "" if the unit holds its own code.
-	Source string
-	// SourceDir is the absolute directory of the unit's root module, or "" if Source is remote.
-	SourceDir string
-	// Generate lists the generate blocks that are not disabled, by name.
-	Generate []Generated
-	// Inputs may hold secrets, and the mock outputs of a dependency that has no real ones.
-	Inputs map[string]json.RawMessage
+// rendered is the part of a unit's configuration that matters here, as Terragrunt works it out.
+type rendered struct {
+	Terraform struct {
+		// Source is "" if the unit holds its own code.
+		Source string
+	}
+	DownloadDir string `json:"download_dir"`
+	Binary      string `json:"terraform_binary"`
+	Engine      struct{ Source string }
 }
 
-// Generated is a generate block. Path is relative to the root module.
-type Generated struct{ Name, Path, Contents string }
+func isUnit(dir string) bool { return terragrunt.IsUnit(files.Disk(), dir) }
 
-// IsUnit reports whether dir is a Terragrunt unit, and not the copy of one in Terragrunt's cache.
-func IsUnit(dir string) bool {
-	return exists(filepath.Join(dir, unitFile)) && !exists(filepath.Join(dir, moduleManifest))
-}
-
-// Render asks Terragrunt for a unit's configuration. Terragrunt then runs the
+// SourceOf asks Terragrunt for a unit's source, which is "" if the unit holds its own code. Terragrunt then runs the
 // unit's run_cmd calls, and reads the outputs of its dependencies.
-func Render(ctx context.Context, unitDir string) (_ Unit, err error) {
+func SourceOf(ctx context.Context, unitDir string) (_ string, err error) {
 	private, err := makePrivateDir()
 	if err != nil {
-		return Unit{}, err
+		return "", err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(private)) }()
-	tg, err := openTerragrunt(ctx, unitDir, namedBinary(""), private)
+	defer func() { err = errors.Join(err, private.remove()) }()
+	u, err := renderUnit(ctx, private, unitDir, namedBinary(""))
 	if err != nil {
-		return Unit{}, err
+		return "", err
 	}
-	unit := Unit{Source: tg.config.Terraform.Source, Inputs: tg.config.Inputs}
-	if top, subdir := tg.localSource(); top != "" {
-		unit.SourceDir = filepath.Join(top, subdir)
+	return u.config.Terraform.Source, nil
+}
+
+// unwantedSettings would make Terragrunt write outside its cache, create a backend, or work on other units.
+var unwantedSettings = []string{
+	"ALL=", "GRAPH", "FILTER", "QUEUE_", "RENDER_", "WORKING_DIR=", "CONFIG=", "BACKEND_BOOTSTRAP=", "SOURCE_UPDATE=",
+	"INPUTS_DEBUG=", "DEBUG=", "OUT_DIR=", "JSON_OUT_DIR=", "REPORT_", "PROVIDER_CACHE",
+}
+
+// terragruntEnv keeps every other setting. It refuses a unit that may read one which is dropped.
+func terragruntEnv(unitDir string) (variables, error) {
+	all := inherited()
+	kept := all
+	for _, setting := range unwantedSettings {
+		kept = kept.without(terragrunt.Spellings(setting)...)
 	}
-	for _, name := range slices.Sorted(maps.Keys(tg.config.Generate)) {
-		if block := tg.config.Generate[name]; !block.Disable {
-			unit.Generate = append(unit.Generate, Generated{name, block.Path, block.Contents})
+	for _, entry := range all {
+		name, _, _ := strings.Cut(entry, "=")
+		if !slices.Contains(kept, entry) && terragrunt.MayMention(unitDir, `"`+name+`"`) {
+			return nil, outcome.Refuse("the unit may read "+name+", which tfignore must keep from Terragrunt",
+				"unset it for this run")
 		}
 	}
-	return unit, nil
-}
-
-// rendered is the part of terragrunt render's output that matters here.
-type rendered struct {
-	DownloadDir string                     `json:"download_dir"`
-	Binary      string                     `json:"terraform_binary"`
-	Inputs      map[string]json.RawMessage `json:"inputs"`
-	Generate    map[string]struct {
-		Path, Contents string
-		IfExists       string `json:"if_exists"`
-		Disable        bool
-	} `json:"generate"`
-	Terraform struct {
-		Source      string                    `json:"source"`
-		Extra       map[string]extraArguments `json:"extra_arguments"`
-		BeforeHooks map[string]hook           `json:"before_hook"`
-		AfterHooks  map[string]hook           `json:"after_hook"`
-		ErrorHooks  map[string]hook           `json:"error_hook"`
-	} `json:"terraform"`
-}
-
-// terragrunt runs in the user's own unit, so that get_terragrunt_dir() and its
-// like keep their values. All that it writes goes to a private copy of its cache.
-type terragrunt struct {
-	program
-	shown   string // the unit, as the user named it
-	private string
-	config  rendered
-}
-
-// unwantedSettings would make Terragrunt write outside its cache, agree to a prompt, or work on other units.
-var unwantedSettings = []string{
-	"TG_ALL=", "TG_GRAPH", "TG_FILTER", "TG_QUEUE_", "TG_RENDER_", "TG_WORKING_DIR=", "TG_CONFIG=", "TG_DOWNLOAD_DIR=",
-	"TG_BACKEND_", "TG_NON_INTERACTIVE=", "TG_SOURCE_UPDATE=", "TG_INPUTS_DEBUG=", "TG_OUT_DIR=", "TG_JSON_OUT_DIR=",
-	"TG_REPORT_", "TG_PROVIDER_CACHE", "TG_LOG_", "TERRAGRUNT_",
+	// An engine would run the CLI by itself, past the relay.
+	return kept.with("TG_NO_ENGINE", "true").with("TG_NO_AUTO_PROVIDER_CACHE_DIR", "true"), nil
 }
 
 var beforeOne = parallel.Regexp(`version v?0\.`)
 
-func openTerragrunt(ctx context.Context, dir, binary, private string) (*terragrunt, error) {
-	if _, err := os.Stat(filepath.Join(dir, unitFile)); err != nil {
-		return nil, source.FileError(filepath.Join(dir, unitFile), err)
-	}
+// renderUnit gives Terragrunt a private copy of its cache, and asks it for the unit's configuration.
+func renderUnit(ctx context.Context, private *privateDir, dir, named string) (*unit, error) {
 	path, err := exec.LookPath("terragrunt")
 	if err != nil {
 		return nil, fmt.Errorf("%s is a Terragrunt unit: %w", dir, ErrNoTerragrunt)
 	}
+	u := &unit{program: program{path: path, shown: dir, private: private}}
 	// Links stay unresolved, since Terragrunt names its cache after the path that it is given.
-	unitDir, err := filepath.Abs(dir)
-	if err != nil {
+	if u.dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
-	env := environment(os.Environ()).unlogged().without(unwantedSettings...).
-		with("PWD", unitDir).with("TG_NO_COLOR", "true").with("TG_NO_AUTO_PROVIDER_CACHE_DIR", "true")
-	if binary != "" {
-		cli, err := findCLI(dir, binary, "tofu")
-		if err != nil {
-			return nil, err
-		}
-		env = env.with("TG_TF_PATH", cli)
+	if u.env, err = terragruntEnv(u.dir); err != nil {
+		return nil, err
 	}
-	tg := &terragrunt{program: program{path, unitDir, env}, shown: dir, private: private}
-	version, err := tg.ask(ctx, "--version")
+	version, err := u.run(ctx, "--version")
 	if err != nil {
 		return nil, err
 	}
 	if beforeOne().Match(version) {
-		return nil, outcome.Refuse("Terragrunt before 1.0 writes in the directory of "+dir, "use Terragrunt 1.0 or later")
+		return nil, outcome.Refuse("Terragrunt before 1.0 writes in the directory of "+dir,
+			"use Terragrunt 1.0 or later")
 	}
-	units, err := tg.unitAndDependencies(ctx)
-	if err != nil {
+	if named == "" {
+		named, _ = terragrunt.Setting("TF_PATH", "TFPATH")
+	} else if strings.ContainsRune(named, filepath.Separator) {
+		named, _ = filepath.Abs(named) // It has just worked for the unit.
+	}
+	u.relay = relaySettings{Named: named, UnitDir: u.dir, Caches: map[string]string{}}
+	if err := u.copyCaches(ctx); err != nil {
 		return nil, err
 	}
-	if err := tg.render(ctx, units); err != nil {
+	if u.config, err = u.render(ctx, u.dir); err != nil {
 		return nil, err
 	}
-	if tg.config.DownloadDir != "" {
-		// Only now is it known where the cache is, and with it the local state of any dependency.
-		return tg, tg.render(ctx, units)
-	}
-	return tg, nil
+	u.relay.Named = cmp.Or(named, u.config.Binary)
+	return u, nil
 }
 
-func (tg *terragrunt) ask(ctx context.Context, args ...string) ([]byte, error) {
-	text, err := tg.run(ctx, args...)
-	return text, explain(err, "terragrunt "+args[0], tg.shown, "run terragrunt plan there for the full text", nil)
-}
+// downloads is the private directory that Terragrunt uses in place of its cache.
+func (u *unit) downloads() string { return u.private.join("downloads") }
 
-// unitAndDependencies lists the directories of every unit that Terragrunt may run the CLI in.
-func (tg *terragrunt) unitAndDependencies(ctx context.Context) ([]string, error) {
-	text, err := tg.ask(ctx, "find", "--json", "--filter", "{.}...", "--no-filters-file")
-	if err != nil {
-		return nil, err
-	}
-	var found []struct{ Path string }
-	if err := json.Unmarshal(text, &found); err != nil {
-		return nil, fmt.Errorf("cannot read the output of terragrunt find in %s: %w", tg.shown, err)
-	}
-	units := []string{tg.dir}
-	for _, unit := range found {
-		if dir := absolute(tg.dir, unit.Path); !slices.Contains(units, dir) {
-			units = append(units, dir)
-		}
-	}
-	return units, nil
-}
-
-func (tg *terragrunt) render(ctx context.Context, units []string) error {
-	if err := tg.copyCaches(units); err != nil {
-		return fmt.Errorf("cannot copy Terragrunt's cache for %s: %w", tg.shown, err)
-	}
-	// Standard output will not do, since run_cmd prints there too.
-	file := filepath.Join(tg.private, "rendered.json")
-	_, err := tg.ask(ctx, "render", "--json", "--write", "--out", file, "--no-auto-init", "--download-dir", tg.downloads())
+// withRelay runs a command of Terragrunt's in a unit. All that it writes goes to the private cache.
+func (u *unit) withRelay(ctx context.Context, dir, command string, args ...string) error {
+	relay, err := u.relay.install(u.private)
 	if err != nil {
 		return err
 	}
-	text, err := os.ReadFile(file)
-	if err == nil {
-		err = json.Unmarshal(text, &tg.config)
+	inUnit := u.program
+	inUnit.dir = dir
+	ours := []string{command, "--no-color", "--no-auto-init", "--download-dir", u.downloads(), "--tf-path", relay}
+	_, err = inUnit.run(ctx, append(ours, args...)...)
+	return err
+}
+
+func (u *unit) render(ctx context.Context, dir string) (config rendered, err error) {
+	// Standard output will not do, since run_cmd prints there too.
+	file := u.private.join("rendered.json")
+	if err := u.withRelay(ctx, dir, "render", "--json", "--write", "--out", file); err != nil {
+		return config, err
 	}
+	text, err := os.ReadFile(file)
+	if err := cmp.Or(err, json.Unmarshal(text, &config)); err != nil {
+		return config, fmt.Errorf("cannot read the output of terragrunt render in %s: %w", u.shown, err)
+	}
+	return config, os.Remove(file) // It holds the inputs.
+}
+
+// copyCaches gives Terragrunt what init left for the unit and its dependencies, so that it downloads nothing.
+func (u *unit) copyCaches(ctx context.Context) error {
+	text, err := u.run(ctx, "find", "--json", "--filter", "{.}...", "--no-filters-file")
 	if err != nil {
-		return fmt.Errorf("cannot read the output of terragrunt render in %s: %w", tg.shown, err)
+		return err
+	}
+	var found []struct{ Path string }
+	if err := json.Unmarshal(text, &found); err != nil {
+		return fmt.Errorf("cannot read the output of terragrunt find in %s: %w", u.shown, err)
+	}
+	dirs := []string{u.dir}
+	for _, each := range found {
+		if dir := files.From(u.dir, each.Path); !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	for _, dir := range dirs {
+		if err := u.copyCache(ctx, dir, ""); err != nil {
+			return err
+		}
+	}
+	// Only Terragrunt can say where a unit has moved its cache.
+	for _, dir := range slices.Backward(dirs) {
+		if exists(terragrunt.CacheOf(dir, "")) && !terragrunt.MayMention(dir, "download_dir") {
+			continue
+		}
+		config, err := u.render(ctx, dir)
+		if err == nil && config.DownloadDir != "" {
+			err = u.copyCache(ctx, dir, config.DownloadDir)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// localSource returns the directory that Terragrunt copies, and the root
-// module's place in it. The directory is "" for a remote source.
-func (tg *terragrunt) localSource() (top, subdir string) {
-	address := strings.TrimPrefix(tg.config.Terraform.Source, "file://")
-	if strings.Contains(address, "::") || strings.Contains(address, "://") {
-		return "", ""
+func (u *unit) copyCache(ctx context.Context, dir, downloadDir string) error {
+	from, to := terragrunt.CacheOf(dir, downloadDir), terragrunt.CacheIn(u.downloads(), dir)
+	u.relay.Caches[to] = from
+	if err := os.RemoveAll(to); err != nil || !exists(from) {
+		return err
 	}
-	address, _, _ = strings.Cut(address, "?")
-	top, subdir, _ = strings.Cut(address, "//")
-	top = absolute(tg.dir, cmp.Or(top, "."))
-	if info, err := os.Stat(top); err != nil || !info.IsDir() {
-		return "", ""
+	// Terragrunt may write over any file there, so a state cannot be a link. A dependency's is read where it lies.
+	withState := copyFile
+	if dir != u.dir {
+		withState = func(_, _ string) error { return nil }
 	}
-	return top, subdir
+	if err := cmp.Or(copyTree(ctx, from, to, withState), terragrunt.AdoptCopy(from, to)); err != nil {
+		return fmt.Errorf("cannot copy Terragrunt's cache for %s: %w", u.shown, err)
+	}
+	return nil
 }

@@ -1,220 +1,164 @@
 package trial
 
 import (
-	"bytes"
-	"io/fs"
-	"maps"
+	"cmp"
+	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/tidwall/gjson"
-	"github.com/zclconf/go-cty/cty"
-
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 )
 
-// openUnit puts the code that Terragrunt prepared where the user's cache lies,
-// so that relative paths, a local state's among them, lead to the user's files.
-func (r *Root) openUnit(binary string) (err error) {
-	for _, name := range []string{"TG_SOURCE", "TG_SOURCE_MAP"} {
-		if os.Getenv(name) != "" {
-			return outcome.Refuse(name+" makes Terragrunt plan other code than "+r.shown+" names", "unset it for this run")
-		}
-	}
-	if r.unit, err = prepareUnit(r.life, r.shown, binary, r.private); err != nil {
-		return err
-	}
-	if err := r.checkDependencyStates(); err != nil {
-		return err
-	}
-	r.cli, r.args = r.unit.cli, r.unit.planArgs
-	if r.unit.hooked {
-		if err := r.addExtraArguments(); err != nil {
-			return err
-		}
-	}
-	if err := checkArgs(r.args, "in the extra_arguments of "+r.shown); err != nil {
-		return err
-	}
-	r.dir, _ = rebase(r.cli.dir, r.unit.working, r.unit.cached)
-	return r.standIn.graft(r.unit.cached, r.unit.working)
+// unit is Terragrunt, run in the user's own unit so that get_terragrunt_dir() and its like keep their values.
+type unit struct {
+	program
+	config rendered
+	relay  relaySettings
+
+	// The rest is set once Terragrunt has called the relay.
+
+	// cli has the inputs and credentials that Terragrunt gave it, and starts in the root module of the user's cache.
+	cli program
+	// args are those that Terragrunt added to the command.
+	args []string
+	// working holds the whole source, and cached is where the user's own Terragrunt puts it.
+	working, cached string
+	// finish ends the call, and waits for the hooks that follow it.
+	finish func()
 }
 
-// checkDependencyStates refuses a dependency whose local state lies at a relative path that
-// leaves its cache. The private cache lacks that state, so Terragrunt would take mock outputs.
-func (r *Root) checkDependencyStates() error {
-	downloads := r.unit.downloads()
-	return filepath.WalkDir(downloads, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
+// startUnit runs a command through Terragrunt, as far as its call to the CLI. The CLI can then be run any number of
+// times until finish.
+func startUnit(ctx context.Context, private *privateDir, dir, named, command string) (*unit, error) {
+	u, err := renderUnit(ctx, private, dir, named)
+	// Terragrunt 1.0 fails to render an engine block that has no meta.
+	if err == nil && u.config.Engine.Source != "" || err != nil && terragrunt.MayMention(dir, "engine {") {
+		return nil, outcome.Refuse(dir+" has an engine block, and tfignore can run only the CLI itself",
+			"save a plan yourself, and use from-plan")
+	} else if err != nil {
+		return nil, err
+	}
+	// Once the call is made, only finish ends it, so that the hooks can clean up after an interrupt too.
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	ended, callFile := make(chan struct{}), private.join(callName)
+	var failure error
+	go func() {
+		failure = u.withRelay(life, u.dir, "run", "--no-auto-retry", "--", command, callMark)
+		close(ended)
+	}()
+	u.finish = func() {
+		if os.Remove(callFile) == nil {
+			defer time.AfterFunc(grace, end).Stop()
+		} else {
+			end()
 		}
-		if path == filepath.Join(downloads, cacheKey(r.unit.dir)) {
-			return fs.SkipDir
-		}
-		if entry.Name() != "terraform.tfstate" {
-			return nil
-		}
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		// A state has no backend. Init's record, which has the same name, lies in the data directory.
-		state := gjson.GetBytes(text, "backend.config.path").Str
-		if gjson.GetBytes(text, "backend.type").Str != "local" || filepath.IsAbs(state) {
-			return nil
-		}
-		inCache, _ := rebase(filepath.Dir(filepath.Dir(path)), downloads, "")
-		if _, inUnit, _ := strings.Cut(inCache, string(filepath.Separator)); !filepath.IsLocal(filepath.Join(inUnit, state)) {
-			return outcome.Refuse("a dependency of "+r.shown+" has its local state at a relative path outside Terragrunt's cache",
-				"give that backend an absolute path, as with get_terragrunt_dir()")
-		}
-		return nil
-	})
-}
-
-// addExtraArguments does for a unit with hooks what Terragrunt does for any other.
-func (r *Root) addExtraArguments() error {
-	setVariables := 0
-	blocks := r.unit.config.Terraform.Extra
-	for _, name := range slices.Sorted(maps.Keys(blocks)) {
-		block := blocks[name]
-		if !slices.Contains(block.Commands, "plan") {
-			continue
-		}
-		args := slices.Clone(block.Arguments)
-		for _, file := range block.RequiredVarFiles {
-			args = append(args, "-var-file="+file)
-		}
-		for _, file := range block.OptionalVarFiles {
-			if exists(absolute(r.unit.dir, file)) {
-				args = append(args, "-var-file="+file)
-			}
-		}
-		if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "var") }) {
-			setVariables++
-		}
-		r.args = append(r.args, args...)
-		for name, value := range block.Env {
-			r.cli.env = r.cli.env.with(name, value)
+		<-ended
+		end()
+	}
+	for err == nil && !exists(callFile) {
+		select {
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-ended:
+			err = cmp.Or(failure, outcome.Refuse("Terragrunt starts no plan in "+dir,
+				"see whether an exclude block leaves the unit out"))
+		case <-time.After(pollInterval):
 		}
 	}
-	// The later variable wins, and terragrunt render does not keep the blocks in order.
-	if setVariables > 1 {
-		return outcome.Refuse(r.shown+" has hooks on plan, and several extra_arguments blocks that set variables",
-			"set the variables in one block")
+	if err == nil {
+		err = u.takeCall(callFile)
 	}
-	return nil
+	if err != nil {
+		u.finish()
+		return nil, err
+	}
+	return u, nil
 }
 
-// file is the resolved path of the unit's terragrunt.hcl.
-func (u *preparedUnit) file() string {
-	path, _ := resolve(filepath.Join(u.dir, unitFile))
+func (u *unit) takeCall(file string) error {
+	var made call
+	text, err := os.ReadFile(file)
+	// The file holds credentials, and need only exist from now on.
+	if err := cmp.Or(err, json.Unmarshal(text, &made), os.Truncate(file, 0)); err != nil {
+		return err
+	}
+	cache := terragrunt.CacheIn(u.downloads(), u.dir)
+	name := terragrunt.CopyHolding(cache, made.Dir)
+	if name == "" {
+		return outcome.Refuse("this Terragrunt does not lay out the cache of "+u.shown+" as 1.0 does",
+			"use Terragrunt 1.0")
+	}
+	u.args, u.working = made.Args, filepath.Join(cache, name)
+	u.cli = program{env: variables(made.Env).unlogged(), shown: u.shown, private: u.private}
+	u.cached, err = resolve(filepath.Join(u.relay.Caches[cache], name))
+	if u.cli.dir, _ = rebase(made.Dir, u.working, u.cached); err != nil || !exists(u.cli.dir) {
+		return notInitialised(u.shown, u.name())
+	}
+	u.cli.path, err = u.relay.chooseCLI(u.cli.dir)
+	return err
+}
+
+func (r *Root) openUnit(named string) (err error) {
+	if _, variable := terragrunt.Setting("SOURCE", "SOURCE_MAP", "CONFIG"); variable != "" {
+		return outcome.Refuse(variable+" makes Terragrunt plan other code than "+r.shown+" names",
+			"unset it for this run")
+	}
+	if r.unit, err = startUnit(r.life, r.private, r.shown, named, "plan"); err != nil {
+		return err
+	}
+	r.cli, r.args = r.unit.cli, r.unit.args
+	return checkArgs(r.args, "in the extra_arguments of "+r.shown)
+}
+
+// file is the resolved path of the unit's own file.
+func (u *unit) file() string {
+	path, _ := resolve(terragrunt.FileIn(u.dir))
 	return path
 }
 
-// mayInclude reports whether another terragrunt.hcl lies where find_in_parent_folders looks.
-func (u *preparedUnit) mayInclude(path string) bool {
+// mayInclude reports whether another unit's file lies where find_in_parent_folders looks.
+func (u *unit) mayInclude(path string) bool {
 	dir, _ := resolve(u.dir)
-	_, below := rebase(dir, filepath.Dir(path), "")
-	return below
+	return files.Within(dir, filepath.Dir(path))
 }
 
-// placeGenerated carries out a change to the unit's generate blocks. Terragrunt cannot
+// placeOverrides carries out a change to tfignore's generate blocks. Terragrunt cannot
 // be asked to, since it would evaluate a file at another place as another unit.
-func (r *Root) placeGenerated(text []byte, placed map[string][]byte) error {
+func (r *Root) placeOverrides(text []byte, placed map[string][]byte) error {
 	name := r.unit.file()
-	refusal := outcome.Refuse("a trial can change only literal generate blocks in "+name+" that replace no other file",
+	refusal := outcome.Refuse("a trial can change nothing in "+name+" but the generate blocks that tfignore writes",
 		"make the change, and run terragrunt plan yourself")
 	saved, err := source.Read(name, source.MaxBytes)
 	if err != nil {
 		return err
 	}
-	before, restBefore, err := generateBlocks(name, saved)
-	if err != nil {
-		return err
-	}
-	after, restAfter, err := generateBlocks(name, text)
-	if err != nil {
-		return err
-	}
-	if !slices.Equal(restBefore, restAfter) {
+	if !terragrunt.ChangesOnlyOverrides(saved, text) {
 		return refusal
 	}
-	unchanged := func(label string) bool {
-		return before[label] != nil && after[label] != nil && bytes.Equal(before[label].Text, after[label].Text)
-	}
-	// A block also takes the place of an included one with its name.
-	freed := map[string]bool{}
-	for label, block := range r.unit.config.Generate {
-		if (before[label] != nil || after[label] != nil) && !unchanged(label) && !block.Disable {
-			path := absolute(r.dir, block.Path)
-			if !slices.Contains(r.modules, filepath.Dir(path)) || block.IfExists == "skip" {
-				return refusal
-			}
-			placed[path], freed[path] = nil, true
+	before := terragrunt.Generates(name, saved)
+	for i, block := range slices.Concat(before, terragrunt.Generates(name, text)) {
+		if !block.IsLiteral {
+			continue // It is unchanged.
 		}
-	}
-	for label, block := range after {
-		if unchanged(label) {
-			continue
-		}
-		values, literal := literalArguments(block)
-		path := absolute(r.dir, values["path"])
-		if !literal || !slices.Contains(r.modules, filepath.Dir(path)) {
+		path := files.From(r.dir, block.Path)
+		_, freed := placed[path]
+		switch there := r.code[path]; {
+		case !slices.Contains(r.modules, filepath.Dir(path)):
 			return refusal
+		case i < len(before):
+			placed[path] = nil
+		case there != nil && !freed && !terragrunt.IsGenerated(there):
+			return outcome.Refuse("the source of "+r.shown+" has its own "+block.Path,
+				"edit that file, since Terragrunt will not replace it")
+		default:
+			placed[path] = []byte(block.Contents)
 		}
-		if there, err := os.ReadFile(r.standIn.at(path)); err == nil && !freed[path] && values["if_exists"] != "overwrite" &&
-			(values["if_exists"] != "overwrite_terragrunt" || !bytes.Contains(there, []byte("Generated by Terragrunt"))) {
-			return refusal
-		}
-		placed[path] = []byte(values["contents"])
 	}
 	return nil
-}
-
-// generateBlocks returns a unit file's generate blocks by name, and the source of all else that it sets.
-func generateBlocks(name string, text []byte) (blocks map[string]*generateBlock, rest []string, err error) {
-	parsed, err := source.Parse(name, text)
-	if err != nil {
-		return nil, nil, err
-	}
-	body := parsed.(*hclsyntax.Body) // the name does not end in .json
-	blocks = map[string]*generateBlock{}
-	for _, block := range body.Blocks {
-		if written := block.Range().SliceBytes(text); block.Type == "generate" && len(block.Labels) == 1 {
-			blocks[block.Labels[0]] = &generateBlock{block.Body, written}
-		} else {
-			rest = append(rest, string(written))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
-		rest = append(rest, string(body.Attributes[name].Range().SliceBytes(text)))
-	}
-	return blocks, rest, nil
-}
-
-type generateBlock struct {
-	Body *hclsyntax.Body
-	Text []byte
-}
-
-// literalArguments returns a block's strings, if it needs no evaluation and is certainly not disabled.
-func literalArguments(block *generateBlock) (values map[string]string, literal bool) {
-	values = map[string]string{}
-	for _, name := range []string{"path", "contents", "if_exists"} {
-		attribute := block.Body.Attributes[name]
-		if attribute == nil {
-			return nil, false
-		}
-		value, diags := attribute.Expr.Value(nil)
-		if diags.HasErrors() || value.Type() != cty.String || value.IsNull() {
-			return nil, false
-		}
-		values[name] = value.AsString()
-	}
-	return values, block.Body.Attributes["disable"] == nil
 }

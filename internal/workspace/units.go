@@ -25,7 +25,7 @@ func (w *Workspace) askTerragrunt(ctx context.Context, unit *terragrunt.Unit) (*
 		if ctx.Err() != nil {
 			return unit, context.Canceled
 		}
-		rendered, err := trial.Render(ctx, unit.Dir)
+		address, err := trial.SourceOf(ctx, unit.Dir)
 		switch {
 		case ctx.Err() != nil:
 			return unit, context.Canceled
@@ -35,7 +35,7 @@ func (w *Workspace) askTerragrunt(ctx context.Context, unit *terragrunt.Unit) (*
 		case err != nil:
 			return unit, err
 		}
-		unit = unit.WithSource(rendered.Source)
+		unit = unit.WithSource(address)
 		return unit, unit.Err
 	})
 }
