@@ -69,7 +69,8 @@ func (c *ModuleCall) PassedProvider(reference string) string {
 	if expr := Argument(c.Parts, "providers"); expr != nil {
 		pairs, _ := hcl.ExprMap(expr)
 		for _, pair := range pairs {
-			if traversal, diags := hcl.AbsTraversalForExpr(pair.Key); !diags.HasErrors() && schema.PathOf(traversal).String() == reference {
+			if traversal, diags := hcl.AbsTraversalForExpr(pair.Key); !diags.HasErrors() &&
+				schema.PathOf(traversal).String() == reference {
 				return ProviderReference(pair.Value)
 			}
 		}

@@ -64,7 +64,8 @@ func (f *File) ReadError() error { return f.readErr }
 // Blocks returns the file's blocks if it holds any of the words.
 func (f *File) Blocks(words ...string) ([]*source.Block, error) {
 	src := f.Source()
-	if f.readErr != nil || !slices.ContainsFunc(words, func(word string) bool { return source.Mentions(f.Name, src, word) }) {
+	if f.readErr != nil ||
+		!slices.ContainsFunc(words, func(word string) bool { return source.Mentions(f.Name, src, word) }) {
 		return nil, f.readErr
 	}
 	f.splitOnce.Do(func() { f.blocks, f.splitErr = source.Blocks(f.Name, src) })

@@ -3,9 +3,13 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/schema"
 
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -55,7 +59,8 @@ func (p *Project) InstalledIn(name, root string) ([]Installation, error) {
 	calls := map[string][]string{}
 	for _, record := range records {
 		if dir := record.path(root); files.Within(dir, modulesDir(root)) {
-			installed, calls[dir] = append(installed, Installation{Root: root, Key: record.Key, path: dir}), append(calls[dir], record.Key)
+			installed, calls[dir] = append(installed, Installation{Root: root, Key: record.Key, path: dir}),
+				append(calls[dir], record.Key)
 		}
 	}
 	for i, each := range installed {
@@ -72,7 +77,8 @@ func (p *Project) ListInstalled(installed Installation) (Listing, error) {
 		return Listing{}, &source.Error{File: name, Text: source.Cause(err).Error() + "; run terraform init"}
 	}
 	if home, _ := p.FS.Resolve(modulesDir(installed.Root)); home == "" || !files.Within(path, home) {
-		return Listing{}, outcome.Refuse(fmt.Sprintf("init linked the module %s to %s instead of copying it", installed.Key, path),
+		return Listing{}, outcome.Refuse(
+			fmt.Sprintf("init linked the module %s to %s instead of copying it", installed.Key, path),
 			"name that directory as a target to edit it in place")
 	}
 	listing, _, err := p.List(name, path)
@@ -83,12 +89,14 @@ func (p *Project) ListInstalled(installed Installation) (Listing, error) {
 // IsGenerated reports whether the file has the place of tfignore's override.
 func (f *File) IsGenerated() bool {
 	installed := f.Module.Installed
-	return installed != nil && (filepath.Base(f.Name) == files.OverrideName || installed.Unit != nil && f.Path == installed.Unit.File.Path)
+	return installed != nil &&
+		(filepath.Base(f.Name) == files.OverrideName || installed.Unit != nil && f.Path == installed.Unit.File.Path)
 }
 
 // generatedFile stands for tfignore's override. In a unit it goes by the file that holds its text.
 func (m *Module) generatedFile(src []byte) *File {
-	file := &File{Module: m, Name: filepath.Join(m.Dir, files.OverrideName), Path: filepath.Join(m.Path, files.OverrideName), IsOverride: true, readers: byBoth}
+	file := &File{Module: m, Name: filepath.Join(m.Dir, files.OverrideName),
+		Path: filepath.Join(m.Path, files.OverrideName), IsOverride: true, readers: byBoth}
 	if unit := m.Installed.Unit; unit != nil && !source.IsJSON(unit.File.Name) {
 		file.Name, file.Path = unit.File.Name, unit.File.Path
 	}
@@ -102,12 +110,15 @@ func (r *Resource) OwnEntries() []rewrite.Entry {
 	if r.Module.Installed == nil {
 		return nil
 	}
-	return inEffect(slices.DeleteFunc(slices.Clone(r.Parts), func(p *Part) bool { return p.File.IsGenerated() })).Entries()
+	return inEffect(slices.DeleteFunc(slices.Clone(r.Parts),
+		func(p *Part) bool { return p.File.IsGenerated() })).Entries()
 }
 
 // IsModulesOwn reports whether an entry is among OwnEntries.
 func (r *Resource) IsModulesOwn(entry rewrite.Entry) bool {
-	return slices.ContainsFunc(r.OwnEntries(), func(own rewrite.Entry) bool { return slices.Equal(own.Path, entry.Path) })
+	return slices.ContainsFunc(r.OwnEntries(), func(own rewrite.Entry) bool {
+		return slices.Equal(own.Path, entry.Path)
+	})
 }
 
 // draftOverride returns the block that tfignore's override would get for a loaded
@@ -131,4 +142,46 @@ func (r *Resource) draftOverride() (*Part, error) {
 	}
 	part := &Part{Declaration: Declaration{blocks[0], file}}
 	return part, part.load()
+}
+
+// liftedMark starts a comment in tfignore's override. It tells an entry that was left
+// out on purpose from one that the module has gained since.
+const liftedMark = "  # Lifted from the module's own list: "
+
+// MarkLifted returns an override's block with one such comment for each path.
+func MarkLifted(block string, paths []schema.Path) string {
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(block)), func(line string) bool {
+		return strings.HasPrefix(line, liftedMark)
+	})
+	for i, path := range paths {
+		lines = slices.Insert(lines, min(1+i, len(lines)), liftedMark+path.String()+"\n")
+	}
+	return strings.Join(lines, "")
+}
+
+// LiftsAny reports whether tfignore's override leaves out some of the module's own entries on purpose.
+func (r *Resource) LiftsAny() bool {
+	return r.Home().File.IsGenerated() && r.Home().Mentions(liftedMark)
+}
+
+// IsLifted reports whether it leaves out this one.
+func (r *Resource) IsLifted(path schema.Path) bool {
+	return r.LiftsAny() && r.Home().Mentions(liftedMark+path.String()+"\n")
+}
+
+// InertEntry returns an entry that changes no plan of the loaded resource, or nil if none is known.
+func (r *Resource) InertEntry() schema.Path {
+	fitting, err := r.Fitting()
+	if err != nil {
+		return nil
+	}
+	fields := fitting[0].Node.Fields
+	// Terraform calls a read-only entry redundant, but most providers do not declare id so.
+	for _, name := range append([]string{"id"}, slices.Sorted(maps.Keys(fields))...) {
+		if field := fields[name]; field != nil && field.Kind == schema.Primitive && r.Argument(name) == nil &&
+			(field.ReadOnly() || name == "id" && field.Computed()) {
+			return schema.Path{}.Attr(name)
+		}
+	}
+	return nil
 }

@@ -14,7 +14,9 @@ import (
 
 // agreed asks every candidate and returns the newest one's answer. Ok is false
 // if even those that the syntax fits disagree.
-func agreed[Answer any](r *Resource, ask func(Candidate) Answer, same func(a, b Answer) bool) (answer Answer, asked []Candidate, ok bool, err error) {
+func agreed[Answer any](
+	r *Resource, ask func(Candidate) Answer, same func(a, b Answer) bool,
+) (answer Answer, asked []Candidate, ok bool, err error) {
 	for _, find := range []func() ([]Candidate, error){r.Candidates, r.Fitting} {
 		if asked, err = find(); err != nil {
 			break
@@ -48,7 +50,8 @@ func (r *Resource) Resolve(pattern schema.Pattern) (schema.Resolution, error) {
 		return schema.Resolution{}, err
 	case !ok:
 		return schema.Resolution{}, &DisagreementError{outcome.Refuse(
-			fmt.Sprintf("%s and %s disagree about %s, and nothing here says which is in use", asked[0], asked[len(asked)-1].Version, pattern),
+			fmt.Sprintf("%s and %s disagree about %s, and nothing here says which is in use", asked[0],
+				asked[len(asked)-1].Version, pattern),
 			"limit the version to one major in required_providers, or "+PullAdvice)}
 	case found.problem != nil:
 		return schema.Resolution{}, found.problem
@@ -72,7 +75,8 @@ type Judgement struct {
 // IsRejected reports whether validate is sure to reject the entry. Names come and
 // go between minor versions, and lists turn into sets between major ones.
 func (j Judgement) IsRejected() bool {
-	return j.Fault == schema.UnknownName && j.Candidate.Fit == schema.Exact || j.Fault == schema.Invalid && j.Candidate.Fit != schema.OtherMajor
+	return j.Fault == schema.UnknownName && j.Candidate.Fit == schema.Exact ||
+		j.Fault == schema.Invalid && j.Candidate.Fit != schema.OtherMajor
 }
 
 // Rejects reports whether Terraform is sure to reject an entry of the loaded resource.

@@ -40,9 +40,8 @@ func (m *Module) readRequirements() (map[string]requirement, error) {
 			attributes, _ := required.Body.JustAttributes()
 			for name, attribute := range attributes {
 				// Most modules of a repository repeat the same few texts, and the parser is slow.
-				asked, _ := m.Project.requirements.Get(string(attribute.Range.SliceBytes(block.File.Source())), func() (requirement, error) {
-					return readRequirement(attribute.Expr), nil
-				})
+				asked := m.Project.requirements.Value(string(attribute.Range.SliceBytes(block.File.Source())),
+					func() requirement { return readRequirement(attribute.Expr) })
 				if block.File.readers&byTerraform != 0 {
 					forTerraform[name] = asked
 				}
@@ -66,7 +65,8 @@ func (r requirement) or(other requirement, localName string) requirement {
 	if r.constraint != other.constraint {
 		r.constraint += versions.Either + other.constraint
 	}
-	if address := schema.NormalizeSource(cmp.Or(other.source, localName)); address != schema.NormalizeSource(cmp.Or(r.source, localName)) {
+	if address := schema.NormalizeSource(cmp.Or(other.source, localName)); address != schema.NormalizeSource(
+		cmp.Or(r.source, localName)) {
 		r.otherSource = address
 	}
 	return r
@@ -89,8 +89,10 @@ func readRequirement(expr hcl.Expression) requirement {
 func (m *Module) ProviderSource(localName string) (string, error) {
 	requirements, err := m.requirements()
 	if asked := requirements[localName]; asked.otherSource != "" {
-		return "", outcome.Refuse(fmt.Sprintf("the provider %s is %s to Terraform and %s to OpenTofu, so no one schema describes it",
-			localName, cmp.Or(asked.source, localName), asked.otherSource), "give it the same source in the .tf and .tofu files")
+		return "", outcome.Refuse(
+			fmt.Sprintf("the provider %s is %s to Terraform and %s to OpenTofu, so no one schema describes it",
+				localName, cmp.Or(asked.source, localName), asked.otherSource),
+			"give it the same source in the .tf and .tofu files")
 	}
 	if address := requirements[localName].source; address != "" || localName != "terraform" {
 		return schema.NormalizeSource(cmp.Or(address, localName)), err

@@ -75,7 +75,8 @@ func (m *Module) Resources(declarations []Declaration) []*Resource {
 			parts := slices.DeleteFunc(append([]*Part{base}, overrides[base.Local()]...),
 				func(p *Part) bool { return p.File.readers&reader == 0 })
 			if base.File.readers&reader != 0 && !slices.Equal(parts, previous) {
-				resources = append(resources, &Resource{Module: m, Type: base.Labels[0], Name: base.Labels[1], Parts: parts})
+				resources = append(resources,
+					&Resource{Module: m, Type: base.Labels[0], Name: base.Labels[1], Parts: parts})
 				previous = parts
 			}
 		}

@@ -96,8 +96,8 @@ func (m *Module) Provider(localName string) (Provider, error) {
 
 // Candidates returns the schemas that may describe a type, newest first.
 func (m *Module) Candidates(provider Provider, resourceType string) ([]Candidate, error) {
-	matches, _ := m.Project.matches.Get(provider, func() ([]schema.Match, error) {
-		return m.Project.Catalog.Find(provider.Source, provider.Version), nil
+	matches := m.Project.matches.Value(provider, func() []schema.Match {
+		return m.Project.Catalog.Find(provider.Source, provider.Version)
 	})
 	var candidates []Candidate
 	for _, match := range matches {

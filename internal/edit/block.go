@@ -101,10 +101,7 @@ func (t *Target) verify(d editedBlock, r *config.Resource) (path, text string, e
 }
 
 func (t *Target) neighboursIn(file *config.File) *splice.Neighbours {
-	found, _ := t.neighbours.Get(file, func() (*splice.Neighbours, error) {
-		return splice.NewNeighbours(file.Source()), nil
-	})
-	return found
+	return t.neighbours.Value(file, func() *splice.Neighbours { return splice.NewNeighbours(file.Source()) })
 }
 
 // checkOverridesParse refuses a broken override, since it may hold the list in effect.

@@ -39,8 +39,7 @@ type allowances struct {
 }
 
 func (c *checker) commentsIn(file *config.File) *comments {
-	found, _ := c.comments.Get(file, func() (*comments, error) { return readComments(file), nil })
-	return found
+	return c.comments.Value(file, func() *comments { return readComments(file) })
 }
 
 func (c *checker) allowancesIn(file *config.File) *allowances {
@@ -53,7 +52,8 @@ func (c *checker) allowancesIn(file *config.File) *allowances {
 			at := hcl.Range{Filename: file.Name, Start: hcl.Pos{Line: line, Column: a.columns[line]}}
 			for _, comment := range allowPattern().FindAllStringSubmatch(text, -1) {
 				for _, name := range allowNamePattern().FindAllStringSubmatch(comment[1], -1) {
-					a.byLine[line] = append(a.byLine[line], &allowance{at: at, rule: name[1], label: strings.Trim(name[2], `"`)})
+					a.byLine[line] = append(a.byLine[line],
+						&allowance{at: at, rule: name[1], label: strings.Trim(name[2], `"`)})
 				}
 			}
 		}
@@ -103,16 +103,18 @@ func (c *checker) whyIdle(a *allowance, sawAll bool) (text, advice string) {
 	for _, block := range c.module.Policy().Blocks {
 		labels = append(labels, block.Label)
 	}
-	switch rule := c.ruleNamed(a.rule); {
+	switch rule := ruleNamed(a.rule); {
 	case a.used.Load():
 	case rule == nil:
-		return fmt.Sprintf("%s names no rule %q%s", policy.AllowWord, a.rule, source.DidYouMean(source.Nearest(a.rule, c.ruleNames()))),
+		return fmt.Sprintf("%s names no rule %q%s", policy.AllowWord, a.rule,
+				source.DidYouMean(source.Nearest(a.rule, ruleNames()))),
 			"write # " + policy.AllowWord + " RULE reason; tfignore check --help lists the rules"
 	case a.label != "" && !slices.Contains(labels, a.label):
 		return fmt.Sprintf("the policy has no block %q%s", a.label, source.DidYouMean(source.Nearest(a.label, labels))),
 			"write # " + policy.AllowWord + " RULE:BLOCK reason, or leave out :BLOCK"
 	case sawAll && c.isOn(a.rule) && !rule.needsBase && (rule.stage != requiring || len(c.Rules) > 0):
-		return fmt.Sprintf("this comment allows %s, but there is no such finding here", a.rule), "delete it, or move it to the entry or above its resource"
+		return fmt.Sprintf("this comment allows %s, but there is no such finding here", a.rule),
+			"delete it, or move it to the entry or above its resource"
 	}
 	return "", ""
 }

@@ -36,16 +36,15 @@ type checker struct {
 	Options
 	module       *workspace.Module
 	declarations []config.Declaration
-	// rules is the variable Rules. If a rule's function named that, its initialisation would be a cycle.
-	rules      []*Rule
-	resolver   mend.Resolver
-	allowances parallel.Memo[*config.File, *allowances]
-	comments   parallel.Memo[*config.File, *comments]
+	resolver     mend.Resolver
+	allowances   parallel.Memo[*config.File, *allowances]
+	comments     parallel.Memo[*config.File, *comments]
 	// settings holds what the policy asks of the provider blocks.
 	settings func() requiredSettings
-	// before is nil without --since. Had is its method, and is a field to avoid the same cycle.
+	// before is nil without --since.
 	before *earlier
-	had    func(problem) bool
+	// had is before.had. That runs the rules, so Go would reject a direct call as a cycle in their initialisation.
+	had func(problem) bool
 }
 
 // check returns a module's findings, and proposes the fixes.
@@ -72,7 +71,7 @@ func (o Options) check(m *workspace.Module) (draft edit.Draft) {
 
 // newChecker also returns a failure for each file that does not parse.
 func (o Options) newChecker(m *workspace.Module) (c *checker, failures outcome.Messages) {
-	c = &checker{Options: o, rules: Rules, module: m, resolver: mend.NewResolver(m)}
+	c = &checker{Options: o, module: m, resolver: mend.NewResolver(m)}
 	if o.Base != nil {
 		c.before = &earlier{revision: o.Base, now: m, options: Options{Rules: o.Rules}}
 	}
@@ -90,11 +89,11 @@ func (o Options) newChecker(m *workspace.Module) (c *checker, failures outcome.M
 // resources returns those that some rule may have something to say about, and the policy blocks that select any.
 func (c *checker) resources() (found []*config.Resource, used outcome.Outcome) {
 	for _, r := range c.module.Selected(c.declarations) {
-		rules := c.rulesOn(r)
+		rules := policy.RulesOn(r, c.Rules)
 		for _, rule := range rules {
 			used.Use(rule.At)
 		}
-		for _, ban := range c.module.CheckedBansOn(r) {
+		for _, ban := range c.module.Policy().CheckedBansOn(r) {
 			used.Use(ban.At)
 		}
 		if c.lints(r) || len(rules) > 0 || c.readsList(r) {
@@ -106,16 +105,8 @@ func (c *checker) resources() (found []*config.Resource, used outcome.Outcome) {
 
 // readsList reports whether a rule needs the list of a resource that is not linted.
 func (c *checker) readsList(r *config.Resource) bool {
-	return r.Mentions(ignoreChanges) && (len(c.module.CheckedBansOn(r)) > 0 || slices.ContainsFunc(r.Parts, func(p *config.Part) bool { return p.File.IsGenerated() }))
-}
-
-func (c *checker) rulesOn(r *config.Resource) (rules []policy.Rule) {
-	for i := range c.Rules {
-		if c.module.Selects(c.Rules[i], r) {
-			rules = append(rules, c.Rules[i])
-		}
-	}
-	return rules
+	return r.Mentions(ignoreChanges) && (len(c.module.Policy().CheckedBansOn(r)) > 0 ||
+		slices.ContainsFunc(r.Parts, func(p *config.Part) bool { return p.File.IsGenerated() }))
 }
 
 // checkModule runs the rules that look beyond one resource.
@@ -123,7 +114,7 @@ func (c *checker) checkModule() (draft edit.Draft) {
 	if c.module.Installed != nil || len(c.declarations) == 0 {
 		return draft
 	}
-	for _, rule := range c.rules {
+	for _, rule := range Rules {
 		if rule.checkModule == nil {
 			continue
 		}
@@ -173,7 +164,8 @@ func (c *checker) fixSettings(block *config.ProviderBlock, problems []problem) (
 
 // lints is false in an installed module, whose own entries the user cannot mend.
 func (c *checker) lints(r *config.Resource) bool {
-	return c.module.Installed == nil && (r.Mentions(ignoreChanges) || slices.Contains(versionedTypes, r.Type) && r.Mentions("version"))
+	return c.module.Installed == nil &&
+		(r.Mentions(ignoreChanges) || slices.Contains(versionedTypes, r.Type) && r.Mentions("version"))
 }
 
 func (c *checker) applies(p problem) bool {
@@ -183,7 +175,8 @@ func (c *checker) applies(p problem) bool {
 // shows is false for a problem in a file that was not asked for, one that a comment
 // or the policy allows, and one that the earlier revision had too.
 func (c *checker) shows(p problem) bool {
-	return (p.rule.needsBase || c.module.IsTarget(p.block.File)) && c.isOn(p.rule.Name) && !c.isAllowed(p) && (p.rule.needsBase || !c.had(p))
+	return (p.rule.needsBase || c.module.IsTarget(p.block.File)) && c.isOn(p.rule.Name) && !c.isAllowed(p) &&
+		(p.rule.needsBase || !c.had(p))
 }
 
 func (c *checker) isAllowed(p problem) bool {
@@ -204,7 +197,8 @@ func (c *checker) findings(address string, problems ...problem) (found []outcome
 		switch {
 		case p.fix == nil:
 		case source.IsJSON(p.block.File.Name) && c.module.Installed == nil:
-			finding.Advice = "JSON files are not edited, so in the program that generates this one, " + p.fix.Description
+			finding.Advice = "JSON files are not edited, so in the program that generates this one, " +
+				p.fix.Description
 		default:
 			finding.Fix = &p.fix.Fix
 		}
@@ -224,7 +218,9 @@ func settingsWithHarm(harm provider.Harm) func(*checker) ([]problem, []error) {
 		blocks, _ := c.module.Providers() // a target that does not parse has been reported
 		for _, block := range blocks {
 			for _, drawback := range provider.BlockDrawbacks(c.module.Module, block) {
-				part := block.Parts[slices.IndexFunc(block.Parts, func(d config.Declaration) bool { return d.File.Name == drawback.At.Filename })]
+				part := block.Parts[slices.IndexFunc(block.Parts, func(d config.Declaration) bool {
+					return d.File.Name == drawback.At.Filename
+				})]
 				if drawback.Harm == harm && !c.module.Selector.IsSet() {
 					problems = append(problems, problem{address: block.Place().Resource, block: part, at: drawback.At,
 						entry: drawback.Subject, Remark: drawback.Remark})

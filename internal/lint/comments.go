@@ -25,7 +25,8 @@ type comments struct {
 type listSpan struct{ lifecycle, first, last int }
 
 func readComments(file *config.File) *comments {
-	c := &comments{texts: map[int]string{}, columns: map[int]int{}, commentOnly: map[int]bool{}, opensList: map[int]bool{}, closesList: map[int]bool{}}
+	c := &comments{texts: map[int]string{}, columns: map[int]int{}, commentOnly: map[int]bool{},
+		opensList: map[int]bool{}, closesList: map[int]bool{}}
 	if source.IsJSON(file.Name) {
 		return c
 	}

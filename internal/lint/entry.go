@@ -35,7 +35,8 @@ type entry struct {
 }
 
 func (e entry) problem(text, advice string) *problem {
-	return &problem{block: e.r.Active().Declaration, at: e.Range, entry: e.Text, Remark: outcome.Remark{Text: text, Advice: advice}}
+	return &problem{block: e.r.Active().Declaration, at: e.Range, entry: e.Text,
+		Remark: outcome.Remark{Text: text, Advice: advice}}
 }
 
 // bare is the entry without the quotes or parentheses around it.
@@ -50,7 +51,8 @@ func (e *entry) classify() class {
 	}
 	e.Judgement, e.drawback = e.r.Judge(e.Path), provider.DrawbackOf(e.r, e.list, e.Entry)
 	switch reason := e.r.WhyNeverValid(e.Path, e.Judgement); {
-	case e.drawback != nil && (e.drawback.Harm == provider.MissesDrift || e.Fault == schema.Sound || e.Fault == schema.NoEffect):
+	case e.drawback != nil &&
+		(e.drawback.Harm == provider.MissesDrift || e.Fault == schema.Sound || e.Fault == schema.NoEffect):
 		return harmful
 	case reason != "":
 		e.Reason = reason

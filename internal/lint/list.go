@@ -32,14 +32,17 @@ func List(m *workspace.Module) (out edit.Draft) {
 	l, words := &lister{presets: presets}, slices.Concat([]string{ignoreChanges}, provider.FieldWords)
 	declarations, failures := m.Declarations(slices.Concat(words, provider.SettingWords)...)
 	out.Append(failures)
-	resources := slices.DeleteFunc(m.Selected(declarations), func(r *config.Resource) bool { return !slices.ContainsFunc(words, r.Mentions) })
+	resources := slices.DeleteFunc(m.Selected(declarations), func(r *config.Resource) bool {
+		return !slices.ContainsFunc(words, r.Mentions)
+	})
 	out.Join(m.Each(resources, func(r *config.Resource) (_ *edit.Proposal, found outcome.Outcome, err error) {
 		if err = r.Load(); err == nil {
 			found.Entries = append(l.entriesOf(r), l.fieldsOf(r)...)
 		}
 		return nil, found, err
 	}))
-	if !m.Selector.IsSet() && slices.ContainsFunc(declarations, func(d config.Declaration) bool { return d.Type == "provider" }) {
+	if !m.Selector.IsSet() &&
+		slices.ContainsFunc(declarations, func(d config.Declaration) bool { return d.Type == "provider" }) {
 		blocks, _ := m.Providers() // a target that does not parse has been reported
 		for _, block := range blocks {
 			for _, list := range provider.SettingLists(block) {
@@ -63,13 +66,13 @@ func (l *lister) commentOn(file *config.File, at hcl.Range) string {
 	if file.IsGenerated() || !bytes.ContainsAny(file.Source(), "#/") {
 		return ""
 	}
-	found, _ := l.comments.Get(file, func() (*comments, error) { return readComments(file), nil })
-	return found.explain(at.Start.Line)
+	return l.comments.Value(file, func() *comments { return readComments(file) }).explain(at.Start.Line)
 }
 
 func (l *lister) entriesOf(r *config.Resource) (entries []outcome.Entry) {
 	for _, entry := range r.Active().Entries() {
-		found := outcome.Entry{Place: outcome.At(entry.Range, r.Address()), Entry: entry.Text, Comment: l.commentOn(r.Active().File, entry.Range)}
+		found := outcome.Entry{Place: outcome.At(entry.Range, r.Address()), Entry: entry.Text,
+			Comment: l.commentOn(r.Active().File, entry.Range)}
 		if entry.Invalid == "" {
 			found.Entry, found.Preset = entry.Path.String(), l.presetWith(func(rule policy.Rule) bool {
 				return rule.AsksFor(r.Type, r.Name, entry.Path)
@@ -81,7 +84,8 @@ func (l *lister) entriesOf(r *config.Resource) (entries []outcome.Entry) {
 }
 
 func (l *lister) presetWith(fits func(policy.Rule) bool) string {
-	if i := slices.IndexFunc(l.presets, func(p *policy.Preset) bool { return slices.ContainsFunc(p.Rules, fits) }); i >= 0 {
+	if i := slices.IndexFunc(l.presets,
+		func(p *policy.Preset) bool { return slices.ContainsFunc(p.Rules, fits) }); i >= 0 {
 		return l.presets[i].Name
 	}
 	return ""
@@ -93,7 +97,8 @@ func (l *lister) fieldsOf(r *config.Resource) []outcome.Entry {
 		return nil
 	}
 	expr := r.Argument(fields.Argument)
-	return l.elementsOf(provider.WrittenList{Name: fields.Argument, Part: r.PartAt(expr.Range()).Declaration, Expr: expr}, r.Address())
+	return l.elementsOf(provider.WrittenList{Name: fields.Argument, Part: r.PartAt(expr.Range()).Declaration,
+		Expr: expr}, r.Address())
 }
 
 // elementsOf lists an expression that is no list as it is written.
@@ -107,14 +112,18 @@ func (l *lister) elementsOf(list provider.WrittenList, address string) (entries 
 		if !isLiteral {
 			value = strings.Join(strings.Fields(string(element.Range().SliceBytes(list.Part.File.Source()))), " ")
 		}
-		entries = append(entries, outcome.Entry{Place: outcome.At(element.Range(), address), Entry: value, Setting: list.Name,
-			Comment: l.commentOn(list.Part.File, element.Range()), Preset: l.presetWith(func(rule policy.Rule) bool {
-				if !rule.OnProvider {
-					return false
-				}
-				settings, _ := provider.Settings([]policy.Rule{rule}) // a test loads every preset
-				return slices.ContainsFunc(settings, func(s provider.Setting) bool { return s.Name() == list.Name && s.Value == value })
-			})})
+		entries = append(entries,
+			outcome.Entry{Place: outcome.At(element.Range(), address), Entry: value, Setting: list.Name,
+				Comment: l.commentOn(list.Part.File, element.Range()),
+				Preset: l.presetWith(func(rule policy.Rule) bool {
+					if !rule.OnProvider {
+						return false
+					}
+					settings, _ := provider.Settings([]policy.Rule{rule}) // a test loads every preset
+					return slices.ContainsFunc(settings, func(s provider.Setting) bool {
+						return s.Name() == list.Name && s.Value == value
+					})
+				})})
 	}
 	return entries
 }

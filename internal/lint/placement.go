@@ -23,7 +23,8 @@ func findMisplacedLists(c *checker) (problems []problem, errs []error) {
 	for _, block := range c.declarations {
 		// Parts of the words also find most misspellings, and spare other blocks the parse.
 		if !c.module.IsTarget(block.File) || block.Type == "locals" ||
-			!block.Mentions(ignoreChanges) && (!block.Mentions("lifecycle") || !block.Mentions("gnor") && !block.Mentions("hang")) {
+			!block.Mentions(ignoreChanges) &&
+				(!block.Mentions("lifecycle") || !block.Mentions("gnor") && !block.Mentions("hang")) {
 			continue
 		}
 		address := block.Address()
@@ -50,7 +51,8 @@ func misplacedIn(m *env.Module, block config.Declaration, body hcl.Body) (found 
 		if native, ok := body.(*hclsyntax.Body); ok && len(block.Labels) == 2 {
 			r := m.ResourceOf(block)
 			candidates, _ := r.Candidates()
-			return misplacedInResource(native, nil, len(candidates) > 0 && candidates[0].Node.Fields[ignoreChanges] == nil)
+			return misplacedInResource(native, nil, len(candidates) > 0 &&
+				candidates[0].Node.Fields[ignoreChanges] == nil)
 		}
 		return nil
 	}
@@ -63,12 +65,15 @@ func misplacedIn(m *env.Module, block config.Declaration, body hcl.Body) (found 
 	}
 	for _, lifecycle := range bodies {
 		if expr := source.Argument(lifecycle, ignoreChanges); expr != nil {
-			remark := outcome.Remark{Text: "only a resource can have ignore_changes, and this is a " + block.Type + " block"}
+			remark := outcome.Remark{Text: "only a resource can have ignore_changes, and this is a " + block.Type +
+				" block"}
 			switch block.Type {
 			case "module":
-				remark.Advice = "put the entry on the resource inside the module; tfignore add --modules reaches an installed one"
+				remark.Advice = "put the entry on the resource inside the module; " +
+					"tfignore add --modules reaches an installed one"
 			case "lifecycle":
-				remark.Text, remark.Advice = "this lifecycle block stands outside of any resource", "move it inside the resource"
+				remark.Text, remark.Advice = "this lifecycle block stands outside of any resource",
+					"move it inside the resource"
 			}
 			found = append(found, misplaced{expr.Range(), remark})
 		}
@@ -87,20 +92,24 @@ func misplacedInResource(body *hclsyntax.Body, parents []string, providerLacksIt
 	resemblesLifecycle := len(parents) > 0 && len(source.Nearest(parents[len(parents)-1], []string{"lifecycle"})) > 0
 	for name, attribute := range body.Attributes {
 		switch {
-		case isLifecycle && name != ignoreChanges && (strings.HasPrefix(strings.ToLower(name), "ignor") || len(source.Nearest(name, []string{ignoreChanges})) > 0):
+		case isLifecycle && name != ignoreChanges && (strings.HasPrefix(strings.ToLower(name), "ignor") ||
+			len(source.Nearest(name, []string{ignoreChanges})) > 0):
 			report(attribute.NameRange, "lifecycle has no argument "+name+"; did you mean ignore_changes?")
 		case !isLifecycle && name == ignoreChanges && (providerLacksIt || resemblesLifecycle):
-			report(attribute.NameRange, "Terraform rejects ignore_changes anywhere but in the resource's own lifecycle block")
+			report(attribute.NameRange,
+				"Terraform rejects ignore_changes anywhere but in the resource's own lifecycle block")
 		}
 	}
 	for _, block := range body.Blocks {
 		switch {
 		case block.Type == ignoreChanges && (isLifecycle || providerLacksIt):
 			report(block.TypeRange, "ignore_changes is an argument, not a block")
-		case len(parents) == 0 && len(block.Labels) > 0 && (block.Type == "lifecycle" || block.Labels[0] == "lifecycle"):
+		case len(parents) == 0 && len(block.Labels) > 0 &&
+			(block.Type == "lifecycle" || block.Labels[0] == "lifecycle"):
 			// Reading the list reports a lifecycle block that is dynamic or has a label.
 		default:
-			found = append(found, misplacedInResource(block.Body, append(slices.Clip(parents), block.Type), providerLacksIt)...)
+			found = append(found, misplacedInResource(block.Body, append(slices.Clip(parents), block.Type),
+				providerLacksIt)...)
 		}
 	}
 	return found

@@ -30,7 +30,7 @@ type unmet struct {
 
 // readRequirements works out what the policy asks of the resource.
 func (s *subject) readRequirements() (out outcome.Outcome, _ error) {
-	for _, rule := range s.rulesOn(s.r) {
+	for _, rule := range policy.RulesOn(s.r, s.Rules) {
 		for _, pattern := range rule.Entries {
 			found, err := s.resolver.Resolve(s.r, rule, pattern)
 			var skipped *mend.Skipped
@@ -59,10 +59,13 @@ func (s *subject) checkOverrideAlone() error {
 	if len(wants) == 0 || s.module.IsTarget(base) || !s.module.IsTarget(r.Active().File) {
 		return nil
 	}
-	if results, _ := mend.Merge(r, r.List(), wants, rewrite.Mode{}); !slices.ContainsFunc(results, rewrite.Result.Edits) {
+	if results, _ := mend.Merge(r, r.List(), wants, rewrite.Mode{}); !slices.ContainsFunc(results,
+		rewrite.Result.Edits) {
 		return nil
 	}
-	return outcome.Refuse(fmt.Sprintf("%s, and the list in effect, in %s, lacks it", requires(wants[0].Label, mend.JoinWants(wants)), r.Active().File.Name),
+	return outcome.Refuse(
+		fmt.Sprintf("%s, and the list in effect, in %s, lacks it", requires(wants[0].Label, mend.JoinWants(wants)),
+			r.Active().File.Name),
 		"run "+outcome.Command{Name: "check", Flags: []string{"--fix"},
 			Paths: []string{base.Name, r.Active().File.Name}}.String())
 }
@@ -100,7 +103,7 @@ func (c *checker) readSettings() (required requiredSettings) {
 	}
 	for _, block := range blocks {
 		applying := slices.DeleteFunc(slices.Clone(settings), func(s provider.Setting) bool {
-			return !s.AppliesTo(block.Source) || !c.module.IsIn(byLabel[s.Label].Files, block.Parts[0].File)
+			return !s.AppliesTo(block.Source) || !byLabel[s.Label].Files.HoldFile(block.Parts[0].File)
 		})
 		for _, setting := range applying {
 			required.used = append(required.used, byLabel[setting.Label].At)

@@ -13,7 +13,8 @@ import (
 var hidesManagedKeys = &Rule{
 	Name: "hides-managed-keys", Severity: outcome.Warning,
 	Summary: "A whole map is ignored although the configuration sets keys in it",
-	Detail: "Edits to those keys are never applied. The same holds for a block around the map, and AWS `default_tags` count as configured. " +
+	Detail: "Edits to those keys are never applied. The same holds for a block around the map, " +
+		"and AWS `default_tags` count as configured. " +
 		"`tfignore narrow --plan` replaces the entry by the keys that others set.",
 	Fix:        "none",
 	checkEntry: findHidesManagedKeys,

@@ -8,7 +8,8 @@ import (
 var inexactChartVersion = &Rule{
 	Name: "inexact-chart-version", Severity: outcome.Warning,
 	Summary: "A Helm chart version is not exact",
-	Detail: "With a version such as `\"5.3\"`, helm providers 2.10 to 2.15 show a `metadata` diff on every plan, and provider 3 fails to plan. " +
+	Detail: "With a version such as `\"5.3\"`, helm providers 2.10 to 2.15 show a `metadata` diff on every plan, " +
+		"and provider 3 fails to plan. " +
 		"The version is followed through locals, variable defaults, `terraform.tfvars` and `*.auto.tfvars`.",
 	Fix:           "none",
 	checkResource: findInexactChartVersion,

@@ -13,8 +13,10 @@ import (
 var invalidEntry = &Rule{
 	Name: "invalid-entry", Severity: outcome.Error,
 	Summary: "Validate rejects the entry",
-	Detail: "Found without `init`: a missing `[0]`, a step into a set or a string, an expression, a list in the wrong place, or a name that the provider lacks. A missing name " +
-		"is a finding only with the schema of the exact version in use, and so is any wrong shape with a schema of another major version. Otherwise it is a note.",
+	Detail: "Found without `init`: a missing `[0]`, a step into a set or a string, an expression, " +
+		"a list in the wrong place, or a name that the provider lacks. A missing name " +
+		"is a finding only with the schema of the exact version in use, " +
+		"and so is any wrong shape with a schema of another major version. Otherwise it is a note.",
 	Fix:        "unsafe, where the intent is plain",
 	checkEntry: findInvalidEntry, checkModule: findMisplacedLists,
 }
@@ -35,7 +37,8 @@ func findInvalidEntry(e entry) *problem {
 		return e.withFix(p, unsafeFix, schema.Path{})
 	}
 	if e.withRespelling(p); p.fix == nil && p.Advice == "" && e.isConditional() {
-		p.Advice = "a list cannot depend on anything; use two resource blocks with count, or an override file for one environment, as docs/conditional.md shows"
+		p.Advice = "a list cannot depend on anything; use two resource blocks with count, " +
+			"or an override file for one environment, as docs/conditional.md shows"
 	}
 	return p
 }

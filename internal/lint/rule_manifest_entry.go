@@ -8,7 +8,8 @@ import (
 var manifestEntry = &Rule{
 	Name: "manifest-entry", Severity: outcome.Warning,
 	Summary: "An entry on kubernetes_manifest stops no drift",
-	Detail: "The drift is in `object`, which no entry reaches, while entries under `manifest` hide your own edits. `object` and `all` make the plan " +
+	Detail: "The drift is in `object`, which no entry reaches, while entries under `manifest` hide your own edits. " +
+		"`object` and `all` make the plan " +
 		"fail, and are errors. The finding prints the `computed_fields` line that works.",
 	Fix:        "none",
 	checkEntry: findManifestEntry,

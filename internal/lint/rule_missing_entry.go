@@ -16,7 +16,8 @@ import (
 var missingEntry = &Rule{
 	Name: "missing-entry", Severity: outcome.Error,
 	Summary: "The policy requires an entry that is not there",
-	Detail: "A block in `.tfignore.hcl` selects the resource or provider, and nothing covers the entry, or a broader one does and the block has " +
+	Detail: "A block in `.tfignore.hcl` selects the resource or provider, and nothing covers the entry, " +
+		"or a broader one does and the block has " +
 		"`narrow = true`. It is a warning where the provider's version is too uncertain to spell the entry.",
 	Fix:           "applied by `--fix`, since the policy asked for it",
 	checkResource: findMissingEntry, checkModule: findMissingSettings, stage: requiring, beforeLoad: true,
@@ -30,11 +31,12 @@ func cannotMeet(block config.Declaration, label, entry string, why *outcome.Refu
 }
 
 func findMissingEntry(s *subject) []problem {
-	// What a comment allows for one block of the policy, or an earlier revision lacked too, must stay out of the others' fix.
+	// What a comment allows for one block of the policy, or an earlier revision lacked too, must stay out of the
+	// others' fix.
 	wants := s.wants
 	problems := findUnmet(s, wants)
 	for range s.wants {
-		silent := slices.IndexFunc(problems, func(p problem) bool { return !s.shows(p.of(s.ruleNamed("missing-entry"))) })
+		silent := slices.IndexFunc(problems, func(p problem) bool { return !s.shows(p.of(ruleNamed("missing-entry"))) })
 		if silent < 0 || len(problems) == 1 {
 			break
 		}
@@ -70,8 +72,12 @@ func findUnmet(s *subject, wants []mend.Want) (problems []problem) {
 			p.fix.notes.Note(s.r.Place(), remark.Text, "")
 		}
 		if old := s.formerPosition(want); old != nil {
-			p.Advice = old.Text + " may be where that element was, and now holds another; take it out unless that one needs it too"
-			p.fix.notes.Note(s.r.PlaceOf(*old), old.Text+" stays, and no longer holds the element that the policy names", "if it was for that element, take it out")
+			p.Advice = old.Text +
+				" may be where that element was, and now holds another; take it out unless that one needs it too"
+			p.fix.notes.Note(s.r.PlaceOf(*old),
+				old.Text+
+					" stays, and no longer holds the element that the policy names",
+				"if it was for that element, take it out")
 		}
 		problems = append(problems, p)
 	}
@@ -84,8 +90,11 @@ func (s *subject) formerPosition(want mend.Want) *rewrite.Entry {
 		return nil
 	}
 	for _, entry := range s.list.Entries() {
-		isAlike := slices.EqualFunc(entry.Path, want.Path, func(a, b schema.Step) bool { return a.Kind == b.Kind && a.Name == b.Name })
-		if isAlike && !slices.ContainsFunc(s.wants, func(other mend.Want) bool { return slices.Equal(other.Path, entry.Path) }) {
+		isAlike := slices.EqualFunc(entry.Path, want.Path, func(a, b schema.Step) bool {
+			return a.Kind == b.Kind && a.Name == b.Name
+		})
+		if isAlike && !slices.ContainsFunc(s.wants,
+			func(other mend.Want) bool { return slices.Equal(other.Path, entry.Path) }) {
 			return &entry
 		}
 	}
@@ -99,10 +108,12 @@ func findUnspellable(s *subject) (problems []problem) {
 		var refusal *outcome.Refusal
 		var lacking *schema.Problem
 		rule, isCertain := unmet.rule, !errors.As(unmet.err, new(*config.DisagreementError))
-		if errors.As(unmet.err, &lacking) && lacking.Cause == schema.NoField && rule.Preset == "" && rule.Selectors[0].NamesType(s.r.Type) {
+		if errors.As(unmet.err, &lacking) && lacking.Cause == schema.NoField && rule.Preset == "" &&
+			rule.Selectors[0].NamesType(s.r.Type) {
 			candidates, _ := s.r.Candidates()
 			isCertain = candidates[0].Fit == schema.Exact
-			refusal = &outcome.Refusal{Text: lacking.Error(), Advice: fmt.Sprintf("correct the block at %s:%d", rule.At.Filename, rule.At.Start.Line)}
+			refusal = &outcome.Refusal{Text: lacking.Error(),
+				Advice: fmt.Sprintf("correct the block at %s:%d", rule.At.Filename, rule.At.Start.Line)}
 		} else if !errors.As(unmet.err, &refusal) {
 			continue
 		}
@@ -144,7 +155,8 @@ func findMissingIn(m *env.Module, required blockSettings) (problems []problem, _
 		case err != nil:
 			return problems, err
 		default:
-			p.fix = &fix{Fix: outcome.Fix{Description: "add it to the list", Required: true}, provider: block, setting: setting}
+			p.fix = &fix{Fix: outcome.Fix{Description: "add it to the list", Required: true}, provider: block,
+				setting: setting}
 			if remark != nil {
 				p.fix.notes.Note(block.Place(), remark.Text, remark.Advice)
 			}

@@ -8,9 +8,12 @@ import (
 var noEffect = &Rule{
 	Name: "no-effect", Severity: outcome.Error,
 	Summary: "The entry passes validate and ignores nothing",
-	Detail: "Terraform drops an entry whose steps do not match the value's shape, without a word: a dot on a map (`tags.Name`), a string on a list " +
-		"(`container[\"x\"].image`), a position past a block's limit, a key with `*`, or a parent block that the resource does not have. " +
-		"A position past the written blocks is often deliberate and passes; where a repeatable block is not written at all, the finding is a warning.",
+	Detail: "Terraform drops an entry whose steps do not match the value's shape, without a word: " +
+		"a dot on a map (`tags.Name`), a string on a list " +
+		"(`container[\"x\"].image`), a position past a block's limit, a key with `*`, " +
+		"or a parent block that the resource does not have. " +
+		"A position past the written blocks is often deliberate and passes; " +
+		"where a repeatable block is not written at all, the finding is a warning.",
 	Fix:        "unsafe, since the entry starts to hide changes",
 	checkEntry: findNoEffect,
 }

@@ -11,8 +11,9 @@ import (
 
 var noSchema = &Rule{
 	Name: "no-schema", Severity: outcome.Error,
-	Summary:       "The policy selects a resource that has no schema",
-	Detail:        "The policy cannot be checked there. Run `tfignore schema pull`, pass `--schema`, or leave the type out of the policy block.",
+	Summary: "The policy selects a resource that has no schema",
+	Detail: "The policy cannot be checked there. Run `tfignore schema pull`, pass `--schema`, " +
+		"or leave the type out of the policy block.",
 	Fix:           "none",
 	checkResource: findNoSchema, beforeLoad: true,
 }

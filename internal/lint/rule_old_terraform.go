@@ -7,8 +7,9 @@ import (
 
 var oldTerraform = &Rule{
 	Name: "old-terraform", Severity: outcome.Warning,
-	Summary:    "Terraform before 0.14 ignores a key only if it is configured",
-	Detail:     "Fires where `required_version` admits nothing from 0.14 on. Upgrade, or set the key to a placeholder, which is written once on create.",
+	Summary: "Terraform before 0.14 ignores a key only if it is configured",
+	Detail: "Fires where `required_version` admits nothing from 0.14 on. Upgrade, " +
+		"or set the key to a placeholder, which is written once on create.",
 	Fix:        "none",
 	checkEntry: findOldTerraform,
 }

@@ -33,7 +33,8 @@ func findRedundantEntry(s *subject) (problems []problem) {
 		covering := len(entries)
 		for steps := 0; own.Invalid == "" && steps <= len(own.Path); steps++ {
 			at, found := first[pathKey(own.Path[:steps])]
-			if found && at != position && (steps == len(own.Path) || s.r.Judge(entries[at].Path).Fault == schema.Sound) {
+			if found && at != position &&
+				(steps == len(own.Path) || s.r.Judge(entries[at].Path).Fault == schema.Sound) {
 				covering = min(covering, at)
 			}
 		}

@@ -10,8 +10,9 @@ import (
 
 var shadowedByOverride = &Rule{
 	Name: "shadowed-by-override", Severity: outcome.Warning,
-	Summary:       "Another file's list is in effect instead",
-	Detail:        "An override's list replaces the base's unless it is empty, the last override in lexical order wins, and `all` wins wherever it stands.",
+	Summary: "Another file's list is in effect instead",
+	Detail: "An override's list replaces the base's unless it is empty, " +
+		"the last override in lexical order wins, and `all` wins wherever it stands.",
 	Fix:           "none",
 	checkResource: findShadowedByOverride,
 }
@@ -27,9 +28,11 @@ func findShadowedByOverride(s *subject) (problems []problem) {
 			if reader := active.File.OnlyReader(); reader != "" {
 				under, verb = " under "+reader, "copy"
 			}
-			problems = append(problems, problem{block: part.Declaration, at: entries[0].Range, entry: entries[0].Text, Remark: outcome.Remark{
-				Text:   fmt.Sprintf("this list has no effect%s, because the one at %s:%d replaces it", under, active.File.Name, active.Entries()[0].Range.Start.Line),
-				Advice: verb + " the entries that you still want into that list"}})
+			problems = append(problems,
+				problem{block: part.Declaration, at: entries[0].Range, entry: entries[0].Text, Remark: outcome.Remark{
+					Text: fmt.Sprintf("this list has no effect%s, because the one at %s:%d replaces it", under,
+						active.File.Name, active.Entries()[0].Range.Start.Line),
+					Advice: verb + " the entries that you still want into that list"}})
 		}
 	}
 	return problems
@@ -44,7 +47,8 @@ func findStaleOverride(s *subject) (problems []problem) {
 		}
 		installed := s.module.Installed
 		problems = append(problems, onHeader(s.r.Parts[0].Declaration, own.Text,
-			fmt.Sprintf("the list in %s is in effect, and lacks the module's own entry %s", s.r.Active().File.Name, own.Text),
+			fmt.Sprintf("the list in %s is in effect, and lacks the module's own entry %s", s.r.Active().File.Name,
+				own.Text),
 			"to add it: "+outcome.Command{Name: "add", Write: true, Resource: s.r.Address(), Entry: own.Path.String(),
 				Modules: "*", Paths: []string{s.module.Project.Display(installed.Root)}}.String()))
 	}

@@ -7,8 +7,9 @@ import (
 
 var unexplainedEntry = &Rule{
 	Name: "unexplained-entry", Severity: outcome.Warning, OptIn: true,
-	Summary:    "An entry has no comment",
-	Detail:     "It is off until `rules` in a policy turns it on. A comment counts if it stands beside or above the entry, its list or its `lifecycle` block.",
+	Summary: "An entry has no comment",
+	Detail: "It is off until `rules` in a policy turns it on. A comment counts if it stands beside or above the " +
+		"entry, its list or its `lifecycle` block.",
 	Fix:        "none",
 	checkEntry: findUnexplainedEntry,
 }
@@ -17,7 +18,8 @@ func findUnexplainedEntry(e entry) *problem {
 	if !e.isOn("unexplained-entry") {
 		return nil
 	}
-	if file := e.r.Active().File; !e.IsOriginal() || source.IsJSON(file.Name) || e.commentsIn(file).explain(e.Range.Start.Line) != "" {
+	if file := e.r.Active().File; !e.IsOriginal() || source.IsJSON(file.Name) ||
+		e.commentsIn(file).explain(e.Range.Start.Line) != "" {
 		return nil
 	}
 	return e.problem(e.Text+" does not say why it is there", "add a comment that names what changes the value")

@@ -3,7 +3,13 @@
 package lint
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/source"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -96,6 +102,48 @@ func (p problem) of(rule *Rule) problem {
 }
 
 // Rules lists every rule.
-var Rules = []*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, forbiddenEntry, editIsIgnored, entryMoved, noSchema, tagsAllEntry, manifestEntry, inexactChartVersion,
-	hidesManagedKeys, ignoredTagIsSet, noEffectSetting, expiringCredential, redundantEntry, legacySyntax, computedOnly, shadowedByOverride, oldTerraform,
-	unexplainedEntry}
+var Rules []*Rule
+
+// Some rules look others up, so Go would reject an initialiser as a cycle.
+func init() {
+	Rules = []*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, forbiddenEntry, editIsIgnored, entryMoved,
+		noSchema, tagsAllEntry, manifestEntry, inexactChartVersion,
+		hidesManagedKeys, ignoredTagIsSet, noEffectSetting, expiringCredential, redundantEntry, legacySyntax,
+		computedOnly, shadowedByOverride, oldTerraform,
+		unexplainedEntry}
+}
+
+func ruleNamed(name string) *Rule {
+	if i := slices.IndexFunc(Rules, func(rule *Rule) bool { return rule.Name == name }); i >= 0 {
+		return Rules[i]
+	}
+	return nil
+}
+
+func ruleNames() (names []string) {
+	for _, rule := range Rules {
+		names = append(names, rule.Name)
+	}
+	return names
+}
+
+// checkLevels rejects a policy that names a rule which does not exist, since the one it meant would stay as it is.
+func (c *checker) checkLevels() error {
+	for _, set := range c.module.Policy().Levels {
+		if ruleNamed(set.Rule) == nil {
+			return source.ErrorAt(set.At, fmt.Sprintf("there is no rule %q%s", set.Rule,
+				cmp.Or(source.DidYouMean(source.Nearest(set.Rule, ruleNames())),
+					"; tfignore check --help lists the rules")))
+		}
+	}
+	return nil
+}
+
+func (c *checker) isOn(rule string) bool {
+	level := c.module.Policy().LevelOf(rule)
+	return level != policy.Off && (level != "" || !ruleNamed(rule).OptIn)
+}
+
+func (c *checker) severityOf(p problem) outcome.Severity {
+	return cmp.Or(outcome.Severity(c.module.Policy().LevelOf(p.rule.Name)), p.severity, p.rule.Severity)
+}

@@ -5,6 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/source"
 
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -47,8 +53,54 @@ func noteUnfittedPolicy(run outcome.Outcome) (notes outcome.Messages) {
 		var problem *schema.Problem
 		lacksField := errors.As(miss.Cause, &problem) && problem.Cause == schema.NoField
 		if lacksField && miss.File != "" && !slices.Contains(run.Fitted, miss.Label) {
-			notes.Note(miss.Place, fmt.Sprintf("this block fits none of the resources checked: on %s, %s", miss.Type, problem), "")
+			notes.Note(miss.Place,
+				fmt.Sprintf("this block fits none of the resources checked: on %s, %s", miss.Type, problem), "")
 		}
 	}
 	return notes
+}
+
+// typeSpeller points at misspelt resource types in a policy, which would select
+// nothing. Its zero value is ready to use.
+type typeSpeller struct {
+	notes parallel.Memo[hcl.Range, []string]
+}
+
+// check notes the misspellings in the policy that covers a module. They are no
+// errors, since a newer provider may have the type.
+func (s *typeSpeller) check(m *workspace.Module) (found outcome.Messages) {
+	for _, rule := range m.Rules() {
+		notes, _ := s.notes.Get(rule.At, func() (notes []string, _ error) {
+			own := rule.Selectors[0]
+			for _, glob := range slices.Concat(own.Types, own.Resources, own.Except) {
+				resourceType, _, _ := strings.Cut(glob, ".")
+				if near := nearestTypes(m.Project.Catalog, resourceType); len(near) > 0 {
+					notes = append(notes, fmt.Sprintf("no schema at hand has the type %s%s", resourceType,
+						source.DidYouMean(near)))
+				}
+			}
+			return notes, nil
+		})
+		for _, note := range notes {
+			found.Note(outcome.At(rule.At, ""), note, "")
+		}
+	}
+	return found
+}
+
+// nearestTypes returns nothing for a glob, or for a type that a schema has.
+func nearestTypes(catalog *schema.Catalog, resourceType string) []string {
+	prefix, _, _ := strings.Cut(resourceType, "_")
+	providers := slices.DeleteFunc(catalog.Providers(), func(p *schema.Provider) bool {
+		return !strings.HasSuffix(p.Source, "/"+prefix)
+	})
+	hasType := func(p *schema.Provider) bool {
+		node, _ := p.Resource(resourceType)
+		return node != nil
+	}
+	if len(providers) == 0 || strings.ContainsAny(resourceType, "*?") || slices.ContainsFunc(providers, hasType) {
+		return nil
+	}
+	types, _ := providers[0].Types()
+	return source.Nearest(resourceType, types)
 }

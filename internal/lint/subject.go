@@ -75,7 +75,9 @@ func (s *subject) load() (out outcome.Outcome, err error) {
 	}
 	switch _, err := s.r.Candidates(); {
 	case errors.As(err, new(*config.NoSchemaError)):
-		out.Skips = append(out.Skips, outcome.Remark{Text: "only the syntax of the entries is checked, since " + err.Error(), Advice: config.PullAdvice})
+		out.Skips = append(out.Skips,
+			outcome.Remark{Text: "only the syntax of the entries is checked, since " + err.Error(),
+				Advice: config.PullAdvice})
 	case err != nil:
 		return out, err
 	}
@@ -84,7 +86,8 @@ func (s *subject) load() (out outcome.Outcome, err error) {
 		return out, err
 	}
 	part := s.r.PartAt(hcl.Range{Filename: fault.File})
-	out.Findings = append(out.Findings, s.findings(s.r.Address(), onHeader(part.Declaration, "", fault.Text, "").of(invalidEntry))...)
+	out.Findings = append(out.Findings,
+		s.findings(s.r.Address(), onHeader(part.Declaration, "", fault.Text, "").of(invalidEntry))...)
 	s.isRejected = true
 	return out, nil
 }
@@ -98,7 +101,7 @@ func (s *subject) inspect() (problems []problem) {
 			s.entries = append(s.entries, e)
 		}
 	}
-	for _, rule := range s.rules {
+	for _, rule := range Rules {
 		for i := 0; rule.checkEntry != nil && i < len(s.entries); i++ {
 			if p := rule.checkEntry(s.entries[i]); p != nil {
 				problems = append(problems, p.of(rule))
@@ -121,7 +124,8 @@ func (s *subject) noteUnchecked() (notes outcome.Messages) {
 	}
 	for _, e := range s.entries {
 		if e.class == unproven && s.module.IsTarget(s.r.Active().File) {
-			notes.Note(outcome.At(e.Range, s.r.Address()), fmt.Sprintf("not checked, since %s may not be the version in use: %s", e.Candidate, e.Reason),
+			notes.Note(outcome.At(e.Range, s.r.Address()),
+				fmt.Sprintf("not checked, since %s may not be the version in use: %s", e.Candidate, e.Reason),
 				"for a verdict, "+config.PullAdvice)
 		}
 	}
@@ -145,13 +149,17 @@ func (s *subject) proposeFixes(problems []problem) *edit.Proposal {
 func (s *subject) makeFixes(problems []problem, proposal *edit.Proposal) (fixed []problem) {
 	for _, stage := range stages {
 		if len(fixed) == 0 {
-			fixed = slices.DeleteFunc(slices.Clone(problems), func(p problem) bool { return p.rule.stage != stage || !s.applies(p) })
+			fixed = slices.DeleteFunc(slices.Clone(problems), func(p problem) bool {
+				return p.rule.stage != stage || !s.applies(p)
+			})
 		}
 	}
 	// From the end, every position still holds. An entry takes one fix a round: that
 	// of the first rule in Rules.
 	slices.SortStableFunc(fixed, func(a, b problem) int { return b.fix.position - a.fix.position })
-	fixed = slices.CompactFunc(fixed, func(a, b problem) bool { return a.fix.list == nil && a.fix.position == b.fix.position })
+	fixed = slices.CompactFunc(fixed, func(a, b problem) bool {
+		return a.fix.list == nil && a.fix.position == b.fix.position
+	})
 	for _, p := range fixed {
 		if p.fix.Proposed = true; p.fix.list != nil {
 			s.list, proposal.Messages = p.fix.list, append(proposal.Messages, p.fix.notes...)

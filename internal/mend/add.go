@@ -40,19 +40,8 @@ func (q Request) each(m *workspace.Module, propose workspace.Proposer) (all edit
 // passesOver is false for a resource that may stand for a type which a preset names.
 func (q Request) passesOver(r *config.Resource) bool {
 	isAbout := func(c policy.Caveat) bool { return policy.Selector{Types: c.Types}.Selects(r.Type, r.Name) }
-	return len(RulesFor(r, q.Rules)) == 0 && provider.For(r).Redirect == nil &&
+	return len(policy.RulesOn(r, q.Rules)) == 0 && provider.For(r).Redirect == nil &&
 		!slices.ContainsFunc(q.Presets, func(p *policy.Preset) bool { return slices.ContainsFunc(p.Caveats, isAbout) })
-}
-
-// RulesFor returns the rules that ask for entries on a resource.
-func RulesFor(r *config.Resource, rules []policy.Rule) []policy.Rule {
-	var found []policy.Rule
-	for _, rule := range rules {
-		if !rule.OnProvider && rule.SelectsIn(r.Module.Installed.CallPaths(), r.Type, r.Name) {
-			found = append(found, rule)
-		}
-	}
-	return found
 }
 
 // Add proposes what the rules ask of a module's resources and providers.
@@ -61,7 +50,9 @@ func (q Request) Add(m *workspace.Module) edit.Draft {
 	draft := EditProviders(m, settings, outcome.Add)
 	resolver := NewResolver(m)
 	resolver.Unverified = q.Unverified
-	draft.Join(q.each(m, func(r *config.Resource) (*edit.Proposal, outcome.Outcome, error) { return q.add(resolver, r) }))
+	draft.Join(q.each(m, func(r *config.Resource) (*edit.Proposal, outcome.Outcome, error) {
+		return q.add(resolver, r)
+	}))
 	return draft
 }
 
@@ -101,7 +92,7 @@ func (q Request) wants(resolver Resolver, r *config.Resource) (all []Want, out o
 	var refusal error
 	var open []string
 	refused, narrows := map[string]bool{}, false
-	for _, rule := range RulesFor(r, q.Rules) {
+	for _, rule := range policy.RulesOn(r, q.Rules) {
 		for _, pattern := range rule.Entries {
 			if remark := provider.AlsoAt(r, pattern); remark != nil {
 				out.Note(r.Place(), remark.Text, remark.Advice)
@@ -124,7 +115,8 @@ func (q Request) wants(resolver Resolver, r *config.Resource) (all []Want, out o
 	case refusal != nil && (len(all) == 0 || !errors.As(refusal, new(*outcome.Refusal))):
 		return nil, out, refusal
 	case refusal != nil && narrows:
-		out.Note(r.Place(), "left out "+JoinWants(all)+" too, since narrowing to only some of the entries would protect less than you asked", "")
+		out.Note(r.Place(), "left out "+JoinWants(all)+
+			" too, since narrowing to only some of the entries would protect less than you asked", "")
 		return nil, out, refusal
 	case refusal != nil:
 		out.Report(r.Place(), refusal)
@@ -174,7 +166,8 @@ func (q Request) EditManifests(action outcome.Action) workspace.Visitor {
 			if err := r.Load(); err != nil {
 				return nil, out, err
 			}
-			fields, out, err := provider.FieldsFor(r, q.Rules, action == outcome.Remove || len(m.Selector.Resources) > 0)
+			fields, out, err := provider.FieldsFor(r, q.Rules, action == outcome.Remove ||
+				len(m.Selector.Resources) > 0)
 			if err != nil {
 				return nil, out, err
 			}

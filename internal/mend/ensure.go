@@ -40,7 +40,8 @@ func Merge(r *config.Resource, list *rewrite.List, wants []Want, mode rewrite.Mo
 	respelt := replaceRejected(r, list, wants, mode)
 	results, err := list.Ensure(judge, mode, plain...)
 	if err != nil {
-		return nil, outcome.Refuse(err.Error(), "to do that, run tfignore narrow with --from-parent, and with -e for each field to keep")
+		return nil, outcome.Refuse(err.Error(),
+			"to do that, run tfignore narrow with --from-parent, and with -e for each field to keep")
 	}
 	for i, result := range results {
 		if was, ok := respelt[result.Paths[0].String()]; ok && result.Action == rewrite.Covered {
@@ -51,7 +52,9 @@ func Merge(r *config.Resource, list *rewrite.List, wants []Want, mode rewrite.Mo
 }
 
 func narrowsInside(wants []Want, parent schema.Path) bool {
-	return slices.ContainsFunc(wants, func(w Want) bool { return w.Narrow && len(w.Path) > len(parent) && parent.Covers(w.Path) })
+	return slices.ContainsFunc(wants, func(w Want) bool {
+		return w.Narrow && len(w.Path) > len(parent) && parent.Covers(w.Path)
+	})
 }
 
 // replaceRejected respells each entry that Terraform rejects and that means nothing
@@ -81,8 +84,13 @@ func checkConflict(wants []Want) error {
 		if !want.Narrow {
 			continue
 		}
-		if i := slices.IndexFunc(wants, func(w Want) bool { return !w.Narrow && len(w.Path) < len(want.Path) && w.Path.Covers(want.Path) }); i >= 0 {
-			return outcome.Refuse(fmt.Sprintf("%s asks for %s, which %s narrows away", source.Quote(wants[i].Label), wants[i].Path, source.Quote(want.Label)),
+		if i := slices.IndexFunc(wants, func(w Want) bool {
+			return !w.Narrow && len(w.Path) < len(want.Path) &&
+				w.Path.Covers(want.Path)
+		}); i >= 0 {
+			return outcome.Refuse(
+				fmt.Sprintf("%s asks for %s, which %s narrows away", source.Quote(wants[i].Label), wants[i].Path,
+					source.Quote(want.Label)),
 				"leave the resource out of one of the two")
 		}
 	}
@@ -152,7 +160,8 @@ func noteCovered(p *edit.Proposal, covered rewrite.Result) {
 	if !rewrite.Judge(p.Resource.Verdict).IsOwnParent(covered.Ignores, want) {
 		flags += " --from-parent"
 	}
-	p.Note(at, fmt.Sprintf("%s is already covered by %s", want, covered.Text), flags+" replaces the broader entry, so that your own edits there apply again")
+	p.Note(at, fmt.Sprintf("%s is already covered by %s", want, covered.Text),
+		flags+" replaces the broader entry, so that your own edits there apply again")
 }
 
 func recordNew(p *edit.Proposal, keys provider.Keys, action outcome.Action, want Want) {
@@ -172,7 +181,8 @@ func noteDrawbacks(p *edit.Proposal) {
 		if entry.Invalid != "" {
 			continue
 		}
-		if drawback := provider.DrawbackOf(p.Resource, p.List, entry); drawback != nil && (drawback.Grave || !entry.IsOriginal()) {
+		if drawback := provider.DrawbackOf(p.Resource, p.List, entry); drawback != nil &&
+			(drawback.Grave || !entry.IsOriginal()) {
 			p.Note(p.Place, drawback.Text, drawback.Advice)
 		}
 	}

@@ -22,7 +22,8 @@ func EntryAt(name string, src []byte, line int) (address, entry string, err erro
 	}
 	const advice = "give the line of an argument, a map key or a nested block"
 	if source.IsJSON(name) {
-		return "", "", refuse("is JSON, and such files are not edited", "make the change in the program that generates the file")
+		return "", "", refuse("is JSON, and such files are not edited",
+			"make the change in the program that generates the file")
 	}
 	blocks, err := source.Blocks(name, src)
 	if err != nil {
@@ -69,15 +70,19 @@ func entryIn(body *hclsyntax.Body, line int) string {
 			continue
 		}
 		name, inner := block.Type, block.Body
-		position := fmt.Sprintf("[%d]", len(slices.DeleteFunc(slices.Clone(body.Blocks[:i]), func(b *hclsyntax.Block) bool { return b.Type != name })))
+		position := fmt.Sprintf("[%d]",
+			len(slices.DeleteFunc(slices.Clone(body.Blocks[:i]),
+				func(b *hclsyntax.Block) bool { return b.Type != name })))
 		if name == "dynamic" && len(block.Labels) == 1 {
 			name = block.Labels[0]
-			if content := slices.IndexFunc(inner.Blocks, func(b *hclsyntax.Block) bool { return b.Type == "content" }); content >= 0 {
+			if content := slices.IndexFunc(inner.Blocks,
+				func(b *hclsyntax.Block) bool { return b.Type == "content" }); content >= 0 {
 				inner = inner.Blocks[content].Body
 			}
 		}
 		// The source does not tell the positions from a dynamic block on.
-		if dynamic := source.Dynamic(body, name); dynamic != nil && dynamic.DefRange.Start.Byte <= block.TypeRange.Start.Byte {
+		if dynamic := source.Dynamic(body, name); dynamic != nil &&
+			dynamic.DefRange.Start.Byte <= block.TypeRange.Start.Byte {
 			position = "[*]"
 		}
 		switch below := entryIn(inner, line); {

@@ -58,11 +58,15 @@ func removing(gone ...string) func([]string) []string {
 
 var operations = []operation{
 	{name: "add", patterns: []string{"key_name"}, model: appending("key_name")},
-	{name: "add with a comment", patterns: []string{"key_name", "subnet_id"}, rule: policy.Rule{Comment: "new */ ${x}"}, model: appending("key_name", "subnet_id")},
-	{name: "narrow", patterns: []string{"tags.a", `tags["a much longer key"]`}, rule: policy.Rule{Narrow: true}, model: narrowing},
-	{name: "narrow with a comment", patterns: []string{"tags.a", `tags["a much longer key"]`}, rule: policy.Rule{Narrow: true, Comment: "new"}, model: narrowing},
+	{name: "add with a comment", patterns: []string{"key_name", "subnet_id"}, rule: policy.Rule{Comment: "new */ ${x}"},
+		model: appending("key_name", "subnet_id")},
+	{name: "narrow", patterns: []string{"tags.a", `tags["a much longer key"]`}, rule: policy.Rule{Narrow: true},
+		model: narrowing},
+	{name: "narrow with a comment", patterns: []string{"tags.a", `tags["a much longer key"]`},
+		rule: policy.Rule{Narrow: true, Comment: "new"}, model: narrowing},
 	{name: "remove one", patterns: []string{"ami"}, remove: true, model: removing("ami")},
-	{name: "remove several", patterns: []string{"ami", "tags", "user_data", "all"}, remove: true, model: removing("ami", "tags", "user_data", "all")},
+	{name: "remove several", patterns: []string{"ami", "tags", "user_data", "all"}, remove: true,
+		model: removing("ami", "tags", "user_data", "all")},
 }
 
 func (op operation) run(t *testing.T, dir string) outcome.Outcome {
@@ -164,7 +168,8 @@ func (op operation) violation(l layout, after string) string {
 		return fmt.Sprintf("the list is %q, want %q", entries, op.model(l.entries))
 	case !l.oneLineResource && !keepsOutside(head, lifecycle, tail, after):
 		return "bytes outside the lifecycle block changed"
-	case strings.Count(after, "\n") != strings.Count(after, l.eol) && strings.Contains(before, "\n"), l.eol == "\n" && strings.Contains(after, "\r"):
+	case strings.Count(after, "\n") != strings.Count(after, l.eol) && strings.Contains(before, "\n"), l.eol == "\n" &&
+		strings.Contains(after, "\r"):
 		return "line endings are mixed"
 	case l.unit == "\t" && strings.Contains(lifecycle, "\t") && strings.Contains(after, "\n "):
 		return "spaces indent a file of tabs"
@@ -186,7 +191,8 @@ func keepsOutside(head, lifecycle, tail, after string) bool {
 		closer := strings.Index("\n"+tail, "\n}")
 		head, tail = head+tail[:closer], tail[closer:]
 	}
-	return strings.HasPrefix(after, strings.TrimRight(head, "\r\n")) && strings.HasSuffix(after, strings.TrimLeft(tail, "\r\n"))
+	return strings.HasPrefix(after, strings.TrimRight(head, "\r\n")) &&
+		strings.HasSuffix(after, strings.TrimLeft(tail, "\r\n"))
 }
 
 func (op operation) styleViolation(l layout, before, list string, entries []string) string {
@@ -203,7 +209,8 @@ func (op operation) styleViolation(l layout, before, list string, entries []stri
 			return "the comment about " + entry + " left its place"
 		}
 	}
-	if len(l.entries) == 0 || len(entries) == 0 || l.entries[0] == "all" || !l.multiLine && (op.rule.Comment != "" || strings.Contains(before, "/* inline")) {
+	if len(l.entries) == 0 || len(entries) == 0 || l.entries[0] == "all" ||
+		!l.multiLine && (op.rule.Comment != "" || strings.Contains(before, "/* inline")) {
 		return "" // there is no style to follow, or a comment needs lines
 	}
 	code := strings.Join(strings.Fields(comment.ReplaceAllString(list, "")), "")

@@ -29,13 +29,15 @@ func (g generator) pick(choices ...string) string { return choices[g.IntN(len(ch
 func (g generator) layout() layout {
 	l := layout{eol: g.pick("\n", "\n", "\r\n"), unit: g.pick("  ", "  ", "    ", "\t")}
 	l.formatted = l.unit == "  " && !g.oneIn(4)
-	l.head = g.pick("", "", "# ignore_changes = [ami] é 🚀\n", "variable \"v\" {\n\tdescription = <<-EOT\n\tlifecycle {\n\tEOT\n}\n\n") +
+	l.head = g.pick("", "", "# ignore_changes = [ami] é 🚀\n",
+		"variable \"v\" {\n\tdescription = <<-EOT\n\tlifecycle {\n\tEOT\n}\n\n") +
 		g.pick(`resource "aws_instance" "a" {`, `resource aws_instance a {`)
 	if l.oneLineResource = g.oneIn(12); l.oneLineResource {
 		l.head, l.tail = l.head+g.pick("", ` ami = "x" `, " /* none */ "), "}"
 		return l
 	}
-	arguments := []string{"", "\tami = \"x\"\n", "\tami = \"x\" # why\n\tinstance_type = \"y\"\n", "\ttags = {\n\t\tName = \"}\"\n\t}\n", "\tuser_data = <<EOT\n}\nEOT\n"}
+	arguments := []string{"", "\tami = \"x\"\n", "\tami = \"x\" # why\n\tinstance_type = \"y\"\n",
+		"\ttags = {\n\t\tName = \"}\"\n\t}\n", "\tuser_data = <<EOT\n}\nEOT\n"}
 	l.head += "\n" + g.pick(arguments...) + g.pick("", "\n", "\t# about the lifecycle\n")
 	l.tail = g.pick("", "", "\n", "\tdepends_on = []\n", "\n\tmonitoring = true # so\n") + "}"
 	if !g.oneIn(6) {
@@ -47,16 +49,19 @@ func (g generator) layout() layout {
 
 func (g generator) lifecycle(l *layout) string {
 	if g.oneIn(8) {
-		return "\t" + g.pick("lifecycle {}", "lifecycle { prevent_destroy = true }", "lifecycle {\n\t}", "lifecycle {\n\t\t# nothing yet\n\t}") + "\n"
+		return "\t" + g.pick("lifecycle {}", "lifecycle { prevent_destroy = true }", "lifecycle {\n\t}",
+			"lifecycle {\n\t\t# nothing yet\n\t}") + "\n"
 	}
 	list := g.list(l)
 	if g.oneIn(5) {
 		return "\tlifecycle { ignore_changes = " + list + " }" + g.pick("", "", " # after the block") + "\n"
 	}
 	return "\tlifecycle {" + g.pick("", "", " # opening") + "\n" +
-		g.pick("", "", "\t\tcreate_before_destroy = true\n", "\t\t# above the list\n", "\t\tprevent_destroy = true # careful\n") +
+		g.pick("", "", "\t\tcreate_before_destroy = true\n", "\t\t# above the list\n",
+			"\t\tprevent_destroy = true # careful\n") +
 		"\t\tignore_changes = " + list + g.pick("", "", " # after the list") + "\n" +
-		g.pick("", "", "\t\treplace_triggered_by = [a.b]\n", "\n\t\tpostcondition {\n\t\t\tcondition = true\n\t\t}\n") + "\t}\n"
+		g.pick("", "", "\t\treplace_triggered_by = [a.b]\n", "\n\t\tpostcondition {\n\t\t\tcondition = true\n\t\t}\n") +
+		"\t}\n"
 }
 
 func (g generator) list(l *layout) string {
@@ -91,7 +96,8 @@ func (g generator) list(l *layout) string {
 			l.commented = append(l.commented, entry)
 		}
 	}
-	if l.multiLine && (!g.oneIn(8) || !strings.Contains(text, "\n") || strings.Contains(text[strings.LastIndex(text, "\n")+1:], "#")) {
+	if l.multiLine && (!g.oneIn(8) || !strings.Contains(text, "\n") ||
+		strings.Contains(text[strings.LastIndex(text, "\n")+1:], "#")) {
 		text += g.pick("", "", "\n\t\t\t# last words") + "\n\t\t"
 	}
 	return text + "]"

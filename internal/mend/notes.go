@@ -36,7 +36,8 @@ func JoinPaths(paths []schema.Path) string {
 // Announce says what a narrowing hands back to Terraform.
 func Announce(r *config.Resource, configuredKeys provider.Keys, narrowed rewrite.Result) (notes outcome.Messages) {
 	if narrowed.Path.String() == provider.DefaultsOf(r).Merged {
-		notes.Note(r.Place(), "took out "+narrowed.Text+", which would keep every key of "+narrowed.Ignores.String()+" as it is", "")
+		notes.Note(r.Place(), "took out "+narrowed.Text+", which would keep every key of "+narrowed.Ignores.String()+
+			" as it is", "")
 	}
 	text := "narrowed " + narrowed.Text
 	if notes != nil {
@@ -48,7 +49,9 @@ func Announce(r *config.Resource, configuredKeys provider.Keys, narrowed rewrite
 	if node := r.Judge(narrowed.Ignores).Node; node != nil && node.Kind == schema.Map {
 		configured := configuredKeys.At(r, narrowed.Ignores)
 		keys := slices.DeleteFunc(configured.Keys(), func(key string) bool {
-			return slices.ContainsFunc(narrowed.Paths, func(kept schema.Path) bool { return kept.Covers(narrowed.Ignores.Key(key)) })
+			return slices.ContainsFunc(narrowed.Paths, func(kept schema.Path) bool {
+				return kept.Covers(narrowed.Ignores.Key(key))
+			})
 		})
 		switch {
 		case len(keys) > 0 && configured.Complete:
@@ -59,7 +62,8 @@ func Announce(r *config.Resource, configuredKeys provider.Keys, narrowed rewrite
 			text += "; whatever the configuration sets there is tracked again"
 		}
 	}
-	notes.Note(r.Place(), text, "the next apply reverts every other outside change there; tfignore narrow --plan FILE finds those first")
+	notes.Note(r.Place(), text,
+		"the next apply reverts every other outside change there; tfignore narrow --plan FILE finds those first")
 	return notes
 }
 
@@ -71,7 +75,8 @@ func NoteInstalled(p *edit.Proposal, written []schema.Path, narrowed bool) {
 		return
 	}
 	if calls := r.Module.Installed.SharedBy; len(calls) > 1 {
-		p.Note(r.EditPlace(), "the calls "+strings.Join(calls, " and ")+" share this directory, so its entries apply to each", "")
+		p.Note(r.EditPlace(), "the calls "+strings.Join(calls, " and ")+
+			" share this directory, so its entries apply to each", "")
 	}
 	if r.Module.Installed.Unit != nil {
 		return // a generate block is part of the repository
@@ -102,7 +107,8 @@ func noteLost(p *edit.Proposal, kind string, paths []schema.Path, more string) {
 	p.Note(r.EditPlace(), "a fresh checkout or init -upgrade loses this file",
 		fmt.Sprintf("to keep it, put this in %s and run tfignore check --fix --modules after each init:\n"+
 			"%s %s {\n  modules   = [%s]\n  resources = [%s]\n  entries   = [%s]\n%s}",
-			policy.FileName, kind, source.Quote(r.Address()), source.Quote(r.Module.Installed.Key), source.Quote(r.Address()), JoinPaths(paths), more))
+			policy.FileName, kind, source.Quote(r.Address()), source.Quote(r.Module.Installed.Key),
+			source.Quote(r.Address()), JoinPaths(paths), more))
 }
 
 // KeyList quotes keys for a message, and counts those past the first few.
@@ -112,7 +118,8 @@ func KeyList(keys []string) string { return source.FirstFew(source.QuoteEach(key
 const QuotedEntriesReason = "required_version admits only Terraform 0.11 and older, whose entries follow other rules"
 
 // OldTerraformAdvice is the way out for a key that 0.13 and older do not ignore.
-const OldTerraformAdvice = "upgrade to 0.14 or newer; until then, set the key to a placeholder in the configuration, which is written once on create"
+const OldTerraformAdvice = "upgrade to 0.14 or newer; until then, set the key to a placeholder in the configuration, " +
+	"which is written once on create"
 
 // MissedByOldTerraform reports whether the module's Terraform is too old to
 // ignore path, because it ends in a key that is not configured.
@@ -128,5 +135,6 @@ func MissedByOldTerraform(r *config.Resource, keys provider.Keys, path schema.Pa
 
 // OldTerraformReason says why such an entry does nothing.
 func OldTerraformReason(path schema.Path) string {
-	return fmt.Sprintf("required_version admits only Terraform 0.13 and older, which ignores %s only if the configuration sets that key", path)
+	return fmt.Sprintf("required_version admits only Terraform 0.13 and older, "+
+		"which ignores %s only if the configuration sets that key", path)
 }

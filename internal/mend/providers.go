@@ -54,12 +54,14 @@ func proposeOnProvider(m *env.Module, block *config.ProviderBlock, settings []pr
 			continue
 		}
 		if action == outcome.Add && m.IsProxy(block) {
-			out.Note(block.Place(), "left alone, since an empty block in a called module stands for the caller's", "the setting belongs in the caller's block")
+			out.Note(block.Place(), "left alone, since an empty block in a called module stands for the caller's",
+				"the setting belongs in the caller's block")
 			return nil, out, nil
 		}
 		out.Fit(setting.Label)
 		if action == outcome.Add && setting.Futile != nil && setting.IsTyped {
-			return nil, out, outcome.Refuse(setting.Futile.Text+", and its setting reaches nothing else", setting.Futile.Advice)
+			return nil, out, outcome.Refuse(setting.Futile.Text+", and its setting reaches nothing else",
+				setting.Futile.Advice)
 		}
 		needed, remark, err := needs(m, block, setting)
 		if err != nil {
@@ -96,18 +98,21 @@ func needsAdding(m *env.Module, block *config.ProviderBlock, s provider.Setting)
 
 func needsRemoving(_ *env.Module, block *config.ProviderBlock, s provider.Setting) (bool, *outcome.Remark, error) {
 	advice := "if " + source.Quote(s.Value) + " is in it, take it out where it is written"
-	_, values, err := s.Locate(block)
+	values, err := s.ValuesIn(block)
 	switch present := slices.Contains(values, s.Value); {
 	case errors.As(err, new(provider.ComputedListError)):
 		return false, nil, outcome.Refuse(err.Error(), advice)
 	case present || !slices.Contains(values, ""):
 		return present, nil, err
 	}
-	return false, &outcome.Remark{Text: "a part of " + s.Name() + " is built by an expression, and stays", Advice: advice}, nil
+	return false, &outcome.Remark{Text: "a part of " + s.Name() + " is built by an expression, and stays",
+		Advice: advice}, nil
 }
 
 // countUnreached counts the resources of a module that has no provider block for them.
-func countUnreached(m *workspace.Module, blocks []*config.ProviderBlock, setting provider.Setting) (out outcome.Outcome) {
+func countUnreached(
+	m *workspace.Module, blocks []*config.ProviderBlock, setting provider.Setting,
+) (out outcome.Outcome) {
 	if slices.ContainsFunc(blocks, func(b *config.ProviderBlock) bool { return setting.AppliesTo(b.Source) }) {
 		return out
 	}
@@ -116,8 +121,9 @@ func countUnreached(m *workspace.Module, blocks []*config.ProviderBlock, setting
 	for _, r := range m.Selected(declarations) {
 		if used, err := r.Provider(); err == nil && setting.AppliesTo(used.Source) {
 			out.Skips = append(out.Skips, outcome.Remark{
-				Text:   fmt.Sprintf("the module has no provider %q block to edit", setting.Provider),
-				Advice: "a called module gets the setting from its caller's block; in a root module, write the block first, or add exact entries to the resources",
+				Text: fmt.Sprintf("the module has no provider %q block to edit", setting.Provider),
+				Advice: "a called module gets the setting from its caller's block; in a root module, " +
+					"write the block first, or add exact entries to the resources",
 			})
 		}
 	}

@@ -39,10 +39,13 @@ func (s Resolver) remarksOnKey(r *config.Resource, path schema.Path) []outcome.R
 	const advice = "if that is not what you want, leave the resource out with -t or -r"
 	parent := path[:len(path)-1]
 	if _, set := s.Keys.Own(r, parent).Values[key]; set {
-		return []outcome.Remark{{Text: "the configuration sets " + path.String() + ", and your edits to it will no longer apply", Advice: advice}}
+		return []outcome.Remark{{Text: "the configuration sets " + path.String() +
+			", and your edits to it will no longer apply", Advice: advice}}
 	}
 	if _, set := s.Keys.Supplied(r, parent).Values[key]; set {
-		return []outcome.Remark{{Text: fmt.Sprintf("the provider's %s sets %s, and your edits to it will no longer apply here", provider.DefaultsOf(r).Block, path), Advice: advice}}
+		return []outcome.Remark{{Text: fmt.Sprintf(
+			"the provider's %s sets %s, and your edits to it will no longer apply here", provider.DefaultsOf(r).Block,
+			path), Advice: advice}}
 	}
 	if why := provider.NeverDrifts(r, path); why != nil {
 		return []outcome.Remark{{Text: why.Text + ", unless the configuration sets it", Advice: why.Advice}}
@@ -50,22 +53,24 @@ func (s Resolver) remarksOnKey(r *config.Resource, path schema.Path) []outcome.R
 	return nil
 }
 
-// namePreset is sortError, and points to the preset for a field that cannot be reached into.
-func namePreset(r *config.Resource, err error) error {
+// withPresetAdvice is like skipOrRefusal, and also points to the preset for a field that cannot be reached into.
+func withPresetAdvice(r *config.Resource, err error) error {
 	var problem *schema.Problem
 	if errors.As(err, &problem) && problem.Cause == schema.Unreachable {
 		if name := provider.PresetFor(r, problem.Path); name != "" {
-			return outcome.Refuse(problem.Error(), problem.Advice+"; or see the preset for this: tfignore presets "+name)
+			return outcome.Refuse(problem.Error(),
+				problem.Advice+"; or see the preset for this: tfignore presets "+name)
 		}
 	}
-	return sortError(err)
+	return skipOrRefusal(err)
 }
 
 // noteCaveats says what the presets leave uncovered on a resource.
 func noteCaveats(r *config.Resource, presets []*policy.Preset) (notes outcome.Messages) {
 	for _, preset := range presets {
 		for _, caveat := range preset.Caveats {
-			if (policy.Selector{Types: caveat.Types}).Selects(r.Type, r.Name) && (caveat.Field == "" || maySet(r, caveat.Field)) {
+			if (policy.Selector{Types: caveat.Types}).Selects(r.Type, r.Name) &&
+				(caveat.Field == "" || maySet(r, caveat.Field)) {
 				notes.Note(r.Place(), "the preset "+preset.Name+" does not cover everything here", caveat.Text)
 			}
 		}

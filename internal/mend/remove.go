@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,12 +25,12 @@ func (q Request) Remove(m *workspace.Module) edit.Draft {
 	return draft
 }
 
-// fitOf tells a misspelt entry from one that is simply not there.
-func fitOf(r *config.Resource, rules []policy.Rule) (out outcome.Outcome) {
+// recordFit tells a misspelt entry from one that is simply not there.
+func recordFit(r *config.Resource, rules []policy.Rule) (out outcome.Outcome) {
 	for _, rule := range rules {
 		for _, pattern := range rule.Entries {
 			var skipped *Skipped
-			if problem := r.Lacks(pattern); problem != nil && errors.As(sortError(problem), &skipped) {
+			if problem := r.Lacks(pattern); problem != nil && errors.As(skipOrRefusal(problem), &skipped) {
 				out.Merge(skipped.Outcome(r, rule))
 			} else {
 				out.Fit(rule.Label)
@@ -42,8 +41,8 @@ func fitOf(r *config.Resource, rules []policy.Rule) (out outcome.Outcome) {
 }
 
 func (q Request) remove(r *config.Resource) (*edit.Proposal, outcome.Outcome, error) {
-	rules := RulesFor(r, q.Rules)
-	out := fitOf(r, rules)
+	rules := policy.RulesOn(r, q.Rules)
+	out := recordFit(r, rules)
 	if !r.Mentions("ignore_changes") {
 		return nil, out, nil
 	}
@@ -59,8 +58,11 @@ func (q Request) remove(r *config.Resource) (*edit.Proposal, outcome.Outcome, er
 			resolution, _ := r.Resolve(pattern)
 			meant = append(meant, resolution.Paths...)
 			for i, entry := range slices.Backward(p.List.Entries()) {
-				isResolved := slices.ContainsFunc(resolution.Paths, func(path schema.Path) bool { return slices.Equal(path, entry.Path) })
-				if entry.Invalid != "" || !isResolved && !pattern.Match(entry.Path) && !matchesGlob(pattern, entry.Path) {
+				isResolved := slices.ContainsFunc(resolution.Paths, func(path schema.Path) bool {
+					return slices.Equal(path, entry.Path)
+				})
+				if entry.Invalid != "" ||
+					!isResolved && !pattern.Match(entry.Path) && !matchesGlob(pattern, entry.Path) {
 					continue
 				}
 				out.Fit(rule.Label)
@@ -70,8 +72,10 @@ func (q Request) remove(r *config.Resource) (*edit.Proposal, outcome.Outcome, er
 				}
 				p.List.Remove(i)
 				removed = append(removed, entry)
-				if typed, _ := pattern.Literal(); !slices.Equal(typed, entry.Path) && r.List().Has(typed) && !matchesGlob(pattern, entry.Path) {
-					p.Note(r.Place(), fmt.Sprintf("%s goes too, as another spelling of %s", entry.Text, pattern), "to keep it, add it again")
+				if typed, _ := pattern.Literal(); !slices.Equal(typed, entry.Path) && r.List().Has(typed) &&
+					!matchesGlob(pattern, entry.Path) {
+					p.Note(r.Place(), fmt.Sprintf("%s goes too, as another spelling of %s", entry.Text, pattern),
+						"to keep it, add it again")
 				}
 				noteComment(p, entry)
 			}
@@ -92,7 +96,7 @@ func matchesGlob(pattern schema.Pattern, path schema.Path) bool {
 	glob, _ := typed.FinalKey()
 	key, isKey := path.FinalKey()
 	return isKey && strings.Contains(glob, "*") && pattern.Match(path[:len(path)-1].Key(glob)) &&
-		regexp.MustCompile("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*")+"$").MatchString(key)
+		policy.MatchKey(glob, key)
 }
 
 // commentsOf returns the comment beside an entry and the one on the line above it, or "" for either.
@@ -104,7 +108,8 @@ func commentsOf(r *config.Resource, entry rewrite.Entry) (beside, above string) 
 	rest, _, _ := bytes.Cut(src[entry.Range.End.Byte:], []byte("\n"))
 	earlier := src[:max(0, bytes.LastIndexByte(src[:entry.Range.Start.Byte], '\n'))]
 	comment := func(text []byte) string {
-		if text = bytes.TrimLeft(text, ", \t]"); bytes.HasPrefix(text, []byte("#")) || bytes.HasPrefix(text, []byte("/")) {
+		if text = bytes.TrimLeft(text, ", \t]"); bytes.HasPrefix(text, []byte("#")) ||
+			bytes.HasPrefix(text, []byte("/")) {
 			return string(text)
 		}
 		return ""
@@ -122,11 +127,15 @@ func noteComment(p *edit.Proposal, removed rewrite.Entry) {
 	at := outcome.At(removed.Range, p.Resource.Address())
 	switch beside, above := commentsOf(p.Resource, removed); {
 	case strings.Contains(above, policy.AllowWord):
-		p.Note(at, fmt.Sprintf("the %s comment of %s stays, and may now silence the next entry", policy.AllowWord, removed.Text), "delete the comment")
+		p.Note(at, fmt.Sprintf("the %s comment of %s stays, and may now silence the next entry", policy.AllowWord,
+			removed.Text), "delete the comment")
 	case beside != "":
-		p.Note(at, "the comment beside "+removed.Text+" stays, at the end of the list", "delete it if it was only about that entry")
-	case above != "" && slices.ContainsFunc(p.List.Entries(), func(e rewrite.Entry) bool { return e.Range.Start.Line == removed.Range.End.Line+1 }):
-		p.Note(at, "the comment above "+removed.Text+" stays, and now stands above the next entry", "delete it if it was only about the one that went")
+		p.Note(at, "the comment beside "+removed.Text+" stays, at the end of the list",
+			"delete it if it was only about that entry")
+	case above != "" && slices.ContainsFunc(p.List.Entries(),
+		func(e rewrite.Entry) bool { return e.Range.Start.Line == removed.Range.End.Line+1 }):
+		p.Note(at, "the comment above "+removed.Text+" stays, and now stands above the next entry",
+			"delete it if it was only about the one that went")
 	}
 }
 
@@ -140,7 +149,8 @@ func noteStillIgnored(p *edit.Proposal, meant []schema.Path) {
 			return present.Ignores.Covers(path) || slices.Equal(present.Ignores, path.Index(0))
 		})
 		if i >= 0 {
-			p.Note(r.Place(), fmt.Sprintf("%s is still ignored, by %s", meant[i], present.Text), "remove or narrow that entry")
+			p.Note(r.Place(), fmt.Sprintf("%s is still ignored, by %s", meant[i], present.Text),
+				"remove or narrow that entry")
 		}
 	}
 }

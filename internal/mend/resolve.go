@@ -74,12 +74,13 @@ func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.P
 	}
 	if err != nil {
 		// A field that is not set needs no entry, even where this version allows none.
-		if path, literal := pattern.Literal(); literal && rule.When == policy.WhenSet && r.Load() == nil && errors.As(sortError(err), new(*outcome.Refusal)) {
+		if path, literal := pattern.Literal(); literal && rule.When == policy.WhenSet && r.Load() == nil &&
+			errors.As(skipOrRefusal(err), new(*outcome.Refusal)) {
 			if _, unset := r.Written(path); unset {
 				return nil, &Skipped{Remark: notSet}
 			}
 		}
-		return nil, namePreset(r, err)
+		return nil, withPresetAdvice(r, err)
 	}
 	var wants []Want
 	var unmet error
@@ -87,14 +88,16 @@ func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.P
 		if unmet = cmp.Or(s.checkCondition(r, rule, path), s.checkDrifts(r, rule, path)); unmet != nil {
 			continue
 		}
-		want := Want{Want: rewrite.Want{Path: path, Comment: rule.Comment, Narrow: rule.Narrow}, Label: rule.Label, ByName: resolution.ByName}
+		want := Want{Want: rewrite.Want{Path: path, Comment: rule.Comment, Narrow: rule.Narrow}, Label: rule.Label,
+			ByName: resolution.ByName}
 		if remark != nil {
 			want.Remarks = append(want.Remarks, *remark)
 		}
 		want.Remarks = append(want.Remarks, s.remarksOnKey(r, path)...)
 		if resolution.ByName {
-			want.Remarks = append(want.Remarks, outcome.Remark{Text: fmt.Sprintf("%s is written as a position: %s", pattern, path),
-				Advice: "if the elements are reordered, the entry moves to another one"})
+			want.Remarks = append(
+				want.Remarks, outcome.Remark{Text: fmt.Sprintf("%s is written as a position: %s", pattern, path),
+					Advice: "if the elements are reordered, the entry moves to another one"})
 		}
 		wants = append(wants, want)
 	}
@@ -104,7 +107,9 @@ func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.P
 	return wants, nil
 }
 
-func (s Resolver) spell(r *config.Resource, rule policy.Rule, pattern schema.Pattern) (resolution schema.Resolution, remark *outcome.Remark, err error) {
+func (s Resolver) spell(
+	r *config.Resource, rule policy.Rule, pattern schema.Pattern,
+) (resolution schema.Resolution, remark *outcome.Remark, err error) {
 	if _, err = r.Candidates(); err == nil {
 		if problem := r.Lacks(pattern); problem != nil && !provider.For(r).OverrulesSchema() {
 			err = problem
@@ -113,7 +118,8 @@ func (s Resolver) spell(r *config.Resource, rule policy.Rule, pattern schema.Pat
 		}
 	}
 	for _, path := range resolution.Paths {
-		if drawback := provider.DrawbackOf(r, r.List(), rewrite.Entry{Path: path, Text: path.String()}); drawback != nil && drawback.Harm == provider.FreezesKeys {
+		if drawback := provider.DrawbackOf(r, r.List(),
+			rewrite.Entry{Path: path, Text: path.String()}); drawback != nil && drawback.Harm == provider.FreezesKeys {
 			return resolution, nil, refuseOrSkip(rule, drawback.Remark)
 		}
 	}
@@ -122,10 +128,13 @@ func (s Resolver) spell(r *config.Resource, rule policy.Rule, pattern schema.Pat
 	}
 	path, literal := pattern.Literal()
 	if !literal {
-		return resolution, nil, outcome.Refuse("only a schema can expand ** and [*], so --unverified cannot write "+pattern.String(), "spell the entry out")
+		return resolution, nil,
+			outcome.Refuse("only a schema can expand ** and [*], so --unverified cannot write "+pattern.String(),
+				"spell the entry out")
 	}
 	return schema.Resolution{Paths: []schema.Path{path}},
-		&outcome.Remark{Text: path.String() + " is written as typed, unverified", Advice: "confirm it with a plan, since a wrong spelling can pass validate and do nothing"}, r.Load()
+		&outcome.Remark{Text: path.String() + " is written as typed, unverified",
+			Advice: "confirm it with a plan, since a wrong spelling can pass validate and do nothing"}, r.Load()
 }
 
 // isBeyondSchema is true for a missing name only on a type that the user spelled
@@ -134,13 +143,14 @@ func (s Resolver) isBeyondSchema(r *config.Resource, err error) bool {
 	var problem *schema.Problem
 	if errors.As(err, &problem) {
 		candidates, _ := r.Candidates()
-		return problem.Cause == schema.Unverifiable || problem.Cause == schema.NoField && s.selector.NamesType(r.Type) && candidates[0].Fit != schema.Exact
+		return problem.Cause == schema.Unverifiable ||
+			problem.Cause == schema.NoField && s.selector.NamesType(r.Type) && candidates[0].Fit != schema.Exact
 	}
 	return errors.As(err, new(*config.NoSchemaError))
 }
 
-// sortError sorts an error into a skip, a refusal or a failure.
-func sortError(err error) error {
+// skipOrRefusal turns a missing field or schema into a skip, and any other problem of the schema into a refusal.
+func skipOrRefusal(err error) error {
 	var problem *schema.Problem
 	var missing *config.NoSchemaError
 	switch {
@@ -151,14 +161,16 @@ func sortError(err error) error {
 	case problem.Cause == schema.NoField:
 		return &Skipped{Remark: outcome.Remark{Text: "the type has no such field"}, Cause: problem}
 	case problem.Cause == schema.NotWritten:
-		return &Skipped{Remark: outcome.Remark{Text: "the field's parent is not written, so an entry would do nothing"}, Cause: problem}
+		return &Skipped{Remark: outcome.Remark{Text: "the field's parent is not written, so an entry would do nothing"},
+			Cause: problem}
 	}
 	return outcome.Refuse(problem.Error(), problem.Advice)
 }
 
 var notSet = outcome.Remark{Text: "the argument is not set, so it needs no entry"}
 
-var undecided = outcome.Remark{Text: "the source does not tell whether the key is configured", Advice: "add the entry by itself where it belongs"}
+var undecided = outcome.Remark{Text: "the source does not tell whether the key is configured",
+	Advice: "add the entry by itself where it belongs"}
 
 func (s Resolver) checkCondition(r *config.Resource, rule policy.Rule, path schema.Path) error {
 	when := rule.When
@@ -176,7 +188,8 @@ func (s Resolver) checkCondition(r *config.Resource, rule policy.Rule, path sche
 	}
 	switch {
 	case !set && !unset:
-		if rule.Narrow && slices.ContainsFunc(r.List().Effects(r.Verdict), func(e rewrite.Effect) bool { return e.Ignores.Covers(path) }) {
+		if rule.Narrow && slices.ContainsFunc(r.List().Effects(r.Verdict),
+			func(e rewrite.Effect) bool { return e.Ignores.Covers(path) }) {
 			return nil // it is ignored today, and narrowing must not drop it on a doubt
 		}
 		return &Skipped{Remark: undecided, undecided: true}
@@ -199,7 +212,9 @@ func refuseOrSkip(rule policy.Rule, why outcome.Remark) error {
 
 // listedPositions returns the entries that someone has written out for a list whose
 // positions the source does not tell. They know the positions better than we do.
-func listedPositions(r *config.Resource, rule policy.Rule, pattern schema.Pattern, problem *schema.Problem) (paths []schema.Path, err error) {
+func listedPositions(
+	r *config.Resource, rule policy.Rule, pattern schema.Pattern, problem *schema.Problem,
+) (paths []schema.Path, err error) {
 	for _, effect := range r.List().Effects(r.Verdict) {
 		if pattern.Match(effect.Ignores) && problem.Path.Covers(effect.Ignores) {
 			paths = append(paths, effect.Ignores)

@@ -54,7 +54,8 @@ func Respell(r *config.Resource, entry rewrite.Entry) ([]schema.Path, error) {
 	paths, err := resolveText(r, text)
 	// A key may hold the rest of the path, as in site_config["stack.0.image"].
 	if key, ok := entry.Path.FinalKey(); ok && err != nil && entry.Invalid == "" && strings.Contains(key, ".") {
-		if inside, innerErr := Respell(r, rewrite.Entry{Text: entry.Path[:len(entry.Path)-1].String() + "." + key, Legacy: true}); innerErr == nil {
+		if inside, innerErr := Respell(r,
+			rewrite.Entry{Text: entry.Path[:len(entry.Path)-1].String() + "." + key, Legacy: true}); innerErr == nil {
 			return inside, nil
 		}
 	}
@@ -79,7 +80,8 @@ func readDottedKey(r *config.Resource, text string) (schema.Path, bool) {
 			continue
 		}
 		if paths, _ := resolveText(r, text[:i]); len(paths) == 1 {
-			if node := r.Judge(paths[0]).Node; node != nil && node.Kind == schema.Map && node.Elem.Kind == schema.Primitive {
+			if node := r.Judge(paths[0]).Node; node != nil && node.Kind == schema.Map &&
+				node.Elem.Kind == schema.Primitive {
 				// Written bare, such a key is a division, which terraform fmt spaces out.
 				return paths[0].Key(strings.ReplaceAll(key, " / ", "/")), true
 			}

@@ -2,6 +2,8 @@ package outcome
 
 import (
 	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 )
 
 // Command is a tfignore command that a message suggests. Its fields hold plain text, and String quotes them.
@@ -49,4 +51,15 @@ func (c Command) String() string {
 	}
 	addIf(len(c.PlanArgs) > 0, append([]string{"--"}, c.PlanArgs...)...)
 	return strings.Join(words, " ")
+}
+
+// ShellWord quotes text for a command that a message suggests.
+func ShellWord(text string) string { return shellescape.Quote(text) }
+
+// ShellPath is ShellWord for a path, which must not look like a flag.
+func ShellPath(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	return ShellWord(path)
 }

@@ -29,6 +29,12 @@ func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	return value()
 }
 
+// Value is Get for a computation that cannot fail.
+func (m *Memo[K, V]) Value(key K, compute func() V) V {
+	value, _ := m.Get(key, func() (V, error) { return compute(), nil })
+	return value
+}
+
 // Regexp compiles an expression on first use, so that a run which never needs it starts sooner.
 func Regexp(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })

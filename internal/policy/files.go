@@ -18,9 +18,9 @@ type Globs struct {
 	Patterns []string
 }
 
-// Decide reports whether the last pattern that matches an absolute path takes it in,
+// decide reports whether the last pattern that matches an absolute path takes it in,
 // and whether there is such a pattern.
-func (g Globs) Decide(path string) (taken, decided bool) {
+func (g Globs) decide(path string) (taken, decided bool) {
 	return LastMatch(g.Patterns, func(glob string) bool {
 		dir := g.Dir
 		for strings.HasPrefix(glob, "../") {
@@ -76,13 +76,13 @@ type Files struct {
 	Only, Except Globs
 }
 
-// IsLimited is false if the block has neither paths nor except_paths.
-func (f Files) IsLimited() bool { return len(f.Only.Patterns)+len(f.Except.Patterns) > 0 }
+// isLimited is false if the block has neither paths nor except_paths.
+func (f Files) isLimited() bool { return len(f.Only.Patterns)+len(f.Except.Patterns) > 0 }
 
 // Hold reports whether the block applies at an absolute path.
 func (f Files) Hold(path string) bool {
-	taken, _ := f.Only.Decide(path)
-	excepted, _ := f.Except.Decide(path)
+	taken, _ := f.Only.decide(path)
+	excepted, _ := f.Except.decide(path)
 	return (taken || len(f.Only.Patterns) == 0) && !excepted
 }
 

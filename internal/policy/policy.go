@@ -53,10 +53,14 @@ type Policy struct {
 	words []string
 }
 
-// Block is the header of an ignore or forbid block.
+// Block is what ignore and forbid blocks have in common.
 type Block struct {
 	Kind, Label string
 	At          hcl.Range
+	Selector    Selector
+	Files       Files
+	// Modules are globs for the installed modules that the block also covers.
+	Modules []string
 }
 
 // Slip is a glob that is not where it belongs.
@@ -119,26 +123,28 @@ func (d *decoder) blocks(top *hclsyntax.Body, into *Policy) {
 			into.Environments = append(into.Environments, d.environment(block))
 			continue
 		}
-		into.Blocks = append(into.Blocks, Block{block.Type, label, block.DefRange()})
-		if block.Type == ForbidBlock {
-			into.Bans = append(into.Bans, d.ban(block))
+		d.allow(block.Body, argumentsOf[block.Type], nil)
+		common := Block{Kind: block.Type, Label: label, At: block.DefRange()}
+		common.Selector, common.Files = d.selection(block.Body)
+		common.Modules = d.texts(block.Body, "modules", CheckGlob)
+		if into.Blocks = append(into.Blocks, common); block.Type == ForbidBlock {
+			into.Bans = append(into.Bans, d.ban(common, block.Body))
 		} else {
-			into.Rules = append(into.Rules, d.rule(block)...)
+			into.Rules = append(into.Rules, d.rule(common, block.Body)...)
 		}
 	}
 }
 
-func (d *decoder) rule(block *hclsyntax.Block) []Rule {
-	body := block.Body
-	d.allow(body, []string{"entries", "preset", "types", "resources", "except", "paths", "except_paths", "modules",
-		"narrow", "comment", "when", "on_provider", "machine_written"}, nil)
-	selector, files := d.selection(body)
+var argumentsOf = map[string][]string{
+	IgnoreBlock: {"entries", "preset", "types", "resources", "except", "paths", "except_paths", "modules",
+		"narrow", "comment", "when", "on_provider", "machine_written"},
+	ForbidBlock: {"entries", "types", "resources", "except", "paths", "except_paths", "modules", "reason"},
+}
+
+func (d *decoder) rule(block Block, body *hclsyntax.Body) []Rule {
 	own := Rule{
-		Label:          block.Labels[0],
-		At:             block.DefRange(),
-		Selectors:      []Selector{selector},
-		Files:          files,
-		Modules:        d.texts(body, "modules", CheckGlob),
+		Label: block.Label, At: block.At, Selectors: []Selector{block.Selector}, Files: block.Files,
+		Modules:        block.Modules,
 		Comment:        d.text(body, "comment", CheckComment),
 		When:           Condition(d.text(body, "when", checkCondition)),
 		Narrow:         d.flag(body, "narrow"),
@@ -159,7 +165,7 @@ func (d *decoder) rule(block *hclsyntax.Block) []Rule {
 		return preset.checkReaches(own.Selectors[0].Types)
 	})
 	if len(rules) == 0 {
-		d.fail(block.DefRange(), "this block asks for nothing; give it entries = [ … ] or a preset")
+		d.fail(block.At, "this block asks for nothing; give it entries = [ … ] or a preset")
 	}
 	return rules
 }
@@ -200,7 +206,7 @@ func (p *Policy) Words() []string { return p.words }
 // Excludes reports whether no command may use the file at an absolute path.
 func (p *Policy) Excludes(path string) bool {
 	for _, globs := range slices.Backward(p.Exclude) {
-		if excluded, decided := globs.Decide(path); decided {
+		if excluded, decided := globs.decide(path); decided {
 			return excluded
 		}
 	}

@@ -200,11 +200,6 @@ func (r Rule) Word() string {
 	return "resource"
 }
 
-// SelectsIn is Selector.SelectsIn for every selector of the rule.
-func (r Rule) SelectsIn(calls []string, resourceType, name string) bool {
-	return !slices.ContainsFunc(r.Selectors, func(s Selector) bool { return !s.SelectsIn(calls, resourceType, name) })
-}
-
 // IsTyped reports whether the rule is an entry from the command line.
 func (r Rule) IsTyped() bool { return r.Preset == "" && r.At.Filename == "" }
 

@@ -20,7 +20,8 @@ const volumeTags = "volume_tags"
 
 var blockDevices = []string{"root_block_device", "ebs_block_device"}
 
-var awsDefaults = Defaults{Block: "default_tags", Own: "tags", Merged: "tags_all", alsoIn: volumeTags, reaches: takesDefaultTags}
+var awsDefaults = Defaults{Block: "default_tags", Own: "tags", Merged: "tags_all", alsoIn: volumeTags,
+	reaches: takesDefaultTags}
 
 func awsSetting(parents []string, glob string) (*Setting, error) {
 	if !slices.Equal(parents, []string{"tags"}) {
@@ -28,10 +29,11 @@ func awsSetting(parents []string, glob string) (*Setting, error) {
 	}
 	prefix, isPrefix := strings.CutSuffix(glob, "*")
 	if prefix == "" || strings.Contains(prefix, "*") {
-		return nil, outcome.Refuse("AWS ignore_tags takes an exact key, or a prefix with one * at its end", `write it as in tags["kubernetes.io/*"]`)
+		return nil, outcome.Refuse("AWS ignore_tags takes an exact key, or a prefix with one * at its end",
+			`write it as in tags["kubernetes.io/*"]`)
 	}
-	setting := &Setting{Provider: "aws", since: "2.60.0", Block: "ignore_tags", Argument: "keys", Value: prefix, Map: schema.Path{}.Attr("tags"),
-		Matches: func(key string) bool { return key == prefix || isPrefix && strings.HasPrefix(key, prefix) }}
+	setting := &Setting{Provider: "aws", since: "2.60.0", Block: "ignore_tags", Argument: "keys", Value: prefix,
+		Map: schema.Path{}.Attr("tags"), keys: glob}
 	if isPrefix {
 		setting.Argument = "key_prefixes"
 	}
@@ -49,7 +51,8 @@ func judgeTags(tags []tag, prefix string, isPrefix bool) (*outcome.Remark, error
 		place := fmt.Sprintf("%s:%d", tag.at.Filename, tag.at.Start.Line)
 		switch {
 		case tag.isMatchedBy(prefix, isPrefix):
-			return nil, outcome.Refuse("it matches "+tag.describeCost(), "choose a narrower pattern, or stop setting that tag")
+			return nil, outcome.Refuse("it matches "+tag.describeCost(),
+				"choose a narrower pattern, or stop setting that tag")
 		case tag.Partial && strings.HasPrefix(prefix, tag.Text) && !slices.Contains(doubtful, place):
 			doubtful = append(doubtful, place)
 		}
@@ -87,7 +90,8 @@ func (t tag) describeCost() string {
 func checkIgnoredTags(m *env.Module, block *config.ProviderBlock) (found []Drawback) {
 	tags := sync.OnceValue(func() []tag { return configuredTags(m, block) })
 	var blocks []evaluate.Block
-	for _, scope := range m.ScopesUnless(func(bare evaluate.Scope) bool { return bare.BlocksOf(block.Parts, "ignore_tags") == nil }) {
+	for _, scope := range m.ScopesUnless(
+		func(bare evaluate.Scope) bool { return bare.BlocksOf(block.Parts, "ignore_tags") == nil }) {
 		blocks = append(blocks, scope.BlocksOf(block.Parts, "ignore_tags")...)
 	}
 	for _, ignored := range blocks {
@@ -95,11 +99,15 @@ func checkIgnoredTags(m *env.Module, block *config.ProviderBlock) (found []Drawb
 			expr := source.Argument(ignored.Body, argument)
 			for _, element := range elements(ignored.Value(expr)) {
 				text, known := evaluate.Text(element)
-				i := slices.IndexFunc(tags(), func(t tag) bool { return known && t.isServed && t.isMatchedBy(text, argument == "key_prefixes") })
+				i := slices.IndexFunc(tags(), func(t tag) bool {
+					return known && t.isServed && t.isMatchedBy(text, argument == "key_prefixes")
+				})
 				if i >= 0 {
-					found = append(found, Drawback{Harm: IgnoresSetKey, At: expr.Range(), Subject: text, Remark: outcome.Remark{
-						Text:   source.Quote(text) + " in ignore_tags matches " + tags()[i].describeCost(),
-						Advice: "stop setting that tag, or take it out of ignore_tags and ignore it only on the resources where others set it"}})
+					found = append(found, Drawback{Harm: IgnoresSetKey, At: expr.Range(), Subject: text,
+						Remark: outcome.Remark{
+							Text: source.Quote(text) + " in ignore_tags matches " + tags()[i].describeCost(),
+							Advice: "stop setting that tag, or take it out of ignore_tags and ignore it only on the " +
+								"resources where others set it"}})
 				}
 			}
 		}
@@ -119,19 +127,23 @@ func judgeAllTags(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *
 	if at < len(path)-1 {
 		own = own.Key(path[at+1].Name)
 	}
-	isCovered := slices.ContainsFunc(list.Effects(r.Verdict), func(e rewrite.Effect) bool { return e.Ignores.Covers(own) })
+	isCovered := slices.ContainsFunc(list.Effects(r.Verdict),
+		func(e rewrite.Effect) bool { return e.Ignores.Covers(own) })
 	drawback := &Drawback{Harm: FreezesKeys, Mendable: true}
 	switch {
 	case at < len(path)-1 && isCovered:
-		drawback.Text = fmt.Sprintf("%s is not needed, since an entry on %s is enough for that key", entry.Text, awsDefaults.Own)
+		drawback.Text = fmt.Sprintf("%s is not needed, since an entry on %s is enough for that key", entry.Text,
+			awsDefaults.Own)
 	case at < len(path)-1:
 		drawback.Text, drawback.Grave = entry.Text+" does not quiet that tag, which shows a diff on every plan", true
 		drawback.Instead, drawback.Advice = []schema.Path{own}, "ignore "+own.String()+" instead"
 	case isCovered || at > 0 || r.Judge(path).ReadOnly:
-		drawback.Text = entry.Text + " quiets no outsider's tag, and can keep your edits to tags and default_tags from reaching AWS"
+		drawback.Text = entry.Text +
+			" quiets no outsider's tag, and can keep your edits to tags and default_tags from reaching AWS"
 		drawback.Advice = "an entry on " + awsDefaults.Own + " is enough for an outsider's tag"
 	default:
-		drawback.Text, drawback.Grave = entry.Text+" can freeze every tag: an apply reports your edit as done, and AWS keeps the old value", true
+		drawback.Text, drawback.Grave = entry.Text+
+			" can freeze every tag: an apply reports your edit as done, and AWS keeps the old value", true
 		drawback.Advice = "ignore each tag that others set instead, as in " + own.Key("KEY").String()
 	}
 	return drawback
@@ -145,7 +157,8 @@ func otherTagPlaces(r *config.Resource, pattern schema.Pattern) *outcome.Remark 
 		return nil
 	case r.Type == "aws_autoscaling_group":
 		text = "its tags are in tag blocks, where no entry can name one"
-	case (r.Type == "aws_instance" || r.Type == "aws_spot_instance_request") && (r.Mentions(volumeTags) || slices.ContainsFunc(blockDevices, r.Mentions)):
+	case (r.Type == "aws_instance" || r.Type == "aws_spot_instance_request") &&
+		(r.Mentions(volumeTags) || slices.ContainsFunc(blockDevices, r.Mentions)):
 		text = "its volumes have tags too, in volume_tags or in block devices, which an entry on tags does not cover"
 	default:
 		return nil

@@ -15,13 +15,14 @@ var tagBlocks = KeyedSet{Field: "tag", Key: "key"}
 
 var awsPlans = map[string]PlanHooks{"aws_autoscaling_group": {KeyedSet: tagBlocks}}
 
-// HoldsMetadata is IsMetadataMap for one resource, whose provider may keep tags in more places.
+// HoldsMetadata is isMetadataMap for one resource, whose provider may keep tags in more places.
 func HoldsMetadata(r *config.Resource, path schema.Path) bool {
-	return IsMetadataMap(path) || holdsAWSTags(r, path)
+	return isMetadataMap(path) || holdsAWSTags(r, path)
 }
 
 func holdsAWSTags(r *config.Resource, path schema.Path) bool {
-	return nameOf(r) == "aws" && (takesDefaultTags(path) || len(path) == 1 && path[0].Name == PlanHooksOf(r).KeyedSet.Field)
+	return nameOf(r) == "aws" &&
+		(takesDefaultTags(path) || len(path) == 1 && path[0].Name == PlanHooksOf(r).KeyedSet.Field)
 }
 
 // SettingForKey returns the provider-wide setting that covers exactly the key at

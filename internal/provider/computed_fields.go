@@ -56,7 +56,7 @@ var wordStart = parallel.Regexp(`([a-z])([A-Z])`)
 func (c *computedFields) kindIsSelected(rule policy.Rule) bool {
 	if c.kind != "" {
 		typed := "kubernetes_" + strings.ToLower(wordStart().ReplaceAllString(c.kind, "${1}_$2"))
-		return rule.SelectsIn(c.r.Module.Installed.CallPaths(), typed, c.r.Name) || rule.SelectsIn(c.r.Module.Installed.CallPaths(), typed+"_v1", c.r.Name)
+		return rule.SelectsAs(c.r, typed) || rule.SelectsAs(c.r, typed+"_v1")
 	}
 	return slices.ContainsFunc(rule.Selectors, func(s policy.Selector) bool {
 		return slices.ContainsFunc(s.Types, func(glob string) bool { return strings.HasPrefix(glob, "kubernetes_") })
@@ -83,7 +83,7 @@ func (c *computedFields) addPath(path schema.Path) {
 // addPattern with onlyWritten leaves out a field that the manifest does not set.
 func (c *computedFields) addPattern(pattern schema.Pattern, onlyWritten bool) {
 	steps, _ := pattern.Literal()
-	anyDepth := strings.HasPrefix(pattern.String(), "**.")
+	anyDepth := policy.IsAnyDepth(pattern)
 	switch {
 	case len(steps) == 0 || holdsObject(steps[0].Name):
 		c.addPath(steps)
@@ -102,7 +102,8 @@ func (c *computedFields) add(search *fieldSearch, steps schema.Path, anyDepth bo
 	}
 	c.guessed = c.guessed || search.guessed
 	for _, field := range search.found {
-		if last := steps[max(0, len(steps)-1):]; c.list.reachesKeys && len(steps) > 1 && isStringMap(field, last[0]) && last[0].Name != lastName(field) {
+		if last := steps[max(0, len(steps)-1):]; c.list.reachesKeys && len(steps) > 1 && isStringMap(field, last[0]) &&
+			last[0].Name != lastName(field) {
 			field = field.Key(last[0].Name)
 		}
 		if len(field) > 0 && !slices.Contains(c.wanted, c.list.spell(field)) {

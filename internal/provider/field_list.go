@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -28,13 +26,16 @@ type FieldList struct {
 }
 
 var computedFieldsList = &FieldList{
-	Argument: "computed_fields", defaults: []string{"metadata.annotations", "metadata.labels"}, spell: schema.Path.String,
-	caveat: outcome.Remark{Text: "the plan shows one update, for computed_fields itself", Advice: "that apply and later ones keep the live value, until you edit the field"},
+	Argument: "computed_fields", defaults: []string{"metadata.annotations", "metadata.labels"},
+	spell: schema.Path.String,
+	caveat: outcome.Remark{Text: "the plan shows one update, for computed_fields itself",
+		Advice: "that apply and later ones keep the live value, until you edit the field"},
 }
 
 var ignoreFieldsList = &FieldList{
 	Argument: "ignore_fields", reachesKeys: true, spell: joinedByDots,
-	caveat: outcome.Remark{Text: "ignore_fields only quiets the plan: every update, the one that adds it too, puts your value back",
+	caveat: outcome.Remark{Text: "ignore_fields only quiets the plan: every update, the one that adds it too, " +
+		"puts your value back",
 		Advice: "to keep the live value for good, take the field out of yaml_body"},
 }
 
@@ -57,7 +58,7 @@ func joinedByDots(path schema.Path) string {
 func FieldsFor(r *config.Resource, rules []policy.Rule, named bool) (fields []string, out outcome.Outcome, err error) {
 	for _, rule := range rules {
 		search := newComputedFields(r)
-		if !rule.SelectsIn(r.Module.Installed.CallPaths(), r.Type, r.Name) && !search.kindIsSelected(rule) {
+		if !rule.SelectsAs(r, r.Type) && !search.kindIsSelected(rule) {
 			continue
 		}
 		if !named && !search.manifest.IsKnown() {
@@ -92,25 +93,23 @@ func FieldsAt(r *config.Resource, inner []schema.Path, rules []policy.Rule) (fie
 		}
 	}
 	fields = changed.missing()
-	return fields, !slices.ContainsFunc(fields, func(field string) bool { return !slices.Contains(asked.wanted, field) })
+	return fields, !slices.ContainsFunc(fields, func(field string) bool {
+		return !slices.Contains(asked.wanted, field)
+	})
 }
 
 // entry is how a change to the list is reported.
 func (l *FieldList) entry(field string) string { return l.Argument + "[" + source.Quote(field) + "]" }
 
-// written returns the part of a loaded resource that sets the list, and its elements.
-func (l *FieldList) written(r *config.Resource) (part *config.Part, elements []hcl.Expression, isLiteral bool) {
-	expr := r.Argument(l.Argument)
-	if expr == nil {
-		return r.Parts[0], nil, true
-	}
-	elements, diags := hcl.ExprList(expr)
-	return r.PartAt(expr.Range()), elements, !diags.HasErrors() || source.IsUnset(expr)
-}
-
 // Propose returns the edit that adds fields to the list of a loaded resource, or removes them.
-func (l *FieldList) Propose(r *config.Resource, action outcome.Action, fields []string, comment string) (*edit.Proposal, error) {
-	part, elements, isLiteral := l.written(r)
+func (l *FieldList) Propose(
+	r *config.Resource, action outcome.Action, fields []string, comment string,
+) (*edit.Proposal, error) {
+	part, list := r.Parts[0], stringList{name: l.Argument, expr: r.Argument(l.Argument)}
+	if list.expr != nil {
+		part = r.PartAt(list.expr.Range())
+	}
+	elements, isLiteral := list.values()
 	listed := newComputedFields(r).listed()
 	fields = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(fields))), func(field string) bool {
 		return slices.Contains(listed, field) == (action == outcome.Add)
@@ -119,43 +118,28 @@ func (l *FieldList) Propose(r *config.Resource, action outcome.Action, fields []
 	case len(fields) == 0:
 		return nil, nil
 	case r.Module.Installed != nil:
-		return nil, outcome.Refuse(l.Argument+" is not edited in a module that is someone else's", "change the module at its source")
+		return nil, outcome.Refuse(l.Argument+" is not edited in a module that is someone else's",
+			"change the module at its source")
 	case !isLiteral:
-		return nil, outcome.Refuse(l.Argument+" is built by an expression, so it cannot be edited", string(action)+" "+source.QuoteList(fields)+" where it is written")
-	case action == outcome.Remove && (elements == nil || len(fields) == len(elements) && (part != r.Parts[0] || slices.ContainsFunc(fields, l.isDefault))):
-		return nil, outcome.Refuse("without its own "+l.Argument+", the resource would get the default or an earlier list", "write the list that you want yourself")
+		return nil, outcome.Refuse(l.Argument+" is built by an expression, so it cannot be edited",
+			string(action)+" "+source.QuoteList(fields)+" where it is written")
+	case action == outcome.Remove && (elements == nil ||
+		len(fields) == len(elements) && (part != r.Parts[0] || slices.ContainsFunc(fields, l.isDefault))):
+		return nil, outcome.Refuse("without its own "+l.Argument+
+			", the resource would get the default or an earlier list", "write the list that you want yourself")
 	}
 	p := &edit.Proposal{Place: r.Place(), Block: part.Declaration}
 	for _, field := range fields {
-		p.Changes = append(p.Changes, outcome.Change{Place: outcome.At(part.Range, r.Address()), Action: action, Entry: l.entry(field)})
+		p.Changes = append(p.Changes,
+			outcome.Change{Place: outcome.At(part.Range, r.Address()), Action: action, Entry: l.entry(field)})
 	}
 	if action == outcome.Add {
-		p.Splices = l.additions(r, fields, len(elements) == 0, comment)
+		p.Splices = list.add(l.defaults, comment, fields...)
 		p.Note(outcome.Place{}, l.caveat.Text, l.caveat.Advice)
 	} else {
-		p.Splices = l.removals(elements, fields)
+		p.Splices = list.remove(fields...)
 	}
 	return p, nil
 }
 
 func (l *FieldList) isDefault(field string) bool { return slices.Contains(l.defaults, field) }
-
-func (l *FieldList) additions(r *config.Resource, fields []string, isEmpty bool, comment string) (splices []edit.Splice) {
-	// Setting the argument replaces the defaults, so they are written out.
-	if isEmpty && source.IsUnset(r.Argument(l.Argument)) {
-		splices = append(splices, edit.Splice{Operation: edit.SetArgument, Name: l.Argument, Text: source.QuoteList(l.defaults)})
-	}
-	for _, field := range fields {
-		splices = append(splices, edit.Splice{Operation: edit.AppendElement, Name: l.Argument, Text: source.Quote(field), Comment: comment})
-	}
-	return splices
-}
-
-func (l *FieldList) removals(elements []hcl.Expression, fields []string) (splices []edit.Splice) {
-	for position, element := range elements {
-		if text, _ := source.String(element); slices.Contains(fields, text) {
-			splices = append(splices, edit.Splice{Operation: edit.RemoveElement, Name: l.Argument, Position: position})
-		}
-	}
-	return splices
-}

@@ -2,10 +2,15 @@ package provider
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/versions"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -14,9 +19,11 @@ import (
 )
 
 const (
-	metadataCause      = `a metadata diff on every plan comes from an inexact chart version such as "5.3"`
-	metadataCure       = `write the version in full, as the chart's Chart.yaml has it, such as "5.3.0"; tfignore check finds where it is set`
-	outsideValueReason = "no entry keeps a Helm value that was set outside Terraform: the next unrelated apply reverts it"
+	metadataCause = `a metadata diff on every plan comes from an inexact chart version such as "5.3"`
+	metadataCure  = `write the version in full, as the chart's Chart.yaml has it, such as "5.3.0"; ` +
+		`tfignore check finds where it is set`
+	outsideValueReason = "no entry keeps a Helm value that was set outside Terraform: " +
+		"the next unrelated apply reverts it"
 )
 
 // setArguments each give values by name, and any of them beats a reused value.
@@ -40,7 +47,9 @@ func reuseValuesAdvice(argument, name string) string {
 
 func resolveOnRelease(r *config.Resource, pattern schema.Pattern, _ bool) (schema.Resolution, *outcome.Remark, error) {
 	if argument, name, ok := valueName(pattern); ok {
-		return schema.Resolution{}, nil, outcome.Refuse(outsideValueReason, explainSetAttempt(r, schema.Path{}.Attr(argument).Key(name).String()).Advice)
+		return schema.Resolution{}, nil,
+			outcome.Refuse(outsideValueReason,
+				explainSetAttempt(r, schema.Path{}.Attr(argument).Key(name).String()).Advice)
 	}
 	path, literal := pattern.Literal()
 	asTyped := schema.Resolution{Paths: []schema.Path{path}}
@@ -54,7 +63,8 @@ func resolveOnRelease(r *config.Resource, pattern schema.Pattern, _ bool) (schem
 		resolution, err = asTyped, nil
 	}
 	if err == nil && isSetArgument(resolution.Paths[0][0].Name) {
-		return resolution, &outcome.Remark{Text: fmt.Sprintf("this hides every edit to %s, and %s", resolution.Paths[0], outsideValueReason),
+		return resolution, &outcome.Remark{Text: fmt.Sprintf("this hides every edit to %s, and %s", resolution.Paths[0],
+			outsideValueReason),
 			Advice: reuseValuesAdvice(resolution.Paths[0][0].Name, "NAME")}, nil
 	}
 	return resolution, nil, err
@@ -73,12 +83,16 @@ func ignoreMetadata(r *config.Resource, path schema.Path) (*outcome.Remark, erro
 	case !slices.ContainsFunc(fitting, isTwo):
 		return nil, outcome.Refuse("ignoring metadata has no effect on helm provider 3; "+metadataCause, metadataCure)
 	case !isTwo(fitting[0]):
-		return nil, outcome.Refuse("ignoring metadata works on helm provider 2 but not on 3, and nothing here says which is in use; "+metadataCause,
+		return nil, outcome.Refuse(
+			"ignoring metadata works on helm provider 2 but not on 3, and nothing here says which is in use; "+
+				metadataCause,
 			metadataCure+". To ignore it all the same, limit the provider to 2 in required_providers")
 	case len(path) > 1:
-		return nil, outcome.Refuse("metadata becomes unknown as a whole, so an entry for a part of it does nothing; "+metadataCause, metadataCure)
+		return nil, outcome.Refuse("metadata becomes unknown as a whole, so an entry for a part of it does nothing; "+
+			metadataCause, metadataCure)
 	}
-	return &outcome.Remark{Text: "Terraform will call this entry redundant, yet on helm provider 2 it works; " + metadataCause, Advice: metadataCure}, nil
+	return &outcome.Remark{Text: "Terraform will call this entry redundant, yet on helm provider 2 it works; " +
+		metadataCause, Advice: metadataCure}, nil
 }
 
 // explainSetAttempt explains an invalid entry that tries to pick one Helm value by
@@ -94,12 +108,77 @@ func explainSetAttempt(r *config.Resource, entry string) *outcome.Remark {
 	}
 	once := "provider 3 can ignore it by position, as in " + argument + "[0].value, and provider 2 cannot"
 	if values, _ := findValues(r, []string{name}); values != nil && r.Argument(argument) != nil {
-		once = "ignore it by position: " + schema.Path{}.Attr(values[0].argument).Index(values[0].position).Attr("value").String()
+		once = "ignore it by position: " +
+			schema.Path{}.Attr(values[0].argument).Index(values[0].position).Attr("value").String()
 	}
 	return &outcome.Remark{Text: outsideValueReason,
-		Advice: "to write the value only once, " + once + "; if a pipeline sets it, " + reuseValuesAdvice(argument, name)}
+		Advice: "to write the value only once, " + once + "; if a pipeline sets it, " +
+			reuseValuesAdvice(argument, name)}
 }
 
-var setAttempt = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bin\s+(?:\w+\.)*(set(?:_\w+)?)\b|^(set(?:_\w+)?)(?:\["|\.)`)
-})
+var setAttempt = parallel.Regexp(`\bin\s+(?:\w+\.)*(set(?:_\w+)?)\b|^(set(?:_\w+)?)(?:\["|\.)`)
+
+var exactVersion = parallel.Regexp(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
+
+// inexactChartVersion returns the version argument of a loaded release if it
+// will trouble the provider in use, in any environment of its module.
+func inexactChartVersion(r *config.Resource, m *env.Module) (hcl.Expression, *outcome.Remark) {
+	expr := r.Argument("version")
+	if expr == nil {
+		return nil, nil
+	}
+	effect := inexactEffect(r)
+	if effect == "" {
+		return nil, nil
+	}
+	var first string
+	var origins []string
+	for _, instance := range versionScopes(r, m) {
+		version, known := evaluate.Text(instance.Value(expr))
+		if !known || version == "" || exactVersion().MatchString(version) {
+			continue
+		}
+		if first == "" {
+			first = version
+		}
+		origin := instance.Origin(expr)
+		if place := fmt.Sprintf("%s:%d", origin.Filename, origin.Start.Line); origin != expr.Range() &&
+			!slices.Contains(origins, place) {
+			origins = append(origins, place)
+		}
+	}
+	if first == "" {
+		return nil, nil
+	}
+	advice := "write the version in full, as the chart's Chart.yaml has it"
+	if origins != nil {
+		advice += "; it is set at " + strings.Join(origins, ", ")
+	}
+	return expr, &outcome.Remark{Text: fmt.Sprintf("the chart version %s is not exact, %s", source.Quote(first),
+		effect), Advice: advice}
+}
+
+// inexactEffect is "" for the providers that do not mind. Without a lock file,
+// init takes the newest version that is allowed.
+func inexactEffect(r *config.Resource) string {
+	provider, _ := r.Provider() // For has read it
+	switch allowed := versions.Parse(provider.Version); {
+	case allowed.AdmitsFrom("3") && len(source.Nested(r.Bodies()[0], "set", 0)) == 0:
+		return "so helm provider 3 fails to plan once the chart resolves to another string"
+	case allowed.AdmitsBetween("2.16", "3"), !allowed.AdmitsBetween("2.10", "2.16"):
+		return ""
+	}
+	return "so helm providers 2.10 to 2.15 show a metadata diff on every plan"
+}
+
+// versionScopes returns a scope for each instance of a release.
+func versionScopes(r *config.Resource, m *env.Module) (instances []evaluate.Scope) {
+	forEach := r.Argument("for_each")
+	lacksVersion := func(s evaluate.Scope) bool { return !s.Value(r.Argument("version")).IsKnown() }
+	for _, scope := range m.ScopesUnless(func(bare evaluate.Scope) bool {
+		return !slices.ContainsFunc(bare.Instances(forEach), lacksVersion)
+	}) {
+		instances = append(instances, scope.Instances(forEach)...)
+	}
+	return instances
+}

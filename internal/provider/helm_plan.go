@@ -35,15 +35,19 @@ func outsideValues(of *planfile.Instance) (changes []HiddenChange) {
 	if of.Action == planfile.Replaced {
 		return nil
 	}
-	names, others := namesInSet(of, differingValues("", planfile.Values{Saved: releaseValues(of.State.Saved), Live: releaseValues(of.State.Live)}, 0))
+	names, others := namesInSet(of,
+		differingValues("", planfile.Values{Saved: releaseValues(of.State.Saved),
+			Live: releaseValues(of.State.Live)}, 0))
 	for _, name := range names {
 		entry := schema.Path{}.Attr("set").Key(name)
-		changes = append(changes, HiddenChange{entry.String(), outcome.Remark{Text: "the Helm value " + source.Quote(name) + fate,
-			Advice: "in the module's source, take it out of set and add reuse_values = true"}, entry})
+		changes = append(changes,
+			HiddenChange{entry.String(), outcome.Remark{Text: "the Helm value " + source.Quote(name) + fate,
+				Advice: "in the module's source, take it out of set and add reuse_values = true"}, entry})
 	}
 	if others && !of.State.Planned.Get(reuseValues).Bool() {
 		changes = append(changes, HiddenChange{Path: "values", Remark: outcome.Remark{Text: "a Helm value" + fate,
-			Advice: "to keep it, add reuse_values = true and leave the value out of the configuration; tfignore add --reuse-values does that for one in set"}})
+			Advice: "to keep it, add reuse_values = true and leave the value out of the configuration; " +
+				"tfignore add --reuse-values does that for one in set"}})
 	}
 	return changes
 }

@@ -55,9 +55,11 @@ func handOver(r *config.Resource, names []string) (*edit.Proposal, error) {
 			"leave the value out where "+unknown[0]+" is built, and add reuse_values = true")
 	case values == nil && reuse != cty.True:
 		return nil, NoSuchValueError{&outcome.Refusal{Text: "set does not hold " + strings.Join(names, " or "),
-			Advice: "check the name; if the value comes from values or from the chart, leave it out of values and add reuse_values = true yourself"}}
+			Advice: "check the name; if the value comes from values or from the chart, " +
+				"leave it out of values and add reuse_values = true yourself"}}
 	case isReset(r):
-		return nil, outcome.Refuse("reset_values is set, and Helm then disregards reuse_values", "remove reset_values first")
+		return nil, outcome.Refuse("reset_values is set, and Helm then disregards reuse_values",
+			"remove reset_values first")
 	case values != nil:
 		if err := takeOut(p, values); err != nil {
 			return nil, err
@@ -88,12 +90,15 @@ func takeOut(p *edit.Proposal, values []setValue) error {
 	reuse, literal := source.Literal(r.Argument(reuseValues))
 	switch {
 	case r.Argument(reuseValues) != nil && !literal:
-		return outcome.Refuse("reuse_values is set by an expression", "make that true, and take the value out of set yourself")
+		return outcome.Refuse("reuse_values is set by an expression",
+			"make that true, and take the value out of set yourself")
 	case len(r.Parts) > 1:
-		return outcome.Refuse("the release is also set in "+r.Parts[1].File.Name, "merge the override into the resource first")
+		return outcome.Refuse("the release is also set in "+r.Parts[1].File.Name,
+			"merge the override into the resource first")
 	}
 	p.Note(r.Place(), "the release now keeps values that were set outside Terraform",
-		"the price: a value that you delete from the configuration stays in the release, and a fresh install gets the chart's default")
+		"the price: a value that you delete from the configuration stays in the release, "+
+			"and a fresh install gets the chart's default")
 	if err := adjustEntries(p, values); err != nil {
 		return err
 	}
@@ -107,7 +112,9 @@ func takeOut(p *edit.Proposal, values []setValue) error {
 			removal.Operation = edit.RemoveBlock
 		}
 		p.Splices = append(p.Splices, removal)
-		changes = append(changes, outcome.Change{Place: r.Place(), Action: outcome.ReuseValues, Entry: schema.Path{}.Attr(value.argument).Key(value.name).String()})
+		changes = append(changes,
+			outcome.Change{Place: r.Place(), Action: outcome.ReuseValues,
+				Entry: schema.Path{}.Attr(value.argument).Key(value.name).String()})
 	}
 	p.Changes = append(changes, p.Changes...)
 	return nil
@@ -170,7 +177,8 @@ func adjustEntries(p *edit.Proposal, removed []setValue) error {
 	r, list := p.Resource, p.List
 	for i, entry := range slices.Backward(list.Entries()) {
 		if entry.IsAll() {
-			return outcome.Refuse("ignore_changes = all would keep the edit from being applied", "remove it, or list the other arguments that it is meant for")
+			return outcome.Refuse("ignore_changes = all would keep the edit from being applied",
+				"remove it, or list the other arguments that it is meant for")
 		}
 		if entry.Invalid != "" {
 			if explainSetAttempt(r, entry.Text) != nil {
@@ -217,7 +225,9 @@ func dropPosition(p *edit.Proposal, i int, removed []int) error {
 			return outcome.Command{Name: name, Write: true, Resource: p.Resource.Address(), Entry: path.String(),
 				Paths: []string{p.Block.File.Name}}
 		}
-		return outcome.Refuse(fmt.Sprintf("%s would move to %s while state keeps the old order, so the next apply would give that element another one's value", entry.Text, moved),
+		return outcome.Refuse(
+			fmt.Sprintf("%s would move to %s while state keeps the old order, "+
+				"so the next apply would give that element another one's value", entry.Text, moved),
 			fmt.Sprintf("first write the value that it should keep in the configuration, then take two steps:\n"+
 				"1. %s, then this command again, and apply\n2. %s",
 				command("remove", entry.Path), command("add", moved)))

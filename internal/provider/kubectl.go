@@ -22,7 +22,8 @@ var kubectlPlans = map[string]PlanHooks{"kubectl_manifest": {HiddenDrift: outsid
 // outsideFields compares the provider's digest of the object at the last apply
 // with that of the live one. The plan holds no more, so it cannot name the fields.
 func outsideFields(of *planfile.Instance) []HiddenChange {
-	if !of.IsChanged() || planfile.Same(of.State.Live.Get("yaml_incluster"), of.State.Live.Get("live_manifest_incluster")) {
+	if !of.IsChanged() || planfile.Same(of.State.Live.Get("yaml_incluster"),
+		of.State.Live.Get("live_manifest_incluster")) {
 		return nil
 	}
 	return []HiddenChange{{Path: "yaml_body", Remark: outcome.Remark{
@@ -32,11 +33,15 @@ func outsideFields(of *planfile.Instance) []HiddenChange {
 }
 
 // resolveOnKubectl refuses a path into the YAML, since an entry for all of it leaves the drift in the plan.
-func resolveOnKubectl(r *config.Resource, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error) {
+func resolveOnKubectl(
+	r *config.Resource, pattern schema.Pattern, named bool,
+) (schema.Resolution, *outcome.Remark, error) {
 	path, _ := pattern.Literal()
 	if len(path) > 1 && holdsObject(path[0].Name) || named && len(path) > 1 && !isOrdinaryArgument(r, path[0].Name) {
-		return schema.Resolution{}, nil, outcome.Refuse("no entry reaches into the YAML of a kubectl_manifest, and one for all of it leaves the drift in the plan",
-			"pass --on-manifest to put the field into ignore_fields")
+		return schema.Resolution{}, nil,
+			outcome.Refuse("no entry reaches into the YAML of a kubectl_manifest, "+
+				"and one for all of it leaves the drift in the plan",
+				"pass --on-manifest to put the field into ignore_fields")
 	}
 	resolution, err := r.Resolve(pattern)
 	return resolution, nil, err

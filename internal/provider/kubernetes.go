@@ -30,14 +30,11 @@ func kubernetesSetting(parents []string, glob string) (*Setting, error) {
 	}
 	mapName := parents[len(parents)-1]
 	if len(parents) > 2 {
-		return nil, outcome.Refuse("the provider's ignore_"+mapName+" reaches only an object's own metadata, not a pod template",
+		return nil, outcome.Refuse(
+			"the provider's ignore_"+mapName+" reaches only an object's own metadata, not a pod template",
 			"add each exact key to the resources, without --on-provider; tfignore from-plan finds the keys")
 	}
 	expression := "^" + strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*") + "$"
-	compiled, err := regexp.Compile(expression)
-	if err != nil {
-		return nil, err
-	}
 	var futile *outcome.Remark
 	if !strings.Contains(glob, "*") {
 		futile = explainFiltered(glob)
@@ -45,7 +42,7 @@ func kubernetesSetting(parents []string, glob string) (*Setting, error) {
 	return &Setting{
 		Futile: futile, since: "2.12.0",
 		Provider: "kubernetes", Argument: "ignore_" + mapName, Value: expression,
-		Map: schema.Path{}.Attr("metadata").Index(0).Attr(mapName), Matches: compiled.MatchString,
+		Map: schema.Path{}.Attr("metadata").Index(0).Attr(mapName), keys: glob,
 	}, nil
 }
 
@@ -60,9 +57,11 @@ func explainFiltered(key string) *outcome.Remark {
 	if isKept || !strings.HasSuffix(host, "kubernetes.io") && key != "deprecated.daemonset.template.generation" {
 		return nil
 	}
-	remark := &outcome.Remark{Text: "the provider already drops " + source.Quote(key) + " from an object's own metadata",
+	remark := &outcome.Remark{Text: "the provider already drops " + source.Quote(key) +
+		" from an object's own metadata",
 		Advice: "if a plan shows the key, it is on a pod template: " +
-			outcome.Command{Name: "add", Entry: "spec.template.metadata.annotations[" + source.Quote(key) + "]"}.String()}
+			outcome.Command{Name: "add",
+				Entry: "spec.template.metadata.annotations[" + source.Quote(key) + "]"}.String()}
 	if key == restartKey {
 		remark.Advice = restartAdvice
 	}
@@ -71,7 +70,8 @@ func explainFiltered(key string) *outcome.Remark {
 
 func filteredKey(r *config.Resource, path schema.Path) *outcome.Remark {
 	key, isKey := path.FinalKey()
-	if !isKey || len(path) != 4 || !isKubernetesMap([]string{path[0].Name, path[2].Name}) || path[0].Name != "metadata" {
+	if !isKey || len(path) != 4 || !isKubernetesMap([]string{path[0].Name, path[2].Name}) ||
+		path[0].Name != "metadata" {
 		return nil
 	}
 	remark := explainFiltered(key)
@@ -90,8 +90,11 @@ func checkRestartPattern(m *env.Module, block *config.ProviderBlock) (found []Dr
 	elements, _ := hcl.ExprList(expr)
 	for _, element := range elements {
 		if text, _ := source.String(element); strings.Contains(text, "restartedAt") {
-			found = append(found, Drawback{Harm: MissesTarget, At: element.Range(), Remark: outcome.Remark{Advice: restartAdvice,
-				Text: "this pattern does not quiet a restart, since from provider 2.25 on ignore_annotations does not reach pod templates"}})
+			found = append(found, Drawback{Harm: MissesTarget, At: element.Range(),
+				Remark: outcome.Remark{Advice: restartAdvice,
+					Text: "this pattern does not quiet a restart, since from provider 2.25 on " +
+						"ignore_annotations does " +
+						"not reach pod templates"}})
 		}
 	}
 	return found

@@ -19,9 +19,11 @@ func judgeManifestEntry(r *config.Resource, _ *rewrite.List, entry rewrite.Entry
 	if !isOnObject(path) {
 		return nil
 	}
-	drawback := &Drawback{Harm: MissesDrift, Remark: outcome.Remark{Text: manifestReason + ", and hides your own edits", Advice: computedFieldsAdvice(r, path)}}
+	drawback := &Drawback{Harm: MissesDrift, Remark: outcome.Remark{Text: manifestReason + ", and hides your own edits",
+		Advice: computedFieldsAdvice(r, path)}}
 	if len(path) == 0 || len(path) == 1 && path[0].Name == "object" {
-		drawback.Text, drawback.Grave = "ignoring "+entry.Text+" on a kubernetes_manifest makes the plan fail once the object drifts", true
+		drawback.Text, drawback.Grave = "ignoring "+entry.Text+
+			" on a kubernetes_manifest makes the plan fail once the object drifts", true
 	}
 	return drawback
 }
@@ -42,7 +44,9 @@ func aimsAtObject(r *config.Resource, pattern schema.Pattern, named bool) bool {
 	return isOnObject(path) || named && !isOrdinaryArgument(r, path[0].Name)
 }
 
-func resolveOnManifest(r *config.Resource, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error) {
+func resolveOnManifest(
+	r *config.Resource, pattern schema.Pattern, named bool,
+) (schema.Resolution, *outcome.Remark, error) {
 	if !aimsAtObject(r, pattern, named) {
 		resolution, err := r.Resolve(pattern)
 		return resolution, nil, err
@@ -58,7 +62,7 @@ func resolveOnManifest(r *config.Resource, pattern schema.Pattern, named bool) (
 func adviseManifest(r *config.Resource, rules []policy.Rule, named bool) (out outcome.Outcome, err error) {
 	fields, aimed := newComputedFields(r), false
 	for _, rule := range rules {
-		direct := rule.SelectsIn(r.Module.Installed.CallPaths(), r.Type, r.Name)
+		direct := rule.SelectsAs(r, r.Type)
 		byKind := !direct && fields.kindIsSelected(rule)
 		if rule.OnProvider || !direct && !byKind {
 			continue

@@ -27,9 +27,11 @@ var (
 	fieldName  = parallel.Regexp(`^[A-Za-z]\w*$`)
 	underscore = parallel.Regexp(`_[a-z]`)
 
-	stringMaps = []string{"annotations", "labels", "data", "binaryData", "stringData", "matchLabels", "nodeSelector", "limits", "requests"}
+	stringMaps = []string{"annotations", "labels", "data", "binaryData", "stringData", "matchLabels", "nodeSelector",
+		"limits", "requests"}
 	// The typed resources have a block for each element of these lists.
-	blockLists = []string{"containers", "initContainers", "volumes", "volumeMounts", "ports", "tolerations", "webhooks", "rules", "env", "envFrom"}
+	blockLists = []string{"containers", "initContainers", "volumes", "volumeMounts", "ports", "tolerations", "webhooks",
+		"rules", "env", "envFrom"}
 )
 
 func member(object cty.Value, name string) cty.Value {
@@ -88,7 +90,8 @@ func (s *fieldSearch) walk(at cty.Value, field, steps schema.Path) {
 // no effect, and one in brackets can make the apply fail.
 func isStringMap(field schema.Path, next schema.Step) bool {
 	last := lastName(field)
-	return isName(next) && (slices.Contains(stringMaps, last) || last == "selector" && !strings.HasPrefix(next.Name, "match"))
+	return isName(next) &&
+		(slices.Contains(stringMaps, last) || last == "selector" && !strings.HasPrefix(next.Name, "match"))
 }
 
 // isList goes by name, for a part of the manifest that is not known.

@@ -13,8 +13,9 @@ func ociSetting(parents []string, key string) (*Setting, error) {
 		return nil, nil
 	}
 	if strings.Contains(key, "*") {
-		return nil, outcome.Refuse("the oci provider's ignore_defined_tags takes exact keys", `name each one, as in defined_tags["Oracle-Tags.CreatedBy"]`)
+		return nil, outcome.Refuse("the oci provider's ignore_defined_tags takes exact keys",
+			`name each one, as in defined_tags["Oracle-Tags.CreatedBy"]`)
 	}
-	return &Setting{Provider: "oci", alsoFrom: "oracle", Argument: "ignore_defined_tags", Value: key, Map: schema.Path{}.Attr("defined_tags"),
-		Matches: func(other string) bool { return other == key }}, nil
+	return &Setting{Provider: "oci", alsoFrom: "oracle", Argument: "ignore_defined_tags", Value: key,
+		Map: schema.Path{}.Attr("defined_tags"), keys: key}, nil
 }

@@ -54,5 +54,6 @@ func explainManifestDrift(r *config.Resource, inner []schema.Path) *outcome.Rema
 	for i, path := range inner {
 		paths[i] = slices.Concat(schema.Path{}.Attr("manifest"), path)
 	}
-	return &outcome.Remark{Text: "it changed outside Terraform, but no entry works: " + manifestReason, Advice: computedFieldsAdvice(r, paths...)}
+	return &outcome.Remark{Text: "it changed outside Terraform, but no entry works: " + manifestReason,
+		Advice: computedFieldsAdvice(r, paths...)}
 }

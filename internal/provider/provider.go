@@ -64,18 +64,25 @@ type row struct {
 
 // table goes by a provider's name, from whichever namespace.
 var table = map[string]row{
-	"aws": {setting: awsSetting, defaults: awsDefaults, plans: awsPlans, judge: judgeAllTags, alsoAt: otherTagPlaces, checkBlock: checkIgnoredTags,
-		presetFor: map[string]string{"aws_ecs_task_definition.container_definitions": "ecs-ci-deploy"},
-		expiring:  []string{"aws_ecr_authorization_token", "aws_ecrpublic_authorization_token", "aws_codeartifact_authorization_token", "aws_eks_cluster_auth"}},
-	"google": {expiring: []string{"google_client_config", "google_service_account_access_token", "google_service_account_id_token"}},
+	"aws": {setting: awsSetting, defaults: awsDefaults, plans: awsPlans, judge: judgeAllTags, alsoAt: otherTagPlaces,
+		checkBlock: checkIgnoredTags,
+		presetFor:  map[string]string{"aws_ecs_task_definition.container_definitions": "ecs-ci-deploy"},
+		expiring: []string{"aws_ecr_authorization_token", "aws_ecrpublic_authorization_token",
+			"aws_codeartifact_authorization_token", "aws_eks_cluster_auth"}},
+	"google": {expiring: []string{"google_client_config", "google_service_account_access_token",
+		"google_service_account_id_token"}},
 	"github": {expiring: []string{"github_app_token", "github_actions_registration_token"}},
 	"oci":    {setting: ociSetting},
 	"azurerm": {instead: map[string]outcome.Remark{"aws": {Text: "azurerm has no provider-wide setting for tags",
 		Advice: `add each key to the resources, as in tfignore add -t 'azurerm_*' 'tags["CreatedOn"]'`}}},
-	"helm": {plans: helmPlans, types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver, ExplainInvalid: explainSetAttempt,
-		InexactVersion: inexactChartVersion}}},
-	"kubectl": {plans: kubectlPlans, types: map[string]Hooks{"kubectl_manifest": {resolve: resolveOnKubectl, Fields: ignoreFieldsList}}},
-	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, neverDrifts: filteredKey, checkBlock: checkRestartPattern,
+	"helm": {plans: helmPlans,
+		types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver,
+			ExplainInvalid: explainSetAttempt,
+			InexactVersion: inexactChartVersion}}},
+	"kubectl": {plans: kubectlPlans,
+		types: map[string]Hooks{"kubectl_manifest": {resolve: resolveOnKubectl, Fields: ignoreFieldsList}}},
+	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, neverDrifts: filteredKey,
+		checkBlock: checkRestartPattern,
 		types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
 			Redirect: adviseManifest, Fields: computedFieldsList, judge: judgeManifestEntry}}},
 }
@@ -106,7 +113,9 @@ func For(r *config.Resource) Hooks {
 
 // TypesWith lists the types whose hooks pass a test.
 func TypesWith(test func(Hooks) bool) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(typeOwners)), func(name string) bool { return !test(table[typeOwners[name]].types[name]) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(typeOwners)), func(name string) bool {
+		return !test(table[typeOwners[name]].types[name])
+	})
 }
 
 // DefaultsOf describes the keys that a resource's provider adds to its maps.
@@ -122,7 +131,9 @@ func Resolve(r *config.Resource, pattern schema.Pattern) (schema.Resolution, *ou
 }
 
 // ResolveSelected is Resolve for a resource that the user selected.
-func ResolveSelected(by policy.Selector, r *config.Resource, pattern schema.Pattern) (schema.Resolution, *outcome.Remark, error) {
+func ResolveSelected(
+	by policy.Selector, r *config.Resource, pattern schema.Pattern,
+) (schema.Resolution, *outcome.Remark, error) {
 	if hooks := For(r); hooks.resolve != nil {
 		return hooks.resolve(r, pattern, by.NamesType(r.Type))
 	}
@@ -130,9 +141,9 @@ func ResolveSelected(by policy.Selector, r *config.Resource, pattern schema.Patt
 	return resolution, nil, err
 }
 
-// IsMetadataMap reports whether path is a map that other systems routinely add
+// isMetadataMap reports whether path is a map that other systems routinely add
 // keys to, and whose keys grant no access by themselves.
-func IsMetadataMap(path schema.Path) bool {
+func isMetadataMap(path schema.Path) bool {
 	last := path[len(path)-1]
 	return last.Kind == schema.AttrStep && slices.Contains([]string{"annotations", "labels", "tags"}, last.Name)
 }

@@ -23,8 +23,6 @@ type Setting struct {
 	Value           string
 	// Map is where a resource of the provider has such keys.
 	Map schema.Path
-	// Matches reports whether the setting covers a key.
-	Matches func(key string) bool
 	// Label, Comment and IsTyped are those of the rule that asks for it.
 	Label, Comment string
 	IsTyped        bool
@@ -32,6 +30,7 @@ type Setting struct {
 	// Futile says why the setting cannot do what it is meant for, if so.
 	Futile *outcome.Remark
 
+	keys     string // a glob for those that it covers
 	alsoFrom string // a namespace besides hashicorp
 	since    string // the provider's first version that has it
 	inspect  func(*env.Module, *config.ProviderBlock) (*outcome.Remark, error)
@@ -79,6 +78,9 @@ func Settings(rules []policy.Rule) ([]Setting, error) {
 	return settings, nil
 }
 
+// Matches reports whether the setting covers a key.
+func (s Setting) Matches(key string) bool { return policy.MatchKey(s.keys, key) }
+
 // Entry is how a setting appears in a change or a finding.
 func (s Setting) Entry() string { return s.Name() + " = [" + source.Quote(s.Value) + "]" }
 
@@ -125,7 +127,9 @@ func (s Setting) HarmsConfigured() bool { return s.inspect != nil }
 // where harm cannot be ruled out.
 func (s Setting) Inspect(m *env.Module, block *config.ProviderBlock) (*outcome.Remark, error) {
 	if s.since != "" && !allowedVersions(m, block).AdmitsFrom(s.since) {
-		return nil, outcome.Refuse(fmt.Sprintf("the %s provider has %s only from %s on, and this module uses an older one", s.Provider, s.Name(), s.since),
+		return nil, outcome.Refuse(
+			fmt.Sprintf("the %s provider has %s only from %s on, and this module uses an older one", s.Provider,
+				s.Name(), s.since),
 			"upgrade the provider, or add each exact key to the resources")
 	}
 	if s.inspect == nil {

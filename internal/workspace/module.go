@@ -49,8 +49,11 @@ func (w *Workspace) admit(module *env.Module, isNamed func(*config.File) bool) (
 	return w.admitUnder(governing, module, isNamed), nil
 }
 
-func (w *Workspace) admitUnder(governing *policy.Governing, module *env.Module, isNamed func(*config.File) bool) *Module {
-	m := &Module{Module: module, Selector: w.Selector, workspace: w, policy: governing, targets: map[*config.File]bool{}}
+func (w *Workspace) admitUnder(
+	governing *policy.Governing, module *env.Module, isNamed func(*config.File) bool,
+) *Module {
+	m := &Module{Module: module, Selector: w.Selector, workspace: w, policy: governing,
+		targets: map[*config.File]bool{}}
 	m.editable = edit.NewTarget(module.Module, m.permit)
 	for _, file := range m.Files {
 		if m.Installed != nil || isNamed(file) && !m.Excludes(file) {
@@ -80,7 +83,9 @@ func (m *Module) Preview(p *edit.Proposal) []outcome.Edit {
 // leaveOwnFiles keeps a unit's own files out of its override, since the run edits them in place.
 func (m *Module) leaveOwnFiles() {
 	if m.Installed != nil && m.Installed.Unit != nil {
-		maps.DeleteFunc(m.targets, func(f *config.File, _ bool) bool { return filepath.Dir(f.Path) == m.Installed.Root })
+		maps.DeleteFunc(m.targets, func(f *config.File, _ bool) bool {
+			return filepath.Dir(f.Path) == m.Installed.Root
+		})
 	}
 }
 
@@ -100,14 +105,16 @@ func (m *Module) HasTarget() bool { return len(m.targets) > 0 }
 // permit returns the path at which a file may be written, or a refusal.
 func (m *Module) permit(file *config.File) (string, error) {
 	if file.IsInTerragruntCache() {
-		return "", outcome.Refuse("Terragrunt generates "+filepath.Base(file.Name)+", so an edit to it would be lost", "make the change in its generate block")
+		return "", outcome.Refuse("Terragrunt generates "+filepath.Base(file.Name)+", so an edit to it would be lost",
+			"make the change in its generate block")
 	}
 	if terragrunt.InStack(file.Path) {
 		return "", outcome.Refuse("a stack generates "+file.Name+", so an edit to it would be lost",
 			"edit the unit or the module that the stack copies")
 	}
 	if !m.targets[file] {
-		return "", outcome.Refuse(fmt.Sprintf("the edit belongs in %s, which is not among the files to edit", file.Name),
+		return "", outcome.Refuse(
+			fmt.Sprintf("the edit belongs in %s, which is not among the files to edit", file.Name),
 			"name that file as a target too, and check that it is not excluded")
 	}
 	if refusal := m.workspace.barred[m.Path]; refusal != nil {
@@ -122,18 +129,15 @@ func (m *Module) permit(file *config.File) (string, error) {
 	}
 	if m.Project.CacheAround(path) != config.NoCache || m.excludes(m.Project.Display(path), path) ||
 		!slices.ContainsFunc(m.workspace.trees, func(tree string) bool { return files.Within(path, tree) }) {
-		return "", outcome.Refuse(fmt.Sprintf("%s is a link to %s, which is outside the files to edit", file.Name, path),
+		return "", outcome.Refuse(
+			fmt.Sprintf("%s is a link to %s, which is outside the files to edit", file.Name, path),
 			"name the link or its target on the command line")
 	}
 	return path, nil
 }
 
 // MayEdit reports whether the module is the user's own, or --modules selects it.
-func (m *Module) MayEdit() bool { return m.isOwnOrIn(m.workspace.Modules) }
-
-func (m *Module) isOwnOrIn(globs []string) bool {
-	return m.Installed == nil || slices.ContainsFunc(m.Installed.SharedBy, func(call string) bool { return policy.MatchCall(globs, call) })
-}
+func (m *Module) MayEdit() bool { return policy.IsOwnOrIn(m.Installed, m.workspace.Modules) }
 
 // Declarations returns the blocks of the target files that mention any of the
 // words, and a failure for each of those files that does not parse. Where there are

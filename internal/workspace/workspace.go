@@ -177,5 +177,6 @@ func (w *Workspace) Unknowns() (out outcome.Outcome) {
 }
 
 func (w *Workspace) isWalked(path string) bool {
-	return slices.Contains(w.sources, path) || slices.ContainsFunc(w.walked, func(top string) bool { return files.Within(path, top) })
+	return slices.Contains(w.sources, path) ||
+		slices.ContainsFunc(w.walked, func(top string) bool { return files.Within(path, top) })
 }

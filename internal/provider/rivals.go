@@ -21,8 +21,10 @@ type rivalry struct {
 
 // rivalries goes by the rival's type.
 var rivalries = map[string][]rivalry{
-	"aws_vpc_security_group_ingress_rule": {{owner: "aws_security_group", field: "ingress", link: "security_group_id", id: "id"}},
-	"aws_vpc_security_group_egress_rule":  {{owner: "aws_security_group", field: "egress", link: "security_group_id", id: "id"}},
+	"aws_vpc_security_group_ingress_rule": {{owner: "aws_security_group", field: "ingress", link: "security_group_id",
+		id: "id"}},
+	"aws_vpc_security_group_egress_rule": {{owner: "aws_security_group", field: "egress", link: "security_group_id",
+		id: "id"}},
 	"aws_security_group_rule": {
 		{owner: "aws_security_group", field: "ingress", link: "security_group_id", id: "id", selector: "type"},
 		{owner: "aws_security_group", field: "egress", link: "security_group_id", id: "id", selector: "type"},
@@ -30,10 +32,11 @@ var rivalries = map[string][]rivalry{
 	"aws_route":                      {{owner: "aws_route_table", field: "route", link: "route_table_id", id: "id"}},
 	"aws_iam_role_policy":            {{owner: "aws_iam_role", field: "inline_policy", link: "role", id: "name"}},
 	"aws_iam_role_policy_attachment": {{owner: "aws_iam_role", field: "managed_policy_arns", link: "role", id: "name"}},
-	"aws_autoscaling_group_tag":      {{owner: "aws_autoscaling_group", field: "tag", link: "autoscaling_group_name", id: "name", key: "tag.0.key"}},
-	"aws_ec2_tag":                    {{field: "tags", link: "resource_id", id: "id", key: "key"}},
-	"aws_ecs_tag":                    {{field: "tags", link: "resource_arn", id: "arn", key: "key"}},
-	"aws_dynamodb_tag":               {{field: "tags", link: "resource_arn", id: "arn", key: "key"}},
+	"aws_autoscaling_group_tag": {{owner: "aws_autoscaling_group", field: "tag", link: "autoscaling_group_name",
+		id: "name", key: "tag.0.key"}},
+	"aws_ec2_tag":      {{field: "tags", link: "resource_id", id: "id", key: "key"}},
+	"aws_ecs_tag":      {{field: "tags", link: "resource_arn", id: "arn", key: "key"}},
+	"aws_dynamodb_tag": {{field: "tags", link: "resource_arn", id: "arn", key: "key"}},
 }
 
 // Rivals finds the resources of a plan that manage a part of another one.
@@ -68,11 +71,13 @@ func (r Rivals) At(of *planfile.Instance, path schema.Path) (rivals []*planfile.
 	}
 	for _, owner := range []string{"", of.Type} {
 		for _, argument := range []string{"id", "arn", "name"} {
-			rivals = slices.Concat(rivals, r[claim{owner, path[0].Name, argument, of.State.Live.Get(argument).String(), key}])
+			rivals = slices.Concat(rivals,
+				r[claim{owner, path[0].Name, argument, of.State.Live.Get(argument).String(), key}])
 		}
 	}
 	field := of.State.At(path)
-	if surplus := len(field.Live.Array()) - len(field.Planned.Array()); !isKey && (surplus < 1 || surplus > len(rivals)) {
+	if surplus := len(field.Live.Array()) - len(field.Planned.Array()); !isKey &&
+		(surplus < 1 || surplus > len(rivals)) {
 		return nil
 	}
 	return rivals
@@ -82,7 +87,9 @@ func (r Rivals) At(of *planfile.Instance, path schema.Path) (rivals []*planfile.
 // account, so that a new value from it is the user's own edit.
 func IsSteady(dataType string) bool {
 	return slices.Contains([]string{
-		"archive_file", "cloudinit_config", "local_file", "template_file", "aws_iam_policy_document", "google_iam_policy",
-		"aws_caller_identity", "aws_partition", "aws_region", "azurerm_client_config", "azurerm_subscription", "google_project",
+		"archive_file", "cloudinit_config", "local_file", "template_file", "aws_iam_policy_document",
+		"google_iam_policy",
+		"aws_caller_identity", "aws_partition", "aws_region", "azurerm_client_config", "azurerm_subscription",
+		"google_project",
 	}, dataType)
 }
