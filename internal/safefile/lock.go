@@ -3,6 +3,7 @@ package safefile
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"time"
 )
 
@@ -25,45 +26,33 @@ type Writer struct {
 	waited time.Duration
 }
 
-// lock returns the context's error if that ends the wait.
+// lock waits for a directory's lock. It returns the context's error if that ends the wait.
 func (w *Writer) lock(ctx context.Context, dir string) (unlock func(), err error) {
-	if unlock, err = tryLock(dir); !errors.Is(err, ErrLocked) || w.waited >= MaxWait {
-		return unlock, err
-	}
-	type result struct {
-		unlock func()
-		err    error
-	}
-	// The system call cannot be called off, so a lock that comes too late is given back.
-	locked, abandoned := make(chan result), make(chan struct{})
-	defer close(abandoned)
-	go func() {
-		unlock, err := awaitLock(dir)
-		select {
-		case locked <- result{unlock, err}:
-		case <-abandoned:
-			if err == nil {
-				unlock()
-			}
-		}
-	}()
-	start, slow, tooSlow := time.Now(), time.After(quietWait), time.After(MaxWait-w.waited)
+	lock := lockFor(dir)
+	start, isSlow := time.Now(), false
 	for {
-		select {
-		case got := <-locked:
-			if wait := time.Since(start); wait >= quietWait {
+		locked, err := lock.TryLock()
+		wait := time.Since(start)
+		switch {
+		case errors.As(err, new(*fs.PathError)):
+			return nil, err
+		// Some network file systems have no locks. The comparison just before the rename and the exclusive
+		// temporary file still hold there.
+		case locked || err != nil:
+			if isSlow {
 				w.waited += wait
 			}
-			return got.unlock, got.err
-		case <-slow:
-			if w.OnWait != nil {
-				w.OnWait(dir)
-			}
-		case <-tooSlow:
+			return func() { _ = lock.Close() }, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case w.waited+wait >= MaxWait:
 			w.waited = MaxWait
 			return nil, ErrLocked
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		case wait >= quietWait && !isSlow:
+			if isSlow = true; w.OnWait != nil {
+				w.OnWait(dir)
+			}
 		}
+		time.Sleep(2 * time.Millisecond)
 	}
 }

@@ -14,7 +14,7 @@ import (
 func lockedDirectory(t *testing.T) (dir string, unlock func()) {
 	t.Helper()
 	dir = t.TempDir()
-	unlock, err := tryLock(dir)
+	unlock, err := new(Writer).lock(t.Context(), dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +56,7 @@ func TestTheWaitForLocksEndsOnceForAllFiles(t *testing.T) {
 	}
 }
 
-func TestAnAbandonedWaitGivesTheLockBack(t *testing.T) {
+func TestAnInterruptEndsTheWait(t *testing.T) {
 	dir, unlock := lockedDirectory(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

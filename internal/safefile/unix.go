@@ -8,31 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/gofrs/flock"
 )
 
-func tryLock(dir string) (unlock func(), err error) {
-	return flock(dir, syscall.LOCK_EX|syscall.LOCK_NB)
-}
-
-func awaitLock(dir string) (unlock func(), err error) { return flock(dir, syscall.LOCK_EX) }
-
-// flock locks the directory itself, so no lock file is left behind.
-func flock(dir string, how int) (unlock func(), err error) {
-	file, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
-		err = syscall.Flock(int(file.Fd()), how)
-	}
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		_ = file.Close()
-		return nil, ErrLocked
-	}
-	// Some network file systems have no locks. The comparison just before the
-	// rename and the exclusive temporary file still hold there.
-	return func() { _ = file.Close() }, nil
-}
+// lockFor locks the directory itself, so no lock file is left behind.
+func lockFor(dir string) *flock.Flock { return flock.New(dir, flock.SetFlag(os.O_RDONLY)) }
 
 func hasHardLinks(info fs.FileInfo) bool {
 	return info.Sys().(*syscall.Stat_t).Nlink > 1
@@ -51,9 +32,11 @@ func copyOwner(file *os.File, like fs.FileInfo) error {
 	case err == nil:
 		return nil
 	case have.Uid == want.Uid:
-		return fmt.Errorf("its group, %d, cannot be kept (%w); join that group, or give the file your own with chgrp %d",
+		return fmt.Errorf(
+			"its group, %d, cannot be kept (%w); join that group, or give the file your own with chgrp %d",
 			want.Gid, errors.Unwrap(err), os.Getegid())
 	default:
-		return fmt.Errorf("its owner, %d, cannot be kept (%w); run the command as its owner", want.Uid, errors.Unwrap(err))
+		return fmt.Errorf("its owner, %d, cannot be kept (%w); run the command as its owner", want.Uid,
+			errors.Unwrap(err))
 	}
 }

@@ -7,16 +7,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/gofrs/flock"
 )
 
-// The library's lock cannot be tried, so every write takes the way that waits.
-func tryLock(string) (unlock func(), err error) { return nil, ErrLocked }
 
 // Windows cannot lock a directory, so all of a user's writes share one lock.
-func awaitLock(string) (unlock func(), err error) {
-	return lockedfile.MutexAt(filepath.Join(os.TempDir(), "tfignore.lock")).Lock()
-}
+func lockFor(string) *flock.Flock { return flock.New(filepath.Join(os.TempDir(), "tfignore.lock")) }
 
 // FileInfo carries neither links nor an owner on Windows, where a new file
 // inherits its directory's permissions.
