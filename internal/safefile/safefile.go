@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,7 +85,7 @@ func swapIn(path string, contents []byte, like fs.FileInfo, lastCheck func() err
 	} else if err != nil {
 		return err
 	}
-	err = errors.Join(fill(file, contents, like), file.Close())
+	err = errors.Join(fill(file, contents, path, like), file.Close())
 	if err == nil {
 		err = lastCheck()
 	}
@@ -97,13 +98,19 @@ func swapIn(path string, contents []byte, like fs.FileInfo, lastCheck func() err
 	return err
 }
 
-func fill(file *os.File, contents []byte, like fs.FileInfo) error {
+// fill gives the new file its contents and, unless like is nil, all else that the file at path has.
+func fill(file *os.File, contents []byte, path string, like fs.FileInfo) error {
 	if _, err := file.Write(contents); err != nil {
 		return err
 	}
 	if like != nil {
 		if err := copyOwner(file, like); err != nil {
 			return err
+		}
+		// The mode comes last. Before that, it keeps out anyone whom an ACL from the directory would let in.
+		if err := copyAttributes(file, path); err != nil {
+			return fmt.Errorf("its ACL or extended attributes cannot be kept (%s); make the edit with another program",
+				err.Error())
 		}
 		if err := file.Chmod(like.Mode()); err != nil {
 			return err
