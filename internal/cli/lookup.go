@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
@@ -76,7 +77,7 @@ func (run *invocation) schemaOf(resourceType string) (config.Candidate, error) {
 	if err != nil {
 		return config.Candidate{}, err
 	}
-	tree, err := w.OpenTree(run.ctx, ".", nil)
+	tree, err := w.OpenTree(run.ctx, env.At("."), nil)
 	if err != nil {
 		return config.Candidate{}, err
 	}

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
 )
@@ -69,11 +71,11 @@ func (run *invocation) fromPlan() (outcome.Result, error) {
 	if err != nil {
 		return outcome.Result{}, err
 	}
-	mapping, err := run.loadPlans()
+	plans, err := run.loadPlans()
 	if err != nil {
 		return outcome.Result{}, err
 	}
-	return driftResult(mapping.Propose(options))
+	return driftResult(drift.Propose(plans, options))
 }
 
 func driftResult(r drift.Result, err error) (outcome.Result, error) {
@@ -84,11 +86,11 @@ func (run *invocation) narrowByPlan() (outcome.Result, error) {
 	if len(run.entries)+len(run.presets) > 0 {
 		return outcome.Result{}, usage("--plan finds the entries itself, so it takes no -e or --preset")
 	}
-	mapping, err := run.loadPlans()
+	plans, err := run.loadPlans()
 	if err != nil {
 		return outcome.Result{}, err
 	}
-	out := mapping.Narrow(drift.Options{Unverified: run.unverified, AllowUnplanned: run.allowUnplanned,
+	out := drift.Narrow(plans, drift.Options{Unverified: run.unverified, AllowUnplanned: run.allowUnplanned,
 		Comment: run.comment})
 	return outcome.Result{Kind: outcome.Edits, Outcome: out}, nil
 }
@@ -98,15 +100,15 @@ func (run *invocation) addOnProviderWithPlan(request mend.Request) (outcome.Resu
 		return outcome.Result{},
 			usage("add takes --plan only with --on-provider; to find entries in a plan, use from-plan")
 	}
-	mapping, err := run.loadPlans()
+	plans, err := run.loadPlans()
 	if err != nil {
 		return outcome.Result{}, err
 	}
-	out, err := mapping.AddSettings(request)
+	out, err := drift.AddSettings(plans, request)
 	return outcome.Result{Kind: outcome.Edits, Outcome: out}, err
 }
 
-func (run *invocation) loadPlans() (*drift.Mapping, error) {
+func (run *invocation) loadPlans() (*plan.Set, error) {
 	sources, err := run.planSources()
 	if err != nil {
 		return nil, err
@@ -116,12 +118,12 @@ func (run *invocation) loadPlans() (*drift.Mapping, error) {
 		return nil, err
 	}
 	run.startProgress(func() string { return "reading the plan" })
-	return drift.Load(run.ctx, w, run.args, sources...)
+	return plan.Load(run.ctx, w, run.args, sources...)
 }
 
 // planSources reads the values of --plan.
-func (run *invocation) planSources() ([]drift.Source, error) {
-	var sources []drift.Source
+func (run *invocation) planSources() ([]plan.Source, error) {
+	var sources []plan.Source
 	var files []string
 	for _, value := range run.plans {
 		root, file, hasRoot := strings.Cut(value, "=")
@@ -145,7 +147,11 @@ func (run *invocation) planSources() ([]drift.Source, error) {
 		if files = append(files, file); file == "-" {
 			name = planfile.Stdin
 		}
-		sources = append(sources, drift.Source{Name: name, Root: root, Read: func() ([]byte, error) {
+		var planned *env.Environment
+		if root != "" {
+			planned = env.At(root)
+		}
+		sources = append(sources, plan.Source{Name: name, Environment: planned, Read: func() ([]byte, error) {
 			return untilInterrupted(run.ctx, func() ([]byte, error) { return planfile.ReadFile(file) })
 		}})
 	}

@@ -88,7 +88,7 @@ tfignore audit -w -- -var-file=prod.tfvars`,
 }
 
 func (run *invocation) audit() (outcome.Result, error) {
-	options := drift.AuditOptions{RemoveIdle: run.removeIdle, AllowUnplanned: run.allowUnplanned, Comment: run.comment}
+	options := prove.AuditOptions{RemoveIdle: run.removeIdle, AllowUnplanned: run.allowUnplanned, Comment: run.comment}
 	wantsEdits := run.asksForEdits() || run.removeIdle
 	return withRoots(run, run.targets(), func(roots *prove.Roots) (outcome.Result, error) {
 		audited, out, err := roots.Audit(options, wantsEdits)

@@ -13,6 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/report"
 )
@@ -65,9 +67,9 @@ func generateRecorded(t testing.TB, dir string, copies int) (entries int) {
 }
 
 // workspaces returns copies of plan.json that differ in their values.
-func workspaces(count int) (sources []drift.Source) {
+func workspaces(count int) (sources []plan.Source) {
 	for i := range count {
-		sources = append(sources, drift.Source{Name: fmt.Sprint(i, ".json"), Root: ".", Read: func() ([]byte, error) {
+		sources = append(sources, plan.Source{Name: fmt.Sprint(i, ".json"), Environment: env.At("."), Read: func() ([]byte, error) {
 			data, err := planfile.ReadFile("plan.json")
 			return bytes.ReplaceAll(data, []byte("VALUE"), fmt.Append(nil, "VALU", i)), err
 		}})
@@ -75,7 +77,7 @@ func workspaces(count int) (sources []drift.Source) {
 	return sources
 }
 
-func heapHeld(t testing.TB, plans int) int64 {
+func heapHeld(t testing.TB, count int) int64 {
 	inUse := func() int64 {
 		var stats runtime.MemStats
 		runtime.GC()
@@ -83,11 +85,11 @@ func heapHeld(t testing.TB, plans int) int64 {
 		return int64(stats.HeapAlloc)
 	}
 	before := inUse()
-	mapping, err := load(workspaces(plans)...)
+	plans, err := load(workspaces(count)...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer runtime.KeepAlive(mapping)
+	defer runtime.KeepAlive(plans)
 	return inUse() - before
 }
 
@@ -125,7 +127,7 @@ func benchmarkDecode(b *testing.B) {
 func benchmarkFromPlan(b *testing.B, entries int) {
 	b.ReportAllocs()
 	for b.Loop() {
-		out, err := run(propose, drift.Options{}, planOf("", readPlanFile(b)))
+		out, err := run(propose, drift.Options{}, planOf(readPlanFile(b)))
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -4,15 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // decision is what becomes of one path of a block. It holds both descriptions,
 // since a person, a trial or a refused edit may yet turn it round.
 type decision struct {
-	candidate
+	plan.Group
 	// mayTake is set if an entry or a setting would end the difference.
 	take, mayTake bool
 	taken         outcome.Taken
@@ -24,117 +29,121 @@ type decision struct {
 }
 
 func (p *proposer) judgeAll() (refusals outcome.Messages) {
-	var outside, edits, others []leaf
-	for _, each := range p.instances {
-		for _, l := range each.leaves {
-			if l.kind.isEdit() {
+	var outside, edits, others []plan.Leaf
+	for _, each := range p.block.Instances {
+		for _, l := range each.Leaves {
+			if l.Kind.IsEdit() {
 				edits = append(edits, l)
 			}
-			if l.mayBeTaken() {
+			if l.MayBeTaken() {
 				outside = append(outside, l)
-			} else if !l.unlisted {
+			} else if !l.Unlisted {
 				others = append(others, l)
 			}
 		}
 	}
-	index := indexEdits(groupByPath(edits))
-	for _, c := range groupByPath(outside) {
+	index := indexEdits(plan.GroupByPath(edits))
+	for _, c := range plan.GroupByPath(outside) {
 		d, refusal := p.judge(c, index)
 		if p.decisions = append(p.decisions, d); refusal != nil {
 			refusals.Report(p.r.Place(), refusal)
 		}
 	}
-	for _, c := range groupAlike(others) {
+	for _, c := range plan.GroupAlike(others) {
 		p.decisions = append(p.decisions, p.leave(c))
 	}
 	return refusals
 }
 
 // describe starts a decision with what holds whichever way it goes.
-func (p *proposer) describe(c candidate) (d *decision, secret bool) {
-	name, secret := p.nameOf(c)
-	instances := names(c.instances())
-	d = &decision{candidate: c,
-		taken: outcome.Taken{Place: p.r.Place(), Path: name, Instances: instances, Spared: len(p.instances) - len(instances)},
-		left:  c.remaining(p.r.Place(), name)}
-	if known := p.explain(c.path).all; known != nil && d.left.Cause == outcome.Outside {
+func (p *proposer) describe(c plan.Group) (d *decision, secret bool) {
+	name, secret := p.NameOf(c)
+	instances := plan.Labels(c.Instances())
+	d = &decision{Group: c,
+		taken: outcome.Taken{Place: p.r.Place(), Path: name, Instances: instances,
+			Spared: len(p.block.Instances) - len(instances)},
+		left: c.Remaining(p.r.Place(), name)}
+	if known := p.PresetsAt(c.Path).All; known != nil && d.left.Cause == outcome.Outside {
 		d.left.Preset = known[0]
 	}
 	return d, secret
 }
 
 // judge decides on an outside change.
-func (p *proposer) judge(c candidate, edits editIndex) (_ *decision, refusal error) {
+func (p *proposer) judge(c plan.Group, edits editIndex) (_ *decision, refusal error) {
 	d, secret := p.describe(c)
 	explainDrift := provider.PlanHooksOf(p.r).ExplainDrift
-	edit, hidesEdit := edits.overlapping(c.path)
+	edit, hidesEdit := edits.overlapping(c.Path)
 	switch {
 	case secret:
 		d.left.Reason = outcome.SecretKey
-	case c.leaves[0].instance.blind:
+	case c.Leaves[0].Instance.LacksSchema:
 		d.left.Reason = outcome.NoSchema
-	case explainDrift != nil && c.leaves[0].inner != nil:
+	case explainDrift != nil && c.Leaves[0].Inner != nil:
 		p.judgeManifest(d)
-	case c.has(deletedDefault):
+	case c.Has(plan.DeletedDefault):
 		d.left.Reason, d.left.Other.Name = outcome.DefaultDeleted, provider.DefaultsOf(p.r).Block
-	case c.leaves[0].inKeyedSet:
+	case c.Leaves[0].InKeyedSet:
 		p.judgeKeyInSet(d)
 	case hidesEdit:
 		refusal = p.holdForEdit(d, edit)
-	case isIgnored(p.r, c.path):
+	case plan.IsIgnored(p.r, c.Path):
 		d.left.Reason = outcome.AlreadyIgnored
 	default:
 		// The plan's values may have a shape that the source cannot take.
-		if _, _, err := provider.Resolve(p.r, c.path.Pattern()); err != nil {
+		if _, _, err := provider.Resolve(p.r, c.Path.Pattern()); err != nil {
 			d.left.Reason, d.left.Detail.Text = outcome.NoEntry, err.Error()
 			break
 		}
-		d.mayTake, d.left.Command = true, p.commandFor("add", p.r, p.block, c.path)
+		d.mayTake, d.left.Command = true, EntryCommand("add", p.r, p.block, c.Path)
 		p.weigh(d, p.setterOf(c))
 	}
 	return d, refusal
 }
 
 // holdForEdit needs a person only if the change would otherwise be taken.
-func (p *proposer) holdForEdit(d *decision, edit candidate) error {
-	name, _ := p.nameOf(edit)
+func (p *proposer) holdForEdit(d *decision, edit plan.Group) error {
+	name, _ := p.NameOf(edit)
 	p.weigh(d, outcome.Other{})
-	d.left.Reason, d.left.Other = outcome.HidesEdit, outcome.Other{Name: name, Instances: names(edit.instances())}
+	d.left.Reason, d.left.Other = outcome.HidesEdit, outcome.Other{Name: name, Instances: plan.Labels(edit.Instances())}
 	if !d.take {
 		return nil
 	}
 	d.take, d.left.Reason = false, outcome.EntryRefused
 	return outcome.Refuse(
-		fmt.Sprintf("not ignored: %s changed outside, but an entry would also hide the edit to %s in %s", d.left.Path, name, addresses(edit.instances())),
+		fmt.Sprintf("not ignored: %s changed outside, but an entry would also hide the edit to %s in %s", d.left.Path,
+			name, plan.FewLabels(edit.Instances())),
 		"apply the edit first, or give that instance a resource block of its own")
 }
 
 // weigh lets a change pass only if every instance's kind of change does, since
 // ignoring one can hide an intrusion.
 func (p *proposer) weigh(d *decision, sibling outcome.Other) {
-	known := p.explain(d.path)
+	known := p.PresetsAt(d.Path)
 	asked := ""
-	if i := slices.IndexFunc(known.all, func(name string) bool { return slices.Contains(p.Presets, name) }); i >= 0 {
-		asked = known.all[i]
+	if i := slices.IndexFunc(known.All,
+		func(name string) bool { return slices.Contains(p.Options.Presets, name) }); i >= 0 {
+		asked = known.All[i]
 	}
-	d.taken.Grounds, d.taken.Preset = outcome.ChangedOutside, cmp.Or(asked, known.routine)
-	switch rivals := d.rivals(); {
+	d.taken.Grounds, d.taken.Preset = outcome.ChangedOutside, cmp.Or(asked, known.Routine)
+	switch rivals := d.Rivals(); {
 	case rivals != nil:
 		d.blameRivals(rivals)
-	case d.has(inexact):
+	case d.Has(plan.Inexact):
 		d.left.Reason, d.take = outcome.NoExactEntry, asked != ""
-	case d.has(savedKey) && known.machine == "" && asked == "" && !p.DeletedKeys:
+	case d.Has(plan.SavedKey) && known.Machine == "" && asked == "" && !p.DeletedKeys:
 		d.left.Reason = outcome.KeyInState
 	case sibling.Instances != nil:
 		d.left.Reason, d.left.Other, d.taken.Sibling, d.take = outcome.KeyOfSibling, sibling, sibling, p.AnyValue
-		d.left.Other.Name = addresses(d.instances(addedKey, savedKey))
-	case d.taken.Preset == "" && d.has(addedBlock):
+		d.left.Other.Name = plan.FewLabels(d.Instances(plan.AddedKey, plan.SavedKey))
+	case d.taken.Preset == "" && d.Has(plan.AddedBlock):
 		d.left.Reason, d.taken.Grounds, d.take = outcome.UnwrittenBlock, outcome.AddedOutside, p.AnyValue
-	case d.taken.Preset == "" && (d.has(changed) || d.has(addedKey) && !provider.HoldsMetadata(p.r, d.path[:len(d.path)-1])):
+	case d.taken.Preset == "" &&
+		(d.Has(plan.Changed) || d.Has(plan.AddedKey) && !provider.HoldsMetadata(p.r, d.Path[:len(d.Path)-1])):
 		d.left.Reason, d.take = outcome.CouldHideIntrusion, p.AnyValue
-	case d.has(savedKey) && known.machine != "":
-		d.taken.Grounds, d.taken.Preset, d.take = outcome.MachineKeyInState, known.machine, true
-	case d.has(savedKey):
+	case d.Has(plan.SavedKey) && known.Machine != "":
+		d.taken.Grounds, d.taken.Preset, d.take = outcome.MachineKeyInState, known.Machine, true
+	case d.Has(plan.SavedKey):
 		d.taken.Grounds, d.take = outcome.AnyKeyInState, true
 	case d.taken.Preset != "":
 		d.take = true
@@ -147,48 +156,114 @@ func (p *proposer) weigh(d *decision, sibling outcome.Other) {
 // stop the user's inline rules from applying.
 func (d *decision) blameRivals(rivals []string) {
 	d.left.Reason, d.left.Other.Instances = outcome.UndoneByRival, rivals
-	if _, isKey := d.path.FinalKey(); !isKey {
+	if _, isKey := d.Path.FinalKey(); !isKey {
 		d.mayTake, d.left.Command = false, ""
 	}
 }
 
 // leave describes a difference that is never taken unasked.
-func (p *proposer) leave(c candidate) *decision {
+func (p *proposer) leave(c plan.Group) *decision {
 	d, secret := p.describe(c)
-	first := c.leaves[0]
+	first := c.Leaves[0]
 	switch {
-	case first.kind == toldOf && first.path != nil && p.r.Module.Installed == nil:
-		d.left.Command = p.commandFor("add --reuse-values", p.r, p.block, first.path)
-	case first.kind == toldOf, secret, d.left.Reason == outcome.EditedOnTop, !first.kind.isEdit() && !d.left.Replaces:
-	case first.instance.blind:
-		d.left.Command = p.commandFor("add --unverified", p.r, p.block, c.path)
+	case first.Kind == plan.Described && first.Path != nil && p.r.Module.Installed == nil:
+		d.left.Command = EntryCommand("add", p.r, p.block, first.Path, "--reuse-values")
+	case first.Kind == plan.Described, secret, d.left.Reason == outcome.EditedOnTop, !first.Kind.IsEdit() &&
+		!d.left.Replaces:
+	case first.Instance.LacksSchema:
+		d.left.Command = EntryCommand("add", p.r, p.block, c.Path, "--unverified")
 	case p.canIgnore(c):
-		d.left.Command = p.commandFor("add", p.r, p.block, c.path)
+		d.left.Command = EntryCommand("add", p.r, p.block, c.Path)
 	}
 	// A plain edit is meant to apply, so nobody is asked about it.
-	isPlainEdit := first.kind == edited && first.movesBy.name == "" && !d.left.Replaces
-	d.mayTake = d.left.Command != "" && first.kind != toldOf && !isPlainEdit
-	if rivals := c.rivals(); rivals != nil {
+	isPlainEdit := first.Kind == plan.Edited && first.MovesBy == "" && !d.left.Replaces
+	d.mayTake = d.left.Command != "" && first.Kind != plan.Described && !isPlainEdit
+	if rivals := c.Rivals(); rivals != nil {
 		d.blameRivals(rivals)
 	}
 	return d
 }
 
 // canIgnore reports whether a new entry for the path would work.
-func (p *proposer) canIgnore(c candidate) bool {
-	_, isMerged := provider.OwnMapOf(p.r, c.path)
-	if isMerged || c.leaves[0].inKeyedSet || p.r.Judge(c.path).ReadOnly || isIgnored(p.r, c.path) {
+func (p *proposer) canIgnore(c plan.Group) bool {
+	_, isMerged := provider.OwnMapOf(p.r, c.Path)
+	if isMerged || c.Leaves[0].InKeyedSet || p.r.Judge(c.Path).ReadOnly || plan.IsIgnored(p.r, c.Path) {
 		return false
 	}
-	_, _, err := provider.Resolve(p.r, c.path.Pattern())
+	_, _, err := provider.Resolve(p.r, c.Path.Pattern())
 	return err == nil
 }
 
 // setterOf finds a sibling that configures what is an outsider's key elsewhere.
-func (p *proposer) setterOf(c candidate) outcome.Other {
-	if !c.has(addedKey) && !c.has(savedKey) {
+func (p *proposer) setterOf(c plan.Group) outcome.Other {
+	if !c.Has(plan.AddedKey) && !c.Has(plan.SavedKey) {
 		return outcome.Other{}
 	}
-	key, _ := c.path.FinalKey()
-	return p.settersAt(c.path[:len(c.path)-1]).of(key)
+	return p.SetterOf(c.Path)
+}
+
+// editIndex finds an edit that overlaps a path without visiting them all.
+type editIndex struct {
+	at, below map[string]plan.Group
+}
+
+func indexEdits(edits []plan.Group) editIndex {
+	index := editIndex{map[string]plan.Group{}, map[string]plan.Group{}}
+	for _, edit := range slices.Backward(edits) {
+		index.at[edit.Path.String()] = edit
+		for steps := range edit.Path {
+			index.below[edit.Path[:steps].String()] = edit
+		}
+	}
+	return index
+}
+
+// overlapping returns an edit that an entry for the path would hide, in whole or in part.
+func (x editIndex) overlapping(path schema.Path) (plan.Group, bool) {
+	for steps := range len(path) + 1 {
+		if edit, ok := x.at[path[:steps].String()]; ok {
+			return edit, true
+		}
+	}
+	edit, ok := x.below[path.String()]
+	return edit, ok
+}
+
+// judgeManifest decides on the changed fields of an object, which only the resource's list of fields can keep.
+func (p *proposer) judgeManifest(d *decision) {
+	for _, l := range d.Leaves {
+		d.left.Inner = append(d.left.Inner, l.Inner)
+	}
+	d.left.Reason, d.left.Detail = outcome.ToldByProvider, *provider.PlanHooksOf(p.r).ExplainDrift(p.r, d.left.Inner)
+	var rules []policy.Rule
+	for _, preset := range p.Set.Presets {
+		if preset.Routine || slices.Contains(p.Options.Presets, preset.Name) {
+			rules = append(rules, preset.Rules...)
+		}
+	}
+	fields, routine := provider.FieldsAt(p.r, d.left.Inner, rules)
+	if len(fields) == 0 || p.r.Module.Installed != nil {
+		return
+	}
+	d.left.Command = outcome.Command{Name: "add", Flags: []string{"--on-manifest"}, Write: true,
+		Resource: p.r.Address(), Entries: fields, Paths: []string{p.r.Parts[0].File.Name}}.String()
+	if p.OnManifest {
+		d.fields, d.mayTake, d.take = fields, true, routine || p.AnyValue
+		d.taken.Path, d.taken.Grounds, d.taken.Setting = strings.Join(fields, ", "), outcome.ChangedOutside,
+			provider.For(p.r).Fields.Argument
+	}
+}
+
+// proposeFields returns nil unless fields of a manifest are taken.
+func (p *proposer) proposeFields() (*edit.Proposal, error) {
+	for _, d := range p.decisions {
+		if d.take && d.fields != nil {
+			proposal, err := provider.For(p.r).Fields.Propose(p.r, outcome.Add, d.fields, p.Comment)
+			if proposal != nil {
+				d.change = proposal.Changes[0]
+			}
+			return proposal, err
+		}
+	}
+	return nil, nil
 }

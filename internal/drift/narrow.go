@@ -1,26 +1,29 @@
 package drift
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
 // Narrow replaces each map that is ignored whole by the live keys that the
 // configuration does not set.
-func (m *Mapping) Narrow(options Options) outcome.Outcome {
-	draft := m.each(func(r *config.Resource, b block) (_ *edit.Proposal, out outcome.Outcome, _ error) {
+func Narrow(plans *plan.Set, options Options) outcome.Outcome {
+	s := run{plans, options}
+	draft := s.each(func(r *config.Resource, b plan.Block) (_ *edit.Proposal, out outcome.Outcome, _ error) {
 		if !r.Mentions("ignore_changes") {
 			return nil, out, nil
 		}
-		if !b.module.MayEdit() {
-			out.Skip("it lies in a module from a registry or git", "--modules writes an override into the installed copy")
+		if !b.Module.MayEdit() {
+			out.Skip("it lies in a module from a registry or git",
+				"--modules writes an override into the installed copy")
 			return nil, out, nil
 		}
 		if err := r.Load(); err != nil {
@@ -30,29 +33,28 @@ func (m *Mapping) Narrow(options Options) outcome.Outcome {
 			out.Skip(err.Error(), config.PullAdvice)
 			return nil, out, nil
 		}
-		p, out, err := narrowing{m, options, b, r}.propose()
-		out.Messages = append(b.warnOfShifts(r), out.Messages...)
+		p, out, err := narrowing{s, b, r}.propose()
+		out.Messages = append(b.WarnOfShifts(r), out.Messages...)
 		return p, out, err
 	})
-	for _, each := range m.unreached() {
-		if m.selects(each) {
-			draft.Skip("its module cannot be read: "+each.in.err.Error(), "run terraform init, then pass --modules")
+	for _, each := range s.Unreached() {
+		if s.Selects(each) {
+			draft.Skip("its module cannot be read: "+each.Unread().Error(), "run terraform init, then pass --modules")
 		}
 	}
-	out := m.apply(draft)
-	out.Append(m.noteCallers(out.Accepted))
-	out.Append(m.reportGaps(len(out.Files) > 0, func(d config.Declaration, b block) bool {
-		return b.instances != nil && d.Mentions("ignore_changes")
+	out := s.Apply(draft)
+	out.Append(s.noteCallers(out.Accepted))
+	out.Append(s.ReportGaps(len(out.Files) > 0, func(d config.Declaration, b plan.Block) bool {
+		return b.Instances != nil && d.Mentions("ignore_changes")
 	}))
-	out.Merge(m.w.Unknowns())
+	out.Merge(s.Workspace.Unknowns())
 	return out.Outcome
 }
 
 // narrowing decides for one source block.
 type narrowing struct {
-	*Mapping
-	Options
-	block
+	run
+	plan.Block
 	r *config.Resource
 }
 
@@ -68,7 +70,7 @@ func (n narrowing) propose() (_ *edit.Proposal, out outcome.Outcome, _ error) {
 	if entries == nil {
 		return nil, out, nil
 	}
-	if n.leftOut == nil && !slices.ContainsFunc(n.instances, exists) {
+	if n.LeftOut == nil && !plan.AnyExists(n.Instances) {
 		out.Skip("the plan keeps no live object of it to take the keys from", "")
 		return nil, out, nil
 	}
@@ -92,14 +94,16 @@ func (n narrowing) propose() (_ *edit.Proposal, out outcome.Outcome, _ error) {
 	}
 	narrowings, staying := n.withMerged(narrowings, narrowed, p)
 	out.Append(staying)
-	applyNarrowings(p, narrowings)
+	ApplyNarrowings(p, narrowings)
 	if len(p.List.Entries()) == 0 && len(n.r.OwnEntries()) > 0 {
-		return nil, out, outcome.Refuse("the module's own list is not needed, but an empty override cannot replace it", "change the module at its source")
+		return nil, out, outcome.Refuse("the module's own list is not needed, but an empty override cannot replace it",
+			"change the module at its source")
 	}
 	return p, out, nil
 }
 
-func applyNarrowings(p *edit.Proposal, narrowings []rewrite.Narrowing) {
+// ApplyNarrowings makes the narrowings in a proposal, and records them.
+func ApplyNarrowings(p *edit.Proposal, narrowings []rewrite.Narrowing) {
 	written := p.List.Narrow(p.Resource.Verdict, narrowings...)
 	for i, paths := range written {
 		for _, path := range paths {
@@ -116,12 +120,15 @@ func applyNarrowings(p *edit.Proposal, narrowings []rewrite.Narrowing) {
 // that an apply saved to state are still evidence, but their absence is not.
 func (n narrowing) checkFreshness(entry mapEntry, found keys, p *edit.Proposal) error {
 	const again = "if it was, make it again without that flag"
-	stale := slices.IndexFunc(n.instances, func(each *instance) bool { return each.Exists() && !each.plan.Refreshed })
+	stale := slices.IndexFunc(n.Instances, func(each *plan.Instance) bool {
+		return each.Exists() && !each.Plan.File.Refreshed
+	})
 	if stale < 0 || n.Unverified {
 		return nil
 	}
-	const doubt = " shows no sign of a refresh, so it may have been made with -refresh=false and lack an outsider's newest keys"
-	name := n.instances[stale].plan.Name
+	const doubt = " shows no sign of a refresh, so it may have been made with -refresh=false and lack an outsider's " +
+		"newest keys"
+	name := n.Instances[stale].Plan.File.Name
 	if len(found.outside) == 0 {
 		return outcome.Refuse(entry.Text+" looks unneeded, but stays: "+name+doubt,
 			again+"; if nothing has changed since the last apply, pass --unverified")
@@ -162,19 +169,15 @@ func (n narrowing) whyPointless(entry mapEntry, all []mapEntry) *outcome.Remark 
 // keysFor returns the keys of an entry's map, or refuses if these plans are not enough to tell them.
 func (n narrowing) keysFor(entry mapEntry) (keys, error) {
 	stays := entry.Text + " stays, because "
-	switch {
-	case n.leftOut != nil:
-		return keys{}, outcome.Refuse(stays+n.whyPartial(), fullPlanAdvice)
-	case n.AllowUnplanned:
-		return n.keysAt(entry)
+	if n.LeftOut != nil {
+		return keys{}, outcome.Refuse(stays+n.WhyPartial(), plan.FullPlanAdvice)
 	}
-	if others := n.module.unplanned(); others.roots != nil {
-		return keys{}, outcome.Refuse(
-			stays+"the module is also used by "+others.String()+", for which no plan was given and which may need other keys",
-			others.planAdvice()+"; --allow-unplanned goes ahead without them")
+	if !n.AllowUnplanned {
+		if err := CheckNarrowing(n.Set, n.r, n.Block, stays); err != nil {
+			return keys{}, err
+		}
 	}
-	found, err := n.keysAt(entry)
-	return found, cmp.Or(n.module.checkUnshared(n.r, stays), err)
+	return n.keysAt(entry)
 }
 
 // narrowingOf says what becomes of an entry.
@@ -185,7 +188,65 @@ func (n narrowing) narrowingOf(entry mapEntry, found keys, p *edit.Proposal) rew
 	}
 	// An entry for a single key goes on hiding it.
 	hasOwnEntry := func(key string) bool { return p.List.Has(entry.Ignores.Key(key)) }
-	found.swallowed, found.uncertain = slices.DeleteFunc(found.swallowed, hasOwnEntry), slices.DeleteFunc(found.uncertain, hasOwnEntry)
+	found.swallowed, found.uncertain = slices.DeleteFunc(found.swallowed, hasOwnEntry),
+		slices.DeleteFunc(found.uncertain, hasOwnEntry)
 	found.announce(n.r.PlaceOf(entry.Entry), entry.Text, &p.Messages)
 	return narrowing
+}
+
+// mapEntries returns the entries that can be narrowed. One for a whole merged map
+// stands for the resource's own map, unless that has an entry too.
+func mapEntries(r *config.Resource, effects []rewrite.Effect) (entries []mapEntry) {
+	for _, effect := range effects {
+		own, isMerged := provider.OwnMapOf(r, effect.Path)
+		if isMerged {
+			if len(effect.Path) > len(own) || slices.ContainsFunc(effects, ignoresExactly(own)) {
+				continue
+			}
+			effect.Ignores = own
+		}
+		judged := r.Judge(effect.Path)
+		if isMerged {
+			judged = r.Judge(own)
+		}
+		if effect.Invalid == "" && !judged.ReadOnly && judged.Node != nil && holdsMap(judged.Node) {
+			entries = append(entries, mapEntry{effect, judged.Node})
+		}
+	}
+	return entries
+}
+
+func ignoresExactly(path schema.Path) func(rewrite.Effect) bool {
+	return func(effect rewrite.Effect) bool { return slices.Equal(effect.Ignores, path) }
+}
+
+// withMerged adds, in the list's order, the removal of each entry for the merged
+// twin of a map that is narrowed. It would go on freezing the keys.
+func (n narrowing) withMerged(narrowings []rewrite.Narrowing, narrowed []schema.Path,
+	p *edit.Proposal) (all []rewrite.Narrowing, staying outcome.Messages) {
+	effects := p.List.Effects(n.r.Verdict)
+	for _, effect := range effects {
+		own, isMerged := provider.OwnMapOf(n.r, effect.Path)
+		at := n.r.PlaceOf(effect.Entry)
+		switch i := slices.IndexFunc(narrowings,
+			func(x rewrite.Narrowing) bool { return x.Entry.Range == effect.Range }); {
+		case i >= 0:
+			all = append(all, narrowings[i])
+		case !isMerged:
+		case FreezesAny(n.r, effect.Path, narrowed):
+			all = append(all, rewrite.Narrowing{Entry: effect.Entry})
+			p.Note(at, effect.Text+" is removed too, since it would keep your own edits to "+own.String()+
+				" from arriving", "")
+		case slices.ContainsFunc(effects, ignoresExactly(own)):
+			staying.Note(at, effect.Text+" stays for as long as "+own.String()+" does", "take both out together")
+		}
+	}
+	return all, staying
+}
+
+// FreezesAny reports whether an entry is for a merged map, such as tags_all, and so would go on freezing the keys of
+// one of the maps that are narrowed.
+func FreezesAny(r *config.Resource, entry schema.Path, narrowed []schema.Path) bool {
+	own, isMerged := provider.OwnMapOf(r, entry)
+	return isMerged && slices.ContainsFunc(narrowed, func(path schema.Path) bool { return slices.Equal(path, own) })
 }

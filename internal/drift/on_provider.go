@@ -9,6 +9,7 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -18,7 +19,7 @@ const suggestSettingFrom = 3
 
 // home is the provider block that configures an instance.
 type home struct {
-	module *module
+	module *plan.Module
 	block  *config.ProviderBlock
 	// dir is what a command calls the module.
 	dir string
@@ -31,16 +32,16 @@ type route struct {
 	homes   []home
 }
 
-func (p *proposer) routeOf(c candidate) (found route, ok bool) {
+func (p *proposer) routeOf(c plan.Group) (found route, ok bool) {
 	// Not every provider's setting reaches a key that is in state already.
-	if slices.ContainsFunc(c.leaves, func(l leaf) bool { return l.kind != addedKey && !l.inKeyedSet }) {
+	if slices.ContainsFunc(c.Leaves, func(l plan.Leaf) bool { return l.Kind != plan.AddedKey && !l.InKeyedSet }) {
 		return found, false
 	}
-	if found.setting, found.entry, ok = provider.SettingForKey(p.r, c.path); !ok {
+	if found.setting, found.entry, ok = provider.SettingForKey(p.r, c.Path); !ok {
 		return found, false
 	}
 	found.setting.Label = found.entry.String()
-	for _, each := range c.instances() {
+	for _, each := range c.Instances() {
 		at, ok := p.homeOf(each, found.setting)
 		if !ok {
 			return found, false
@@ -53,11 +54,11 @@ func (p *proposer) routeOf(c candidate) (found route, ok bool) {
 }
 
 // homeOf returns false if the provider has no block that this run may edit.
-func (p *proposer) homeOf(of *instance, setting provider.Setting) (home, bool) {
-	written, _, err := of.in.scope.ProviderOf(p.r)
-	in := of.plan.modules[""].module
+func (p *proposer) homeOf(of *plan.Instance, setting provider.Setting) (home, bool) {
+	written, _, err := of.ModuleScope().ProviderOf(p.r)
+	in := of.Plan.Root()
 	if written != nil {
-		in = p.byID[written.Parts[0].File.Module.ID()]
+		in = p.ModuleOf(written.Parts[0].File.Module)
 	}
 	if err != nil || in == nil || in.Installed != nil {
 		return home{}, false
@@ -72,45 +73,46 @@ func (p *proposer) homeOf(of *instance, setting provider.Setting) (home, bool) {
 	if i < 0 || !in.IsTarget(blocks[i].Parts[0].File) {
 		return home{}, false
 	}
-	if in == of.plan.modules[""].module {
-		return home{in, blocks[i], of.plan.root}, true
+	if in == of.Plan.Root() {
+		return home{in, blocks[i], of.Plan.Env.Dir}, true
 	}
 	return home{in, blocks[i], in.Dir}, true
 }
 
 func (r route) command() string {
-	words := []string{"tfignore add --on-provider -w", outcome.ShellWord(r.entry.String())}
+	command := provider.OnProviderCommand(r.entry)
 	for _, at := range r.homes {
-		words = append(words, outcome.ShellPath(at.dir))
+		command.Paths = append(command.Paths, at.dir)
 	}
-	return strings.Join(slices.Compact(words), " ")
+	command.Write, command.Paths = true, slices.Compact(command.Paths)
+	return command.String()
 }
 
 // judgeKeyInSet decides on a key that no entry reaches.
 func (p *proposer) judgeKeyInSet(d *decision) {
 	d.left.Reason, d.taken.Grounds = outcome.OnlyOnProvider, outcome.AddedOutside
-	if d.has(savedKey) {
+	if d.Has(plan.SavedKey) {
 		d.taken.Grounds = outcome.AnyKeyInState
 	}
-	rivals := d.rivals()
+	rivals := d.Rivals()
 	if rivals != nil {
 		d.blameRivals(rivals)
 	}
-	if route, ok := p.routeOf(d.candidate); ok {
+	if route, ok := p.routeOf(d.Group); ok {
 		d.mayTake, d.left.Command = true, route.command()
-		d.take = p.OnProvider && rivals == nil && (!d.has(savedKey) || p.DeletedKeys)
+		d.take = p.OnProvider && rivals == nil && (!d.Has(plan.SavedKey) || p.DeletedKeys)
 	}
 }
 
 // harms remembers why a setting must not be written, by its entry and its block.
 type harms map[[2]string]error
 
-func (m *Mapping) harmOf(r route, known harms) (notes outcome.Messages, _ error) {
+func (s run) harmOf(r route, known harms) (notes outcome.Messages, _ error) {
 	for _, at := range r.homes {
 		key := [2]string{r.setting.Label, at.module.ID() + at.block.Name}
 		if _, ok := known[key]; !ok {
 			if _, known[key] = r.setting.Inspect(at.module.Module.Module, at.block); known[key] == nil {
-				doubts, refusal := m.refuseConfigured([]provider.Setting{r.setting})
+				doubts, refusal := s.refuseConfigured([]provider.Setting{r.setting})
 				notes, known[key] = append(notes, doubts...), refusal
 			}
 		}
@@ -122,28 +124,29 @@ func (m *Mapping) harmOf(r route, known harms) (notes outcome.Messages, _ error)
 }
 
 // moveToProviders proposes settings in place of the entries that they can replace.
-func (m *Mapping) moveToProviders(blocks []*proposer, options Options) (out edit.Draft) {
-	settings, known := map[*module][]provider.Setting{}, harms{}
+func (s run) moveToProviders(blocks []*proposer) (out edit.Draft) {
+	settings, known := map[*plan.Module][]provider.Setting{}, harms{}
 	for _, p := range blocks {
 		for _, d := range p.decisions {
-			needsSetting := d.leaves[0].inKeyedSet
-			if !d.take || d.fields != nil || !options.OnProvider && !needsSetting {
+			needsSetting := d.Leaves[0].InKeyedSet
+			if !d.take || d.fields != nil || !s.OnProvider && !needsSetting {
 				continue
 			}
-			route, ok := p.routeOf(d.candidate)
+			route, ok := p.routeOf(d.Group)
 			if !ok {
 				continue
 			}
-			notes, err := m.harmOf(route, known)
+			notes, err := s.harmOf(route, known)
 			switch out.Append(notes); {
 			case err != nil && needsSetting:
 				out.Report(p.r.Place(), err)
 				d.take, d.left.Reason, d.left.Command = false, outcome.EntryRefused, ""
 			case err != nil:
-				out.Note(outcome.Place{}, fmt.Sprintf("%s gets entries, not a provider's setting: %s", route.entry, err), "")
+				out.Note(outcome.Place{},
+					fmt.Sprintf("%s gets entries, not a provider's setting: %s", route.entry, err), "")
 			default:
 				d.taken.Setting = "the provider's " + route.setting.Name()
-				route.setting.Comment, route.setting.IsTyped = options.Comment, true
+				route.setting.Comment, route.setting.IsTyped = s.Comment, true
 				route.settle(d)
 				for _, at := range route.homes {
 					isSame := func(other provider.Setting) bool { return other.Label == route.setting.Label }
@@ -154,7 +157,7 @@ func (m *Mapping) moveToProviders(blocks []*proposer, options Options) (out edit
 			}
 		}
 	}
-	for _, in := range m.modules {
+	for _, in := range s.Modules {
 		out.Join(mend.EditProviders(in.Module, settings[in], outcome.Add))
 	}
 	return out
@@ -173,26 +176,29 @@ func (r route) settle(d *decision) {
 }
 
 // suggestProviders points out a key that many blocks get an entry for.
-func (m *Mapping) suggestProviders(blocks []*proposer, options Options) (out outcome.Messages) {
-	if options.OnProvider {
+func (s run) suggestProviders(blocks []*proposer) (out outcome.Messages) {
+	if s.OnProvider {
 		return nil
 	}
 	holders := map[string][]*proposer{}
 	for _, p := range blocks {
 		for _, d := range p.decisions {
-			key, isKey := d.path.FinalKey()
-			if !isKey || d.taken.EditedFile == "" || len(holders[key]) == suggestSettingFrom || slices.Contains(holders[key], p) {
+			key, isKey := d.Path.FinalKey()
+			if !isKey || d.taken.EditedFile == "" || len(holders[key]) == suggestSettingFrom ||
+				slices.Contains(holders[key], p) {
 				continue
 			}
-			route, ok := p.routeOf(d.candidate)
+			route, ok := p.routeOf(d.Group)
 			if !ok {
 				continue
 			}
 			if holders[key] = append(holders[key], p); len(holders[key]) < suggestSettingFrom {
 				continue
 			}
-			if _, harm := m.harmOf(route, harms{}); harm == nil {
-				out.Note(outcome.Place{}, fmt.Sprintf("%s gets an entry in many blocks, where one line in the provider's %s would do", route.entry, route.setting.Name()),
+			if _, harm := s.harmOf(route, harms{}); harm == nil {
+				out.Note(outcome.Place{},
+					fmt.Sprintf("%s gets an entry in many blocks, where one line in the provider's %s would do",
+						route.entry, route.setting.Name()),
 					"pass --on-provider to write that instead")
 			}
 		}

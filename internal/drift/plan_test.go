@@ -93,7 +93,7 @@ func FuzzPlan(f *testing.F) {
 		}
 		t.Chdir(dir)
 		for _, do := range []command{propose, narrow} {
-			out, err := run(do, drift.Options{AnyValue: true, DeletedKeys: true, Unverified: true}, planOf("", data))
+			out, err := run(do, drift.Options{AnyValue: true, DeletedKeys: true, Unverified: true}, planOf(data))
 			if err != nil {
 				return // a plan for another directory
 			}

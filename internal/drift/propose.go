@@ -10,51 +10,32 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
-	"github.com/tfignore/tfignore/schema"
 )
 
-// Options says how much of the plans' evidence to take.
-type Options struct {
-	AnyValue, DeletedKeys bool
-	// Presets names the presets whose changes are taken too.
-	Presets []string
-	// OnProvider prefers a provider's setting to an entry.
-	OnProvider bool
-	// OnManifest lets a manifest's list of fields be edited.
-	OnManifest bool
-	// Ask, if set, has the last word on each difference that an entry would end.
-	// Left is nil for one that would be taken anyway.
-	Ask func(taken outcome.Taken, left *outcome.Remaining) (take bool, err error)
-	// Struck holds proposals of an earlier run that are not to be made, each with its reason.
-	Struck map[Proposal]string
-	// Unverified lets Narrow remove an entry by a plan that shows no sign of a refresh.
-	Unverified bool
-	// AllowUnplanned lets Narrow edit a module that has callers without a plan.
-	AllowUnplanned bool
-	Comment        string
-}
-
-// Proposal names one path of one block, in the same way in every run.
-type Proposal struct {
-	// Module is the module's ID, and Resource is type.name.
-	Module, Resource, Path string
+// Choice names one path of one block that may be taken, in the same way in every run.
+type Choice struct {
+	// Module is the module's ID.
+	Module   string
+	Resource config.Address
+	Path     string
 }
 
 // Result is what Propose made of the plans.
 type Result struct {
 	outcome.Outcome
 	outcome.Triage
-	// Hides holds what each accepted proposal is meant to take out of the plans.
-	Hides map[Proposal][]Difference
+	// Hides holds what each accepted choice is meant to take out of the plans.
+	Hides map[Choice][]plan.Difference
 }
 
 // Propose returns the edits that ignore the outside changes which the plans would revert,
 // and lists every difference that it leaves. It may be called again with other options.
-func (m *Mapping) Propose(options Options) (Result, error) {
-	blocks, draft := m.decide(options)
+func Propose(plans *plan.Set, options Options) (Result, error) {
+	s := run{plans, options}
+	blocks, draft := s.decide()
 	for _, p := range blocks {
 		for _, d := range p.decisions {
 			if err := p.consult(d); err != nil {
@@ -62,20 +43,20 @@ func (m *Mapping) Propose(options Options) (Result, error) {
 			}
 		}
 	}
-	draft.Join(m.moveToProviders(blocks, options))
-	draft.Join(m.proposeEntries(blocks))
-	applied := m.apply(draft)
+	draft.Join(s.moveToProviders(blocks))
+	draft.Join(s.proposeEntries(blocks))
+	applied := s.Apply(draft)
 	result := summarise(blocks, applied)
-	result.Remaining = append(result.Remaining, m.remainingWithoutSource()...)
+	result.Remaining = append(result.Remaining, s.RemainingWithoutSource()...)
 	slices.SortStableFunc(result.Remaining, func(a, b outcome.Remaining) int { return urgency(a) - urgency(b) })
-	result.Append(m.suggestProviders(blocks, options))
-	result.Append(m.noteCallers(applied.Accepted))
-	result.Append(m.reportUnreached(mayBeReverted))
-	result.Append(m.reportGaps(len(applied.Files) > 0, func(_ config.Declaration, b block) bool {
-		return slices.ContainsFunc(b.instances, mayBeReverted)
+	result.Append(s.suggestProviders(blocks))
+	result.Append(s.noteCallers(applied.Accepted))
+	result.Append(s.ReportUnreached(plan.HasDrifted))
+	result.Append(s.ReportGaps(len(applied.Files) > 0, func(_ config.Declaration, b plan.Block) bool {
+		return slices.ContainsFunc(b.Instances, plan.HasDrifted)
 	}))
-	result.Append(m.noteUnrefreshed())
-	result.Merge(m.w.Unknowns())
+	result.Append(s.NoteUnrefreshed())
+	result.Merge(s.Workspace.Unknowns())
 	return result, nil
 }
 
@@ -88,29 +69,30 @@ func urgency(r outcome.Remaining) int {
 
 // proposer decides for one source block.
 type proposer struct {
-	namer
-	Options
-	block     block
+	run
+	*plan.Namer
+	r         *config.Resource
+	block     plan.Block
 	decisions []*decision
 }
 
 // decide judges every selected block that has a difference, and edits nothing yet.
-func (m *Mapping) decide(options Options) (all []*proposer, draft edit.Draft) {
-	for _, in := range m.modules {
+func (s run) decide() (all []*proposer, draft edit.Draft) {
+	for _, in := range s.Modules {
 		var found sync.Map
 		declarations, failures := in.Declarations("resource")
 		resources := in.Selected(declarations)
 		draft.Append(failures)
 		draft.Join(in.Each(resources, func(r *config.Resource) (_ *edit.Proposal, out outcome.Outcome, _ error) {
-			b := in.blockAt(r.Type, r.Name)
-			if !slices.ContainsFunc(b.instances, func(each *instance) bool { return each.leaves != nil }) {
+			b := in.BlockAt(r.Local())
+			if !slices.ContainsFunc(b.Instances, func(each *plan.Instance) bool { return each.Leaves != nil }) {
 				return nil, out, nil
 			}
 			if err := r.Load(); err != nil {
 				return nil, out, err
 			}
-			p := &proposer{namer: namer{Mapping: m, r: r, instances: b.instances}, Options: options, block: b}
-			out.Messages = append(b.warnOfShifts(r), p.judgeAll()...)
+			p := &proposer{run: s, Namer: s.Namer(r, b.Instances), r: r, block: b}
+			out.Messages = append(b.WarnOfShifts(r), p.judgeAll()...)
 			found.Store(r, p)
 			return nil, out, p.checkSchema()
 		}))
@@ -124,12 +106,12 @@ func (m *Mapping) decide(options Options) (all []*proposer, draft edit.Draft) {
 }
 
 func (p *proposer) checkSchema() error {
-	if !slices.ContainsFunc(p.instances, isChanged) {
+	if !slices.ContainsFunc(p.block.Instances, func(each *plan.Instance) bool { return each.IsChanged() }) {
 		return nil
 	}
-	_, err := schemaOf(p.r)
+	_, err := plan.SchemaOf(p.r)
 	if missing := (*config.NoSchemaError)(nil); errors.As(err, &missing) {
-		if slices.ContainsFunc(p.instances, mayBeReverted) && !provider.PlanHooksOf(p.r).NeedsNoSchema {
+		if slices.ContainsFunc(p.block.Instances, plan.HasDrifted) && !provider.PlanHooksOf(p.r).NeedsNoSchema {
 			return outcome.Refuse("it changed outside Terraform, but "+missing.Error(), config.PullAdvice)
 		}
 		return nil
@@ -137,31 +119,21 @@ func (p *proposer) checkSchema() error {
 	return err
 }
 
-func schemaOf(r *config.Resource) (*schema.Node, error) {
-	if err := r.Load(); err != nil {
-		return nil, err
-	}
-	fitting, err := r.Fitting()
-	if err != nil {
-		return nil, err
-	}
-	return fitting[0].Node, nil
-}
-
-func (p *proposer) proposalOf(d *decision) Proposal {
-	return Proposal{p.block.module.ID(), p.r.Type + "." + p.r.Name, d.left.Path}
+func (p *proposer) choiceOf(d *decision) Choice {
+	return Choice{p.block.Module.ID(), p.r.Local(), d.left.Path}
 }
 
 // consult lets the caller overrule a decision.
 func (p *proposer) consult(d *decision) error {
-	if why, ok := p.Struck[p.proposalOf(d)]; ok && d.mayTake {
+	if why, ok := p.Struck[p.choiceOf(d)]; ok && d.mayTake {
 		d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut, outcome.Remark{Text: why}, ""
 		return nil
 	}
 	if d.mayTake && d.fields == nil {
 		var refusal *outcome.Refusal
-		if errors.As(p.block.module.Forbids(p.r, d.path), &refusal) {
-			d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut, outcome.Remark(*refusal), ""
+		if errors.As(p.block.Module.Forbids(p.r, d.Path), &refusal) {
+			d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut,
+				outcome.Remark(*refusal), ""
 			return nil
 		}
 	}
@@ -183,16 +155,16 @@ func (p *proposer) consult(d *decision) error {
 }
 
 // proposeEntries goes module by module.
-func (m *Mapping) proposeEntries(blocks []*proposer) (draft edit.Draft) {
-	byResource, resources := map[*config.Resource]*proposer{}, map[*module][]*config.Resource{}
+func (s run) proposeEntries(blocks []*proposer) (draft edit.Draft) {
+	byResource, resources := map[*config.Resource]*proposer{}, map[*plan.Module][]*config.Resource{}
 	for _, p := range blocks {
-		byResource[p.r], resources[p.block.module] = p, append(resources[p.block.module], p.r)
+		byResource[p.r], resources[p.block.Module] = p, append(resources[p.block.Module], p.r)
 	}
-	for _, in := range m.modules {
+	for _, in := range s.Modules {
 		draft.Join(in.Each(resources[in], func(r *config.Resource) (*edit.Proposal, outcome.Outcome, error) {
 			proposal, err := byResource[r].proposeFields()
 			if proposal == nil && err == nil {
-				proposal, err = m.ensure(r, byResource[r].block, byResource[r].wants())
+				proposal, err = s.ensure(r, byResource[r].block, byResource[r].wants())
 			}
 			return proposal, outcome.Outcome{}, err
 		}))
@@ -205,10 +177,11 @@ func (p *proposer) wants() (wants []mend.Want) {
 		if !d.take || d.taken.Setting != "" {
 			continue
 		}
-		d.change = outcome.Change{Place: p.r.EditPlace(), Action: outcome.Add, Entry: d.path.String()}
-		want := mend.Want{Want: rewrite.Want{Path: d.path, Comment: p.Comment}}
-		if slices.ContainsFunc(d.leaves, func(l leaf) bool { return l.differsFromSource }) {
-			want.Remarks = []outcome.Remark{{Text: "the source gives " + d.left.Path + " another value than the plan does",
+		d.change = outcome.Change{Place: p.r.EditPlace(), Action: outcome.Add, Entry: d.Path.String()}
+		want := mend.Want{Want: rewrite.Want{Path: d.Path, Comment: p.Comment}}
+		if slices.ContainsFunc(d.Leaves, func(l plan.Leaf) bool { return l.DiffersFromSource }) {
+			want.Remarks = []outcome.Remark{{Text: "the source gives " + d.left.Path +
+				" another value than the plan does",
 				Advice: "if you edited it after making the plan, plan again, since the entry would hide that edit"}}
 		}
 		wants = append(wants, want)
@@ -224,7 +197,7 @@ func summarise(blocks []*proposer, applied edit.Applied) Result {
 			made[change] = true
 		}
 	}
-	result := Result{Outcome: applied.Outcome, Hides: map[Proposal][]Difference{}}
+	result := Result{Outcome: applied.Outcome, Hides: map[Choice][]plan.Difference{}}
 	for _, p := range blocks {
 		for _, d := range p.decisions {
 			if !d.take || !made[d.change] {
@@ -236,40 +209,27 @@ func summarise(blocks []*proposer, applied edit.Applied) Result {
 			}
 			d.taken.EditedFile = d.change.File
 			result.Taken = append(result.Taken, d.taken)
-			for _, l := range d.leaves {
-				result.Hides[p.proposalOf(d)] = append(result.Hides[p.proposalOf(d)], l.difference(d.left.Path))
+			for _, l := range d.Leaves {
+				result.Hides[p.choiceOf(d)] = append(result.Hides[p.choiceOf(d)], l.Difference(d.left.Path))
 			}
 		}
 	}
 	return result
 }
 
-// noteUnrefreshed keeps quiet where the plan's noise has a cause that needs no drift.
-func (m *Mapping) noteUnrefreshed() (out outcome.Messages) {
-	isExplained := func(each *instance) bool {
-		return slices.ContainsFunc(each.leaves, func(l leaf) bool {
-			return l.replaces || l.movesBy.name != "" || l.told.reason == outcome.ToldByProvider
-		})
-	}
-	for _, plan := range m.plans {
-		if !plan.Refreshed && slices.ContainsFunc(plan.instances, exists) && !slices.ContainsFunc(plan.instances, isExplained) {
-			out.Note(outcome.Place{File: plan.Name}, "the plan records no outside change since the last apply, which is also how a plan made with -refresh=false looks",
-				"if it was, make it again without that flag: "+planfile.ShowCommand)
-		}
-	}
-	return out
-}
-
 // ensure proposes entries, unless the resource is in someone else's module.
-func (m *Mapping) ensure(r *config.Resource, b block, wants []mend.Want) (*edit.Proposal, error) {
+func (s run) ensure(r *config.Resource, b plan.Block, wants []mend.Want) (*edit.Proposal, error) {
 	switch {
 	case len(wants) == 0:
 		return nil, nil
-	case b.leftOut != nil:
-		return nil, outcome.Refuse(fmt.Sprintf("it needs %s, but %s, so an edit there could be hidden", mend.JoinWants(wants), b.whyPartial()), fullPlanAdvice)
-	case !b.module.MayEdit():
-		return nil, outcome.Refuse(fmt.Sprintf("it needs %s, but lies in a module from a registry or git, which is not yours to edit", mend.JoinWants(wants)),
-			b.module.reachAdvice())
+	case b.LeftOut != nil:
+		return nil, outcome.Refuse(fmt.Sprintf("it needs %s, but %s, so an edit there could be hidden",
+			mend.JoinWants(wants), b.WhyPartial()), plan.FullPlanAdvice)
+	case !b.Module.MayEdit():
+		return nil, outcome.Refuse(
+			fmt.Sprintf("it needs %s, but lies in a module from a registry or git, which is not yours to edit",
+				mend.JoinWants(wants)),
+			b.Module.ReachAdvice())
 	}
-	return mend.Ensure(r, b.instances[0].in.scope, wants)
+	return mend.Ensure(r, b.Instances[0].ModuleScope(), wants)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	propose     = (*drift.Mapping).Propose
+	propose     = drift.Propose
 	anyValue    = drift.Options{AnyValue: true}
 	deletedKeys = drift.Options{DeletedKeys: true}
 	everything  = drift.Options{AnyValue: true, DeletedKeys: true}

@@ -8,7 +8,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
 )
 
@@ -104,14 +106,14 @@ func TestNarrowAdviceForInjectedElements(t *testing.T) {
 func TestUTF16(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "main.tf", vpc)
-	plan := writePlan("", reverted("aws_vpc.x", tags(""), tags("'ключ':'VALUE'")))
+	planned := writePlan("", reverted("aws_vpc.x", tags(""), tags("'ключ':'VALUE'")))
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-		text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(plan + "\r\n")
+		text, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(planned + "\r\n")
 		if err != nil {
 			t.Fatal(err)
 		}
 		writeFile(t, "plan.json", text)
-		out, err := run(propose, drift.Options{}, drift.Source{Name: "plan.json", Read: func() ([]byte, error) { return planfile.ReadFile("plan.json") }})
+		out, err := run(propose, drift.Options{}, plan.Source{Name: "plan.json", Read: func() ([]byte, error) { return planfile.ReadFile("plan.json") }})
 		if err != nil || len(out.Changes) != 1 || out.Changes[0].Entry != `tags["ключ"]` {
 			t.Errorf("%v: the result is %+v, %v", order, out.Outcome, err)
 		}
@@ -121,25 +123,26 @@ func TestUTF16(t *testing.T) {
 func TestProposalsCanBeTracedAndStruck(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "main.tf", vpcs)
-	plan := planOf(".", []byte(writePlan("", reverted("aws_vpc.x[0]", tags(""), tags("'k':'VALUE'")),
+	given := planOf([]byte(writePlan("", reverted("aws_vpc.x[0]", tags(""), tags("'k':'VALUE'")),
 		object{address: "aws_vpc.x[1]", live: tags("'VALUE':'1'"), planned: tags(""), liveMarks: "{'tags':true}"})))
-	want := []drift.Difference{
-		{Root: ".", Instance: "aws_vpc.x[0]", Name: "aws_vpc.x[0]", Block: "aws_vpc.x", Path: `tags["k"]`, Action: planfile.Updated, Cause: outcome.Outside, DeletesKey: true},
-		{Root: ".", Instance: "aws_vpc.x[1]", Name: "aws_vpc.x[1]", Block: "aws_vpc.x", Path: "tags[(sensitive)]", Action: planfile.Updated, Cause: outcome.Configuration, DeletesKey: true},
+	given.Environment = env.At(".")
+	want := []plan.Difference{
+		{Env: given.Environment, Instance: "aws_vpc.x[0]", Name: "aws_vpc.x[0]", Block: "aws_vpc.x", Path: `tags["k"]`, Action: planfile.Updated, Cause: outcome.Outside, DeletesKey: true},
+		{Env: given.Environment, Instance: "aws_vpc.x[1]", Name: "aws_vpc.x[1]", Block: "aws_vpc.x", Path: "tags[(sensitive)]", Action: planfile.Updated, Cause: outcome.Configuration, DeletesKey: true},
 	}
-	mapping, err := load(plan)
+	plans, err := load(given)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := mapping.Differences(); !slices.Equal(got, want) {
+	if got := plans.Differences(); !slices.Equal(got, want) {
 		t.Errorf("the differences are %+v", got)
 	}
-	first, err := run(propose, drift.Options{}, plan)
+	first, err := run(propose, drift.Options{}, given)
 	proposals := slices.Collect(maps.Keys(first.Hides))
 	if err != nil || len(proposals) != 1 || !slices.Equal(first.Hides[proposals[0]], want[:1]) {
 		t.Fatalf("the proposals hide %+v, %v", first.Hides, err)
 	}
-	second, err := run(propose, drift.Options{Struck: map[drift.Proposal]string{proposals[0]: "it does not work"}}, plan)
+	second, err := run(propose, drift.Options{Struck: map[drift.Choice]string{proposals[0]: "it does not work"}}, given)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
@@ -82,10 +83,10 @@ type scenario struct {
 	left []string
 }
 
-type command func(*drift.Mapping, drift.Options) (drift.Result, error)
+type command func(*plan.Set, drift.Options) (drift.Result, error)
 
-func narrow(m *drift.Mapping, options drift.Options) (drift.Result, error) {
-	return drift.Result{Outcome: m.Narrow(options)}, nil
+func narrow(m *plan.Set, options drift.Options) (drift.Result, error) {
+	return drift.Result{Outcome: drift.Narrow(m, options)}, nil
 }
 
 // ending is all that a command returns.
@@ -126,7 +127,7 @@ func runScenarios(t *testing.T, do command, scenarios []scenario) {
 			t.Chdir(t.TempDir())
 			writeFile(t, "main.tf", s.source)
 			writeFile(t, "child/main.tf", s.child)
-			out, err := run(do, s.options, planOf("", []byte(writePlan(s.variables, s.objects...))))
+			out, err := run(do, s.options, planOf([]byte(writePlan(s.variables, s.objects...))))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -166,25 +167,25 @@ func (s scenario) check(t *testing.T, out ending) {
 	}
 }
 
-func planOf(root string, data []byte) drift.Source {
-	return drift.Source{Name: "plan.json", Root: root, Read: func() ([]byte, error) { return data, nil }}
+func planOf(data []byte) plan.Source {
+	return plan.Source{Name: "plan.json", Read: func() ([]byte, error) { return data, nil }}
 }
 
-func load(sources ...drift.Source) (*drift.Mapping, error) {
+func load(sources ...plan.Source) (*plan.Set, error) {
 	w, err := workspace.New(workspace.Options{Catalog: schema.NewCatalog("")})
 	if err != nil {
 		return nil, err
 	}
-	return drift.Load(context.Background(), w, nil, sources...)
+	return plan.Load(context.Background(), w, nil, sources...)
 }
 
 // run does a command's work in the current directory, short of printing and writing.
-func run(do command, options drift.Options, sources ...drift.Source) (ending, error) {
-	mapping, err := load(sources...)
+func run(do command, options drift.Options, sources ...plan.Source) (ending, error) {
+	plans, err := load(sources...)
 	if err != nil {
 		return ending{}, err
 	}
-	result, err := do(mapping, options)
+	result, err := do(plans, options)
 	return ending{result}, err
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
@@ -179,7 +180,7 @@ func TestEvaluatorAgreesWithConsole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree, err := w.OpenTree(t.Context(), ".", nil)
+	tree, err := w.OpenTree(t.Context(), env.At("."), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

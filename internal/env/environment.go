@@ -37,6 +37,15 @@ type Environment struct {
 	IsAssumed bool
 }
 
+// At returns the environment that a directory is planned in when nothing chooses a workspace or a variable file.
+func At(dir string) *Environment {
+	path, _ := filepath.Abs(dir)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil { // opening it reports any error
+		path = resolved
+	}
+	return &Environment{Name: filepath.Clean(dir), Dir: filepath.Clean(dir), Path: path}
+}
+
 // WithUnit returns the environment with the unit as Terragrunt has worked it out.
 func (e Environment) WithUnit(unit *terragrunt.Unit) *Environment {
 	e.Unit = unit

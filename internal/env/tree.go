@@ -5,8 +5,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // Node is a root module, or a path of calls from one. Its children are opened on first use, each directory once.
@@ -149,4 +152,22 @@ func (n *Node) Descendants() (all []*Node) {
 // ForeignCalls lists the calls below the module, as a root, to modules that init installs.
 func (m *Module) ForeignCalls() []*Node {
 	return slices.DeleteFunc(m.Tree().Descendants(), func(n *Node) bool { return !n.IsForeign() })
+}
+
+// Definition also follows a variable to the call's argument, and a call's output into its module.
+func (n *Node) Definition(reference schema.Path) (config.Definer, hcl.Expression) {
+	name := reference[1].Name
+	if reference[0].Name == "var" && n.Call != nil {
+		return n.Parent, config.Argument(n.Call.Parts, name)
+	}
+	calls, _ := n.Module.Calls()
+	i := slices.IndexFunc(calls, func(c *config.ModuleCall) bool { return c.Name == name })
+	if reference[0].Name != "module" || len(reference) < 3 || i < 0 || n.Child(calls[i]).Err != nil {
+		_, local := n.Module.Definition(reference)
+		return n, local
+	}
+	child := n.Child(calls[i])
+	outputs, _ := child.Module.Find("output", "output")
+	isOther := func(d config.Declaration) bool { return !slices.Equal(d.Labels, []string{reference[2].Name}) }
+	return child, config.Argument(slices.DeleteFunc(slices.Clone(outputs), isOther), "value")
 }

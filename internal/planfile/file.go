@@ -21,7 +21,8 @@ func ReadFile(name string) ([]byte, error) {
 		}
 		defer func() { _ = file.Close() }()
 	}
-	tooLarge := &source.Error{File: name, Text: fmt.Sprintf("larger than the limit of %d MiB; plan a part at a time with -target", MaxBytes>>20)}
+	tooLarge := &source.Error{File: name,
+		Text: fmt.Sprintf("larger than the limit of %d MiB; plan a part at a time with -target", MaxBytes>>20)}
 	info, err := file.Stat()
 	if err != nil {
 		return nil, source.FileError(name, err)

@@ -111,7 +111,8 @@ func Read(name string, data []byte) (*Plan, error) {
 	if cause := notAPlan(top); cause != "" {
 		return nil, &source.Error{File: name, Text: cause}
 	}
-	plan := &Plan{Name: name, Command: "terraform", variables: top["variables"], Configuration: top["configuration"].Get("root_module")}
+	plan := &Plan{Name: name, Command: "terraform", variables: top["variables"],
+		Configuration: top["configuration"].Get("root_module")}
 	saved, planned := map[string]gjson.Result{}, map[identity]*Instance{}
 	for _, drifted := range top["resource_drift"].Array() {
 		before := drifted.Get("change.before")
@@ -122,15 +123,18 @@ func Read(name string, data []byte) (*Plan, error) {
 	for _, change := range top["resource_changes"].Array() {
 		if fields := change.Map(); isManaged(fields) && !fields["deposed"].Exists() {
 			found := newInstance(fields["module_address"].String(), fields)
-			if !strings.HasPrefix(found.Address, strings.TrimPrefix(found.Module+"."+found.Type+"."+found.Name, ".")) || found.Name == "" {
-				return nil, &source.Error{File: name, Text: "a resource's module_address, type or name is missing, or does not match its address; make the plan again with: " + ShowCommand}
+			if !strings.HasPrefix(found.Address, strings.TrimPrefix(found.Module+"."+found.Type+"."+found.Name, ".")) ||
+				found.Name == "" {
+				return nil, &source.Error{File: name, Text: "a resource's module_address, type or name is missing, " +
+					"or does not match its address; make the plan again with: " + ShowCommand}
 			}
 			planned[found.identity] = found
 			plan.addChange(found, fields, saved[found.Address])
 		}
 	}
 	if !plan.findLeftOut(top["prior_state"].Get("values.root_module"), planned, 0) {
-		return nil, &source.Error{File: name, Text: fmt.Sprintf("the modules are nested deeper than the limit of %d", MaxDepth)}
+		return nil, &source.Error{File: name,
+			Text: fmt.Sprintf("the modules are nested deeper than the limit of %d", MaxDepth)}
 	}
 	plan.Partial = plan.LeftOut != nil || top["complete"].Type == gjson.False
 	return plan, nil

@@ -43,7 +43,8 @@ func notJSON(data []byte) string {
 		return "the JSON is nested deeper than the limit of 10000"
 	}
 	// The decoder's own message would quote the plan.
-	return fmt.Sprintf("the JSON is broken at byte %d; save it again with: terraform show -json plan.out > plan.json", syntaxErr.Offset)
+	return fmt.Sprintf("the JSON is broken at byte %d; save it again with: terraform show -json plan.out > plan.json",
+		syntaxErr.Offset)
 }
 
 // amidLogLines reports whether other text stands before or after a plan's line.
@@ -60,18 +61,22 @@ func amidLogLines(text []byte) bool {
 var terragruntLog = parallel.Regexp(`(?m)^(\x1b\[[0-9;]*m)*(\d\d:\d\d:\d\d\.\d{3}|time=\S+ level=)`)
 
 func wrapperAdvice(text []byte) string {
-	const actions = "the wrapper of the setup-terraform or setup-opentofu action adds them, so set terraform_wrapper: false or tofu_wrapper: false on that step"
+	const actions = "the wrapper of the setup-terraform or setup-opentofu action adds them, " +
+		"so set terraform_wrapper: false or tofu_wrapper: false on that step"
 	const terragrunt = "Terragrunt adds them, so run: terragrunt run --log-disable -- show -json plan.out > plan.json"
 	switch {
-	case bytes.HasPrefix(text, []byte("[command]")), bytes.Contains(text, []byte("\n::debug::")), bytes.Contains(text, []byte("\n::set-output")):
+	case bytes.HasPrefix(text, []byte("[command]")), bytes.Contains(text, []byte("\n::debug::")),
+		bytes.Contains(text, []byte("\n::set-output")):
 		return actions
 	case terragruntLog().Match(text):
 		return terragrunt
 	}
-	return "save only the stdout of terraform show -json, and turn off any wrapper: terraform_wrapper: false in setup-terraform, --log-disable in Terragrunt"
+	return "save only the stdout of terraform show -json, and turn off any wrapper: terraform_wrapper: " +
+		"false in setup-terraform, --log-disable in Terragrunt"
 }
 
-const logStream = "this is the log that plan -json prints, which has no values; make the plan's JSON with: " + ShowCommand
+const logStream = "this is the log that plan -json prints, which has no values; make the plan's JSON with: " +
+	ShowCommand
 
 // notAPlan says why a JSON document is no usable plan, and else returns "".
 func notAPlan(top map[string]gjson.Result) string {
@@ -85,13 +90,15 @@ func notAPlan(top map[string]gjson.Result) string {
 	case !has("planned_values", "resource_changes", "resource_drift") && has("lineage", "values", "serial"):
 		return "this is a state, not a plan; make a plan with: " + ShowCommand
 	case major != "" && major != "1" && major != "0":
-		return "the plan's format_version is not 1.x, the newest that this tfignore reads; upgrade tfignore, or use an older terraform show -json"
+		return "the plan's format_version is not 1.x, the newest that this tfignore reads; upgrade tfignore, " +
+			"or use an older terraform show -json"
 	case major == "" || !has("planned_values", "resource_changes", "resource_drift"):
 		return "this JSON is not a plan; make one with: " + ShowCommand
 	case top["errored"].Bool():
 		return "planning failed, so the plan is incomplete; mend the error and run: " + ShowCommand
 	case !has("resource_changes") && has("resource_drift", "prior_state"):
-		return "the plan has no resource changes, as with -refresh-only, so it does not show what an apply would revert; make a normal one with: " + ShowCommand
+		return "the plan has no resource changes, as with -refresh-only, " +
+			"so it does not show what an apply would revert; make a normal one with: " + ShowCommand
 	}
 	return ""
 }

@@ -15,7 +15,8 @@ func (p *Plan) KeepOnlyMaps() {
 	p.Configuration, p.variables = gjson.Result{}, gjson.Parse(strings.Clone(p.variables.Raw))
 	for _, each := range p.Instances {
 		live := mapsOf(each.State.Live, gjson.Result{})
-		each.State = Values{mapsOf(each.State.Saved, live), live, mapsOf(each.State.Planned, live), copyMarks(each.State.Unknown)}
+		each.State = Values{mapsOf(each.State.Saved, live), live, mapsOf(each.State.Planned, live),
+			copyMarks(each.State.Unknown)}
 		each.LiveMarks, each.PlannedMarks = copyMarks(each.LiveMarks), copyMarks(each.PlannedMarks)
 		each.ReplacePaths, each.dependsOn = gjson.Result{}, gjson.Parse(strings.Clone(each.dependsOn.Raw))
 	}

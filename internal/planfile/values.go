@@ -92,7 +92,8 @@ func HasMark(marks gjson.Result) bool { return strings.Contains(marks.Raw, "true
 // IsJSONText reports whether a string looks like a JSON document.
 func IsJSONText(v gjson.Result) bool {
 	text := strings.TrimSpace(v.Str)
-	return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") || strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]")
+	return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") ||
+		strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]")
 }
 
 // Text returns a primitive as Terraform would convert it to a string.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
 )
 
@@ -17,10 +18,10 @@ func (r *Roots) Quiet(options drift.Options) (drift.Result, error) {
 	if control == nil {
 		return drift.Result{Outcome: outcome.Outcome{Messages: messages}}, err
 	}
-	options.Ask, options.Struck = remembering(options.Ask), map[drift.Proposal]string{}
+	options.Ask, options.Struck = remembering(options.Ask), map[drift.Choice]string{}
 	trials := []string{"plan 2, with the new entries", "plan 3, with the entries that held"}
 	for {
-		result, err := control.Propose(options)
+		result, err := drift.Propose(control, options)
 		if err != nil {
 			return result, err
 		}
@@ -30,8 +31,8 @@ func (r *Roots) Quiet(options drift.Options) (drift.Result, error) {
 			return result, nil
 		}
 		strikeAll := func(why string) {
-			for proposal := range result.Hides {
-				options.Struck[proposal] = why
+			for choice := range result.Hides {
+				options.Struck[choice] = why
 			}
 		}
 		if len(trials) == 0 {
@@ -80,33 +81,39 @@ func remembering(ask asker) asker {
 	}
 }
 
-// disproved returns the proposals that a trial does not bear out, each with the reason.
-func disproved(meant map[drift.Proposal][]drift.Difference, hidden, revealed []drift.Difference, upstream func(drift.Difference) []string) map[drift.Proposal]string {
-	failed := map[drift.Proposal]string{}
-	blame := func(why string, isBlamed func(drift.Difference) bool) (found bool) {
-		for proposal, differences := range meant {
+// disproved returns the choices that a trial does not bear out, each with the reason.
+func disproved(
+	meant map[drift.Choice][]plan.Difference, hidden, revealed []plan.Difference,
+	upstream func(plan.Difference) []string,
+) map[drift.Choice]string {
+	failed := map[drift.Choice]string{}
+	blame := func(why string, isBlamed func(plan.Difference) bool) (found bool) {
+		for choice, differences := range meant {
 			if slices.ContainsFunc(differences, isBlamed) {
-				found, failed[proposal] = true, cmp.Or(failed[proposal], why)
+				found, failed[choice] = true, cmp.Or(failed[choice], why)
 			}
 		}
 		return found
 	}
-	in := func(of drift.Difference) func(drift.Difference) bool {
-		return func(d drift.Difference) bool { return d.Root == of.Root && d.Instance == of.Instance }
+	in := func(of plan.Difference) func(plan.Difference) bool {
+		return func(d plan.Difference) bool { return d.Env == of.Env && d.Instance == of.Instance }
 	}
 	all := slices.Concat(slices.Collect(maps.Values(meant))...)
-	for _, stays := range drift.Without(all, hidden) {
-		blame("in a trial plan with the entry, the difference stayed", func(d drift.Difference) bool { return d == stays })
+	for _, stays := range plan.Without(all, hidden) {
+		blame("in a trial plan with the entry, the difference stayed",
+			func(d plan.Difference) bool { return d == stays })
 	}
 	for _, d := range revealed {
 		why := "with it, a trial plan also changed " + describe(d)
 		above := upstream(d)
 		_ = blame(why, in(d)) ||
-			blame(why, func(other drift.Difference) bool { return other.Root == d.Root && slices.Contains(above, other.Block) }) ||
-			blame(why, func(other drift.Difference) bool { return other.Root == d.Root }) ||
-			blame(why, func(drift.Difference) bool { return true })
+			blame(why, func(other plan.Difference) bool {
+				return other.Env == d.Env && slices.Contains(above, other.Block)
+			}) ||
+			blame(why, func(other plan.Difference) bool { return other.Env == d.Env }) ||
+			blame(why, func(plan.Difference) bool { return true })
 	}
-	for _, d := range drift.Without(hidden, all) {
+	for _, d := range plan.Without(hidden, all) {
 		// A replacement that ends takes the differences with it that it caused.
 		if d.Cause == outcome.Configuration && d.Action == planfile.Updated {
 			blame("with it, a trial plan lost your own edit to "+describe(d), in(d))
@@ -115,7 +122,7 @@ func disproved(meant map[drift.Proposal][]drift.Difference, hidden, revealed []d
 	return failed
 }
 
-func describe(d drift.Difference) string {
+func describe(d plan.Difference) string {
 	if d.Path == "" {
 		return d.Name
 	}
@@ -123,7 +130,7 @@ func describe(d drift.Difference) string {
 }
 
 // withoutHidden drops the differences that went with the ones that were taken.
-func withoutHidden(remaining []outcome.Remaining, hidden []drift.Difference) []outcome.Remaining {
+func withoutHidden(remaining []outcome.Remaining, hidden []plan.Difference) []outcome.Remaining {
 	isHidden := map[[2]string]bool{}
 	for _, d := range hidden {
 		isHidden[[2]string{d.Name, d.Path}] = true
@@ -134,8 +141,8 @@ func withoutHidden(remaining []outcome.Remaining, hidden []drift.Difference) []o
 }
 
 // unexpected leaves out the arguments that were edited on purpose, and so show in the plan.
-func unexpected(revealed []drift.Difference, taken []outcome.Taken) []drift.Difference {
-	return slices.DeleteFunc(slices.Clone(revealed), func(d drift.Difference) bool {
+func unexpected(revealed []plan.Difference, taken []outcome.Taken) []plan.Difference {
+	return slices.DeleteFunc(slices.Clone(revealed), func(d plan.Difference) bool {
 		argument, _, _ := strings.Cut(d.Path, "[")
 		return slices.ContainsFunc(taken, func(t outcome.Taken) bool {
 			return t.Setting == argument && t.Setting != "" && strings.HasSuffix(d.Block, t.Resource)

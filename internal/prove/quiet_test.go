@@ -7,17 +7,18 @@ import (
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
 )
 
 func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
-	change := func(name, path string, cause outcome.Cause) drift.Difference {
-		return drift.Difference{Root: ".", Instance: name, Name: name, Block: name, Path: path, Action: planfile.Updated, Cause: cause}
+	change := func(name, path string, cause outcome.Cause) plan.Difference {
+		return plan.Difference{Instance: name, Name: name, Block: name, Path: path, Action: planfile.Updated, Cause: cause}
 	}
 	a, b := change("a", "x", outcome.Outside), change("b", "x", outcome.Outside)
-	meant := map[drift.Proposal][]drift.Difference{{Resource: "a"}: {a}, {Resource: "b"}: {b}}
-	upstream := func(d drift.Difference) []string { return map[string][]string{"below-b": {"b"}}[d.Block] }
-	type list = []drift.Difference
+	meant := map[drift.Choice][]plan.Difference{{Module: "a"}: {a}, {Module: "b"}: {b}}
+	upstream := func(d plan.Difference) []string { return map[string][]string{"below-b": {"b"}}[d.Block] }
+	type list = []plan.Difference
 	for name, c := range map[string]struct {
 		hidden, revealed list
 		want             string
@@ -32,7 +33,7 @@ func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
 	} {
 		var blamed []string
 		for proposal := range disproved(meant, c.hidden, c.revealed, upstream) {
-			blamed = append(blamed, proposal.Resource)
+			blamed = append(blamed, proposal.Module)
 		}
 		if got := strings.Join(slices.Sorted(slices.Values(blamed)), " "); got != c.want {
 			t.Errorf("%s: blamed %q, want %q", name, got, c.want)

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/trial"
@@ -43,10 +43,10 @@ type Roots struct {
 }
 
 type root struct {
-	dir string
+	*env.Environment
 	// trial is nil until the root is open.
 	trial   *trial.Root
-	about   drift.Trial
+	about   plan.Trial
 	schemas []*schema.Provider
 	// control is the plan of the code as it is, and failed is set once any plan has failed.
 	control []byte
@@ -68,12 +68,8 @@ func New(ctx context.Context, dirs []string, options Options) *Roots {
 		dirs = kept
 	}
 	for _, dir := range dirs {
-		path, _ := filepath.Abs(dir)
-		if resolved, err := filepath.EvalSymlinks(path); err == nil { // opening it reports any error
-			path = resolved
-		}
-		if !seen[path] {
-			roots.all, seen[path] = append(roots.all, &root{dir: filepath.Clean(dir)}), true
+		if e := env.At(dir); !seen[e.Path] {
+			roots.all, seen[e.Path] = append(roots.all, &root{Environment: e}), true
 		}
 	}
 	return roots
@@ -96,7 +92,7 @@ func (r *Roots) Progress() string {
 	var running []string
 	for _, each := range r.all {
 		if doing := each.doing.Load(); doing != nil {
-			running = append(running, each.dir+": "+*doing)
+			running = append(running, each.Dir+": "+*doing)
 		}
 	}
 	return cmp.Or(source.FirstFew(running, 2), "reading the plans")
@@ -138,13 +134,13 @@ func (r *root) fail(err error) (failure outcome.Messages) {
 	return failure
 }
 
-// planControls opens the roots, plans their code as it is, and reads those plans. The mapping is nil if none is left.
-func (r *Roots) planControls() (*drift.Mapping, outcome.Messages, error) {
+// planControls opens the roots, plans their code as it is, and reads those plans. The plans is nil if none is left.
+func (r *Roots) planControls() (*plan.Set, outcome.Messages, error) {
 	out := r.each("plan 1, of the code as it is", func(each *root) (err error) {
 		each.active.Lock()
 		if err = r.ctx.Err(); err == nil {
 			options := trial.Options{Binary: r.Binary, PlanArgs: r.PlanArgs, CacheDir: r.CacheDir}
-			each.trial, err = trial.Open(r.ctx, &env.Environment{Dir: each.dir}, options)
+			each.trial, err = trial.Open(r.ctx, each.Environment, options)
 		}
 		each.active.Unlock()
 		if err != nil {
@@ -163,12 +159,14 @@ func (r *Roots) planControls() (*drift.Mapping, outcome.Messages, error) {
 		return err
 	})
 	for _, each := range r.sound() {
-		at := outcome.Place{File: each.dir}
+		at := outcome.Place{File: each.Dir}
 		if others := each.about.OtherWorkspaces; len(others) > 0 {
-			out.Note(at, "other workspaces share this code and were not planned: "+source.FirstFew(others, 8), "set TF_WORKSPACE to plan one of them")
+			out.Note(at, "other workspaces share this code and were not planned: "+source.FirstFew(others, 8),
+				"set TF_WORKSPACE to plan one of them")
 		}
 		if bytes.Contains(each.control, []byte(each.about.StandIn)) {
-			out.Note(at, "the configuration uses an absolute path, as from abspath, and a trial runs elsewhere, so it may show differences that your own plan does not", "")
+			out.Note(at, "the configuration uses an absolute path, as from abspath, and a trial runs elsewhere, "+
+				"so it may show differences that your own plan does not", "")
 		}
 	}
 	control, failures, err := r.readControls()
@@ -176,9 +174,9 @@ func (r *Roots) planControls() (*drift.Mapping, outcome.Messages, error) {
 }
 
 // readControls sets aside the roots whose source cannot be read. It returns nil if none is left.
-func (r *Roots) readControls() (_ *drift.Mapping, failures outcome.Messages, _ error) {
+func (r *Roots) readControls() (_ *plan.Set, failures outcome.Messages, _ error) {
 	for len(r.sound()) > 0 {
-		var sources []drift.Source
+		var sources []plan.Source
 		var reading *root
 		for _, each := range r.sound() {
 			sources = append(sources, each.source(func() []byte { reading = each; return each.control }))
@@ -187,17 +185,18 @@ func (r *Roots) readControls() (_ *drift.Mapping, failures outcome.Messages, _ e
 		if err != nil {
 			return nil, failures, err
 		}
-		mapping, err := drift.Load(r.ctx, w, nil, sources...)
+		plans, err := plan.Load(r.ctx, w, nil, sources...)
 		if err == nil || reading == nil {
-			return mapping, failures, err
+			return plans, failures, err
 		}
 		failures.Append(reading.fail(err))
 	}
 	return nil, failures, nil
 }
 
-func (r *root) source(plan func() []byte) drift.Source {
-	return drift.Source{Name: r.dir, Root: r.dir, Trial: &r.about, Read: func() ([]byte, error) { return plan(), nil }}
+func (r *root) source(text func() []byte) plan.Source {
+	return plan.Source{Name: r.Dir, Environment: r.Environment, Trial: &r.about,
+		Read: func() ([]byte, error) { return text(), nil }}
 }
 
 func (r *Roots) workspace() (*workspace.Workspace, error) {
@@ -209,17 +208,17 @@ func (r *Roots) workspace() (*workspace.Workspace, error) {
 }
 
 // plan plans every sound root with some files changed. The sources are those in which that does not fail.
-func (r *Roots) plan(doing string, changed map[string][]byte) (sources []drift.Source, failures outcome.Messages) {
+func (r *Roots) plan(doing string, changed map[string][]byte) (sources []plan.Source, failures outcome.Messages) {
 	var plans sync.Map
 	failures = r.each(doing, func(each *root) error {
-		plan, err := each.trial.Plan(r.ctx, changed)
-		plans.Store(each, plan.JSON)
+		made, err := each.trial.Plan(r.ctx, changed)
+		plans.Store(each, made.JSON)
 		return err
 	})
 	for _, each := range r.sound() {
 		sources = append(sources, each.source(func() []byte {
-			plan, _ := plans.LoadAndDelete(each)
-			return plan.([]byte)
+			text, _ := plans.LoadAndDelete(each)
+			return text.([]byte)
 		}))
 	}
 	return sources, failures
@@ -227,13 +226,13 @@ func (r *Roots) plan(doing string, changed map[string][]byte) (sources []drift.S
 
 // comparison is what some changed files take out of today's plans, and what they put in.
 type comparison struct {
-	hidden, revealed []drift.Difference
+	hidden, revealed []plan.Difference
 	// failures is set, and nothing else is, if a plan has failed.
 	failures outcome.Messages
 }
 
 // try plans the roots with some changed files.
-func (r *Roots) try(doing string, control *drift.Mapping, changed map[string][]byte) (tried comparison, err error) {
+func (r *Roots) try(doing string, control *plan.Set, changed map[string][]byte) (tried comparison, err error) {
 	sources, failures := r.plan(doing, changed)
 	if failures != nil {
 		return comparison{failures: failures}, nil
@@ -242,11 +241,11 @@ func (r *Roots) try(doing string, control *drift.Mapping, changed map[string][]b
 	if err != nil {
 		return tried, err
 	}
-	after, err := drift.Load(r.ctx, w, nil, sources...)
+	after, err := plan.Load(r.ctx, w, nil, sources...)
 	if err != nil {
 		return tried, err
 	}
-	tried.hidden, tried.revealed = drift.Compare(control.Differences(), after.Differences())
+	tried.hidden, tried.revealed = plan.Compare(control.Differences(), after.Differences())
 	return tried, nil
 }
 
@@ -261,7 +260,7 @@ func contentsOf(files []outcome.File) map[string][]byte {
 func (c comparison) effects() []outcome.Effect {
 	effects := []outcome.Effect{}
 	for i, d := range slices.Concat(c.revealed, c.hidden) {
-		effect := outcome.Effect{Root: d.Root, Resource: d.Instance, Path: d.Path, Effect: outcome.Hidden,
+		effect := outcome.Effect{Root: d.Env.Dir, Resource: d.Instance, Path: d.Path, Effect: outcome.Hidden,
 			Replaces: d.Replaces, DeletesKey: d.DeletesKey, Destroys: d.Action == planfile.Deleted}
 		if i < len(c.revealed) {
 			effect.Effect = outcome.Revealed

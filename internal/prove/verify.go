@@ -3,8 +3,8 @@ package prove
 import (
 	"slices"
 
-	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -19,7 +19,7 @@ type Verification struct {
 
 // Verify plans the roots without the edited files and with them.
 func (r *Roots) Verify(files []outcome.File, force bool) (v Verification, err error) {
-	var control *drift.Mapping
+	var control *plan.Set
 	if control, v.Messages, err = r.planControls(); err != nil || len(r.sound()) < len(r.all) {
 		return v, err
 	}

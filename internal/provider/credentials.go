@@ -10,7 +10,6 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -35,9 +34,10 @@ func judgeCredential(r *config.Resource, path schema.Path) *Drawback {
 		if len(path) > 1 {
 			expr, _ = r.Written(path)
 		}
-		if from := expiringSource(r.Module, expr, map[string]bool{}); from != "" {
+		if from := expiringSource(r.Module, expr); from != "" {
 			return &Drawback{Harm: KeepsExpiringToken, Remark: outcome.Remark{
-				Text:   fmt.Sprintf("%s comes from %s, whose token expires, and ignoring it keeps the old token in use until a later run fails", name, from),
+				Text: fmt.Sprintf("%s comes from %s, whose token expires, and ignoring it keeps the old token in "+
+					"use until a later run fails", name, from),
 				Advice: "leave it tracked; to end its diff, log in outside the resource, as in the provider's block"}}
 		}
 	}
@@ -52,26 +52,14 @@ func argumentNames(r *config.Resource) (names []string) {
 	return names
 }
 
-// expiringSource follows an expression through locals, each of them once.
-func expiringSource(m *config.Module, expr hcl.Expression, followed map[string]bool) string {
-	if expr == nil || source.Size(expr) > source.MaxExpressionBytes {
-		return ""
-	}
-	for _, traversal := range expr.Variables() {
-		path := schema.PathOf(traversal)
-		if len(path) < 2 {
+// expiringSource names the data source that an expression takes an expiring token from, or returns "".
+func expiringSource(m *config.Module, expr hcl.Expression) string {
+	for _, use := range config.Uses(m, expr, "") {
+		if len(use.Data) <= 3 {
 			continue
 		}
-		owner, _, _ := strings.Cut(path[1].Name, "_")
-		if path[0].Name == "data" && len(path) > 3 && slices.Contains(table[owner].expiring, path[1].Name) {
-			return path[:3].String()
-		}
-		if path[0].Name == "local" && !followed[path[1].Name] {
-			followed[path[1].Name] = true
-			locals, _ := m.Find("locals", "locals")
-			if from := expiringSource(m, config.Argument(locals, path[1].Name), followed); from != "" {
-				return from
-			}
+		if owner, _, _ := strings.Cut(use.Data[1].Name, "_"); slices.Contains(table[owner].expiring, use.Data[1].Name) {
+			return use.Data[:3].String()
 		}
 	}
 	return ""

@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -16,8 +15,7 @@ import (
 // Tree is a root module, and the modules below it that a command has entered.
 type Tree struct {
 	Root *env.Node
-	// Path is the directory that is planned: that of the root module, or of Unit if that is not nil.
-	Path string
+	// Unit is nil without Terragrunt.
 	Unit *terragrunt.Unit
 	// Modules holds the root first.
 	Modules []*Module
@@ -26,10 +24,10 @@ type Tree struct {
 	only      []string
 }
 
-// OpenTree opens one directory as a root module or a Terragrunt unit. The targets are the files of every module
+// OpenTree opens an environment's root module or Terragrunt unit. The targets are the files of every module
 // that it calls or, if only is given, those at or below one of these.
-func (w *Workspace) OpenTree(ctx context.Context, name string, only []string) (*Tree, error) {
-	tree := &Tree{workspace: w}
+func (w *Workspace) OpenTree(ctx context.Context, of *env.Environment, only []string) (*Tree, error) {
+	tree, name := &Tree{workspace: w}, of.Dir
 	for _, target := range append(slices.Clip(only), name) {
 		path, err := w.Repository.Locate(target)
 		if err != nil {
@@ -43,8 +41,7 @@ func (w *Workspace) OpenTree(ctx context.Context, name string, only []string) (*
 		return nil, &source.Error{File: name, Text: cache.Explain().Text + "; " + cache.Explain().Advice}
 	}
 	w.reach(cmp.Or(files.RepositoryOf(path), path))
-	tree.Path = path
-	listing, err := tree.listRoot(ctx, filepath.Clean(name))
+	listing, err := tree.listRoot(ctx, name, path)
 	if err != nil {
 		return nil, err
 	}
@@ -53,15 +50,15 @@ func (w *Workspace) OpenTree(ctx context.Context, name string, only []string) (*
 	return tree, err
 }
 
-func (t *Tree) listRoot(ctx context.Context, name string) (listing config.Listing, err error) {
+func (t *Tree) listRoot(ctx context.Context, name, path string) (listing config.Listing, err error) {
 	w := t.workspace
-	if !terragrunt.IsUnit(w.FS, t.Path) {
-		listing, _, err = w.Repository.List(name, t.Path)
+	if !terragrunt.IsUnit(w.FS, path) {
+		listing, _, err = w.Repository.List(name, path)
 		return listing, err
 	}
 	w.metUnits.Store(true)
-	w.aimedAt = append(w.aimedAt, t.Path)
-	if t.Unit, err = w.askTerragrunt(ctx, w.Repository.UnitAt(name, t.Path)); err != nil {
+	w.aimedAt = append(w.aimedAt, path)
+	if t.Unit, err = w.askTerragrunt(ctx, w.Repository.UnitAt(name, path)); err != nil {
 		return listing, err
 	}
 	if t.Unit.Kind == terragrunt.LocalSource {
@@ -79,7 +76,8 @@ func (t *Tree) Enter(node *env.Node) (*Module, error) {
 		return t.Modules[i], nil
 	}
 	module, err := t.workspace.admit(node.Module, func(file *config.File) bool {
-		return len(t.only) == 0 || slices.ContainsFunc(t.only, func(target string) bool { return files.Within(file.Path, target) })
+		return len(t.only) == 0 ||
+			slices.ContainsFunc(t.only, func(target string) bool { return files.Within(file.Path, target) })
 	})
 	if err == nil {
 		t.Modules = append(t.Modules, module)

@@ -1,4 +1,4 @@
-package drift
+package plan
 
 import (
 	"maps"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -15,21 +16,21 @@ import (
 
 // classifier walks the saved, live and planned values of one instance together.
 type classifier struct {
-	instance *instance
+	instance *Instance
 	root     *schema.Node
 	defaults provider.Defaults
 	keyed    provider.KeyedSet
-	leaves   []leaf
+	leaves   []Leaf
 }
 
-func classify(of *instance, keyed provider.KeyedSet) []leaf {
+func classify(of *Instance, keyed provider.KeyedSet) []Leaf {
 	c := classifier{instance: of, keyed: keyed}
-	if of.r != nil {
-		c.root, _ = schemaOf(of.r) // Propose reports the error, if the block is selected
-		c.defaults = provider.DefaultsOf(of.r)
+	if of.Resource != nil {
+		c.root, _ = SchemaOf(of.Resource) // Propose reports the error, if the block is selected
+		c.defaults = provider.DefaultsOf(of.Resource)
 	}
-	if of.blind = c.root == nil; of.blind {
-		c.walkBlind()
+	if of.LacksSchema = c.root == nil; of.LacksSchema {
+		c.walkWithoutSchema()
 	} else {
 		c.walk(c.root, nil, of.State)
 	}
@@ -48,32 +49,34 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v planfile.Values
 	case node.Kind == schema.Map:
 		c.walkMap(node, path, v)
 	case c.isAddedBlock(node, path, v):
-		c.add(leaf{kind: addedBlock, path: path})
+		c.add(Leaf{Kind: AddedBlock, Path: path})
 	case node.Kind == schema.List:
 		c.walkList(node, path, v)
 	case node.Kind == schema.Set:
 		if c.isKeyedSet(path) && !v.HasUnknown() {
 			v = c.takeSurplusKeys(path, v)
 		}
-		c.whole(leaf{kind: inexact, path: path, whole: outcome.WholeSet}, v)
+		c.whole(Leaf{Kind: Inexact, Path: path, Whole: outcome.WholeSet}, v)
 	case node.Kind == schema.Dynamic:
 		c.walkDynamic(path, nil, v)
 	case planfile.IsJSONText(v.Live) && planfile.IsJSONText(v.Planned):
-		c.whole(leaf{kind: inexact, path: path, whole: outcome.WholeJSON}, v)
+		c.whole(Leaf{Kind: Inexact, Path: path, Whole: outcome.WholeJSON}, v)
 	case !planfile.IsPresent(v.Saved) && planfile.IsPresent(v.Planned) && c.mayBeSet(path):
 		// A 0 or a false that the source has just gained is no provider's way to say "unset".
-		c.add(leaf{kind: editKind(!planfile.Same(v.Saved, v.Live)), path: path})
+		c.add(Leaf{Kind: editKind(!planfile.Same(v.Saved, v.Live)), Path: path})
 	default:
-		c.whole(leaf{kind: changed, path: path}, v)
+		c.whole(Leaf{Kind: Changed, Path: path}, v)
 	}
 }
 
 // isAddedBlock reports whether an outsider has added blocks where the source never
 // writes one, so that an entry for all of them hides nothing of the user's.
 func (c *classifier) isAddedBlock(node *schema.Node, path schema.Path, v planfile.Values) bool {
-	return (node.Kind == schema.List || node.Kind == schema.Set) && node.Elem.Kind == schema.Object && !c.isKeyedSet(path) &&
+	return (node.Kind == schema.List || node.Kind == schema.Set) && node.Elem.Kind == schema.Object &&
+		!c.isKeyedSet(path) &&
 		len(v.Saved.Array())+len(v.Planned.Array()) == 0 && len(v.Live.Array()) > 0 && !c.mayBeSet(path) &&
-		(len(path) > 1 || c.instance.r.Argument(path[0].Name) == nil) // an empty list says that there are to be none
+		// An empty list says that there are to be none.
+		(len(path) > 1 || c.instance.Resource.Argument(path[0].Name) == nil)
 }
 
 func (c *classifier) isKeyedSet(path schema.Path) bool {
@@ -81,34 +84,34 @@ func (c *classifier) isKeyedSet(path schema.Path) bool {
 }
 
 func (c *classifier) mayBeSet(path schema.Path) bool {
-	_, unset := c.root.Setting(path, c.instance.r.Bodies()...)
+	_, unset := c.root.Setting(path, c.instance.Resource.Bodies()...)
 	return !unset
 }
 
-func editKind(drifted bool) kind {
+func editKind(drifted bool) Kind {
 	if drifted {
-		return editedOnTop
+		return EditedOnTop
 	}
-	return edited
+	return Edited
 }
 
-func (c *classifier) add(found leaf) {
-	found.instance, found.path = c.instance, copyPath(found.path)
-	found.inner = copyPath(provider.WithoutSecrets(c.instance.Instance, found.inner))
+func (c *classifier) add(found Leaf) {
+	found.Instance, found.Path = c.instance, copyPath(found.Path)
+	found.Inner = copyPath(provider.WithoutSecrets(c.instance.Instance, found.Inner))
 	c.leaves = append(c.leaves, found)
 }
 
 // whole adds a leaf as given if an outsider alone changed it, and else as an edit.
-func (c *classifier) whole(outside leaf, v planfile.Values) {
+func (c *classifier) whole(outside Leaf, v planfile.Values) {
 	switch {
-	case v.HasUnknown() && outside.kind != inexact:
-		outside.kind, outside.isUnknown = editKind(!planfile.Same(v.Saved, v.Live)), true
+	case v.HasUnknown() && outside.Kind != Inexact:
+		outside.Kind, outside.IsUnknown = editKind(!planfile.Same(v.Saved, v.Live)), true
 	case planfile.Same(v.Live, v.Planned):
 		return
 	case planfile.Same(v.Saved, v.Live):
-		outside.kind = edited
+		outside.Kind = Edited
 	case !planfile.Same(v.Saved, v.Planned):
-		outside.kind = editedOnTop
+		outside.Kind = EditedOnTop
 	}
 	c.add(outside)
 }
@@ -120,14 +123,14 @@ func (c *classifier) walkUnknown(node *schema.Node, path schema.Path, v planfile
 		return
 	}
 	if node.Kind != schema.Map && !planfile.Same(v.Saved, v.Live) {
-		c.add(leaf{kind: underUnknown, path: path})
+		c.add(Leaf{Kind: UnderUnknown, Path: path})
 		return
 	}
-	c.add(leaf{kind: edited, path: path, isUnknown: true, isUnknownMap: node.Kind == schema.Map})
+	c.add(Leaf{Kind: Edited, Path: path, IsUnknown: true, isUnknownMap: node.Kind == schema.Map})
 	if node.Kind == schema.Map {
 		v.Members(func(key string, member planfile.Values) {
 			if !planfile.SameMember(member.Saved, member.Live) {
-				c.add(leaf{kind: underUnknown, path: path.Key(key)})
+				c.add(Leaf{Kind: UnderUnknown, Path: path.Key(key)})
 			}
 		})
 	}
@@ -149,16 +152,17 @@ func (c *classifier) walkObject(node *schema.Node, path schema.Path, v planfile.
 func (c *classifier) walkDefaults(merged planfile.Values) {
 	own := schema.Path{}.Attr(c.defaults.Own)
 	for _, key := range c.defaults.Deleted(c.instance.Instance) {
-		c.add(leaf{kind: deletedDefault, path: own.Key(key)})
+		c.add(Leaf{Kind: DeletedDefault, Path: own.Key(key)})
 	}
-	saved, planned := defaultsInPlan(c.instance.r, c.instance, own)
-	if !merged.IsUnknown() && !maps.EqualFunc(saved, planned, planfile.SameMember) && !planfile.Same(merged.Live, merged.Planned) {
-		c.add(leaf{kind: edited, path: schema.Path{}.Attr(c.defaults.Merged)})
+	saved, planned := c.instance.defaultKeys(own)
+	if !merged.IsUnknown() && !maps.EqualFunc(saved, planned, planfile.SameMember) &&
+		!planfile.Same(merged.Live, merged.Planned) {
+		c.add(Leaf{Kind: Edited, Path: schema.Path{}.Attr(c.defaults.Merged)})
 	}
 }
 
 func (c *classifier) walkMap(node *schema.Node, path schema.Path, v planfile.Values) {
-	savedDefaults, plannedDefaults := defaultsInPlan(c.instance.r, c.instance, path)
+	savedDefaults, plannedDefaults := c.instance.defaultKeys(path)
 	v.Members(func(key string, member planfile.Values) {
 		isSurplus := planfile.IsPresent(member.Live) && !planfile.IsPresent(member.Planned)
 		switch at := path.Key(key); {
@@ -170,22 +174,23 @@ func (c *classifier) walkMap(node *schema.Node, path schema.Path, v planfile.Val
 				member.Saved = savedDefaults[key]
 			}
 			member.Planned = plannedDefaults[key]
-			c.add(leaf{kind: memberKind(member), path: at, deletesKey: !planfile.IsPresent(member.Planned)})
+			c.add(Leaf{Kind: memberKind(member), Path: at, DeletesKey: !planfile.IsPresent(member.Planned)})
 		case isSurplus && planfile.IsPresent(member.Saved):
-			c.add(leaf{kind: savedKey, path: at, deletesKey: true})
+			c.add(Leaf{Kind: SavedKey, Path: at, DeletesKey: true})
 		case isSurplus:
-			c.add(leaf{kind: addedKey, path: at, deletesKey: true})
-		case node.Elem.Kind != schema.Primitive && planfile.IsPresent(member.Saved), planfile.IsJSONText(member.Live) && planfile.IsJSONText(member.Planned):
+			c.add(Leaf{Kind: AddedKey, Path: at, DeletesKey: true})
+		case node.Elem.Kind != schema.Primitive && planfile.IsPresent(member.Saved), planfile.IsJSONText(member.Live) &&
+			planfile.IsJSONText(member.Planned):
 			c.walk(node.Elem, at, member)
 		case !planfile.SameMember(member.Live, member.Planned):
-			c.add(leaf{kind: memberKind(member), path: at})
+			c.add(Leaf{Kind: memberKind(member), Path: at})
 		}
 	})
 }
 
-func memberKind(v planfile.Values) kind {
+func memberKind(v planfile.Values) Kind {
 	if planfile.SameMember(v.Saved, v.Planned) && !planfile.SameMember(v.Saved, v.Live) {
-		return changed
+		return Changed
 	}
 	return editKind(!planfile.SameMember(v.Saved, v.Live))
 }
@@ -197,11 +202,13 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v planfile.Va
 	sameLength := len(saved) == len(live) && len(live) == len(planned)
 	aligned := 0
 	for ; aligned < min(len(saved), len(live), len(planned)); aligned++ {
-		element := planfile.Values{Saved: saved[aligned], Live: live[aligned], Planned: planned[aligned], Unknown: planfile.ElementAt(unknown, aligned)}
+		element := planfile.Values{Saved: saved[aligned], Live: live[aligned], Planned: planned[aligned],
+			Unknown: planfile.ElementAt(unknown, aligned)}
 		trusted := sameLength
 		if name := element.Live.Get("name"); node.Elem.Fields["name"] != nil && name.String() != "" {
 			// With no second position, a name is just one more argument of the element.
-			trusted = element.Saved.Get("name").Raw == name.Raw && element.Planned.Get("name").Raw == name.Raw || node.Single()
+			trusted = element.Saved.Get("name").Raw == name.Raw && element.Planned.Get("name").Raw == name.Raw ||
+				node.Single()
 		}
 		if !trusted {
 			break
@@ -216,14 +223,14 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v planfile.Va
 		return gjson.Parse("[" + strings.Join(text, ",") + "]")
 	}
 	before := len(c.leaves)
-	c.whole(leaf{kind: inexact, path: path, whole: outcome.WholeList},
+	c.whole(Leaf{Kind: Inexact, Path: path, Whole: outcome.WholeList},
 		planfile.Values{Saved: rest(saved), Live: rest(live), Planned: rest(planned)})
-	if len(c.leaves) > before && c.leaves[before].kind.isEdit() && aligned > 0 {
+	if len(c.leaves) > before && c.leaves[before].Kind.IsEdit() && aligned > 0 {
 		// The edit spares the elements before it.
 		edit := c.leaves[before]
 		c.leaves = c.leaves[:before]
 		for position := aligned; position < max(len(live), len(planned)); position++ {
-			edit.path = path.Index(position)
+			edit.Path = path.Index(position)
 			c.add(edit)
 		}
 	}
@@ -233,17 +240,19 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v planfile.Va
 func (c *classifier) walkDynamic(path, inner schema.Path, v planfile.Values) {
 	switch {
 	case v.IsUnknown():
-		c.add(leaf{kind: edited, path: path, inner: inner, isUnknown: true})
+		c.add(Leaf{Kind: Edited, Path: path, Inner: inner, IsUnknown: true})
 	case v.Live.Raw == v.Planned.Raw && !v.HasUnknown():
 	case len(inner) < planfile.MaxDepth && v.Live.IsObject() && v.Planned.IsObject():
 		v.Members(func(key string, member planfile.Values) { c.walkDynamic(path, inner.Key(key), member) })
 	case len(inner) < planfile.MaxDepth && v.Live.IsArray() && len(v.Live.Array()) == len(v.Planned.Array()):
 		saved, planned, unknown := v.Saved.Array(), v.Planned.Array(), v.Unknown.Array()
 		for i, live := range v.Live.Array() {
-			c.walkDynamic(path, inner.Index(i), planfile.Values{Saved: planfile.ElementAt(saved, i), Live: live, Planned: planned[i], Unknown: planfile.ElementAt(unknown, i)})
+			c.walkDynamic(path, inner.Index(i),
+				planfile.Values{Saved: planfile.ElementAt(saved, i), Live: live, Planned: planned[i],
+					Unknown: planfile.ElementAt(unknown, i)})
 		}
 	default:
-		c.whole(leaf{kind: inexact, path: path, inner: inner, whole: outcome.WholeDynamic}, v)
+		c.whole(Leaf{Kind: Inexact, Path: path, Inner: inner, Whole: outcome.WholeDynamic}, v)
 	}
 }
 
@@ -252,11 +261,13 @@ func (c *classifier) walkDynamic(path, inner schema.Path, v planfile.Values) {
 func (c *classifier) takeSurplusKeys(path schema.Path, v planfile.Values) planfile.Values {
 	state := c.instance.State
 	saved, planned := c.keyed.Keys(state.Saved), c.keyed.Keys(state.Planned)
-	surplus := slices.DeleteFunc(c.keyed.Keys(state.Live), func(key string) bool { return slices.Contains(planned, key) })
+	surplus := slices.DeleteFunc(c.keyed.Keys(state.Live), func(key string) bool {
+		return slices.Contains(planned, key)
+	})
 	for _, key := range surplus {
-		found := leaf{kind: addedKey, path: path.Key(key), inKeyedSet: true, deletesKey: true}
+		found := Leaf{Kind: AddedKey, Path: path.Key(key), InKeyedSet: true, DeletesKey: true}
 		if slices.Contains(saved, key) {
-			found.kind = savedKey
+			found.Kind = SavedKey
 		}
 		c.add(found)
 	}
@@ -270,4 +281,63 @@ func (c *classifier) takeSurplusKeys(path schema.Path, v planfile.Values) planfi
 		return gjson.Parse("[" + strings.Join(kept, ",") + "]")
 	}
 	return planfile.Values{Saved: without(v.Saved), Live: without(v.Live), Planned: v.Planned}
+}
+
+// SchemaOf returns the schema that a plan of the resource is read with.
+func SchemaOf(r *config.Resource) (*schema.Node, error) {
+	if err := r.Load(); err != nil {
+		return nil, err
+	}
+	fitting, err := r.Fitting()
+	if err != nil {
+		return nil, err
+	}
+	return fitting[0].Node, nil
+}
+
+// walkWithoutSchema compares whole arguments, for lack of a schema.
+func (c *classifier) walkWithoutSchema() {
+	r := c.instance.Resource
+	c.instance.State.Members(func(name string, v planfile.Values) {
+		switch path := (schema.Path{}).Attr(name); {
+		case !v.IsUnknown():
+			c.whole(Leaf{Kind: Changed, Path: path}, v)
+		case r != nil && r.Argument(name) != nil: // the provider fills in the others
+			c.add(Leaf{Kind: editKind(!planfile.Same(v.Saved, v.Live)), Path: path, IsUnknown: true})
+		}
+	})
+}
+
+// addForcingPaths gives a leaf to each path that forces a replacement and has
+// none, as when an import left null where the provider plans a zero.
+func (c *classifier) addForcingPaths() {
+	for _, forcing := range c.instance.ReplacePaths.Array() {
+		steps := forcing.Array()
+		if len(steps) > 0 && !slices.ContainsFunc(c.leaves, func(l Leaf) bool { return overlaps(l.Path, steps) }) {
+			path := spell(c.root, steps)
+			c.add(Leaf{Kind: Edited, Path: path, IsUnknown: planfile.IsMarked(c.instance.State.Unknown, path)})
+		}
+	}
+}
+
+// spell follows a plan's path for as far as an entry can. The root may be nil.
+func spell(root *schema.Node, steps []gjson.Result) schema.Path {
+	path := schema.Path{}.Attr(steps[0].String())
+	if root == nil {
+		return path
+	}
+	node := root.Fields[path[0].Name]
+	for _, step := range steps[1:] {
+		switch {
+		case node == nil:
+			return path
+		case node.Kind == schema.Object:
+			path, node = path.Attr(step.String()), node.Fields[step.String()]
+		case node.Kind == schema.List && step.Int() >= 0:
+			path, node = path.Index(int(step.Int())), node.Elem
+		default:
+			return path
+		}
+	}
+	return path
 }

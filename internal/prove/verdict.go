@@ -1,11 +1,13 @@
-package drift
+package prove
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
@@ -29,15 +31,15 @@ func (j judgement) calls(options AuditOptions) bool {
 
 // auditor judges the entries of one loaded resource.
 type auditor struct {
-	*Audit
+	*audit
 	r     *config.Resource
-	block block
+	block plan.Block
 	// required holds the entries that the policy asks for.
 	required []schema.Path
 }
 
-func (a *Audit) judge(in *module, r *config.Resource) (all []judgement) {
-	judge := auditor{Audit: a, r: r, block: in.blockAt(r.Type, r.Name)}
+func (a *audit) judge(in *plan.Module, r *config.Resource) (all []judgement) {
+	judge := auditor{audit: a, r: r, block: in.BlockAt(r.Local())}
 	for _, rule := range in.RulesOn(r) {
 		for _, pattern := range rule.Entries {
 			resolution, _ := r.Resolve(pattern) // check reports a pattern that fits nowhere
@@ -61,7 +63,8 @@ func (a *Audit) judge(in *module, r *config.Resource) (all []judgement) {
 }
 
 func (a auditor) entry(entry rewrite.Entry) judgement {
-	j := judgement{entry: entry, Audited: outcome.Audited{Place: outcome.At(entry.Range, a.r.Address()), Entry: entry.Text, Hidden: []outcome.HiddenPath{}}}
+	j := judgement{entry: entry, Audited: outcome.Audited{Place: outcome.At(entry.Range, a.r.Address()),
+		Entry: entry.Text, Hidden: []outcome.HiddenPath{}}}
 	if a.r.Active().File.IsGenerated() {
 		j.Place = a.r.EditPlace()
 	}
@@ -82,7 +85,7 @@ func (a auditor) entry(entry rewrite.Entry) judgement {
 		j.Verdict, j.Reason = outcome.Idle, "the policy requires it"
 	case exact == nil:
 		j.Verdict = outcome.Idle
-		if known := (&namer{Mapping: a.control, r: a.r}).explain(entry.Path).all; known != nil {
+		if known := (a.control.Namer(a.r, nil)).PresetsAt(entry.Path).All; known != nil {
 			j.Reason = "the writer of the preset " + known[0] + " may change it again"
 		}
 	default:
@@ -98,8 +101,8 @@ func (a auditor) doubtOf(found *evidence) string {
 	switch {
 	case found.doubt != "":
 		return found.doubt
-	case a.block.leftOut != nil:
-		return a.block.whyPartial()
+	case a.block.LeftOut != nil:
+		return a.block.WhyPartial()
 	case found.isNew && found.hides == nil:
 		return "the resource, or an instance of it, is not created yet"
 	case !found.exists:
@@ -114,28 +117,28 @@ func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (exact []schema.Pa
 	if hides == nil {
 		return nil, false
 	}
-	first := hides[0].instance
-	names := &namer{Mapping: a.lifted, r: first.r, instances: first.block().instances}
+	first := hides[0].Instance
+	names := a.bare.Namer(first.Resource, first.Block().Instances)
 	var paths []schema.Path
 	for _, h := range hides {
-		name, secret := names.nameOf(candidate{h.path, []leaf{h.leaf}})
+		name, secret := names.NameOf(h.Leaf.Alone())
 		i := slices.IndexFunc(j.Hidden, func(known outcome.HiddenPath) bool { return known.Path == name })
 		if i < 0 {
 			i, j.Hidden, paths = len(j.Hidden), append(j.Hidden, outcome.HiddenPath{Path: name}), append(paths, nil)
 		}
 		listed := &j.Hidden[i]
-		listed.Instances = slices.Compact(append(listed.Instances, h.instance.name))
-		listed.IsInSome = len(listed.Instances) < len(names.instances)
-		listed.Configured, listed.Replaces = listed.Configured || h.configured, listed.Replaces || h.replaces
-		listed.Edited = listed.Edited || h.configured && h.kind.isEdit() && h.movesBy.name == ""
-		paths[i] = a.entryFor(h.leaf, secret)
+		listed.Instances = slices.Compact(append(listed.Instances, h.Instance.Label))
+		listed.IsInSome = len(listed.Instances) < len(first.Block().Instances)
+		listed.Configured, listed.Replaces = listed.Configured || h.configured, listed.Replaces || h.Replaces
+		listed.Edited = listed.Edited || h.configured && h.Kind.IsEdit() && h.MovesBy == ""
+		paths[i] = a.entryFor(h.Leaf, secret)
 		exact = append(exact, paths[i])
 	}
 	for i := range j.Hidden {
 		if j.Hidden[i].Configured {
 			j.Hidden[i].Command = a.releaseCommand(j.entry, paths[i], exact)
 			if j.Hidden[i].Command != "" {
-				j.Hidden[i].CommandOnceNarrowed = a.control.commandFor("remove", a.r, a.block, paths[i])
+				j.Hidden[i].CommandOnceNarrowed = drift.EntryCommand("remove", a.r, a.block, paths[i])
 			}
 		}
 	}
@@ -151,9 +154,10 @@ func (a auditor) isInside(path schema.Path, entry rewrite.Entry) bool {
 }
 
 // entryFor returns the narrowest entry that hides a leaf and spells no secret.
-func (a auditor) entryFor(l leaf, secret bool) schema.Path {
-	path := l.path
-	if at := slices.IndexFunc(path, func(step schema.Step) bool { return step.Kind == schema.KeyStep }); secret || l.inKeyedSet {
+func (a auditor) entryFor(l plan.Leaf, secret bool) schema.Path {
+	path := l.Path
+	if at := slices.IndexFunc(path, func(step schema.Step) bool { return step.Kind == schema.KeyStep }); secret ||
+		l.InKeyedSet {
 		path = path[:at]
 	}
 	// An entry for a position does nothing where only one side has an element.
@@ -176,13 +180,16 @@ func outermost(paths []schema.Path) (kept []schema.Path) {
 	return kept
 }
 
-// takeTwinsAlong removes an entry for a merged map when the resource's own map is
-// narrowed, since it would go on freezing the keys.
+// takeTwinsAlong removes an entry for a merged map when the resource's own map is narrowed.
 func (a auditor) takeTwinsAlong(all []judgement) {
-	for i, twin := range all {
-		own, isMerged := provider.OwnMapOf(a.r, twin.entry.Path)
-		at := slices.IndexFunc(all, func(j judgement) bool { return isMerged && slices.Equal(j.entry.Path, own) })
-		if at >= 0 && all[at].Verdict == outcome.TooBroad && twin.Verdict == outcome.Idle && !twin.isRequired {
+	var narrowed []schema.Path
+	for _, j := range all {
+		if j.Verdict == outcome.TooBroad {
+			narrowed = append(narrowed, j.entry.Path)
+		}
+	}
+	for i, j := range all {
+		if j.Verdict == outcome.Idle && !j.isRequired && drift.FreezesAny(a.r, j.entry.Path, narrowed) {
 			all[i].Verdict = outcome.TooBroad
 		}
 	}
@@ -196,13 +203,9 @@ func (a auditor) releaseCommand(entry rewrite.Entry, path schema.Path, all []sch
 		a.r.Module.Installed != nil && entry.IsAll(), source.IsJSON(a.r.Active().File.Name):
 		return ""
 	case len(rest) == 0 && a.r.IsModulesOwn(entry):
-		return a.control.commandFor("remove --module-entries", a.r, a.block, entry.Path)
+		return drift.EntryCommand("remove", a.r, a.block, entry.Path, "--module-entries")
 	case len(rest) == 0:
-		return a.control.commandFor("remove", a.r, a.block, entry.Path)
+		return drift.EntryCommand("remove", a.r, a.block, entry.Path)
 	}
-	verb := "narrow --from-parent"
-	for _, other := range rest[1:] {
-		verb += " -e " + outcome.ShellWord(other.String())
-	}
-	return a.control.commandWith(verb, "-e", a.r, a.block, rest[0])
+	return drift.NarrowCommand(a.r, a.block, rest)
 }

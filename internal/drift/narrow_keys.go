@@ -12,6 +12,7 @@ import (
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
@@ -29,14 +30,18 @@ func (k keys) announce(at outcome.Place, entry string, out *outcome.Messages) {
 	if len(k.outside) == 0 {
 		out.Note(at, entry+" is not needed, since no outsider has set a key there, and is removed", "")
 	} else {
-		out.Note(at, fmt.Sprintf("narrowed %s to the keys that the configuration does not set: %s", entry, mend.KeyList(k.outside)),
+		out.Note(at, fmt.Sprintf("narrowed %s to the keys that the configuration does not set: %s", entry,
+			mend.KeyList(k.outside)),
 			"a key whose line you deleted looks the same; take its entry out to have it deleted")
 	}
 	if len(k.swallowed) > 0 {
-		out.Note(at, fmt.Sprintf("%s was hiding a difference in %s, which the next apply will change", entry, strings.Join(source.QuoteEach(k.swallowed), ", ")), "")
+		out.Note(at, fmt.Sprintf("%s was hiding a difference in %s, which the next apply will change", entry,
+			strings.Join(source.QuoteEach(k.swallowed), ", ")), "")
 	}
 	if len(k.uncertain) > 0 {
-		out.Note(at, fmt.Sprintf("the next apply may also change %s, whose configured value is sensitive or known only to Terraform", mend.KeyList(k.uncertain)), "")
+		out.Note(at,
+			fmt.Sprintf("the next apply may also change %s, whose configured value is sensitive or known only "+
+				"to Terraform", mend.KeyList(k.uncertain)), "")
 	}
 }
 
@@ -52,14 +57,15 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	}
 	var found keys
 	defaults := provider.DefaultsOf(n.r)
-	setBy := map[string]*instance{}
-	for _, each := range n.instances {
-		configured, supplied := n.configuredKeys(n.r, each, path), defaults.Configured(n.r, each.in.scope, path)
+	setBy := map[string]*plan.Instance{}
+	for _, each := range n.Instances {
+		configured, supplied := each.ConfiguredKeys(path), defaults.Configured(n.r, each.ModuleScope(), path)
 		switch {
-		case n.hasSecretKeys(n.r, each, path):
-			return refuse(fmt.Sprintf("its keys in %s may come from a sensitive value", each.name), byName)
+		case each.HasSecretKeys(path):
+			return refuse(fmt.Sprintf("its keys in %s may come from a sensitive value", each.Label), byName)
 		case !configured.Complete:
-			return refuse(fmt.Sprintf("the keys that %s configures depend on more than literals, locals, variables that are not sensitive, and merge", each.name), fallback)
+			return refuse(fmt.Sprintf("the keys that %s configures depend on more than literals, locals, "+
+				"variables that are not sensitive, and merge", each.Label), fallback)
 		case !supplied.Complete:
 			return refuse("the keys of the provider's "+defaults.Block+" cannot be worked out", fallback)
 		}
@@ -74,15 +80,20 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	for _, key := range found.outside {
 		switch {
 		case setBy[key] != nil:
-			return refuse(fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key), setBy[key].name), "give that instance a resource block of its own, or "+byName)
+			return refuse(fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key),
+				setBy[key].Label), "give that instance a resource block of its own, or "+byName)
 		case strings.Contains(key, "*"):
-			return refuse(fmt.Sprintf("the outsider's key %s holds a *, and tfignore writes no entry that reads like a glob", source.Quote(key)), "rename the key, or keep the whole map ignored")
+			return refuse(fmt.Sprintf(
+				"the outsider's key %s holds a *, and tfignore writes no entry that reads like a glob",
+				source.Quote(key)), "rename the key, or keep the whole map ignored")
 		}
 	}
 	return found, nil
 }
 
-func (k *keys) add(of *instance, defaults provider.Defaults, path schema.Path, configured, supplied map[string]cty.Value) {
+func (k *keys) add(
+	of *plan.Instance, defaults provider.Defaults, path schema.Path, configured, supplied map[string]cty.Value,
+) {
 	live := planfile.At(of.State.Live, path).Map()
 	maps.DeleteFunc(live, func(_ string, value gjson.Result) bool { return !planfile.IsPresent(value) })
 	for key, value := range configured {
@@ -122,4 +133,48 @@ func (k *keys) tidy() {
 		_, certain := slices.BinarySearch(k.swallowed, key)
 		return certain
 	})
+}
+
+// fallback says how to narrow an entry without evaluating the configuration.
+func (n narrowing) fallback(entry mapEntry) string {
+	if n.r.Module.Installed != nil {
+		return "name the keys to keep to tfignore narrow --modules, or change the module at its source"
+	}
+	lists := n.injectedUnder(entry.Node, entry.Ignores)
+	switch {
+	case lists == nil:
+		return "to let a plan find the keys: " + EntryCommand("remove", n.r, n.Block, entry.Path) +
+			", plan again, then " + n.fromPlanCommand()
+	case slices.Equal(lists[0], entry.Ignores):
+		return "keep it: the live list has an element that the configuration lacks, and no smaller entry keeps that"
+	}
+	return fmt.Sprintf("the live object has an element that the configuration lacks, "+
+		"which only an entry for the whole list keeps: %s, plan again, then %s",
+		NarrowCommand(n.r, n.Block, lists), n.fromPlanCommand())
+}
+
+// injectedUnder returns the lists at or below a path that have more live elements
+// than the source writes.
+func (n narrowing) injectedUnder(node *schema.Node, path schema.Path) (lists []schema.Path) {
+	if node.ReadOnly() {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(node.Fields)) {
+		lists = append(lists, n.injectedUnder(node.Fields[name], path.Attr(name))...)
+	}
+	// The provider may fill in a block that is not written at all.
+	if _, unset := n.r.Written(path); node.Kind != schema.List || unset {
+		return lists
+	}
+	longest := 0
+	for _, each := range n.Instances {
+		longest = max(longest, len(planfile.At(each.State.Live, path).Array()))
+	}
+	for i := range longest {
+		if _, unset := n.r.Written(path.Index(i)); unset && node.Elem.Kind == schema.Object {
+			return []schema.Path{path}
+		}
+		lists = append(lists, n.injectedUnder(node.Elem, path.Index(i))...)
+	}
+	return lists
 }

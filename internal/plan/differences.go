@@ -1,0 +1,90 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+)
+
+// Difference is one thing that a plan would change in one instance.
+type Difference struct {
+	Env *env.Environment
+	// Instance is an address in that environment.
+	Instance string
+	// Name is how lists of remaining differences call the instance, and Block is its address without keys.
+	Name, Block string
+	// Path is "" for the whole instance. A key that may be a secret is masked, so
+	// two differences may be equal.
+	Path string
+	// Action is what the plan does to the instance.
+	Action               planfile.Action
+	Cause                outcome.Cause
+	Replaces, DeletesKey bool
+}
+
+// Differences lists all that the plans would change, whatever is selected or excluded.
+func (s *Set) Differences() (all []Difference) {
+	namers := map[*config.Resource]*Namer{}
+	for _, p := range s.Plans {
+		for _, each := range slices.Concat(p.Instances, p.Deleted) {
+			if each.Action == planfile.Unchanged {
+				continue
+			}
+			if namers[each.Resource] == nil {
+				namers[each.Resource] = s.namerOf(each)
+			}
+			for _, l := range each.Leaves {
+				if !l.Unlisted {
+					name, _ := namers[each.Resource].NameOf(l.Alone())
+					all = append(all, l.Difference(name))
+				}
+			}
+		}
+	}
+	return all
+}
+
+// Difference describes a leaf whose path is spelled as given.
+func (l Leaf) Difference(path string) Difference {
+	of := l.Instance
+	return Difference{of.Plan.Env, of.Address, of.Label, of.BlockAddress(), path, of.Action, l.cause(), l.Replaces,
+		l.DeletesKey}
+}
+
+// Upstream returns the addresses of the blocks whose values may flow into the instance of a difference.
+func (s *Set) Upstream(d Difference) []string {
+	for _, p := range s.Plans {
+		if i := slices.IndexFunc(p.Instances,
+			func(each *Instance) bool { return p.Env == d.Env && each.Address == d.Instance }); i >= 0 {
+			return p.Instances[i].DependsOn()
+		}
+	}
+	return nil
+}
+
+// Compare returns the differences that only the earlier plans have, and those that only the later ones have.
+func Compare(before, after []Difference) (hidden, revealed []Difference) {
+	return Without(before, after), Without(after, before)
+}
+
+// Without returns the differences that others does not hold. One stays the same
+// difference if only its instance's action, or its supposed cause, has changed.
+func Without(all, others []Difference) (rest []Difference) {
+	identity := func(d Difference) Difference {
+		d.Action, d.Cause = 0, ""
+		return d
+	}
+	counts := map[Difference]int{}
+	for _, d := range others {
+		counts[identity(d)]++
+	}
+	for _, d := range all {
+		if counts[identity(d)]--; counts[identity(d)] < 0 {
+			rest = append(rest, d)
+		}
+	}
+	return rest
+}

@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/rewrite"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// ConfiguredKeys evaluates the map that the source sets at a path.
+func (i *Instance) ConfiguredKeys(path schema.Path) evaluate.Map {
+	return i.Scope().MapAt(i.Resource, path)
+}
+
+// HasSecretKeys reports whether the keys that the configuration sets in a map,
+// or used to set, may come from a sensitive value. Terraform then marks the
+// whole map, but it does the same for a secret's data, whose keys are plain.
+func (i *Instance) HasSecretKeys(path schema.Path) bool {
+	if planfile.IsMarked(i.PlannedMarks, path) {
+		return !i.ConfiguredKeys(path).Complete
+	}
+	return planfile.IsMarked(i.LiveMarks, path)
+}
+
+// MayBeSecret judges one key. A plan marks nothing that comes from a provider
+// block, so a default key is shown only if the source spells it out.
+func (i *Instance) MayBeSecret(path schema.Path, key string) bool {
+	defaults := provider.DefaultsOf(i.Resource)
+	if saved, planned := i.defaultKeys(path); saved[key].Exists() || planned[key].Exists() {
+		supplied := defaults.Configured(i.Resource, i.ModuleScope(), path)
+		if _, spelled := supplied.Values[key]; !spelled && !supplied.Complete {
+			return true
+		}
+	}
+	if set := provider.PlanHooksOf(i.Resource).KeyedSet; len(path) == 1 && path[0].Name == set.Field {
+		return planfile.HasMark(i.LiveMarks.Get(set.Field)) || planfile.HasMark(i.PlannedMarks.Get(set.Field))
+	}
+	return i.HasSecretKeys(path)
+}
+
+// IsIgnored reports whether an entry in effect covers a path of a loaded resource.
+func IsIgnored(r *config.Resource, path schema.Path) bool {
+	return slices.ContainsFunc(r.List().Effects(r.Verdict),
+		func(e rewrite.Effect) bool { return e.Ignores.Covers(path) })
+}
+
+// defaultKeys returns the keys that the provider added to a map at the last
+// apply, and those that it plans to add. An entry for the merged map puts every
+// live key among the planned ones, so under such an entry the source decides.
+func (i *Instance) defaultKeys(path schema.Path) (saved, planned map[string]gjson.Result) {
+	defaults := provider.DefaultsOf(i.Resource)
+	saved, planned = defaults.InPlan(i.Instance, path)
+	for key := range planned {
+		if saved[key].Exists() || !i.Exists() || !IsIgnored(i.Resource, schema.Path{}.Attr(defaults.Merged).Key(key)) {
+			continue
+		}
+		if _, supplied := defaults.Configured(i.Resource, i.ModuleScope(), path).Values[key]; !supplied {
+			delete(planned, key)
+		}
+	}
+	return saved, planned
+}
+
+// setters says which of a block's instances configure the keys of one map.
+type setters struct {
+	byKey map[string]*Instance
+	// unknown is an instance whose keys are known only after apply, or nil.
+	unknown *Instance
+}
+
+// findSetters reads the planned values, so the map must not be ignored whole.
+func findSetters(r *config.Resource, instances []*Instance, path schema.Path) setters {
+	found := setters{byKey: map[string]*Instance{}}
+	_, unset := r.Written(path)
+	for _, each := range instances {
+		if !unset && planfile.IsMarked(each.State.Unknown, path) {
+			found.unknown = each
+		}
+		_, defaults := each.defaultKeys(path)
+		for key, value := range planfile.At(each.State.Planned, path).Map() {
+			if planfile.IsPresent(value) {
+				found.byKey[key] = each
+			}
+		}
+		for key := range defaults {
+			found.byKey[key] = each
+		}
+		for key, mark := range planfile.At(each.State.Unknown, path).Map() {
+			if planfile.HasMark(mark) {
+				found.byKey[key] = each
+			}
+		}
+	}
+	return found
+}
+
+// of returns who configures a key, with no instance if nobody does.
+func (s setters) of(key string) outcome.Other {
+	switch {
+	case s.byKey[key] != nil:
+		return outcome.Other{Instances: []string{s.byKey[key].Label}}
+	case s.unknown != nil:
+		return outcome.Other{Instances: []string{s.unknown.Label}, Uncertain: true}
+	}
+	return outcome.Other{}
+}

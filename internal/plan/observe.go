@@ -1,0 +1,271 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// observation is all that needs an instance's whole values. Nothing in it may
+// point into the plan's text.
+type observation struct {
+	// Resource is nil if the source is not at hand.
+	Resource *config.Resource
+	Leaves   []Leaf
+	// LacksSchema is set if the leaves were found without a schema.
+	LacksSchema bool
+	// HasDrifted needs no schema, so it may also hold for an edit.
+	HasDrifted bool
+	// replacedByDrift is set if outside changes alone force a replacement.
+	replacedByDrift bool
+	// shifted holds the entries whose position changes its element's name.
+	shifted []schema.Path
+	// SetKeys holds the planned keys of the type's keyed set.
+	SetKeys []string
+}
+
+func observe(p *Plan) {
+	var groups [][]*Instance
+	positions := map[*config.Resource]int{}
+	for _, each := range p.Instances {
+		if _, ok := positions[each.Resource]; !ok {
+			positions[each.Resource], groups = len(groups), append(groups, nil)
+		}
+		groups[positions[each.Resource]] = append(groups[positions[each.Resource]], each)
+	}
+	rivals := provider.FindRivals(p.File)
+	// A resource is loaded on first use, so its instances stay on one goroutine.
+	parallel.Map(groups, func(group []*Instance) struct{} {
+		for _, each := range group {
+			observeInstance(each, rivals)
+		}
+		return struct{}{}
+	})
+}
+
+func observeInstance(of *Instance, rivals provider.Rivals) {
+	var hooks provider.PlanHooks
+	if of.Resource != nil {
+		hooks = provider.PlanHooksOf(of.Resource)
+	}
+	for _, key := range hooks.KeyedSet.Keys(of.State.Planned) {
+		of.SetKeys = append(of.SetKeys, strings.Clone(key))
+	}
+	if of.IsChanged() {
+		of.HasDrifted = of.MayBeReverted()
+		of.Leaves = classify(of, hooks.KeyedSet)
+		of.replacedByDrift = replacedByDrift(of)
+		for i := range of.Leaves {
+			explainLeaf(&of.Leaves[i], rivals)
+		}
+		splitUnknownMaps(of)
+		of.shifted = shiftedEntries(of)
+	}
+	of.Leaves = append(of.Leaves, describedLeaves(of, hooks)...)
+}
+
+func explainLeaf(l *Leaf, rivals provider.Rivals) {
+	of := l.Instance
+	l.Replaces = slices.ContainsFunc(of.ReplacePaths.Array(), func(forcing gjson.Result) bool {
+		return overlaps(l.Path, forcing.Array())
+	})
+	if l.Kind == AddedKey || l.Kind == SavedKey || l.Whole == outcome.WholeSet {
+		for _, rival := range rivals.At(of.Instance, l.Path) {
+			l.rivals = append(l.rivals, rival.Address)
+		}
+	}
+	if of.Resource == nil || of.Resource.Bodies() == nil {
+		return
+	}
+	if l.Kind != Edited {
+		l.DiffersFromSource = differsFromSource(*l)
+		return
+	}
+	// A replacement starts afresh, so what the provider once filled in looks deleted.
+	_, unset := of.Resource.Written(l.Path)
+	l.Unlisted = of.Action == planfile.Replaced && unset && !l.Replaces
+	l.MovesBy = movesBy(of, l.Path)
+}
+
+// differsFromSource is no proof of an old plan, since providers respell some values.
+func differsFromSource(l Leaf) bool {
+	expr, _ := l.Instance.Resource.Written(l.Path)
+	value, literal := source.Literal(expr)
+	if !literal {
+		return false
+	}
+	text, ok := evaluate.Text(value)
+	return ok && text != planfile.Text(planfile.At(l.Instance.State.Planned, l.Path))
+}
+
+func replacedByDrift(of *Instance) bool {
+	forcing := of.ReplacePaths.Array()
+	if len(forcing) == 0 || !of.IsReplacedByArgument() {
+		return false
+	}
+	// Every forcing path has a leaf.
+	return !slices.ContainsFunc(of.Leaves, func(l Leaf) bool {
+		return (l.Kind.IsEdit() || l.Kind == SavedKey) &&
+			slices.ContainsFunc(forcing, func(path gjson.Result) bool { return overlaps(l.Path, path.Array()) })
+	})
+}
+
+func overlaps(path schema.Path, steps []gjson.Result) bool {
+	for i, step := range path[:min(len(path), len(steps))] {
+		if step.Kind == schema.IndexStep && strconv.Itoa(step.Index) != steps[i].String() ||
+			step.Kind != schema.IndexStep && step.Name != steps[i].String() {
+			return false
+		}
+	}
+	return true
+}
+
+// description is of a difference that lies in no argument, or that a provider's hook explains.
+type description struct {
+	path   string
+	reason outcome.Reason
+	cause  outcome.Cause
+	remark outcome.Remark
+}
+
+func describedLeaves(of *Instance, hooks provider.PlanHooks) (leaves []Leaf) {
+	describe := func(what description, handOver schema.Path) {
+		leaves = append(leaves, Leaf{Kind: Described, description: what, Path: handOver, Instance: of,
+			Replaces: what.reason == outcome.Replaced})
+	}
+	if hooks.HiddenDrift != nil {
+		for _, change := range hooks.HiddenDrift(of.Instance) {
+			describe(description{change.Path, outcome.ToldByProvider, outcome.Outside, change.Remark},
+				copyPath(change.HandOver))
+		}
+	}
+	var update *outcome.Remark
+	if hooks.ExplainUpdate != nil && len(of.Leaves) == 0 {
+		update = hooks.ExplainUpdate(of.Instance)
+	}
+	switch {
+	case of.Vanished:
+		describe(description{reason: outcome.Vanished, cause: outcome.Outside}, nil)
+	case !of.Exists():
+		describe(description{reason: outcome.Created, cause: outcome.Configuration}, nil)
+	case of.Action == planfile.Replaced && (!of.IsReplacedByArgument() || len(of.ReplacePaths.Array()) == 0):
+		describe(description{reason: outcome.Replaced, cause: outcome.Configuration}, nil)
+	case update != nil:
+		describe(description{reason: outcome.ToldByProvider, cause: outcome.Unclear, remark: *update}, nil)
+	case of.IsChanged() && len(of.Leaves)+len(leaves) == 0:
+		describe(description{reason: outcome.Unexplained, cause: outcome.Unclear}, nil)
+	}
+	return leaves
+}
+
+// copyPath lets go of the plan's text, which the names in a path point into.
+func copyPath(path schema.Path) schema.Path {
+	path = slices.Clone(path)
+	for i := range path {
+		path[i].Name = strings.Clone(path[i].Name)
+	}
+	return path
+}
+
+var movingFunctions = []string{"timestamp", "plantimestamp", "uuid", "bcrypt"}
+
+// movesBy names the function, or else the data source, that makes the configured value at a path move by itself.
+func movesBy(of *Instance, path schema.Path) (name string) {
+	expr, unset := of.Resource.Written(path)
+	if of.LacksSchema {
+		expr = of.Resource.Argument(path[0].Name)
+	}
+	key, isKey := path.FinalKey()
+	if !isKey || expr != nil || unset {
+		key = ""
+	} else if value, ok := of.ConfiguredKeys(path[:len(path)-1]).Values[key]; !ok || !value.IsWhollyKnown() {
+		expr, _ = of.Resource.Written(path[:len(path)-1])
+	}
+	if expr == nil || of.Scope().Value(expr).IsWhollyKnown() {
+		return ""
+	}
+	for _, use := range config.Uses(of.in.node, expr, key) {
+		if slices.Contains(movingFunctions, use.Function) {
+			return use.Function + "()"
+		}
+		if use.Data != nil && name == "" && !provider.IsSteady(use.Data[1].Name) {
+			name = use.Data[:3].String()
+		}
+	}
+	return name
+}
+
+// movesByFunction is false for a data source.
+func (l Leaf) movesByFunction() bool { return strings.HasSuffix(l.MovesBy, "()") }
+
+// splitUnknownMaps names the keys to blame in a map that is unknown whole, as one
+// timestamp() in it makes it. Keys that were edited beside them are named too.
+func splitUnknownMaps(of *Instance) {
+	for i, whole := range of.Leaves {
+		if !whole.isUnknownMap || !whole.movesByFunction() {
+			continue
+		}
+		configured := of.ConfiguredKeys(whole.Path)
+		for _, key := range configured.Keys() {
+			found := Leaf{Kind: Edited, Path: whole.Path.Key(key), Instance: of, Replaces: whole.Replaces}
+			text, known := evaluate.Text(configured.Values[key])
+			if found.MovesBy = movesBy(of, found.Path); found.movesByFunction() {
+				of.Leaves[i].Unlisted = true
+			} else if !known || text == planfile.Text(planfile.At(of.State.Live, found.Path)) {
+				continue
+			}
+			of.Leaves = append(of.Leaves, found)
+		}
+	}
+}
+
+// shiftedEntries returns the entries with a position whose element the plan renames.
+// Terraform keeps the ignored value by position, so it lands on another element.
+func shiftedEntries(of *Instance) (shifted []schema.Path) {
+	if of.LacksSchema || of.Action != planfile.Updated {
+		return nil
+	}
+	for _, effect := range of.Resource.List().Effects(of.Resource.Verdict) {
+		for at, step := range effect.Ignores {
+			if step.Kind != schema.IndexStep {
+				continue
+			}
+			name, list := of.State.At(effect.Ignores[:at+1].Attr("name")), of.Resource.Judge(effect.Ignores[:at]).Node
+			if list != nil && !list.Single() && name.Live.Str != "" && name.Planned.Str != "" &&
+				name.Live.Str != name.Planned.Str {
+				shifted = append(shifted, effect.Ignores)
+				break
+			}
+		}
+	}
+	return shifted
+}
+
+func (b Block) WarnOfShifts(r *config.Resource) (notes outcome.Messages) {
+	var leaves []Leaf
+	for _, each := range b.Instances {
+		for _, path := range each.shifted {
+			leaves = append(leaves, Leaf{Path: path, Instance: each})
+		}
+	}
+	for _, c := range GroupByPath(leaves) {
+		notes.Note(r.Place(),
+			fmt.Sprintf("warning: %s is ignored by position, and in %s the plan gives that position another name, "+
+				"so the apply would put one element's value on another", c.Path, FewLabels(c.Instances())),
+			"before you apply, put the elements back in their order, "+
+				"or take the entry out for this apply and then write it with the new position")
+	}
+	return notes
+}
