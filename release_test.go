@@ -21,10 +21,13 @@ import (
 
 // promisedRuns are run in fixtures/releases, whose policy and comments use all of format 1.
 var promisedRuns = []string{
-	"check --strict allowed", "check --format json project", "check --format sarif project", "check --check --unsafe-fixes project",
-	"list --format json project", "add --format json tags.Team project", "add --check tags.Team project", "add nowhere project",
+	"check --strict allowed", "check --format json project", "check --format sarif project",
+	"check --check --unsafe-fixes project",
+	"list --format json project", "add --format json tags.Team project", "add --check tags.Team project",
+	"add nowhere project",
 	"narrow --format json tags.Team project", "remove --format json ami project", "check absent",
-	"from-plan --format json ../plans/drift/tofu.json ../plans/drift", "narrow --format json --plan ../plans/narrow/tofu.json ../plans/narrow",
+	"from-plan --format json ../plans/drift/tofu.json ../plans/drift",
+	"narrow --format json --plan ../plans/narrow/tofu.json ../plans/narrow",
 	"paths --format json aws_vpc", "presets --format json", "schema list --format json",
 }
 
@@ -39,7 +42,8 @@ func TestReleasesKeepTheirPromises(t *testing.T) {
 	offered := slices.Concat(offeredFlags(t), offeredResults(t), offeredAPI(t))
 	offered = slices.Compact(slices.Sorted(slices.Values(offered)))
 	if version := os.Getenv("RELEASE"); version != "" {
-		if err := os.WriteFile("fixtures/releases/"+version+".txt", []byte(strings.Join(offered, "\n")+"\n"), 0o600); err != nil {
+		if err := os.WriteFile("fixtures/releases/"+version+".txt", []byte(strings.Join(offered, "\n")+"\n"),
+			0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -56,6 +60,25 @@ func TestReleasesKeepTheirPromises(t *testing.T) {
 			if _, found := slices.BinarySearch(offered, strings.TrimSpace(line)); !found {
 				t.Errorf("%s promises %s", release, line)
 			}
+		}
+	}
+}
+
+// TestPoliciesOfEachReleaseOpenUnchanged expects the findings that 0.2.0 gave. Between them, the two policies use
+// every argument that 0.1.0 and 0.2.0 had.
+func TestPoliciesOfEachReleaseOpenUnchanged(t *testing.T) {
+	for dir, want := range map[string][]string{
+		"project": {"1 missing-entry error", "5 missing-entry error", "12 legacy-syntax warning",
+			"12 hides-managed-keys warning", "12 ignores-too-much error", "18 missing-entry error"},
+		"format2": {"1 missing-entry error", "6 forbidden-entry error", "6 unexplained-entry warning"},
+	} {
+		stdout, _ := runProgram(t, "check --format json "+dir)
+		var got []string
+		for _, finding := range gjson.Get(stdout, "findings").Array() {
+			got = append(got, fmt.Sprint(finding.Get("line"), finding.Get("rule"), finding.Get("severity")))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s has the findings %q, want %q", dir, got, want)
 		}
 	}
 }
@@ -77,11 +100,15 @@ func offeredFlags(t *testing.T) (lines []string) {
 	overview, _ := runProgram(t, "--help")
 	for _, command := range regexp.MustCompile(`(?m)^  tfignore ([a-z-]+) `).FindAllStringSubmatch(overview, -1) {
 		help, _ := runProgram(t, command[1]+" --help")
-		for _, flag := range regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[a-z-]+)( [A-Z]|\[=)?`).FindAllStringSubmatch(help, -1) {
-			value := map[bool]string{true: " VALUE"}[strings.HasPrefix(flag[3], " ")] + map[bool]string{true: "[=VALUE]"}[flag[3] == "[="]
-			lines = append(lines, "flag "+command[1]+" "+flag[2]+value, "flag "+command[1]+" "+cmp.Or(flag[1], flag[2])+value)
+		for _, flag := range regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[a-z-]+)( [A-Z]|\[=)?`).FindAllStringSubmatch(
+			help, -1) {
+			value := map[bool]string{true: " VALUE"}[strings.HasPrefix(flag[3], " ")] +
+				map[bool]string{true: "[=VALUE]"}[flag[3] == "[="]
+			lines = append(lines, "flag "+command[1]+" "+flag[2]+value,
+				"flag "+command[1]+" "+cmp.Or(flag[1], flag[2])+value)
 		}
-		for _, rule := range regexp.MustCompile(`(?m)^  ([a-z-]+) +(error|warning|off) `).FindAllStringSubmatch(help, -1) {
+		for _, rule := range regexp.MustCompile(`(?m)^  ([a-z-]+) +(error|warning|off) `).FindAllStringSubmatch(
+			help, -1) {
 			lines = append(lines, "rule "+rule[1])
 		}
 	}
@@ -97,7 +124,8 @@ func offeredResults(t *testing.T) (lines []string) {
 		var walk func(path string, value gjson.Result)
 		walk = func(path string, value gjson.Result) {
 			kind := strings.NewReplacer("True", "Bool", "False", "Bool").Replace(value.Type.String())
-			if slices.Contains([]string{".findings[].entry", ".findings[].rule", ".changes[].entry", ".changes[].action", ".entries[].entry", ".presets[].name", ".schemas[].origin"}, path) {
+			if slices.Contains([]string{".findings[].entry", ".findings[].rule", ".changes[].entry",
+				".changes[].action", ".entries[].entry", ".presets[].name", ".schemas[].origin"}, path) {
 				kind = value.Raw
 			}
 			if !value.IsObject() && !value.IsArray() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
@@ -26,6 +27,12 @@ func (run *invocation) finish(r outcome.Result) (int, error) {
 	}
 	if run.ctx.Err() != nil {
 		return 0, workspace.ErrInterrupted
+	}
+	// The policy comes after the trial, since no plan reads it.
+	r.Merge(policy.Amend(r.Amendments))
+	if run.namesInstance && len(r.Changes) > 0 {
+		r.Note(outcome.Place{}, "-r names an instance, and an entry applies to every instance of its block",
+			"docs/conditional.md shows how to ignore for one")
 	}
 	if run.write && r.State == outcome.Previewed {
 		r = run.writeFiles(r)

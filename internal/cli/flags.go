@@ -45,7 +45,9 @@ type options struct {
 	removeIdle, moduleEntries           bool
 
 	types, resources, exclude, modules []string
-	since, stdinName                   string
+	// namesInstance is set if a value of -r came with a [key].
+	namesInstance    bool
+	since, stdinName string
 
 	plans, verify, planArgs, schemaFiles []string
 	force, allowUnplanned                bool
@@ -111,7 +113,7 @@ func (o *options) flagGroups() []flagGroup {
 		{"comment", "", single(&o.comment), "put `TEXT` in a comment beside each new entry"},
 	}}, {"Choose the code", []flag{
 		{"type", "t", repeated(&o.types), "only resources whose type matches `GLOB` (repeatable)"},
-		{"resource", "r", repeated(&o.resources), "only resources whose type.name matches `GLOB` (repeatable)"},
+		{"resource", "r", repeated(&o.resources), "only resources whose address matches `GLOB` (repeatable)"},
 		{"exclude", "", repeated(&o.exclude), "skip files that match `GLOB`, even as targets (repeatable)"},
 		{"since", "", single(&o.since),
 			"report only what is new since the git revision `REF`, and edits that an entry swallows"},
@@ -198,6 +200,10 @@ func flagRow(f *pflag.Flag) string {
 }
 
 func (o *options) validate() error {
+	for i, address := range o.resources {
+		o.resources[i] = policy.WithoutKeys(address)
+		o.namesInstance = o.namesInstance || o.resources[i] != address
+	}
 	err := cmp.Or(
 		oneOf("--format", o.format, formatNames()), oneOf("--color", o.color, colours),
 		each("--type", o.types, policy.CheckTypeGlob), each("--resource", o.resources, policy.CheckResourceGlob),

@@ -18,8 +18,9 @@ func (run *invocation) workspace(given ...*schema.Provider) (*workspace.Workspac
 		return nil, err
 	}
 	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules,
-		SeesOverrides: run.command.name == "audit",
-		Selector:      policy.Selector{Types: run.types, Resources: run.resources}})
+		ReachesOverrides: run.command.name == "check" && run.stdinName == "",
+		SeesOverrides:    run.command.name == "audit",
+		Selector:         policy.Selector{Types: run.types, Resources: run.resources}})
 }
 
 func (run *invocation) targets() []string {

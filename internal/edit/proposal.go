@@ -9,6 +9,7 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/splice"
 	"github.com/tfignore/tfignore/rewrite"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // Proposal is a change to one block. Making one changes nothing.
@@ -19,6 +20,9 @@ type Proposal struct {
 	// List is what Resource's list should become. Both are nil for other blocks.
 	Resource *config.Resource
 	List     *rewrite.List
+	// Wanted and Unwanted are what the user has asked to add and to remove, even if List is so already. The policy
+	// that keeps an installed module's override may not be.
+	Wanted, Unwanted []schema.Path
 	// Splices change the block's other arguments.
 	Splices []Splice
 

@@ -76,7 +76,9 @@ func (o Options) newChecker(m *workspace.Module) (c *checker, failures outcome.M
 		c.before = &earlier{revision: o.Base, now: m, options: Options{Rules: o.Rules}}
 	}
 	c.had, c.settings = c.before.had, sync.OnceValue(c.readSettings)
-	c.Rules = slices.Concat(m.Rules(), o.Rules)
+	if c.Rules = m.Rules(); m.MayEdit() {
+		c.Rules = append(c.Rules, o.Rules...)
+	}
 	// Each setting of a provider starts with ignore_ too, and every further word costs a search of each file.
 	words := slices.Concat([]string{"lifecycle", "ignore_"}, versionedTypes, m.Policy().Words())
 	for _, rule := range o.Rules {

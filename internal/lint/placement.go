@@ -29,7 +29,7 @@ func findMisplacedLists(c *checker) (problems []problem, errs []error) {
 		}
 		address := block.Address()
 		if block.Type == "resource" && len(block.Labels) == 2 {
-			if address = block.Local().String(); !c.module.Selector.SelectsIn(nil, block.Labels[0], block.Labels[1]) {
+			if address = block.Local().String(); !c.module.Selects(block.Labels[0], block.Labels[1]) {
 				continue
 			}
 		}

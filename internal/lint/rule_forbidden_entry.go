@@ -10,7 +10,7 @@ var forbiddenEntry = &Rule{
 	Summary: "The policy forbids an entry",
 	Detail: "A `forbid` block in `.tfignore.hcl` selects the resource, and the entry is one that it lists, " +
 		"or covers one. " +
-		"If the block has `modules`, `--fix --modules` lifts the entry from those installed modules.",
+		"If the block has `modules`, `--fix` lifts the entry from those installed modules.",
 	Fix:           "unsafe: removes the entry",
 	checkResource: findForbiddenEntry,
 }

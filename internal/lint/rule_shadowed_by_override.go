@@ -20,7 +20,7 @@ var shadowedByOverride = &Rule{
 func findShadowedByOverride(s *subject) (problems []problem) {
 	active := s.r.Active()
 	if active.File.IsGenerated() {
-		return findStaleOverride(s)
+		return findGainedEntries(s)
 	}
 	for _, part := range s.r.Parts {
 		if entries := part.Entries(); s.linted && part != active && len(entries) > 0 {
@@ -38,8 +38,8 @@ func findShadowedByOverride(s *subject) (problems []problem) {
 	return problems
 }
 
-// findStaleOverride finds the entries that a module has gained since tfignore wrote its override.
-func findStaleOverride(s *subject) (problems []problem) {
+// findGainedEntries finds the entries that a module has gained since tfignore wrote its override.
+func findGainedEntries(s *subject) (problems []problem) {
 	for _, own := range s.r.OwnEntries() {
 		isKept := slices.ContainsFunc(s.list.Entries(), func(e rewrite.Entry) bool { return e.Path.Covers(own.Path) })
 		if own.Invalid != "" || own.IsAll() || isKept || s.r.IsLifted(own.Path) {

@@ -120,6 +120,9 @@ func ensure(r *config.Resource, keys provider.Keys, wants []Want,
 	if err != nil {
 		return nil, false, err
 	}
+	for _, want := range wants {
+		p.Wanted = append(p.Wanted, want.Path)
+	}
 	var written []schema.Path
 	seen := map[rewrite.Action]bool{}
 	byPath := ByPath(wants)

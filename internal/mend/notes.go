@@ -7,8 +7,8 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
@@ -67,8 +67,7 @@ func Announce(r *config.Resource, configuredKeys provider.Keys, narrowed rewrite
 	return notes
 }
 
-// NoteInstalled says, for a resource in an installed module, how to make the
-// entries that were just written last.
+// NoteInstalled says what to know about the entries that were just written in an installed module.
 func NoteInstalled(p *edit.Proposal, written []schema.Path, narrowed bool) {
 	r := p.Resource
 	if len(written) == 0 || r.Module.Installed == nil {
@@ -78,37 +77,28 @@ func NoteInstalled(p *edit.Proposal, written []schema.Path, narrowed bool) {
 		p.Note(r.EditPlace(), "the calls "+strings.Join(calls, " and ")+
 			" share this directory, so its entries apply to each", "")
 	}
-	if r.Module.Installed.Unit != nil {
-		return // a generate block is part of the repository
-	}
-	narrow := ""
+	// A setting would leave the broader entry in place.
 	if narrowed {
-		narrow = "  narrow    = true\n"
-	}
-	noteLost(p, policy.IgnoreBlock, written, narrow)
-}
-
-// noteLifted says how to keep an installed module's own entries lifted.
-func noteLifted(p *edit.Proposal, lifted []rewrite.Entry) {
-	r := p.Resource
-	if len(lifted) == 0 || r.Module.Installed.Unit != nil {
 		return
 	}
-	var paths []schema.Path
-	for _, entry := range lifted {
-		paths = append(paths, entry.Path)
+	var notes outcome.Messages
+	for _, path := range written {
+		if setting, entry, ok := provider.SettingForKey(r, path); ok && setting.Futile == nil && !setsKey(r, path) {
+			notes.Note(
+				r.Place(), fmt.Sprintf("the %s provider's %s reaches %s from your own code, with no override to keep",
+					setting.Provider, setting.Name(), path),
+				"it covers every resource of the provider; if that suits you, run this instead: "+
+					provider.OnProviderCommand(entry).String())
+		}
 	}
-	noteLost(p, policy.ForbidBlock, paths, "")
+	p.Messages = append(notes, p.Messages...)
 }
 
-// noteLost prints the policy block that makes an override again.
-func noteLost(p *edit.Proposal, kind string, paths []schema.Path, more string) {
-	r := p.Resource
-	p.Note(r.EditPlace(), "a fresh checkout or init -upgrade loses this file",
-		fmt.Sprintf("to keep it, put this in %s and run tfignore check --fix --modules after each init:\n"+
-			"%s %s {\n  modules   = [%s]\n  resources = [%s]\n  entries   = [%s]\n%s}",
-			policy.FileName, kind, source.Quote(r.Address()), source.Quote(r.Module.Installed.Key),
-			source.Quote(r.Address()), JoinPaths(paths), more))
+// setsKey reports whether a module itself is seen to set the key at the end of a path.
+func setsKey(r *config.Resource, path schema.Path) bool {
+	key, _ := path.FinalKey()
+	_, isSet := evaluate.Read(r.Module, nil).WithoutInputs().MapAt(r, path[:len(path)-1]).Values[key]
+	return isSet
 }
 
 // KeyList quotes keys for a message, and counts those past the first few.

@@ -43,7 +43,8 @@ func recordFit(r *config.Resource, rules []policy.Rule) (out outcome.Outcome) {
 func (q Request) remove(r *config.Resource) (*edit.Proposal, outcome.Outcome, error) {
 	rules := policy.RulesOn(r, q.Rules)
 	out := recordFit(r, rules)
-	if !r.Mentions("ignore_changes") {
+	// The policy may hold an installed module's entry while the override is missing.
+	if !r.Mentions("ignore_changes") && r.Module.Installed == nil {
 		return nil, out, nil
 	}
 	if err := r.Load(); err != nil {
@@ -85,7 +86,7 @@ func (q Request) remove(r *config.Resource) (*edit.Proposal, outcome.Outcome, er
 		p.Record(outcome.Remove, entry.Text)
 	}
 	noteStillIgnored(p, meant)
-	noteLifted(p, slices.DeleteFunc(removed, func(e rewrite.Entry) bool { return !r.IsModulesOwn(e) }))
+	p.Unwanted = meant
 	return p, out, nil
 }
 

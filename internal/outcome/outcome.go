@@ -69,6 +69,8 @@ const (
 	Narrow      Action = "narrow"
 	Remove      Action = "remove"
 	ReuseValues Action = "reuse-values"
+	// Amend is for a block of the policy, whichever way its entries change.
+	Amend Action = "amend-policy"
 )
 
 // Change is one entry or setting that a command adds, narrows or removes.
@@ -85,6 +87,21 @@ type File struct {
 	Before, After []byte
 }
 
+// Amendment puts an entry into a block of a policy, or takes one out, so that the policy says what an installed
+// module's override holds.
+type Amendment struct {
+	// Policy has no After.
+	Policy      File
+	Kind, Label string
+	// Arguments are the lines that a new block has besides its entries.
+	Arguments string
+	Entry     string
+	Removes   bool
+	// Root is the root module that it is made for, and Sharers are the others that the block serves.
+	Root    string
+	Sharers []string
+}
+
 // Outcome is everything that a run, or a part of one, produced, in the order of the files. Functions return
 // one, and their callers merge it into their own.
 type Outcome struct {
@@ -93,8 +110,10 @@ type Outcome struct {
 	Changes []Change
 	Entries []Entry
 	Files   []File
-	Skips   []Remark // one for each resource
-	Unread  Unread
+	// Amendments become files when the command ends, since several modules may share a policy.
+	Amendments []Amendment
+	Skips      []Remark // one for each resource
+	Unread     Unread
 	// Effects is nil unless a trial plan has tried the edits.
 	Effects []Effect
 	// Fitted holds the labels of the requests that applied to some resource.
@@ -134,6 +153,7 @@ func (o *Outcome) Merge(other Outcome) {
 	o.Changes = append(o.Changes, other.Changes...)
 	o.Entries = append(o.Entries, other.Entries...)
 	o.Files = append(o.Files, other.Files...)
+	o.Amendments = append(o.Amendments, other.Amendments...)
 	o.Skips = append(o.Skips, other.Skips...)
 	o.Unread.Add(other.Unread)
 	for _, label := range other.Fitted {

@@ -38,12 +38,11 @@ func (s *Set) ReportGaps(edits bool, matters func(config.Declaration, Block) boo
 	}
 	if anyExists && !selected {
 		out.Report(outcome.Place{File: s.Plans[0].File.Name}, outcome.Refuse("-t and -r select no resource in the plan",
-			"-t takes a type, and -r takes type.name, after module.NAME only for a module from a registry or git"))
+			"-t takes a type, and -r takes type.name, or an address as the plan prints it"))
 	}
 	for _, in := range s.Modules {
 		out.Append(reportExcluded(in.Module, func(d config.Declaration) bool {
-			return s.Workspace.Selector.SelectsIn(in.Installed.CallPaths(), d.Labels[0], d.Labels[1]) &&
-				matters(d, in.BlockAt(d.Local()))
+			return in.Selects(d.Labels[0], d.Labels[1]) && matters(d, in.BlockAt(d.Local()))
 		}))
 	}
 	return out

@@ -192,11 +192,10 @@ func (in *Module) BlockAt(address config.Address) Block {
 
 // Selects reports whether -t and -r choose an instance's block.
 func (s *Set) Selects(each *Instance) bool {
-	calls := []string{each.in.key}
 	if each.Unread() == nil {
-		calls = each.in.module.Installed.CallPaths()
+		return each.in.module.Selects(each.Type, each.Name)
 	}
-	return s.Workspace.Selector.SelectsIn(calls, each.Type, each.Name)
+	return s.Workspace.Selector.SelectsIn([]string{each.in.key}, each.Type, each.Name)
 }
 
 // opened returns the root modules and those below them that the plans have instances in.

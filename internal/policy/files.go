@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/parallel"
 )
 
 // Globs picks files by patterns that start at a directory.
@@ -100,3 +101,10 @@ func checkExtends(path string) error {
 	}
 	return nil
 }
+
+// GlobFor returns the pattern that matches one directory below a policy's, and all that it holds.
+func GlobFor(name string) string {
+	return "./" + globSyntax().ReplaceAllString(filepath.ToSlash(name), `\$0`)
+}
+
+var globSyntax = parallel.Regexp(`[*?[\]{}\\]`)

@@ -25,6 +25,7 @@ type Finder struct {
 type File struct {
 	*Policy
 	Path string
+	Text []byte
 }
 
 // Governing is the policy that holds in a directory.
@@ -69,6 +70,7 @@ func (f *Finder) read(path string) (*File, error) {
 		file, name := &File{Path: path}, f.View.Display(path)
 		src, err := f.View.Read(name, path, MaxBytes)
 		if err == nil {
+			file.Text = src
 			file.Policy, err = Parse(filepath.Dir(path), name, src)
 		}
 		return file, err
@@ -146,6 +148,9 @@ func join(chain []*File) (*Policy, error) {
 	}
 	for _, ban := range joined.Bans {
 		joined.words = append(joined.words, ban.Word())
+	}
+	if joined.CoversModules() {
+		joined.words = append(joined.words, "module")
 	}
 	slices.Sort(joined.words)
 	joined.words = slices.Compact(joined.words)

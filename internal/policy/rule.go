@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -207,4 +208,14 @@ func (r Rule) IsTyped() bool { return r.Preset == "" && r.At.Filename == "" }
 func (r Rule) AsksFor(resourceType, name string, entry schema.Path) bool {
 	return !r.OnProvider && r.Selects(resourceType, name) &&
 		slices.ContainsFunc(r.Entries, func(p schema.Pattern) bool { return p.Match(entry) })
+}
+
+var instanceKey = parallel.Regexp(`\[(\d+|"(\\.|[^"\\])*")\]`)
+
+// WithoutKeys turns the address of an instance, as a plan prints it, into that of its block.
+func WithoutKeys(address string) string {
+	if !strings.Contains(address, "[") {
+		return address
+	}
+	return instanceKey().ReplaceAllString(address, "")
 }

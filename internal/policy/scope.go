@@ -8,6 +8,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // IsOwnOrIn reports whether a module is the user's own, or an installed one that some globs select.
@@ -78,4 +79,59 @@ func (p *Policy) NoteUnused(used []hcl.Range) (notes outcome.Messages) {
 		}
 	}
 	return notes
+}
+
+// CoversModules reports whether any block is for installed modules.
+func (p *Policy) CoversModules() bool {
+	return slices.ContainsFunc(p.Blocks, func(block Block) bool { return block.Modules != nil })
+}
+
+// RulesFor returns the rules that ask for exactly this entry on a loaded resource, whatever their conditions.
+func (p *Policy) RulesFor(r *config.Resource, entry schema.Path) []Rule {
+	return slices.DeleteFunc(RulesOn(r, p.RulesIn(r.Module)), func(rule Rule) bool {
+		return !slices.ContainsFunc(rule.Entries, func(pattern schema.Pattern) bool {
+			return Spells(pattern, r, entry)
+		})
+	})
+}
+
+// Spells reports whether a pattern stands for an entry on a loaded resource.
+func Spells(pattern schema.Pattern, r *config.Resource, entry schema.Path) bool {
+	resolution, err := r.Resolve(pattern)
+	if err != nil {
+		return pattern.Match(entry)
+	}
+	return slices.ContainsFunc(resolution.Paths, func(path schema.Path) bool { return slices.Equal(path, entry) })
+}
+
+// Lifts reports whether the policy forbids or narrows an installed module's own entry on a loaded resource.
+func (p *Policy) Lifts(r *config.Resource, own schema.Path) bool {
+	isInside := func(pattern schema.Pattern) bool {
+		resolution, _ := r.Resolve(pattern)
+		return slices.ContainsFunc(resolution.Paths, own.Covers)
+	}
+	narrows := func(rule Rule) bool { return rule.Narrow && slices.ContainsFunc(rule.Entries, isInside) }
+	return Breaches(p.CheckedBansOn(r), r, own) != nil || slices.ContainsFunc(RulesOn(r, p.RulesIn(r.Module)), narrows)
+}
+
+// EntriesFor returns the entries of a block that does nothing but list some for one resource of an installed
+// module, and nil for any other block.
+func (p *Policy) EntriesFor(block Block, r *config.Resource) []schema.Pattern {
+	installed := r.Module.Installed
+	isAddress := func(call string) bool {
+		return slices.Equal(block.Selector.Resources, []string{r.Local().In(call).String()})
+	}
+	if !slices.ContainsFunc(installed.SharedBy, isAddress) || !IsOwnOrIn(installed, block.Modules) ||
+		!block.Selector.SelectsIn(installed.SharedBy, r.Type, r.Name) || !block.Files.Hold(installed.Root) {
+		return nil
+	}
+	if i := slices.IndexFunc(p.Bans, func(ban Ban) bool { return ban.At == block.At }); i >= 0 {
+		return p.Bans[i].Entries
+	}
+	if i := slices.IndexFunc(p.Rules, func(rule Rule) bool {
+		return rule.At == block.At && rule.Preset == "" && rule.When == Always && !rule.OnProvider
+	}); i >= 0 {
+		return p.Rules[i].Entries
+	}
+	return nil
 }

@@ -48,6 +48,7 @@ func (w *Workspace) discover(ctx context.Context, targets []string) ([]*director
 		}
 	}
 	overridden := d.addSources(ctx)
+	d.addCalled()
 	if ctx.Err() != nil {
 		return nil, nil, ErrInterrupted
 	}

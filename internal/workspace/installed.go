@@ -1,13 +1,13 @@
 package workspace
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
@@ -33,6 +33,68 @@ func (w *Workspace) installedUnder(roots []*directory) (found []*directory, fail
 		}
 	}
 	return found, failures
+}
+
+// overriddenUnder returns the installed modules of a root that have an override, or that its policy covers.
+// Where init has installed none, it costs one look for the manifest.
+func (w *Workspace) overriddenUnder(root *directory) (found []*directory) {
+	if installed, _ := w.Repository.InstalledIn(root.Dir, root.Path); root.Installed != nil || len(installed) == 0 {
+		return nil
+	}
+	m, err := w.admit(w.Repository.Open(root.Listing), root.isNamed)
+	if err != nil || !m.HasTarget() {
+		return nil // The root's own turn reports a broken policy.
+	}
+	// The manifest still lists a module whose call has been deleted, so the calls decide.
+	seen := map[string]bool{}
+	for _, call := range m.ForeignCalls() {
+		if call.Err == nil && !seen[call.Module.Path] &&
+			(m.blockFor(call) != nil || slices.Contains(call.Module.FileNames(), files.OverrideName)) {
+			found, seen[call.Module.Path] = append(found, &directory{Listing: call.Module.Listing}), true
+		}
+	}
+	return found
+}
+
+// blockFor returns a block of a root module's policy that covers an installed module, or nil.
+func (m *Module) blockFor(call *env.Node) *policy.Block {
+	for i, block := range m.policy.Blocks {
+		if mayMatch(block.Modules, call) && block.Files.Hold(m.Path) {
+			return &m.policy.Blocks[i]
+		}
+	}
+	return nil
+}
+
+// Uninstalled is a module that the policy covers, and that cannot be read.
+type Uninstalled struct {
+	*env.Node
+	Label string
+	// First is the root's own call that leads there.
+	First *config.ModuleCall
+}
+
+// Uninstalled returns those below the module, if that is a root: init runs nowhere else.
+func (m *Module) Uninstalled() (found []Uninstalled) {
+	if m.Installed != nil || !m.policy.CoversModules() {
+		return nil
+	}
+	runsHere := func(e *env.Environment) bool { return e.Path == m.Path && e.Unit == nil && e.Component == nil }
+	for _, call := range m.ForeignCalls() {
+		isAsked := m.workspace.Modules == nil || mayMatch(m.workspace.Modules, call)
+		if block := m.blockFor(call); block != nil && call.Err != nil && isAsked &&
+			slices.ContainsFunc(m.Environments(), runsHere) {
+			found = append(found, Uninstalled{call, block.Label, firstCall(call).Call})
+		}
+	}
+	return found
+}
+
+func firstCall(n *env.Node) *env.Node {
+	for n.Parent.Parent != nil {
+		n = n.Parent
+	}
+	return n
 }
 
 func (w *Workspace) installAdvice() string {
@@ -84,8 +146,7 @@ func mayMatch(globs []string, c *env.Node) bool {
 		})
 }
 
-// CheckPolicyReach refuses, under --modules, a policy block that cannot do its
-// work in the modules it names: they are not installed, or there are none such.
+// CheckPolicyReach refuses, under --modules, a policy block that names a module or a resource which does not exist.
 func (m *Module) CheckPolicyReach() (refusals outcome.Messages) {
 	if m.workspace.Modules == nil || m.Installed != nil || !m.HasTarget() ||
 		!slices.ContainsFunc(m.policy.Rules, func(rule policy.Rule) bool { return namedBy(rule) != nil }) {
@@ -95,16 +156,6 @@ func (m *Module) CheckPolicyReach() (refusals outcome.Messages) {
 	for _, rule := range m.policy.Rules {
 		if !rule.Files.Hold(m.Path) {
 			continue
-		}
-		for _, c := range calls {
-			// Only a root module is initialised.
-			if errors.Is(c.Err, config.ErrNotInstalled) && mayMatch(rule.Modules, c) &&
-				mayMatch(m.workspace.Modules, c) && len(m.Callers()) == 0 {
-				refusals.Report(outcome.At(c.Call.Parts[0].Range, ""), outcome.Refuse(
-					fmt.Sprintf("the policy %s covers the module %s, which is not installed", source.Quote(rule.Label),
-						c.Key),
-					"run terraform init in "+outcome.ShellPath(m.Dir)+" first"))
-			}
 		}
 		for _, name := range namedBy(rule) {
 			// A policy may serve several root modules, and the name be meant for another.

@@ -34,6 +34,8 @@ type Module struct {
 	workspace *Workspace
 	policy    *policy.Governing
 	targets   map[*config.File]bool
+	// calls holds the paths of calls by which -r can name the module.
+	calls []string
 }
 
 // admit makes targets of the files that were asked for and are not excluded.
@@ -54,6 +56,7 @@ func (w *Workspace) admitUnder(
 ) *Module {
 	m := &Module{Module: module, Selector: w.Selector, workspace: w, policy: governing,
 		targets: map[*config.File]bool{}}
+	m.calls = w.callsTo(module)
 	m.editable = edit.NewTarget(module.Module, m.permit)
 	for _, file := range m.Files {
 		if m.Installed != nil || isNamed(file) && !m.Excludes(file) {
@@ -63,13 +66,22 @@ func (w *Workspace) admitUnder(
 	return m
 }
 
-// Apply is edit.Apply for a draft whose proposals lie in some modules.
+// Apply is edit.Apply for a draft whose proposals lie in some modules. It adds the amendments that make the
+// edits to installed modules last.
 func Apply(draft edit.Draft, modules ...*Module) edit.Applied {
 	targets := make([]*edit.Target, len(modules))
 	for i, m := range modules {
 		targets[i] = m.editable
 	}
-	return edit.Apply(draft, targets...)
+	applied := edit.Apply(draft, targets...)
+	for _, p := range applied.Accepted {
+		for _, m := range modules {
+			if p.Resource != nil && p.Resource.Module == m.Module.Module {
+				applied.Merge(m.amendPolicy(p))
+			}
+		}
+	}
+	return applied
 }
 
 // Preview returns the edits of one proposal, or nil if it would be refused.
@@ -178,7 +190,7 @@ func (m *Module) Declarations(words ...string) (found []config.Declaration, fail
 // and that have a part in a target file.
 func (m *Module) Selected(declarations []config.Declaration) []*config.Resource {
 	return slices.DeleteFunc(m.Resources(declarations), func(r *config.Resource) bool {
-		return !m.Selector.SelectsIn(m.Installed.CallPaths(), r.Type, r.Name) ||
+		return !m.Selects(r.Type, r.Name) ||
 			!slices.ContainsFunc(r.Parts, func(p *config.Part) bool { return m.targets[p.File] })
 	})
 }
@@ -193,7 +205,8 @@ func (m *Module) Each(resources []*config.Resource, propose Proposer) (all edit.
 	visit := func(r *config.Resource) (draft edit.Draft) {
 		proposal, found, err := propose(r)
 		draft.Outcome = found
-		if err = cmp.Or(err, m.checkAllowed(proposal), m.checkOverridingUnits(proposal)); err != nil {
+		if err = cmp.Or(err, m.checkAllowed(proposal), m.checkOtherCalls(proposal),
+			m.checkOverridingUnits(proposal)); err != nil {
 			draft.Report(r.Place(), err)
 		} else {
 			noteRejected(proposal)

@@ -17,8 +17,14 @@ import (
 // Policy returns the policy that governs the module, with all that it extends.
 func (m *Module) Policy() *policy.Policy { return m.policy.Policy }
 
-// RulesOn returns the policy's rules that ask for entries on a resource.
-func (m *Module) RulesOn(r *config.Resource) []policy.Rule { return policy.RulesOn(r, m.Rules()) }
+// RulesOn returns the policy's rules that require entries on a resource. It leaves out a block that only repeats
+// the resource's override, since an edit to that amends the block too.
+func (m *Module) RulesOn(r *config.Resource) []policy.Rule {
+	return slices.DeleteFunc(policy.RulesOn(r, m.Rules()), func(rule policy.Rule) bool {
+		_, block := m.ownBlock(r, policy.IgnoreBlock)
+		return block != nil && block.At == rule.At && rule.Preset == ""
+	})
+}
 
 // NotePolicies points at the slips in the policy files that a finished run over the targets has read.
 // If it took in every resource that a file governs, it also points at the blocks that select nothing.

@@ -32,6 +32,8 @@ type Options struct {
 	Exclude  []string
 	// Modules holds globs for the installed modules to reach.
 	Modules []string
+	// ReachesOverrides also reaches, without Modules, the installed modules that have an override or should have one.
+	ReachesOverrides bool
 	// SeesOverrides opens a unit that has generate blocks of tfignore's with those in effect.
 	SeesOverrides bool
 }
@@ -116,6 +118,8 @@ func (w *Workspace) Run(ctx context.Context, targets []string, visit Visitor) (o
 		if directories = append(directories, installed...); len(directories) == len(own) {
 			messages.Note(outcome.Place{}, "--modules found no installed module to reach", w.installAdvice())
 		}
+	} else if w.ReachesOverrides {
+		directories = append(directories, slices.Concat(parallel.Map(directories, w.overriddenUnder)...)...)
 	}
 	w.Total.Store(int64(len(directories)))
 	parts := parallel.Map(directories, func(dir *directory) outcome.Outcome {
