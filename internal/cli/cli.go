@@ -113,6 +113,9 @@ func (run *invocation) dispatch(args []string) (int, error) {
 	if err := run.validate(); err != nil {
 		return 0, usageError{err}
 	}
+	if run.environments != nil && !run.takesPlanArgs() {
+		return 0, usage("--env needs --verify")
+	}
 	if run.command.show != nil {
 		return exitDone, run.command.show(run)
 	}

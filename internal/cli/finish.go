@@ -17,7 +17,7 @@ import (
 func (run *invocation) finish(r outcome.Result) (int, error) {
 	r.Strict = run.strict
 	if run.verify != nil && len(r.Files) > 0 {
-		v, err := run.verifyEdit(r.Files)
+		v, err := run.verifyEdit(r.Outcome)
 		if err != nil {
 			return 0, err
 		}

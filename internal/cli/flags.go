@@ -50,6 +50,7 @@ type options struct {
 	since, stdinName string
 
 	plans, verify, planArgs, schemaFiles []string
+	environments                         []string
 	force, allowUnplanned                bool
 	binary                               string
 
@@ -127,10 +128,11 @@ func (o *options) flagGroups() []flagGroup {
 			"show what the edit does to the plan of this directory, or of `ROOT` (repeatable)"},
 		{"force", "", toggle(&o.force),
 			"with --verify, write even if the plan then deletes a key or replaces a resource"},
+		{"env", "", repeated(&o.environments), "plan only the declared environment `NAME` (repeatable)"},
 		{"plan", "", repeated(&o.plans),
-			"read the plan JSON in `FILE`, or - for stdin; ROOT=FILE names its root module (repeatable)"},
+			"read the plan JSON in `FILE`, or - for stdin; NAME=FILE names its environment or root (repeatable)"},
 		{"allow-unplanned", "", toggle(&o.allowUnplanned),
-			"with --plan, also narrow a module that has callers without a plan"},
+			"also edit code that an environment without a plan uses"},
 		{"binary", "", single(&o.binary), "run `PROGRAM` (else $TFIGNORE_BINARY, terraform or tofu)"},
 	}}, {"Use a provider's own setting", []flag{
 		{"on-provider", "", toggle(&o.onProvider), "edit kubernetes or aws provider blocks, which take keys with *"},

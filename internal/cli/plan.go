@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,9 +17,9 @@ import (
 )
 
 const (
-	narrowPlanFlags = "plan allow-unplanned "
+	narrowPlanFlags = "plan "
 	// triageFlags choose what is taken from a plan.
-	triageFlags = " any-value deleted-keys preset on-provider on-manifest interactive strict comment "
+	triageFlags = " any-value deleted-keys preset on-provider on-manifest interactive allow-unplanned strict comment "
 )
 
 // triageFlagHelp words the flags among triageFlags that other commands use differently.
@@ -35,8 +36,9 @@ func fromPlanCommand() *command {
 		name: "from-plan", arguments: "PLAN [DIR]",
 		summary: "add entries for the outside changes that a plan would revert",
 		about: `PLAN is the output of terraform show -json, or - for stdin, and DIR its root module.
-It takes keys that others added to annotations, labels or tags, and restarts, scaling
-and images. It lists the rest with their causes, and never ignores an edit unasked.
+It takes keys that others added to annotations, labels or tags, and restart stamps.
+A value that you configure, such as replicas or an image, is taken only on request.
+It lists the rest with their causes, and never ignores an edit unasked.
 For several plans, give each with --plan; every argument is then a target.`,
 		examples: `terraform plan -out=plan.out && terraform show -json plan.out | tfignore from-plan -
 tfignore from-plan plan.json envs/prod --deleted-keys -w
@@ -50,7 +52,8 @@ tfignore from-plan --plan envs/dev=dev.json --plan envs/prod=prod.json --on-prov
 // triageOptions reads triageFlags.
 func (run *invocation) triageOptions() (drift.Options, error) {
 	options := drift.Options{AnyValue: run.anyValue, DeletedKeys: run.deletedKeys, Presets: run.presets,
-		OnProvider: run.onProvider, OnManifest: run.onManifest, Comment: run.comment}
+		OnProvider: run.onProvider, OnManifest: run.onManifest, AllowUnplanned: run.allowUnplanned,
+		Comment: run.comment}
 	if _, err := run.presetRules(policy.Rule{}); err != nil || !run.interactive {
 		return options, err
 	}
@@ -104,32 +107,45 @@ func (run *invocation) addOnProviderWithPlan(request mend.Request) (outcome.Resu
 	if err != nil {
 		return outcome.Result{}, err
 	}
-	out, err := drift.AddSettings(plans, request)
+	out, err := drift.AddSettings(plans, request, drift.Options{AllowUnplanned: run.allowUnplanned})
 	return outcome.Result{Kind: outcome.Edits, Outcome: out}, err
 }
 
 func (run *invocation) loadPlans() (*plan.Set, error) {
-	sources, err := run.planSources()
-	if err != nil {
-		return nil, err
-	}
 	w, err := run.workspace()
 	if err != nil {
 		return nil, err
 	}
+	sources, err := run.planSources(w.Repository)
+	if err != nil {
+		return nil, err
+	}
 	run.startProgress(func() string { return "reading the plan" })
-	return plan.Load(run.ctx, w, run.args, sources...)
+	plans, err := plan.Load(run.ctx, w, run.args, sources...)
+	if err == nil {
+		plans.IsGate = run.isGate()
+	}
+	return plans, err
+}
+
+// plannedAs reads the NAME of --plan NAME=FILE. A declared environment wins over a directory of the same name.
+func plannedAs(repository *env.Repository, name string) (*env.Environment, error) {
+	declared, err := repository.Named(name)
+	if _, missing := os.Stat(name); declared == nil && err == nil && missing != nil {
+		err = usage(name + " is neither a directory nor an environment that .tfignore.hcl declares")
+	}
+	return cmp.Or(declared, env.At(name)), err
 }
 
 // planSources reads the values of --plan.
-func (run *invocation) planSources() ([]plan.Source, error) {
+func (run *invocation) planSources(repository *env.Repository) ([]plan.Source, error) {
 	var sources []plan.Source
 	var files []string
 	for _, value := range run.plans {
 		root, file, hasRoot := strings.Cut(value, "=")
 		// A file's own name may hold an equals sign.
 		if _, err := os.Stat(value); err == nil || !hasRoot {
-			if root, file = "", value; len(run.plans) > 1 {
+			if root, file, hasRoot = "", value, false; len(run.plans) > 1 {
 				root = filepath.Dir(file)
 			}
 		} else if root == "" {
@@ -137,7 +153,8 @@ func (run *invocation) planSources() ([]plan.Source, error) {
 		}
 		switch {
 		case file == "":
-			return nil, usage("--plan takes FILE or ROOT=FILE, where ROOT is the directory that was planned")
+			return nil,
+				usage("--plan takes FILE or NAME=FILE, where NAME is the environment or directory that was planned")
 		case file == "-" && slices.Contains(files, file):
 			return nil, usage("only one plan can come from stdin")
 		case file == "-" && run.interactive:
@@ -148,7 +165,12 @@ func (run *invocation) planSources() ([]plan.Source, error) {
 			name = planfile.Stdin
 		}
 		var planned *env.Environment
-		if root != "" {
+		if hasRoot {
+			var err error
+			if planned, err = plannedAs(repository, root); err != nil {
+				return nil, err
+			}
+		} else if root != "" {
 			planned = env.At(root)
 		}
 		sources = append(sources, plan.Source{Name: name, Environment: planned, Read: func() ([]byte, error) {

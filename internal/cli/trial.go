@@ -12,20 +12,29 @@ import (
 )
 
 const (
-	verifyFlags = " verify force binary "
+	verifyFlags = " verify force env allow-unplanned binary "
 	rootHelp    = `A ROOT is an initialised root module or a Terragrunt unit, and the default is the
-current directory. Arguments after -- go to plan. The plans run in a private copy of
-your files. They take no lock, and nothing is applied.`
+current directory. Each environment that .tfignore.hcl declares for it is planned.
+Arguments after -- go to plan. The plans run in a private copy of your files. They
+take no lock, and nothing is applied.`
 )
 
 func (run *invocation) takesPlanArgs() bool {
 	return run.verify != nil || run.command.name == "quiet" || run.command.name == "audit"
 }
 
+// isGate reports whether the exit code is what the run is for.
+func (o *options) isGate() bool { return o.strict || o.check }
+
 // withRoots runs work that makes plans, and removes their files before it returns.
-func withRoots[T any](run *invocation, dirs []string, work func(*prove.Roots) (T, error)) (T, error) {
-	roots := prove.New(run.ctx, dirs, prove.Options{Binary: run.binary, PlanArgs: run.planArgs, CacheDir: cacheDir(),
-		Workspace: func(given []*schema.Provider) (*workspace.Workspace, error) { return run.workspace(given...) }})
+func withRoots[T any](run *invocation, dirs []string, work func(*prove.Roots) (T, error)) (none T, _ error) {
+	roots, err := prove.New(
+		run.ctx, dirs, prove.Options{Binary: run.binary, PlanArgs: run.planArgs, CacheDir: cacheDir(),
+			Environments: run.environments, IsGate: run.isGate(),
+			Workspace: func(given []*schema.Provider) (*workspace.Workspace, error) { return run.workspace(given...) }})
+	if err != nil {
+		return none, err
+	}
 	run.progress.stop()
 	run.startProgress(roots.Progress)
 	result, err := untilInterrupted(run.ctx, func() (T, error) { return work(roots) })
@@ -36,9 +45,9 @@ func withRoots[T any](run *invocation, dirs []string, work func(*prove.Roots) (T
 	return result, cmp.Or(err, closeErr)
 }
 
-func (run *invocation) verifyEdit(files []outcome.File) (prove.Verification, error) {
+func (run *invocation) verifyEdit(edits outcome.Outcome) (prove.Verification, error) {
 	return withRoots(run, run.verify, func(roots *prove.Roots) (prove.Verification, error) {
-		return roots.Verify(files, run.force)
+		return roots.Verify(edits, run.force, run.allowUnplanned)
 	})
 }
 
@@ -49,8 +58,9 @@ func quietCommand() *command {
 		about:   "It takes the same changes as from-plan, and never ignores an edit of yours unasked.\n\n" + rootHelp,
 		examples: `tfignore quiet
 tfignore quiet -w envs/dev envs/prod
-tfignore quiet -i -w -- -var-file=prod.tfvars`,
-		flags:    writeFlags + selectFlags + triageFlags + "modules binary format",
+tfignore quiet -w --preset hpa
+tfignore quiet -i -w --env prod`,
+		flags:    writeFlags + selectFlags + triageFlags + "env modules binary format",
 		flagHelp: triageFlagHelp,
 		run:      (*invocation).quiet,
 	}
@@ -61,7 +71,7 @@ func (run *invocation) quiet() (outcome.Result, error) {
 	if err != nil {
 		return outcome.Result{}, err
 	}
-	return driftResult(withRoots(run, run.targets(), func(roots *prove.Roots) (drift.Result, error) {
+	return driftResult(withRoots(run, run.args, func(roots *prove.Roots) (drift.Result, error) {
 		return roots.Quiet(options)
 	}))
 }
@@ -76,12 +86,11 @@ from applying come first. With -w, it narrows the broad entries and leaves the p
 		examples: `tfignore audit envs/*
 tfignore audit --diff --remove-idle
 tfignore audit -w -- -var-file=prod.tfvars`,
-		flags: writeFlags + selectFlags + "remove-idle allow-unplanned strict comment modules binary format",
+		flags: writeFlags + selectFlags + "remove-idle env allow-unplanned strict comment modules binary format",
 		flagHelp: map[string]string{
-			"write":           "narrow the entries that are too broad",
-			"strict":          "exit 1 while an entry is too broad",
-			"allow-unplanned": "also edit code that other roots or workspaces use",
-			"modules":         "also edit installed modules, or those whose call path matches `GLOB`",
+			"write":   "narrow the entries that are too broad",
+			"strict":  "exit 1 while an entry is too broad",
+			"modules": "also edit installed modules, or those whose call path matches `GLOB`",
 		},
 		run: (*invocation).audit,
 	}
@@ -90,7 +99,7 @@ tfignore audit -w -- -var-file=prod.tfvars`,
 func (run *invocation) audit() (outcome.Result, error) {
 	options := prove.AuditOptions{RemoveIdle: run.removeIdle, AllowUnplanned: run.allowUnplanned, Comment: run.comment}
 	wantsEdits := run.asksForEdits() || run.removeIdle
-	return withRoots(run, run.targets(), func(roots *prove.Roots) (outcome.Result, error) {
+	return withRoots(run, run.args, func(roots *prove.Roots) (outcome.Result, error) {
 		audited, out, err := roots.Audit(options, wantsEdits)
 		result := outcome.Result{Kind: outcome.Audit, Outcome: out, Audited: audited}
 		if !wantsEdits {

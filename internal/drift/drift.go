@@ -29,7 +29,7 @@ type Options struct {
 	Struck map[Choice]string
 	// Unverified lets Narrow remove an entry by a plan that shows no sign of a refresh.
 	Unverified bool
-	// AllowUnplanned lets Narrow edit a module that has callers without a plan.
+	// AllowUnplanned turns the Guard off.
 	AllowUnplanned bool
 	Comment        string
 }
@@ -38,6 +38,11 @@ type Options struct {
 type run struct {
 	*plan.Set
 	Options
+	guard *Guard
+}
+
+func newRun(plans *plan.Set, options Options) run {
+	return run{plans, options, NewGuard(plans, options.AllowUnplanned)}
 }
 
 // blockProposer is a workspace.Proposer that also gets the resource's instances.
@@ -85,7 +90,7 @@ func (s run) fromPlanCommand() string {
 		if name == planfile.Stdin {
 			name = "plan.json"
 		}
-		if s.IsSeveral {
+		if s.IsSeveral || p.Env.Declared != nil {
 			command.Plans = append(command.Plans, p.Env.Name+"="+name)
 		} else {
 			command.Paths = []string{name, p.Env.Dir}

@@ -3,103 +3,191 @@ package drift
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/plan"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
 )
 
-// callers is what is known of the roots that reach a module and have no plan.
-type callers struct {
-	roots []string
-	// unsearched is set if even the plans' own calls lie outside what was searched.
-	unsearched bool
-	// isTrial is set if the run makes its own plans.
-	isTrial bool
+// Guard stops an edit that could cost something to an environment which shares the code and has no plan. Every
+// command that acts on a plan's evidence asks it. It is safe for concurrent use.
+type Guard struct {
+	plans *plan.Set
+	// isOff is set by --allow-unplanned.
+	isOff    bool
+	hearings parallel.Memo[*workspace.Module, hearing]
 }
 
-func findUnplanned(s *plan.Set, of *plan.Module) (found callers) {
-	found.isTrial = s.IsTrial()
-	if of.Installed != nil {
-		return found // each root has its own copy
+// hearing is what is known of the environments that run one module and have no plan.
+type hearing struct {
+	unheard []*env.Environment
+	// isPartial is set if some callers lie outside what was searched.
+	isPartial bool
+	advice    string
+}
+
+func (h hearing) String() string {
+	var names []string
+	for _, e := range h.unheard {
+		names = append(names, e.Name)
 	}
-	for _, served := range slices.CompactFunc(of.Served(s.Context),
-		func(a, b *env.Environment) bool { return a.Path == b.Path }) {
-		root := served.Path
-		isOf := func(p *plan.Plan) bool { return p.Env.Path == root }
-		switch {
-		case slices.ContainsFunc(s.Plans, func(p *plan.Plan) bool { return isOf(p) && !p.File.Destroys() }):
-		case slices.ContainsFunc(s.Modules, func(m *plan.Module) bool { return m.ID() == root }) &&
-			!slices.ContainsFunc(s.Plans, isOf):
-			found.unsearched = true // a plan calls this one, so it is no root
-		default:
-			found.roots = append(found.roots, of.Project.Display(root))
+	return source.FirstFew(names, 8)
+}
+
+// NewGuard looks for no environment until it is asked.
+func NewGuard(plans *plan.Set, allowUnplanned bool) *Guard {
+	return &Guard{plans: plans, isOff: allowUnplanned}
+}
+
+func (g *Guard) hear(m *workspace.Module) (hearing, error) {
+	return g.hearings.Get(m, func() (h hearing, err error) {
+		if h.unheard, h.isPartial, err = g.plans.Unheard(m); len(h.unheard) > 0 {
+			h.advice = g.advise(h.unheard)
+		}
+		return h, err
+	})
+}
+
+// CheckNarrowing is for an edit that removes or narrows an entry in a file. Stays starts the refusal.
+func (g *Guard) CheckNarrowing(m *workspace.Module, file *config.File, stays string) error {
+	return g.check(m, file, stays, "may need what is ignored today", func(hearing) bool { return true })
+}
+
+// CheckIgnoring is for an edit that ignores a path of a loaded resource. It lets pass what no environment sets.
+func (g *Guard) CheckIgnoring(m *workspace.Module, r *config.Resource, path schema.Path) error {
+	_, unset := r.Written(path)
+	if _, isKey := path.FinalKey(); unset && !isKey {
+		return nil
+	}
+	return g.check(m, r.Home().File, path.String()+" is not ignored, because ", "may have a value to apply there",
+		func(h hearing) bool { return g.maySet(m, r, path, h) })
+}
+
+func (g *Guard) check(m *workspace.Module, file *config.File, start, loss string, matters func(hearing) bool) error {
+	if g.isOff {
+		return nil
+	}
+	h, err := g.hear(m)
+	if err != nil {
+		return err
+	}
+	if len(h.unheard) > 0 && matters(h) {
+		return outcome.Refuse(fmt.Sprintf("%sthis code is also used by %s, for which there is no plan and which %s",
+			start, h, loss), h.advice)
+	}
+	// Each directory that links to the file is judged by its own instances.
+	if others := m.SharersOf(file); others != nil && matters(hearing{}) {
+		return outcome.Refuse(
+			fmt.Sprintf("%sits file is shared through a link with %s, which %s", start, source.FirstFew(others, 8),
+				loss),
+			"name the entries for all of them to tfignore add or narrow; "+
+				"--allow-unplanned goes by this directory alone")
+	}
+	return nil
+}
+
+// maySet is false only for a key that the source shows to be set nowhere. Where that cannot be told of an unheard
+// environment, only a key that people never write gets the benefit of the doubt.
+func (g *Guard) maySet(m *workspace.Module, r *config.Resource, path schema.Path, h hearing) bool {
+	key, isKey := path.FinalKey()
+	if !isKey {
+		return true
+	}
+	parent, isMachines := path[:len(path)-1], g.plans.Namer(r, nil).PresetsAt(path).Machine != ""
+	instances := []env.Instance{{Scope: m.Bare()}}
+	if m.Installed == nil {
+		instances = m.Instances()
+	}
+	for _, in := range instances {
+		isUnheard := slices.ContainsFunc(h.unheard,
+			func(e *env.Environment) bool { return in.Environment == nil || in.Environment.Path == e.Path })
+		if _, isDefault := provider.DefaultsOf(r).Configured(r, in.Scope, parent).Values[key]; isDefault {
+			return true
+		}
+		for _, scope := range in.Instances(r.Argument("for_each")) {
+			keys := scope.MapAt(r, parent)
+			if _, isSet := keys.Values[key]; isSet || !keys.Complete && isUnheard && !isMachines {
+				return true
+			}
 		}
 	}
-	return found
+	return false
 }
 
-func (c callers) String() string { return source.FirstFew(c.roots, 8) }
+// maxSteps keeps the advice short for a module that many roots call. The next run names the next few.
+const maxSteps = 4
 
-func (c callers) planAdvice() string {
-	if c.isTrial {
-		return "name each root as an argument, such as " + outcome.ShellPath(c.roots[0])
+// advise says how to get a plan of each unheard environment.
+func (g *Guard) advise(unheard []*env.Environment) string {
+	var steps, undeclared []string
+	for _, e := range unheard {
+		step := ""
+		switch {
+		case e.Component != nil:
+			step = "a stack's component cannot be planned here"
+		case e.Declared == nil && (e.VarFiles != nil || e.Workspace != "" || e.BackendConfig != nil):
+			undeclared = append(undeclared, e.Path)
+			step = "declare the environments as below, and run this again without -var-file"
+			if !g.plans.IsTrial() {
+				step = "declare the environments as below, and pass --plan NAME=FILE for each"
+			}
+		case !g.plans.IsTrial():
+			step = "pass --plan " + outcome.ShellPath(e.Name+"=FILE")
+		case e.Declared != nil && slices.ContainsFunc(g.plans.Plans,
+			func(p *plan.Plan) bool { return p.Env.Path == e.Path }):
+			step = "add --env " + outcome.ShellWord(e.Name)
+		default:
+			step = "name the root " + outcome.ShellPath(e.Dir) + " too"
+		}
+		if !slices.Contains(steps, step) && len(steps) < maxSteps {
+			steps = append(steps, step)
+		}
 	}
-	return "pass --plan ROOT=FILE for each root, such as " + outcome.ShellPath(c.roots[0])
+	advice := strings.Join(append(steps, "--allow-unplanned goes ahead without them"), "; ")
+	undeclared = slices.Compact(undeclared)
+	for _, root := range undeclared[:min(len(undeclared), maxSteps)] {
+		var seen env.Observed
+		for _, p := range g.plans.Plans {
+			if p.Env.Path == root && p.Trial != nil {
+				seen = p.Trial.Observed
+			}
+		}
+		file, blocks := g.plans.Workspace.Repository.Suggest(root, seen, len(undeclared) > 1)
+		advice += "\n# For " + file + ". Check that each block fits its state.\n" + blocks
+	}
+	return advice
 }
 
-// noteCallers names, for each module that is edited, who else gets the edit.
-func (s run) noteCallers(accepted []*edit.Proposal) (notes outcome.Messages) {
+// noteEdited names, for each module that is edited, who else gets the edit.
+func (g *Guard) noteEdited(accepted []*edit.Proposal) (notes outcome.Messages) {
 	edited := map[string]bool{}
 	for _, p := range accepted {
 		if len(p.Changes) > 0 {
 			edited[p.Block.File.Module.ID()] = true
 		}
 	}
-	for _, in := range s.Modules {
+	for _, in := range g.plans.Modules {
 		if !edited[in.ID()] {
 			continue
 		}
-		at, others := outcome.Place{File: in.Dir}, findUnplanned(s.Set, in)
-		if others.roots != nil {
+		at := outcome.Place{File: in.Dir}
+		h, _ := g.hear(in.Module) // an edit that depends on it has been refused
+		if len(h.unheard) > 0 {
 			notes.Note(at, fmt.Sprintf("the edit to this module also applies to %s, for which no plan was given",
-				others), others.planAdvice())
+				h), "")
 		}
-		if others.unsearched {
+		if h.isPartial {
 			notes.Note(at, "this module's other callers are not known, since it lies outside the current directory "+
-				"and in no git repository",
-				"run tfignore from a directory that holds all of them")
+				"and in no git repository", "run tfignore from a directory that holds all of them")
 		}
 	}
 	return notes
-}
-
-// CheckNarrowing refuses to take protection from a list on which something relies that the plans do not show.
-// Stays starts the refusal.
-func CheckNarrowing(s *plan.Set, r *config.Resource, b plan.Block, stays string) error {
-	const anyway = "; --allow-unplanned goes ahead without them"
-	if others := findUnplanned(s, b.Module); others.roots != nil {
-		why := ", for which no plan was given and which may need other keys"
-		if others.isTrial {
-			why = ", which was not planned and may need them"
-		}
-		return outcome.Refuse(stays+"the module is also used by "+others.String()+why, others.planAdvice()+anyway)
-	}
-	// Each directory that links to the file is judged by its own instances.
-	if others := b.Module.SharersOf(r.Home().File); others != nil {
-		return outcome.Refuse(
-			stays+"its file is shared through a link with "+source.FirstFew(others, 8)+", which may need other entries",
-			"name the entries for all of them to tfignore narrow; --allow-unplanned goes by this directory alone")
-	}
-	for _, each := range b.Instances {
-		if trial := each.Plan.Trial; trial != nil && len(trial.OtherWorkspaces) > 0 {
-			return outcome.Refuse(
-				stays+"other workspaces use this code and may need them: "+source.FirstFew(trial.OtherWorkspaces, 8),
-				"audit each of those with TF_WORKSPACE set"+anyway)
-		}
-	}
-	return nil
 }

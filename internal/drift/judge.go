@@ -61,8 +61,13 @@ func (p *proposer) describe(c plan.Group) (d *decision, secret bool) {
 	instances := plan.Labels(c.Instances())
 	d = &decision{Group: c,
 		taken: outcome.Taken{Place: p.r.Place(), Path: name, Instances: instances,
-			Spared: len(p.block.Instances) - len(instances)},
+			Spared: len(p.block.Instances) - len(instances), Environments: plan.Environments(c.Instances())},
 		left: c.Remaining(p.r.Place(), name)}
+	for i, l := range c.Leaves {
+		if i == 0 || l.Instance != c.Leaves[i-1].Instance {
+			d.taken.Values = append(d.taken.Values, l.Shown)
+		}
+	}
 	if known := p.PresetsAt(c.Path).All; known != nil && d.left.Cause == outcome.Outside {
 		d.left.Preset = known[0]
 	}
@@ -97,6 +102,7 @@ func (p *proposer) judge(c plan.Group, edits editIndex) (_ *decision, refusal er
 		}
 		d.mayTake, d.left.Command = true, EntryCommand("add", p.r, p.block, c.Path)
 		p.weigh(d, p.setterOf(c))
+		d.left.NullIn = p.nullIn(c)
 	}
 	return d, refusal
 }
@@ -125,31 +131,62 @@ func (p *proposer) weigh(d *decision, sibling outcome.Other) {
 		func(name string) bool { return slices.Contains(p.Options.Presets, name) }); i >= 0 {
 		asked = known.All[i]
 	}
+	required := slices.IndexFunc(p.rules, func(r policy.Rule) bool { return r.AsksFor(p.r.Type, p.r.Name, d.Path) })
+	if asked == "" && required >= 0 {
+		asked = p.rules[required].Preset
+	}
+	isAsked := asked != "" || required >= 0
+	isKnown := isAsked || known.Routine != ""
+	_, unset := p.r.Written(d.Path)
 	d.taken.Grounds, d.taken.Preset = outcome.ChangedOutside, cmp.Or(asked, known.Routine)
 	switch rivals := d.Rivals(); {
 	case rivals != nil:
 		d.blameRivals(rivals)
 	case d.Has(plan.Inexact):
-		d.left.Reason, d.take = outcome.NoExactEntry, asked != ""
-	case d.Has(plan.SavedKey) && known.Machine == "" && asked == "" && !p.DeletedKeys:
+		d.left.Reason, d.take = outcome.NoExactEntry, isAsked
+	case d.Has(plan.SavedKey) && known.Machine == "" && !isAsked && !p.DeletedKeys:
 		d.left.Reason = outcome.KeyInState
 	case sibling.Instances != nil:
 		d.left.Reason, d.left.Other, d.taken.Sibling, d.take = outcome.KeyOfSibling, sibling, sibling, p.AnyValue
 		d.left.Other.Name = plan.FewLabels(d.Instances(plan.AddedKey, plan.SavedKey))
-	case d.taken.Preset == "" && d.Has(plan.AddedBlock):
+	case !isKnown && d.Has(plan.AddedBlock):
 		d.left.Reason, d.taken.Grounds, d.take = outcome.UnwrittenBlock, outcome.AddedOutside, p.AnyValue
-	case d.taken.Preset == "" &&
+	case !isKnown &&
 		(d.Has(plan.Changed) || d.Has(plan.AddedKey) && !provider.HoldsMetadata(p.r, d.Path[:len(d.Path)-1])):
 		d.left.Reason, d.take = outcome.CouldHideIntrusion, p.AnyValue
+	case !isAsked && !unset && d.Has(plan.Changed):
+		d.left.Reason, d.left.Preset, d.take = outcome.ConfiguredValue, known.Routine, p.AnyValue
 	case d.Has(plan.SavedKey) && known.Machine != "":
 		d.taken.Grounds, d.taken.Preset, d.take = outcome.MachineKeyInState, known.Machine, true
 	case d.Has(plan.SavedKey):
 		d.taken.Grounds, d.take = outcome.AnyKeyInState, true
-	case d.taken.Preset != "":
+	case isKnown:
 		d.take = true
 	default:
 		d.taken.Grounds, d.take = outcome.AddedOutside, true
 	}
+}
+
+// nullIn names the environments in which a configured value has changed, if there are others and null is the cure:
+// the provider then keeps the live value of an argument that is optional and computed.
+func (p *proposer) nullIn(c plan.Group) (titles []string) {
+	_, isKey := c.Path.FinalKey()
+	_, unset := p.r.Written(c.Path)
+	if node := p.r.Judge(c.Path).Node; isKey || unset || node == nil || !node.Computed() || !c.Has(plan.Changed) {
+		return nil
+	}
+	drifted := map[*plan.Plan]bool{}
+	for _, each := range c.Instances() {
+		if !drifted[each.Plan] {
+			drifted[each.Plan], titles = true, append(titles, each.Plan.Title())
+		}
+	}
+	h, _ := p.guard.hear(p.block.Module.Module) // an edit that depends on it is refused
+	if len(h.unheard) == 0 &&
+		!slices.ContainsFunc(p.block.Instances, func(each *plan.Instance) bool { return !drifted[each.Plan] }) {
+		return nil
+	}
+	return slices.Compact(titles)
 }
 
 // blameRivals keeps the command only for one key. An entry for a whole set would
@@ -168,8 +205,9 @@ func (p *proposer) leave(c plan.Group) *decision {
 	switch {
 	case first.Kind == plan.Described && first.Path != nil && p.r.Module.Installed == nil:
 		d.left.Command = EntryCommand("add", p.r, p.block, first.Path, "--reuse-values")
-	case first.Kind == plan.Described, secret, d.left.Reason == outcome.EditedOnTop, !first.Kind.IsEdit() &&
-		!d.left.Replaces:
+	case first.Kind == plan.Described, secret, first.IsIdentity, d.left.Reason == outcome.EditedOnTop,
+		!first.Kind.IsEdit() &&
+			!d.left.Replaces:
 	case first.Instance.LacksSchema:
 		d.left.Command = EntryCommand("add", p.r, p.block, c.Path, "--unverified")
 	case p.canIgnore(c):
@@ -235,20 +273,22 @@ func (p *proposer) judgeManifest(d *decision) {
 		d.left.Inner = append(d.left.Inner, l.Inner)
 	}
 	d.left.Reason, d.left.Detail = outcome.ToldByProvider, *provider.PlanHooksOf(p.r).ExplainDrift(p.r, d.left.Inner)
-	var rules []policy.Rule
+	rules := slices.Clone(p.block.Module.Rules())
 	for _, preset := range p.Set.Presets {
-		if preset.Routine || slices.Contains(p.Options.Presets, preset.Name) {
-			rules = append(rules, preset.Rules...)
+		for _, rule := range preset.Rules {
+			if preset.Routine && rule.MachineWritten || slices.Contains(p.Options.Presets, preset.Name) {
+				rules = append(rules, rule)
+			}
 		}
 	}
-	fields, routine := provider.FieldsAt(p.r, d.left.Inner, rules)
+	fields, isAsked := provider.FieldsAt(p.r, d.left.Inner, rules)
 	if len(fields) == 0 || p.r.Module.Installed != nil {
 		return
 	}
 	d.left.Command = outcome.Command{Name: "add", Flags: []string{"--on-manifest"}, Write: true,
 		Resource: p.r.Address(), Entries: fields, Paths: []string{p.r.Parts[0].File.Name}}.String()
 	if p.OnManifest {
-		d.fields, d.mayTake, d.take = fields, true, routine || p.AnyValue
+		d.fields, d.mayTake, d.take = fields, true, isAsked || p.AnyValue
 		d.taken.Path, d.taken.Grounds, d.taken.Setting = strings.Join(fields, ", "), outcome.ChangedOutside,
 			provider.For(p.r).Fields.Argument
 	}

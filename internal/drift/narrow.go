@@ -16,7 +16,7 @@ import (
 // Narrow replaces each map that is ignored whole by the live keys that the
 // configuration does not set.
 func Narrow(plans *plan.Set, options Options) outcome.Outcome {
-	s := run{plans, options}
+	s := newRun(plans, options)
 	draft := s.each(func(r *config.Resource, b plan.Block) (_ *edit.Proposal, out outcome.Outcome, _ error) {
 		if !r.Mentions("ignore_changes") {
 			return nil, out, nil
@@ -43,7 +43,7 @@ func Narrow(plans *plan.Set, options Options) outcome.Outcome {
 		}
 	}
 	out := s.Apply(draft)
-	out.Append(s.noteCallers(out.Accepted))
+	out.Append(s.guard.noteEdited(out.Accepted))
 	out.Append(s.ReportGaps(len(out.Files) > 0, func(d config.Declaration, b plan.Block) bool {
 		return b.Instances != nil && d.Mentions("ignore_changes")
 	}))
@@ -172,10 +172,8 @@ func (n narrowing) keysFor(entry mapEntry) (keys, error) {
 	if n.LeftOut != nil {
 		return keys{}, outcome.Refuse(stays+n.WhyPartial(), plan.FullPlanAdvice)
 	}
-	if !n.AllowUnplanned {
-		if err := CheckNarrowing(n.Set, n.r, n.Block, stays); err != nil {
-			return keys{}, err
-		}
+	if err := n.guard.CheckNarrowing(n.Module.Module, n.r.Home().File, stays); err != nil {
+		return keys{}, err
 	}
 	return n.keysAt(entry)
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
 )
 
@@ -34,13 +36,14 @@ type Result struct {
 // Propose returns the edits that ignore the outside changes which the plans would revert,
 // and lists every difference that it leaves. It may be called again with other options.
 func Propose(plans *plan.Set, options Options) (Result, error) {
-	s := run{plans, options}
+	s := newRun(plans, options)
 	blocks, draft := s.decide()
 	for _, p := range blocks {
 		for _, d := range p.decisions {
 			if err := p.consult(d); err != nil {
 				return Result{}, err
 			}
+			draft.Append(p.hearOthers(d))
 		}
 	}
 	draft.Join(s.moveToProviders(blocks))
@@ -50,7 +53,7 @@ func Propose(plans *plan.Set, options Options) (Result, error) {
 	result.Remaining = append(result.Remaining, s.RemainingWithoutSource()...)
 	slices.SortStableFunc(result.Remaining, func(a, b outcome.Remaining) int { return urgency(a) - urgency(b) })
 	result.Append(s.suggestProviders(blocks))
-	result.Append(s.noteCallers(applied.Accepted))
+	result.Append(s.guard.noteEdited(applied.Accepted))
 	result.Append(s.ReportUnreached(plan.HasDrifted))
 	result.Append(s.ReportGaps(len(applied.Files) > 0, func(_ config.Declaration, b plan.Block) bool {
 		return slices.ContainsFunc(b.Instances, plan.HasDrifted)
@@ -71,8 +74,10 @@ func urgency(r outcome.Remaining) int {
 type proposer struct {
 	run
 	*plan.Namer
-	r         *config.Resource
-	block     plan.Block
+	r     *config.Resource
+	block plan.Block
+	// rules holds those of the policy that ask for entries on the resource.
+	rules     []policy.Rule
 	decisions []*decision
 }
 
@@ -91,7 +96,7 @@ func (s run) decide() (all []*proposer, draft edit.Draft) {
 			if err := r.Load(); err != nil {
 				return nil, out, err
 			}
-			p := &proposer{run: s, Namer: s.Namer(r, b.Instances), r: r, block: b}
+			p := &proposer{run: s, Namer: s.Namer(r, b.Instances), r: r, block: b, rules: in.RulesOn(r)}
 			out.Messages = append(b.WarnOfShifts(r), p.judgeAll()...)
 			found.Store(r, p)
 			return nil, out, p.checkSchema()
@@ -154,6 +159,18 @@ func (p *proposer) consult(d *decision) error {
 	return err
 }
 
+// hearOthers holds back what an environment without a plan may set.
+func (p *proposer) hearOthers(d *decision) (out outcome.Messages) {
+	if !d.take || d.Leaves[0].InKeyedSet {
+		return nil
+	}
+	if err := p.guard.CheckIgnoring(p.block.Module.Module, p.r, d.Path); err != nil {
+		out.Report(p.r.Place(), err)
+		d.take, d.left.Reason = false, outcome.EntryRefused
+	}
+	return out
+}
+
 // proposeEntries goes module by module.
 func (s run) proposeEntries(blocks []*proposer) (draft edit.Draft) {
 	byResource, resources := map[*config.Resource]*proposer{}, map[*plan.Module][]*config.Resource{}
@@ -183,6 +200,10 @@ func (p *proposer) wants() (wants []mend.Want) {
 			want.Remarks = []outcome.Remark{{Text: "the source gives " + d.left.Path +
 				" another value than the plan does",
 				Advice: "if you edited it after making the plan, plan again, since the entry would hide that edit"}}
+		}
+		if d.left.NullIn != nil {
+			want.Remarks = append(want.Remarks, outcome.Remark{Text: d.left.Path + " is ignored in every environment",
+				Advice: "to leave it alone only in " + source.FirstFew(d.left.NullIn, 3) + ", pass null there instead"})
 		}
 		wants = append(wants, want)
 	}

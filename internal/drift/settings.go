@@ -18,8 +18,8 @@ import (
 
 // AddSettings gives the provider blocks what a request asks for. The keys that match but are in state already
 // get exact entries, since the setting alone leaves their diff.
-func AddSettings(plans *plan.Set, request mend.Request) (outcome.Outcome, error) {
-	s := run{Set: plans}
+func AddSettings(plans *plan.Set, request mend.Request, options Options) (outcome.Outcome, error) {
+	s := newRun(plans, options)
 	settings, err := provider.Settings(request.Rules)
 	var draft edit.Draft
 	if err == nil {
@@ -36,7 +36,7 @@ func AddSettings(plans *plan.Set, request mend.Request) (outcome.Outcome, error)
 		return s.coverSaved(r, b, settings)
 	}))
 	out := s.Apply(draft)
-	out.Append(s.noteCallers(out.Accepted))
+	out.Append(s.guard.noteEdited(out.Accepted))
 	out.Append(s.ReportUnreached(holdsSavedKey(settings)))
 	out.Append(s.ReportGaps(len(out.Files) > 0, func(_ config.Declaration, b plan.Block) bool {
 		return slices.ContainsFunc(b.Instances, holdsSavedKey(settings))
@@ -102,6 +102,9 @@ func (s run) coverSaved(r *config.Resource, b plan.Block,
 			resolution, _, err := provider.Resolve(r, path.Pattern())
 			if err != nil {
 				return nil, out, outcome.Refuse(fmt.Sprintf("%s is in state already, but %s", path, err), "")
+			}
+			if err := s.guard.CheckIgnoring(b.Module.Module, r, path); err != nil {
+				return nil, out, err
 			}
 			wants = append(wants, mend.Want{Want: rewrite.Want{Path: resolution.Paths[0], Comment: setting.Comment}})
 			for _, each := range holders[key] {

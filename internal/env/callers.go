@@ -52,7 +52,7 @@ func (r *Repository) indexAround(dir string) *index {
 		x.mayCall, x.linkers = sync.OnceValue(x.readCalls), sync.OnceValue(x.readLinks)
 		x.foreignCalls, x.units = sync.OnceValue(x.readForeignCalls), sync.OnceValue(x.readUnits)
 		x.components, x.declared = sync.OnceValue(x.readComponents), sync.OnceValue(x.readDeclarations)
-		x.varFiles = sync.OnceValue(x.listVarFiles)
+		x.varFiles = sync.OnceValue(func() map[string][]string { return x.listByHome(files.IsVariables) })
 		return x, nil
 	})
 	return found

@@ -3,6 +3,8 @@ package env
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,7 +33,8 @@ func (x *index) readDeclarations() declarations {
 		for _, file := range governing.Chain {
 			for i := 0; file.Policy != nil && !seen[file] && i < len(file.Environments); i++ {
 				block := &file.Environments[i]
-				if root, err := x.rootOf(block); err != nil {
+				root, err := x.rootOf(block)
+				if err = cmp.Or(err, checkDistinct(block, found.byRoot[root])); err != nil {
 					found.errs = append(found.errs, err)
 				} else {
 					found.byRoot[root] = append(found.byRoot[root], block)
@@ -64,17 +67,81 @@ func (x *index) rootOf(block *policy.Environment) (string, error) {
 
 // declaredAt returns the environments that blocks give the directory of a plain one, or nil.
 func (x *index) declaredAt(plain Environment) (all []*Environment) {
-	values := func(texts []policy.Text) (values []string) {
-		for _, text := range texts {
-			values = append(values, text.Value)
-		}
-		return values
-	}
 	for _, block := range x.declared().byRoot[plain.Path] {
 		each := plain
-		each.Name, each.Declared, each.Workspace = block.Name, block, cmp.Or(block.Workspace.Value, "default")
+		each.Name, each.Declared, each.Workspace = block.Name, block, workspaceOf(block)
 		each.VarFiles, each.BackendConfig = values(block.VarFiles), values(block.BackendConfig)
 		all = append(all, &each)
 	}
 	return all
+}
+
+func values(texts []policy.Text) (values []string) {
+	for _, text := range texts {
+		values = append(values, text.Value)
+	}
+	return values
+}
+
+// DefaultWorkspace is the one that every backend has.
+const DefaultWorkspace = "default"
+
+func workspaceOf(block *policy.Environment) string {
+	return cmp.Or(block.Workspace.Value, DefaultWorkspace)
+}
+
+// checkDistinct compares a block with the earlier ones of its root. Two that shared a state would plan one's objects
+// with the other's values.
+func checkDistinct(block *policy.Environment, others []*policy.Environment) error {
+	for _, other := range others {
+		where := fmt.Sprintf("%s:%d", other.At.Filename, other.At.Start.Line)
+		switch {
+		case other.Name == block.Name:
+			return source.ErrorAt(block.At, fmt.Sprintf(
+				"this root has another environment called %q, at %s; rename one, or delete it", block.Name, where))
+		case workspaceOf(other) == workspaceOf(block) &&
+			slices.Equal(values(other.BackendConfig), values(block.BackendConfig)):
+			return source.ErrorAt(block.At, fmt.Sprintf(
+				"this is the same state as the environment %q at %s; give it its own workspace or backend_config",
+				other.Name, where))
+		}
+	}
+	return nil
+}
+
+// CheckDeclarations says what is wrong with the environment blocks of each repository in which a policy that has
+// been read holds any. It asks no backend, so it looks for a workspace only among those that are kept in the root.
+func (r *Repository) CheckDeclarations() (errs []error) {
+	seen := map[*index]bool{}
+	for _, file := range r.Policies.Files() {
+		if file.Environments == nil || seen[r.indexAround(filepath.Dir(file.Path))] {
+			continue
+		}
+		x := r.indexAround(filepath.Dir(file.Path))
+		seen[x], errs = true, append(errs, x.declared().errs...)
+		for _, root := range slices.Sorted(maps.Keys(x.declared().byRoot)) {
+			kept := r.localWorkspaces(root)
+			for _, block := range x.declared().byRoot[root] {
+				if name := workspaceOf(block); kept != nil && name != DefaultWorkspace && !slices.Contains(kept, name) {
+					errs = append(errs, source.ErrorAt(block.Workspace.At, fmt.Sprintf(
+						"%s has no workspace named %s; it has %s", r.Display(root), name, strings.Join(kept, ", "))))
+				}
+			}
+		}
+	}
+	return errs
+}
+
+// localWorkspaces lists those that a root without a backend block keeps in its directory, less the default.
+func (r *Repository) localWorkspaces(root string) (names []string) {
+	if m, err := r.ModuleAt(root); err != nil || m.HasBackend() {
+		return nil
+	}
+	entries, _ := r.FS.ReadDir(filepath.Join(root, "terraform.tfstate.d")) // It is absent until there is one.
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
 }

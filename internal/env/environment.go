@@ -92,12 +92,8 @@ func (m *Module) UnfollowedUnits() (all []*Environment) {
 }
 
 // EnvironmentsAt returns those that are planned from a directory, which is taken for a root module or a unit.
-// The error is for a wrong environment block, or a directory that cannot be read.
 func (r *Repository) EnvironmentsAt(path string) ([]*Environment, error) {
 	x := r.indexAround(path)
-	if errs := x.declared().errs; errs != nil {
-		return nil, errs[0]
-	}
 	if terragrunt.IsUnit(r.FS, path) {
 		return x.ofUnit(r.UnitAt(r.Display(path), path)), nil
 	}
@@ -181,7 +177,8 @@ func (x *index) readComponents() map[string][]*Environment {
 			}
 			for _, block := range source.Nested(body, "component", 1) {
 				address, _ := source.String(source.Argument(block.Body, "source"))
-				if module, err := x.FS.Resolve(files.From(dir.Path, address)); err == nil && config.IsLocalSource(address) {
+				if module, err := x.FS.Resolve(files.From(dir.Path, address)); err == nil &&
+					config.IsLocalSource(address) {
 					found[module] = append(found[module], &Environment{Dir: x.Display(dir.Path), Path: dir.Path,
 						Name: "component." + block.Labels[0] + " in " + x.Display(path), Component: block})
 				}

@@ -35,9 +35,8 @@ func (r *Repository) VarFileAt(path string) VarFile {
 	return VarFile{values, err}
 }
 
-// listVarFiles files those that Terraform does not load by itself under the nearest directory, at or above them,
-// that has code or is a unit.
-func (x *index) listVarFiles() map[string][]string {
+// listByHome puts each file of a kind under the nearest directory, at or above it, that has code or is a unit.
+func (x *index) listByHome(isOfKind func(name string) bool) map[string][]string {
 	found, homes := map[string][]string{}, map[string]string{}
 	for _, dir := range x.tree.Dirs { // a directory comes after its parent
 		home := homes[filepath.Dir(dir.Path)]
@@ -46,7 +45,7 @@ func (x *index) listVarFiles() map[string][]string {
 		}
 		homes[dir.Path] = home
 		for _, name := range dir.Others {
-			if files.IsVariables(name) {
+			if isOfKind(name) {
 				found[home] = append(found[home], filepath.Join(dir.Path, name))
 			}
 		}

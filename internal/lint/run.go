@@ -41,6 +41,9 @@ func Run(ctx context.Context, w *workspace.Workspace, named []string, options Op
 	if err != nil {
 		return outcome.Outcome{}, err
 	}
+	for _, err := range w.Repository.CheckDeclarations() {
+		out.Report(outcome.Place{}, err)
+	}
 	out.Append(w.NotePolicies(named, out))
 	out.Append(noteUnfittedPolicy(out))
 	return out, nil

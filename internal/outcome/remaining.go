@@ -44,7 +44,10 @@ type Remaining struct {
 	Preset    string   `json:"preset,omitempty"`
 	Instances []string `json:"instances"`
 
-	Reason Reason `json:"-"`
+	Environments Environments `json:"-"`
+	// NullIn names the environments in which null would end the difference, if others may not have it.
+	NullIn []string `json:"-"`
+	Reason Reason   `json:"-"`
 	// Whole is set if the path is broader than the change.
 	Whole Whole `json:"-"`
 	// Other is what stands in the way or is to blame, as each reason says.
@@ -54,6 +57,19 @@ type Remaining struct {
 	// Inner holds the changed fields of a value that has no fixed type.
 	Inner []schema.Path `json:"-"`
 }
+
+// Environment is the one that an instance lies in.
+type Environment struct {
+	Name string
+	// IsNotable is set if it is declared, or the run has others.
+	IsNotable bool
+}
+
+// Environments holds one for each instance of a list.
+type Environments []Environment
+
+// Values are the two sides of a difference, as JSON. They are only for the person who is asked about it.
+type Values struct{ Live, Configured string }
 
 // Other is a second party to a difference.
 type Other struct {
@@ -69,6 +85,8 @@ type Reason int
 // The reasons.
 const (
 	CouldHideIntrusion Reason = iota
+	ConfiguredValue           // a preset knows the writer, but the configuration sets the value too
+	Renamed                   // the path is the object's identity
 	UnwrittenBlock            // an outsider added a block that the source never writes
 	KeyInState                // an outsider's old key, or a deleted line
 	KeyOfSibling              // Other names where it is an outsider's, and its instance configures it
@@ -120,8 +138,11 @@ type Taken struct {
 	// Sibling is an instance that configures the key.
 	Sibling Other
 	// Instances show the difference, and Spared counts the others that the entry covers.
-	Instances []string
-	Spared    int
+	Instances    []string
+	Spared       int
+	Environments Environments
+	// Values holds one pair for each instance.
+	Values []Values
 	// Setting names the list that gets the edit, unless that is ignore_changes.
 	Setting string
 	// EditedFile is the file that holds the edit.

@@ -2,8 +2,9 @@ package outcome
 
 // Effect is a difference that an edit takes out of a plan, or puts into it.
 type Effect struct {
-	Root     string `json:"root"`
-	Resource string `json:"resource"`
+	Root        string `json:"root"`
+	Environment string `json:"environment"`
+	Resource    string `json:"resource"`
 	// Path is "" for a whole resource. A key that may be a secret is masked.
 	Path   string     `json:"path"`
 	Effect EffectKind `json:"effect"`
@@ -63,6 +64,9 @@ type HiddenPath struct {
 	// Instances names those in which it is hidden, and IsInSome is set if the block has others.
 	Instances []string `json:"instances"`
 	IsInSome  bool     `json:"-"`
+	// JSON has an item for each of the environments, with its name in Environment.
+	Environments Environments `json:"-"`
+	Environment  string       `json:"environment"`
 	// Edited is set if the value differs from the one that the last apply saved.
 	Edited bool `json:"-"`
 	// Command lets the configured value apply.

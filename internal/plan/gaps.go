@@ -28,9 +28,7 @@ func (s *Set) ReportGaps(edits bool, matters func(config.Declaration, Block) boo
 		anyExists, selected = anyExists || exist, selected || slices.ContainsFunc(p.Instances, s.Selects)
 		switch at := (outcome.Place{File: p.File.Name}); {
 		case !exist:
-			out.Note(at, "the plan keeps no existing resource, as with -destroy or before the first apply, "+
-				"so it shows no outside change",
-				"make a normal plan of the applied configuration with: "+planfile.ShowCommand)
+			out.Append(s.reportEmpty(p))
 		case p.File.Partial && edits:
 			out.Note(at, "the plan is partial, as with -target, so it may lack instances that are yet to be created",
 				"read a full plan before you apply")
@@ -44,6 +42,23 @@ func (s *Set) ReportGaps(edits bool, matters func(config.Declaration, Block) boo
 		out.Append(reportExcluded(in.Module, func(d config.Declaration) bool {
 			return in.Selects(d.Labels[0], d.Labels[1]) && matters(d, in.BlockAt(d.Local()))
 		}))
+	}
+	return out
+}
+
+// reportEmpty fails a gate, unless the plan is one of several and its root has no resources.
+func (s *Set) reportEmpty(p *Plan) (out outcome.Messages) {
+	at, text := outcome.Place{File: p.File.Name}, "the plan keeps no existing resource, as with -destroy or before "+
+		"the first apply, so it shows no outside change"
+	advice := "make a normal plan of the applied configuration with: " + planfile.ShowCommand
+	if p.Trial != nil {
+		text = "the state holds no resource of this code, so nothing was checked"
+		advice = "see that the right workspace and backend are selected, or declare the environments in .tfignore.hcl"
+	}
+	if s.IsGate && (!s.IsSeveral || len(p.Instances)+len(p.Deleted) > 0) {
+		out.Report(at, outcome.Refuse(text, advice))
+	} else {
+		out.Note(at, text, advice)
 	}
 	return out
 }

@@ -48,6 +48,10 @@ type Leaf struct {
 	DiffersFromSource bool
 	// MovesBy names the function or data source whose value changes with no edit.
 	MovesBy string
+	// IsIdentity is set if the path names the object, and the plan replaces that with another.
+	IsIdentity bool
+	// Shown is empty if either value may be sensitive.
+	Shown outcome.Values
 	// rivals holds the user's other resources that make the change.
 	rivals      []string
 	description description
@@ -72,7 +76,8 @@ func (l Leaf) cause() outcome.Cause {
 // MayBeTaken reports whether an entry for the leaf would leave the object as it is
 // and hide no edit of this instance.
 func (l Leaf) MayBeTaken() bool {
-	return !l.Kind.IsEdit() && l.Kind != Described &&
+	return !l.Kind.IsEdit() && l.Kind != Described && !l.IsIdentity &&
+
 		(l.Instance.Action == planfile.Updated || l.Instance.replacedByDrift)
 }
 
@@ -124,6 +129,8 @@ func (l Leaf) reason() outcome.Reason {
 	switch {
 	case l.Kind == Described:
 		return l.description.reason
+	case l.IsIdentity:
+		return outcome.Renamed
 	case l.Kind == UnderUnknown:
 		return outcome.UnderUnknown
 	case l.Kind == EditedOnTop && l.Whole != outcome.NotWhole:
@@ -149,7 +156,8 @@ func (l Leaf) reason() outcome.Reason {
 func (c Group) Remaining(at outcome.Place, name string) outcome.Remaining {
 	first := c.Leaves[0]
 	left := outcome.Remaining{Place: at, Path: name, Cause: first.cause(), Instances: Labels(c.Instances()),
-		Reason: first.reason(), Other: outcome.Other{Name: first.MovesBy}, Detail: first.description.remark}
+		Environments: Environments(c.Instances()),
+		Reason:       first.reason(), Other: outcome.Other{Name: first.MovesBy}, Detail: first.description.remark}
 	for _, l := range c.Leaves {
 		if l.cause() == outcome.Outside {
 			left.Cause = outcome.Outside

@@ -32,6 +32,8 @@ type Plan struct {
 	// modules whose source is not at hand.
 	Instances, unreached, Deleted []*Instance
 
+	// hasNeighbours is set if the set has a plan of another environment.
+	hasNeighbours bool
 	hasState      bool
 	state, result planfile.Digest
 }

@@ -162,3 +162,16 @@ func matchedSteps(rule policy.Rule, path schema.Path) int {
 	}
 	return steps
 }
+
+// Environments returns the environment of each instance.
+func Environments(instances []*Instance) (all outcome.Environments) {
+	for _, each := range instances {
+		all = append(all, each.Environment())
+	}
+	return all
+}
+
+// Environment names the one that the instance's plan is for.
+func (i *Instance) Environment() outcome.Environment {
+	return outcome.Environment{Name: i.Plan.Env.Name, IsNotable: i.Plan.Env.Declared != nil || i.Plan.hasNeighbours}
+}

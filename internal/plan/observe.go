@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -81,6 +82,7 @@ func explainLeaf(l *Leaf, rivals provider.Rivals) {
 	l.Replaces = slices.ContainsFunc(of.ReplacePaths.Array(), func(forcing gjson.Result) bool {
 		return overlaps(l.Path, forcing.Array())
 	})
+	l.IsIdentity, l.Shown = l.Replaces && isIdentity(*l), shownValues(*l)
 	if l.Kind == AddedKey || l.Kind == SavedKey || l.Whole == outcome.WholeSet {
 		for _, rival := range rivals.At(of.Instance, l.Path) {
 			l.rivals = append(l.rivals, rival.Address)
@@ -97,6 +99,41 @@ func explainLeaf(l *Leaf, rivals provider.Rivals) {
 	_, unset := of.Resource.Written(l.Path)
 	l.Unlisted = of.Action == planfile.Replaced && unset && !l.Replaces
 	l.MovesBy = movesBy(of, l.Path)
+}
+
+// isIdentity knows the argument that names an object by its own name, or by a value that ends the object's ID.
+func isIdentity(l Leaf) bool {
+	path := l.Path
+	if len(path) == 3 && path[0].Name == "metadata" {
+		path = path[2:]
+	}
+	id, live := l.Instance.State.Live.Get("id").Str, planfile.At(l.Instance.State.Live, l.Path).Str
+	return len(path) == 1 && (path[0].Name == "name" || path[0].Name == "namespace" ||
+		live != "" && (id == live || strings.HasSuffix(id, "/"+live)))
+}
+
+// shownValues returns the live and the configured value of a leaf, or none if either may be sensitive. It trusts the
+// plan's marks, so it shows nothing from a version that writes none.
+func shownValues(l Leaf) outcome.Values {
+	const maxShown = 200
+	of := l.Instance
+	for _, marks := range []gjson.Result{of.LiveMarks, of.PlannedMarks} {
+		if !marks.Exists() || planfile.IsMarked(marks, l.Path) || planfile.HasMark(planfile.At(marks, l.Path)) ||
+			l.Inner != nil && planfile.HasMark(marks) || l.InKeyedSet {
+			return outcome.Values{}
+		}
+	}
+	show := func(values gjson.Result) string {
+		value := planfile.At(values, slices.Concat(l.Path, l.Inner))
+		if len(value.Raw) > maxShown {
+			return strings.ToValidUTF8(value.Raw[:maxShown], "") + "…"
+		}
+		return strings.Clone(cmp.Or(value.Raw, "null"))
+	}
+	if l.IsUnknown || l.Kind == UnderUnknown {
+		return outcome.Values{Live: show(of.State.Live), Configured: "(known after apply)"}
+	}
+	return outcome.Values{Live: show(of.State.Live), Configured: show(of.State.Planned)}
 }
 
 // differsFromSource is no proof of an old plan, since providers respell some values.

@@ -34,8 +34,8 @@ type Source struct {
 type Trial struct {
 	// StandIn is the directory below which the plan saw the user's files.
 	StandIn string
-	// OtherWorkspaces holds those of the root that were not planned.
-	OtherWorkspaces []string
+	// Observed is empty for a declared environment.
+	env.Observed
 }
 
 // Set is some plans that are judged together. It ties their instances to the blocks that they come from.
@@ -46,6 +46,8 @@ type Set struct {
 	Presets   []*policy.Preset // the narrowest first
 	Plans     []*Plan
 	IsSeveral bool
+	// IsGate is set if the run is to fail where it has nothing to look at.
+	IsGate bool
 	// Modules holds each directory once, as the first plan reached it, so that all
 	// plans share its edits.
 	Modules []*Module
@@ -129,6 +131,11 @@ func (s *Set) add(from Source, targets []string) error {
 	if s.IsSeveral && from.Trial == nil {
 		if err := s.checkAgreement(added); err != nil {
 			return err
+		}
+	}
+	for _, other := range s.Plans {
+		if other.Env.Name != added.Env.Name {
+			other.hasNeighbours, added.hasNeighbours = true, true
 		}
 	}
 	observe(added)

@@ -204,13 +204,14 @@ type AuditOptions struct {
 // propose returns the edits that narrow the entries which are too broad.
 func (a *audit) propose(options AuditOptions) outcome.Outcome {
 	var draft edit.Draft
+	guard := drift.NewGuard(a.control, options.AllowUnplanned)
 	for _, in := range a.control.Modules {
 		draft.Join(in.Each(audited(in), func(r *config.Resource) (_ *edit.Proposal, out outcome.Outcome, _ error) {
 			judged := slices.DeleteFunc(a.judge(in, r), func(j judgement) bool { return !j.calls(options) })
 			if len(judged) == 0 {
 				return nil, out, nil
 			}
-			if err := a.checkMayEdit(in, r, options); err != nil {
+			if err := checkMayEdit(guard, in, r); err != nil {
 				return nil, out, err
 			}
 			return proposeNarrowings(r, judged, options.Comment), out, nil
@@ -245,15 +246,12 @@ func (a *audit) tighten() (map[string][]byte, error) {
 }
 
 // checkMayEdit refuses to take protection away from what the plans do not show.
-func (a *audit) checkMayEdit(in *plan.Module, r *config.Resource, options AuditOptions) error {
+func checkMayEdit(guard *drift.Guard, in *plan.Module, r *config.Resource) error {
 	const stays = "its entries stay, because "
-	switch {
-	case !in.MayEdit():
+	if !in.MayEdit() {
 		return outcome.Refuse(stays+"it lies in a module that is not yours to edit", in.ReachAdvice())
-	case options.AllowUnplanned:
-		return nil
 	}
-	return drift.CheckNarrowing(a.control, r, in.BlockAt(r.Local()), stays)
+	return guard.CheckNarrowing(in.Module, r.Home().File, stays)
 }
 
 func proposeNarrowings(r *config.Resource, judged []judgement, comment string) *edit.Proposal {

@@ -1,4 +1,4 @@
-// Package prove tries edits with real plans. It makes at most three for each root.
+// Package prove tries edits with real plans. It makes at most three for each environment.
 package prove
 
 import (
@@ -31,11 +31,15 @@ type Options struct {
 	Binary   string
 	PlanArgs []string
 	CacheDir string
+	// Environments holds the names that pick declared environments, or nil for all.
+	Environments []string
+	// IsGate fails the run where a state holds nothing to look at.
+	IsGate bool
 	// Workspace starts a run that also knows the given schemas.
 	Workspace func(given []*schema.Provider) (*workspace.Workspace, error)
 }
 
-// Roots is the root modules and units of one command.
+// Roots is the environments that one command plans.
 type Roots struct {
 	Options
 	ctx context.Context
@@ -56,9 +60,8 @@ type root struct {
 	active sync.Mutex // held while the root is being opened or closed
 }
 
-// New runs nothing yet. When ctx ends, so does every plan.
-func New(ctx context.Context, dirs []string, options Options) *Roots {
-	roots, seen := &Roots{Options: options, ctx: ctx}, map[string]bool{}
+// New finds the environments of some directories, and runs nothing yet. When ctx ends, so does every plan.
+func New(ctx context.Context, dirs []string, options Options) (*Roots, error) {
 	// A glob such as envs/* also matches a README.
 	isOtherFile := func(name string) bool {
 		info, err := os.Stat(name)
@@ -67,12 +70,16 @@ func New(ctx context.Context, dirs []string, options Options) *Roots {
 	if kept := slices.DeleteFunc(slices.Clone(dirs), isOtherFile); len(kept) > 0 {
 		dirs = kept
 	}
-	for _, dir := range dirs {
-		if e := env.At(dir); !seen[e.Path] {
-			roots.all, seen[e.Path] = append(roots.all, &root{Environment: e}), true
-		}
+	w, err := options.Workspace(nil)
+	if err != nil {
+		return nil, err
 	}
-	return roots
+	chosen, err := w.Repository.ToPlan(dirs, options.Environments, trial.VarFiles(options.PlanArgs))
+	roots := &Roots{Options: options, ctx: ctx}
+	for _, e := range chosen {
+		roots.all = append(roots.all, &root{Environment: e})
+	}
+	return roots, err
 }
 
 // Close removes every stand-in and plan file. It may be called while plans run, once ctx has ended.
@@ -92,10 +99,10 @@ func (r *Roots) Progress() string {
 	var running []string
 	for _, each := range r.all {
 		if doing := each.doing.Load(); doing != nil {
-			running = append(running, each.Dir+": "+*doing)
+			running = append(running, each.Name+": "+*doing)
 		}
 	}
-	return cmp.Or(source.FirstFew(running, 2), "reading the plans")
+	return cmp.Or(source.FirstFew(running, maxParallel), "reading the plans")
 }
 
 // sound returns the roots for which no plan has failed.
@@ -129,12 +136,18 @@ func (r *Roots) each(doing string, step func(*root) error) (failures outcome.Mes
 // fail counts even a refusal as a failure, since the root could not be planned.
 func (r *root) fail(err error) (failure outcome.Messages) {
 	r.failed = true
+	if r.Declared != nil && errors.Is(err, trial.ErrNoWorkspace) {
+		err = source.ErrorAt(r.Declared.Workspace.At, err.Error())
+	}
 	failure.Report(outcome.Place{}, err)
-	failure[0].Level = outcome.Failure
+	if failure[0].Level = outcome.Failure; r.Declared != nil && failure[0].File == "" {
+		failure[0].Place = outcome.At(r.Declared.At, "")
+		failure[0].Text = "in " + r.Name + ", " + failure[0].Text
+	}
 	return failure
 }
 
-// planControls opens the roots, plans their code as it is, and reads those plans. The plans is nil if none is left.
+// planControls opens the roots, plans their code as it is, and reads those plans. The set is nil if none is left.
 func (r *Roots) planControls() (*plan.Set, outcome.Messages, error) {
 	out := r.each("plan 1, of the code as it is", func(each *root) (err error) {
 		each.active.Lock()
@@ -155,14 +168,16 @@ func (r *Roots) planControls() (*plan.Set, outcome.Messages, error) {
 			return err
 		}
 		each.about.StandIn = each.trial.StandIn()
-		_, each.about.OtherWorkspaces, err = each.trial.Workspaces()
+		if each.Declared == nil {
+			each.about.Observed, err = each.trial.Observed()
+		}
 		return err
 	})
 	for _, each := range r.sound() {
 		at := outcome.Place{File: each.Dir}
 		if others := each.about.OtherWorkspaces; len(others) > 0 {
 			out.Note(at, "other workspaces share this code and were not planned: "+source.FirstFew(others, 8),
-				"set TF_WORKSPACE to plan one of them")
+				"declare the environments in .tfignore.hcl, and one run plans them all")
 		}
 		if bytes.Contains(each.control, []byte(each.about.StandIn)) {
 			out.Note(at, "the configuration uses an absolute path, as from abspath, and a trial runs elsewhere, "+
@@ -186,6 +201,9 @@ func (r *Roots) readControls() (_ *plan.Set, failures outcome.Messages, _ error)
 			return nil, failures, err
 		}
 		plans, err := plan.Load(r.ctx, w, nil, sources...)
+		if err == nil {
+			plans.IsGate = r.IsGate
+		}
 		if err == nil || reading == nil {
 			return plans, failures, err
 		}
@@ -195,7 +213,7 @@ func (r *Roots) readControls() (_ *plan.Set, failures outcome.Messages, _ error)
 }
 
 func (r *root) source(text func() []byte) plan.Source {
-	return plan.Source{Name: r.Dir, Environment: r.Environment, Trial: &r.about,
+	return plan.Source{Name: r.Name, Environment: r.Environment, Trial: &r.about,
 		Read: func() ([]byte, error) { return text(), nil }}
 }
 
@@ -260,7 +278,8 @@ func contentsOf(files []outcome.File) map[string][]byte {
 func (c comparison) effects() []outcome.Effect {
 	effects := []outcome.Effect{}
 	for i, d := range slices.Concat(c.revealed, c.hidden) {
-		effect := outcome.Effect{Root: d.Env.Dir, Resource: d.Instance, Path: d.Path, Effect: outcome.Hidden,
+		effect := outcome.Effect{Root: d.Env.Dir, Environment: d.Env.Name,
+			Resource: d.Instance, Path: d.Path, Effect: outcome.Hidden,
 			Replaces: d.Replaces, DeletesKey: d.DeletesKey, Destroys: d.Action == planfile.Deleted}
 		if i < len(c.revealed) {
 			effect.Effect = outcome.Revealed

@@ -127,7 +127,10 @@ func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (exact []schema.Pa
 			i, j.Hidden, paths = len(j.Hidden), append(j.Hidden, outcome.HiddenPath{Path: name}), append(paths, nil)
 		}
 		listed := &j.Hidden[i]
-		listed.Instances = slices.Compact(append(listed.Instances, h.Instance.Label))
+		if last := len(listed.Instances) - 1; last < 0 || listed.Instances[last] != h.Instance.Label {
+			listed.Instances = append(listed.Instances, h.Instance.Label)
+			listed.Environments = append(listed.Environments, h.Instance.Environment())
+		}
 		listed.IsInSome = len(listed.Instances) < len(first.Block().Instances)
 		listed.Configured, listed.Replaces = listed.Configured || h.configured, listed.Replaces || h.Replaces
 		listed.Edited = listed.Edited || h.configured && h.Kind.IsEdit() && h.MovesBy == ""

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,14 +40,16 @@ type document struct {
 
 type takenJSON struct {
 	outcome.Place
-	Path      string   `json:"path"`
-	Preset    string   `json:"preset,omitempty"`
-	Instances []string `json:"instances"`
-	Message   string   `json:"message"`
+	Path        string   `json:"path"`
+	Preset      string   `json:"preset,omitempty"`
+	Instances   []string `json:"instances"`
+	Environment string   `json:"environment"`
+	Message     string   `json:"message"`
 }
 
 type remainingJSON struct {
 	outcome.Remaining
+	Environment string `json:"environment"`
 	outcome.Remark
 }
 
@@ -65,17 +69,51 @@ func resultJSON(r outcome.Result, _ Style) string {
 		return JSON(struct {
 			Entries []outcome.Audited `json:"entries"`
 			document
-		}{array(r.Audited), d})
+		}{auditedJSON(r.Audited), d})
 	case outcome.Drift:
 		d.Taken, d.Remaining = []takenJSON{}, []remainingJSON{}
 		for _, t := range r.Taken {
-			d.Taken = append(d.Taken, takenJSON{t.Place, t.Path, t.Preset, array(t.Instances), describeTaken(t)})
+			for name, instances := range byEnvironment(t.Instances, t.Environments) {
+				d.Taken = append(d.Taken, takenJSON{t.Place, t.Path, t.Preset, instances, name, describeTaken(t)})
+			}
 		}
 		for _, left := range r.Remaining {
-			d.Remaining = append(d.Remaining, remainingJSON{left, describeLeft(left)})
+			for name, instances := range byEnvironment(left.Instances, left.Environments) {
+				item := remainingJSON{left, name, describeLeft(left)}
+				item.Instances = instances
+				d.Remaining = append(d.Remaining, item)
+			}
 		}
 	}
 	return JSON(d)
+}
+
+// byEnvironment divides the instances of a result, since an item of JSON is about one environment.
+func byEnvironment(instances []string, in outcome.Environments) iter.Seq2[string, []string] {
+	divided := map[string][]string{}
+	for i, instance := range instances {
+		divided[in[i].Name] = append(divided[in[i].Name], instance)
+	}
+	return func(yield func(string, []string) bool) {
+		for _, name := range slices.Sorted(maps.Keys(divided)) {
+			if !yield(name, divided[name]) {
+				return
+			}
+		}
+	}
+}
+
+func auditedJSON(entries []outcome.Audited) []outcome.Audited {
+	entries = array(entries)
+	for i, e := range entries {
+		entries[i].Hidden = []outcome.HiddenPath{}
+		for _, h := range e.Hidden {
+			for h.Environment, h.Instances = range byEnvironment(h.Instances, h.Environments) {
+				entries[i].Hidden = append(entries[i].Hidden, h)
+			}
+		}
+	}
+	return entries
 }
 
 // entriesJSON keeps patterns and fields apart from the entries of ignore_changes.

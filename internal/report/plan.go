@@ -71,14 +71,29 @@ func (p Palette) label(r outcome.Remaining) string {
 	return p.paint(yellow, "["+string(r.Cause)+"]") + " "
 }
 
-// Question describes a difference before the prompt. It is taken unless left is set.
+// Question describes a difference before the prompt, with its values. It is taken unless left is set.
 func (p Palette) Question(taken outcome.Taken, left *outcome.Remaining) string {
-	if left == nil {
-		return fmt.Sprintf("%s: %s\n", p.paint(bold, position(taken.Place)),
-			plain(withResource(taken.Place, describeTaken(taken))))
+	label, what := "", describeTaken(taken)
+	if left != nil {
+		label, what = p.label(*left), describeLeft(*left).Text
 	}
-	return fmt.Sprintf("%s: %s%s\n", p.paint(bold, position(left.Place)), p.label(*left),
-		plain(withResource(left.Place, describeLeft(*left).Text)))
+	text := fmt.Sprintf("%s: %s%s\n", p.paint(bold, position(taken.Place)), label,
+		plain(withResource(taken.Place, what)))
+	const maxShown = 5
+	for i, v := range taken.Values[:min(len(taken.Values), maxShown)] {
+		line := "live " + v.Live + ", configured " + v.Configured
+		if v.Live == "" {
+			line = "the values may be sensitive, and are not shown"
+		}
+		if len(taken.Values) > 1 {
+			line = taken.Instances[i] + ": " + line
+		}
+		text += "  " + plain(line) + "\n"
+	}
+	if left != nil && left.NullIn != nil {
+		text += "  " + plain(nullAdvice(left.NullIn)) + "\n"
+	}
+	return text
 }
 
 // effects prints what an edit does to the plans.
@@ -100,8 +115,8 @@ func (p Palette) effects(effects []outcome.Effect) string {
 }
 
 func describeEffect(e outcome.Effect) (at outcome.Place, path string) {
-	if at.Resource = e.Resource; e.Root != "." {
-		at.Resource += " (" + e.Root + ")"
+	if at.Resource = e.Resource; e.Environment != "." {
+		at.Resource += " (" + e.Environment + ")"
 	}
 	return at, cmp.Or(e.Path, "the whole resource")
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -16,6 +17,7 @@ const (
 // sentences holds the reasons whose words need nothing but the path before them.
 var sentences = map[outcome.Reason]string{
 	outcome.CouldHideIntrusion: "changed outside, and ignoring that could hide an intrusion" + anyValue,
+	outcome.Renamed:            "names the object, so the plan replaces it with another",
 	outcome.UnwrittenBlock:     "was added outside, and the configuration never writes it" + anyValue,
 	outcome.KeyInState: inState +
 		", so an outsider added it earlier or you deleted its line (--deleted-keys takes all such keys)",
@@ -61,6 +63,9 @@ func whyLeft(r outcome.Remaining) string {
 	case outcome.KeyOfSibling:
 		return fmt.Sprintf("is an outsider's key in %s, but %s, and the entry would hide its edits", r.Other.Name,
 			configures(r.Other)) + anyValue
+	case outcome.ConfiguredValue:
+		return "changed outside, and an entry would keep your own value from applying (--preset " + r.Preset +
+			" takes it)"
 	case outcome.NoExactEntry:
 		return "changed outside, and " + smallest
 	case outcome.MayBeEditedToo:
@@ -94,14 +99,36 @@ func describeLeft(r outcome.Remaining) outcome.Remark {
 	if r.Reason == outcome.ToldByProvider {
 		text = r.Detail.Text
 	}
-	if r.Preset != "" {
+	if r.Preset != "" && r.Reason != outcome.ConfiguredValue {
 		text += " (see preset " + r.Preset + ")"
 	}
-	return outcome.Remark{Text: text, Advice: adviceFor(r)}
+	return outcome.Remark{Text: inEnvironments(r.Environments) + text, Advice: adviceFor(r)}
+}
+
+// inEnvironments starts a sentence, if the environments are worth naming.
+func inEnvironments(all outcome.Environments) string {
+	var names []string
+	for _, e := range all {
+		if e.IsNotable {
+			names = append(names, e.Name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "in " + few(slices.Compact(names)) + ", "
+}
+
+func nullAdvice(environments []string) string {
+	return "to leave it alone only in " + few(environments) + ", pass null there, which needs no entry"
 }
 
 func adviceFor(r outcome.Remaining) string {
 	switch {
+	case r.Reason == outcome.Renamed:
+		return "if you did not rename it, does the variable file fit this workspace and backend?"
+	case r.NullIn != nil && r.Command != "":
+		return nullAdvice(r.NullIn) + "; to ignore it in every environment: " + r.Command
 	case r.Reason == outcome.SecretKey:
 		return "if you know it for an outsider's key, name it to tfignore add"
 	case r.Reason == outcome.DefaultDeleted:
@@ -145,6 +172,9 @@ func describeTaken(t outcome.Taken) string {
 	}
 	if t.Preset != "" {
 		text += " (preset " + t.Preset + ")"
+	}
+	if t.Spared == 0 || t.Setting != "" { // Otherwise the instances are named.
+		text = inEnvironments(t.Environments) + text
 	}
 	switch {
 	case t.Setting != "":

@@ -83,7 +83,8 @@ func list(project *config.Project, at visit, skips func(name, path string) bool)
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case !entry.IsDir():
-			if name == policy.FileName || files.IsVariables(name) && !files.IsAutomatic(name) ||
+			if name == policy.FileName || IsBackendConfig(name) ||
+				files.IsVariables(name) && !files.IsAutomatic(name) ||
 				(terragrunt.IsOwnFile(name) || files.IsComponents(name)) && !isIgnored(name) {
 				found.dir.Others = append(found.dir.Others, name)
 			}
@@ -113,3 +114,6 @@ func (t *Tree) UnitFiles() (places []terragrunt.Place) {
 	}
 	return places
 }
+
+// IsBackendConfig goes by the name that Terraform recommends for a file of backend settings.
+func IsBackendConfig(name string) bool { return filepath.Ext(name) == ".tfbackend" }

@@ -1,0 +1,170 @@
+package env
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/walk"
+)
+
+// Observed is what a run has seen of a root that has no environment blocks.
+type Observed struct {
+	// Workspace and VarFiles are what was planned. Workspace is "" if the run has not planned the root.
+	Workspace string
+	VarFiles  []string
+	// OtherWorkspaces holds the rest of those that the backend lists, less a default one that is empty.
+	OtherWorkspaces []string
+}
+
+// BackendConfigs returns the .tfbackend files in or below a root, as paths from it.
+func (r *Repository) BackendConfigs(root string) (names []string) {
+	for _, path := range r.indexAround(root).listByHome(walk.IsBackendConfig)[root] {
+		name, _ := filepath.Rel(root, path) // both are absolute
+		names = append(names, name)
+	}
+	return names
+}
+
+// suggestion is an environment block that a person is yet to check.
+type suggestion struct {
+	name, workspace   string
+	varFiles, backend []string
+	// isGuess is set if nothing tells where its state is.
+	isGuess bool
+}
+
+var (
+	// sharedWords name a variable file that every environment reads.
+	sharedWords = []string{"common", "shared", "global", "globals", "base", "defaults", "secret", "secrets"}
+	// genericWords say nothing about the environment that a file is for.
+	genericWords = []string{"terraform", "tfvars", "json", "tfbackend", "backend", "backends", "config", "variables",
+		"vars", "values", "env", "envs", "environments", "s3", "gcs", "azurerm", "local"}
+)
+
+// Suggest returns a policy file's name, and blocks for it that declare all of a root's environments. It pairs
+// workspaces, variable files and backend settings by their names, which only a person can confirm. IsOneOfSeveral
+// puts the root's name before each, since the file gets another root's blocks too.
+func (r *Repository) Suggest(root string, seen Observed, isOneOfSeveral bool) (file, blocks string) {
+	home, taken := root, []policy.Environment(nil)
+	if governing, err := r.Policies.For(root); err == nil && len(governing.Chain) > 0 {
+		home, taken = filepath.Dir(governing.Chain[0].Path), governing.Chain[0].Environments
+	}
+	prefix, all := "", r.suggestions(root, seen)
+	for _, s := range all {
+		if isOneOfSeveral || slices.ContainsFunc(taken, func(e policy.Environment) bool { return e.Name == s.name }) {
+			prefix = filepath.Base(root) + "-"
+		}
+	}
+	relative, _ := filepath.Rel(home, root) // both are absolute
+	var texts []string
+	for _, s := range all {
+		texts = append(texts, s.spell(prefix, relative))
+	}
+	return r.Display(filepath.Join(home, policy.FileName)), strings.Join(texts, "\n")
+}
+
+func (r *Repository) suggestions(root string, seen Observed) (all []*suggestion) {
+	named := func(name string) *suggestion {
+		i := slices.IndexFunc(all, func(s *suggestion) bool { return s.name == name })
+		if i < 0 {
+			i, all = len(all), append(all, &suggestion{name: name})
+		}
+		return all[i]
+	}
+	workspaces, backends := r.localWorkspaces(root), r.BackendConfigs(root)
+	if seen.Workspace != "" {
+		workspaces = append([]string{seen.Workspace}, seen.OtherWorkspaces...)
+	}
+	for _, name := range workspaces {
+		if name != DefaultWorkspace {
+			named(name).workspace = name
+		}
+	}
+	for _, file := range backends {
+		s := named(nameOf(file))
+		s.backend = append(s.backend, file)
+	}
+	states, shared := slices.Clone(all), []string(nil)
+	isDefaultFree := slices.Contains(workspaces, DefaultWorkspace) && backends == nil
+	found, _ := r.EnvironmentsAt(root) // a root that cannot be read has no variable files to find
+	for _, e := range slices.DeleteFunc(found, func(e *Environment) bool { return e.VarFiles == nil }) {
+		file, isPlanned := e.VarFiles[0], slices.ContainsFunc(seen.VarFiles, e.Reads)
+		s := longestIn(file, states)
+		switch {
+		case s != nil:
+		case slices.Contains(sharedWords, nameOf(file)):
+			shared = append(shared, file)
+			continue
+		case isPlanned && seen.Workspace != DefaultWorkspace:
+			s = named(seen.Workspace)
+		case isPlanned && isDefaultFree:
+			s, isDefaultFree = named(nameOf(file)), false
+		default:
+			if s = named(nameOf(file)); s.varFiles == nil && s.backend == nil && s.workspace == "" {
+				s.workspace, s.isGuess = s.name, true
+			}
+		}
+		s.varFiles = append(s.varFiles, file)
+	}
+	if isDefaultFree || all == nil {
+		named(DefaultWorkspace)
+	}
+	for _, s := range all {
+		s.varFiles = slices.Concat(shared, s.varFiles)
+	}
+	slices.SortFunc(all, func(a, b *suggestion) int { return strings.Compare(a.name, b.name) })
+	return all
+}
+
+func wordsOf(path string) []string {
+	return strings.FieldsFunc(filepath.ToSlash(path), func(c rune) bool { return strings.ContainsRune("/.=", c) })
+}
+
+// nameOf returns the last word of a path that may name an environment, as prod does in envs/prod/terraform.tfvars.
+func nameOf(path string) string {
+	for _, word := range slices.Backward(wordsOf(path)) {
+		if word = strings.TrimPrefix(word, "backend-"); !slices.Contains(genericWords, word) {
+			return word
+		}
+	}
+	return DefaultWorkspace
+}
+
+// longestIn returns the suggestion with the longest name that is a word of a path, or nil.
+func longestIn(path string, all []*suggestion) (found *suggestion) {
+	for _, s := range all {
+		if slices.Contains(wordsOf(path), s.name) && (found == nil || len(s.name) > len(found.name)) {
+			found = s
+		}
+	}
+	return found
+}
+
+func (s *suggestion) spell(prefix, root string) string {
+	lines := []string{"environment " + source.Quote(prefix+s.name) + " {"}
+	if root != "." {
+		lines = append(lines, "root = "+source.Quote(filepath.ToSlash(root)))
+	}
+	if s.isGuess {
+		lines = append(lines, "workspace = "+source.Quote(s.workspace)+" # a guess; its state may need backend_config")
+	} else if s.workspace != "" {
+		lines = append(lines, "workspace = "+source.Quote(s.workspace))
+	}
+	list := func(name string, paths []string) {
+		var quoted []string
+		for _, path := range paths {
+			quoted = append(quoted, source.Quote(filepath.ToSlash(path)))
+		}
+		if quoted != nil {
+			lines = append(lines, name+" = ["+strings.Join(quoted, ", ")+"]")
+		}
+	}
+	list("var_files", s.varFiles)
+	list("backend_config", s.backend)
+	return string(hclwrite.Format([]byte(strings.Join(append(lines, "}"), "\n"))))
+}

@@ -1,0 +1,127 @@
+package plan
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
+)
+
+// Unheard returns the environments that run a module and have no plan in the set. IsPartial is set if even the plans'
+// own calls lie outside what was searched. The error is for a wrong environment block.
+func (s *Set) Unheard(m *workspace.Module) (unheard []*env.Environment, isPartial bool, err error) {
+	r, around := s.Workspace.Repository, m.Path
+	var served []*env.Environment
+	if m.Installed == nil {
+		served = m.Served(s.Context)
+	} else { // Each root has its own copy.
+		around = m.Installed.Root
+		served, err = r.EnvironmentsAt(around)
+	}
+	if errs := r.DeclarationErrors(around); errs != nil {
+		err = errs[0]
+	}
+	byRoot := map[string][]*env.Environment{}
+	for _, e := range served {
+		byRoot[e.Path] = append(byRoot[e.Path], e)
+	}
+	for _, p := range s.Plans { // A planned root may be excluded, or look like a module that is only called.
+		if byRoot[p.Env.Path] == nil && m.Installed == nil && m.IsRunFrom(p.Env.Path) {
+			byRoot[p.Env.Path], _ = r.EnvironmentsAt(p.Env.Path) // it has been read
+		}
+	}
+	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
+		plans := slices.DeleteFunc(slices.Clone(s.Plans), func(p *Plan) bool { return p.Env.Path != root })
+		if len(plans) == 0 && s.byID[root] != nil && byRoot[root][0].IsAssumed {
+			isPartial = true // A plan calls it, so it is no root.
+			continue
+		}
+		plans = slices.DeleteFunc(plans, func(p *Plan) bool { return p.File.Destroys() })
+		unheard = append(unheard, s.unheardAt(byRoot[root], plans)...)
+	}
+	return unheard, isPartial, err
+}
+
+// unheardAt takes the environments of one directory, and its plans.
+func (s *Set) unheardAt(all []*env.Environment, plans []*Plan) []*env.Environment {
+	unheard := slices.DeleteFunc(slices.Clone(all), func(e *env.Environment) bool {
+		return e.MayBeUnused || len(plans) > 0 && e.Declared == nil && e.VarFiles == nil && e.Component == nil
+	})
+	for _, p := range plans {
+		heard := p.heardAmong(unheard)
+		unheard = slices.DeleteFunc(unheard, func(e *env.Environment) bool { return slices.Contains(heard, e) })
+	}
+	if len(plans) == 0 || len(all) == 0 || all[0].Declared != nil {
+		return unheard
+	}
+	root, suffix := *plans[0].Env, ""
+	if root.Dir != "." {
+		suffix = " of " + root.Dir
+	}
+	if trial := plans[0].Trial; trial != nil {
+		for _, name := range trial.OtherWorkspaces {
+			other := root
+			other.Name, other.Workspace = "the workspace "+name+suffix, name
+			unheard = append(unheard, &other)
+		}
+	}
+	// No plan says which of its backends the root was initialised with.
+	if backends := s.Workspace.Repository.BackendConfigs(root.Path); len(unheard) == 0 && len(backends) > len(plans) {
+		root.Name, root.BackendConfig = "another state"+suffix+" ("+source.FirstFew(backends, 3)+")", backends
+		unheard = append(unheard, &root)
+	}
+	return unheard
+}
+
+// heardAmong returns the environments of its root that the plan speaks for.
+func (p *Plan) heardAmong(all []*env.Environment) (heard []*env.Environment) {
+	if p.Env.Declared == nil && p.Trial == nil {
+		return p.heardByValues(all)
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(e *env.Environment) bool {
+		if p.Env.Declared != nil {
+			return e.Declared == nil || e.Declared.Name != p.Env.Declared.Name
+		}
+		return !slices.ContainsFunc(p.Trial.VarFiles, e.Reads)
+	})
+}
+
+// heardByValues goes by a saved plan's variables. It speaks for one declared environment at most, and never for two
+// files that set the same variable, since those are alternatives even where they agree.
+func (p *Plan) heardByValues(all []*env.Environment) (heard []*env.Environment) {
+	sets := map[*env.Environment][]string{}
+	fitting := slices.DeleteFunc(slices.Clone(all), func(e *env.Environment) bool {
+		names, fits := p.Root().IsPlanOf(e, p.File.Variable)
+		sets[e] = names
+		return !fits || e.Component != nil
+	})
+	slices.SortStableFunc(fitting, func(a, b *env.Environment) int { return len(sets[b]) - len(sets[a]) })
+	var used []string
+	for _, e := range fitting {
+		if e.Declared != nil {
+			return fitting[:1]
+		}
+		if !slices.ContainsFunc(sets[e], func(name string) bool { return slices.Contains(used, name) }) {
+			heard, used = append(heard, e), append(used, sets[e]...)
+		}
+	}
+	return heard
+}
+
+// Title names what was planned as closely as is known, for advice.
+func (p *Plan) Title() string {
+	switch {
+	case p.Env.Declared != nil || p.Trial == nil:
+	case p.Trial.VarFiles != nil:
+		return filepath.Join(p.Env.Dir, p.Trial.VarFiles[len(p.Trial.VarFiles)-1])
+	case p.Trial.Workspace != env.DefaultWorkspace:
+		return "the workspace " + p.Trial.Workspace
+	}
+	if p.Env.Name == "." {
+		return "this environment"
+	}
+	return p.Env.Name
+}

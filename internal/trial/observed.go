@@ -1,0 +1,56 @@
+package trial
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tfignore/tfignore/internal/env"
+)
+
+// VarFiles returns the variable files that checked plan arguments name, after those of TF_CLI_ARGS.
+func VarFiles(planArgs []string) []string {
+	fromEnvironment, _ := environmentArgs(inherited()) // Open reports the error.
+	return varFilesIn(slices.Concat(fromEnvironment, planArgs))
+}
+
+func varFilesIn(args []string) (paths []string) {
+	args = variableArgs(args)
+	for i := 0; i < len(args); i++ {
+		name, value, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		if !hasValue {
+			i++
+			value = args[i]
+		}
+		if name == "var-file" {
+			paths = append(paths, value)
+		}
+	}
+	return paths
+}
+
+// Observed says what is planned, and which other workspaces there are. A backend lists the default one whether or not
+// it was ever used, so that one counts unless its state is shown to be empty.
+func (r *Root) Observed() (seen env.Observed, err error) {
+	seen.VarFiles = varFilesIn(r.args)
+	seen.Workspace, seen.OtherWorkspaces, err = r.Workspaces()
+	if i := slices.Index(seen.OtherWorkspaces, env.DefaultWorkspace); i >= 0 && r.isDefaultEmpty() {
+		seen.OtherWorkspaces = slices.Delete(seen.OtherWorkspaces, i, i+1)
+	}
+	return seen, err
+}
+
+func (r *Root) isDefaultEmpty() bool {
+	ctx, done, err := r.begin(r.life)
+	if err != nil {
+		return false
+	}
+	defer done()
+	s := newStandIn(r.private.join("default"))
+	if _, err := r.ownCode(ctx, s); err != nil || s.put(r.recordPath(), r.backend.unlocked()) != nil {
+		return false
+	}
+	state, err := r.run(ctx, s, variables{"TF_WORKSPACE=" + env.DefaultWorkspace}, "state", "pull")
+	return err == nil && (strings.TrimSpace(string(state)) == "" || gjson.GetBytes(state, "resources.#").Raw == "0")
+}
