@@ -5,6 +5,7 @@ package cli_test
 import (
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func TestInteractive(t *testing.T) {
 		name, typed, plan, written string
 		code                       int
 	}{
-		{"defaults", "\n\n\n\n\n", "plan.json", "yyyynn", 0},
+		{"defaults", "\n\n\n\n\n", "plan.json", "ynynnn", 0},
 		{"choices, after a slip", "what\nn\nY\nno\nn\nyes\n", "plan.json", "nynnyn", 0},
 		{"quit", "y\nq\n", "plan.json", "ynnnnn", 0},
 		{"end of input", "y\n\x04", "plan.json", "nnnnnn", 2},
@@ -48,10 +49,15 @@ func TestInteractive(t *testing.T) {
 			shown := restOf(screen)
 			run.ends(test.code)
 			for i, path := range paths {
-				if strings.Contains(p.read("main.tf"), path) != (test.written[i] == 'y') ||
-					strings.Contains(shown, "VALUE") {
-					t.Errorf("%s should be %c, with no value shown:\n%s", path, test.written[i], shown)
+				if strings.Contains(p.read("main.tf"), path) != (test.written[i] == 'y') {
+					t.Errorf("%s should be %c:\n%s", path, test.written[i], shown)
 				}
+			}
+			// A question shows both values, but not those of the secret.
+			bothValues := regexp.MustCompile(`replicas changed outside.*\n  live "\d+", configured "\d+"`)
+			noValues := regexp.MustCompile(`backdoor.*\n  the values may be sensitive, and are not shown`)
+			if test.name == "defaults" && (!bothValues.MatchString(shown) || !noValues.MatchString(shown)) {
+				t.Errorf("the wrong values are shown:\n%s", shown)
 			}
 		})
 	}

@@ -109,8 +109,10 @@ func TestProposeOverSiblings(t *testing.T) {
 			objects: []object{{address: "kubernetes_config_map_v1.x[0]", live: `{'data':{'k':'VALUE'}}`, planned: `{}`},
 				reverted("kubernetes_config_map_v1.x[1]", `{}`, `{'data':{'k':'VALUE'}}`)}},
 		{name: "sets a computed argument to an unknown", source: groups, says: hidesEdit,
+			options: anyValue,
 			objects: []object{scaled, {address: "aws_autoscaling_group.x[1]", live: group("1"), planned: `{}`, unknown: group("true")}}},
 		{name: "sets an argument to zero", source: groups, says: hidesEdit,
+			options: anyValue,
 			objects: []object{scaled, {address: "aws_autoscaling_group.x[1]", live: group("null"), planned: group("0")}}},
 	})
 }
