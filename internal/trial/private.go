@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/tfignore/tfignore/internal/walk"
 )
 
 const (
-	tempPrefix = "tfignore-trial-"
+	tempPrefix = walk.TrialPrefix
 	// lockedMark is made once its directory is locked, so a sweep cannot take one that is just being made.
 	lockedMark = "locked"
 

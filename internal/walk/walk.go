@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
@@ -88,7 +89,7 @@ func list(project *config.Project, at visit, skips func(name, path string) bool)
 				(terragrunt.IsOwnFile(name) || files.IsComponents(name)) && !isIgnored(name) {
 				found.dir.Others = append(found.dir.Others, name)
 			}
-		case name[0] == '.':
+		case name[0] == '.', strings.HasPrefix(name, TrialPrefix):
 		case isIgnored(name):
 			found.ignoredDirs++
 		case name == "modules" && project.HoldsManifest(filepath.Join(at.path, name)):
@@ -117,3 +118,7 @@ func (t *Tree) UnitFiles() (places []terragrunt.Place) {
 
 // IsBackendConfig goes by the name that Terraform recommends for a file of backend settings.
 func IsBackendConfig(name string) bool { return filepath.Ext(name) == ".tfbackend" }
+
+// TrialPrefix starts the name of a directory in which a trial keeps its copy of the code. That is no environment, even
+// where the temporary directory lies inside the repository.
+const TrialPrefix = "tfignore-trial-"
