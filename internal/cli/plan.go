@@ -35,12 +35,15 @@ func fromPlanCommand() *command {
 	return &command{
 		name: "from-plan", arguments: "PLAN [DIR]",
 		summary: "add entries for the outside changes that a plan would revert",
-		about: `PLAN is the output of terraform show -json, or - for stdin, and DIR its root module.
-It takes keys that others added to annotations, labels or tags, and restart stamps.
+		about: `PLAN is a plan's JSON or text, or - for stdin, and DIR its root module.
+From JSON it takes keys that others added to annotations, labels or tags, and restart stamps.
 A value that you configure, such as replicas or an image, is taken only on request.
 It lists the rest with their causes, and never ignores an edit unasked.
+Text cannot tell an edit from drift, so it gives each entry with the command that
+writes it, and takes unasked only keys that people never write.
 For several plans, give each with --plan; every argument is then a target.`,
 		examples: `terraform plan -out=plan.out && terraform show -json plan.out | tfignore from-plan -
+pbpaste | tfignore from-plan -
 tfignore from-plan plan.json envs/prod --deleted-keys -w
 tfignore from-plan --plan envs/dev=dev.json --plan envs/prod=prod.json --on-provider`,
 		flags:    writeFlags + selectFlags + "plan" + triageFlags + "modules schema format",
@@ -65,7 +68,7 @@ func (run *invocation) triageOptions() (drift.Options, error) {
 func (run *invocation) fromPlan() (outcome.Result, error) {
 	if !run.hasPlan() {
 		if len(run.args) == 0 || len(run.args) > 2 {
-			return outcome.Result{}, usage("give the plan's JSON file, or - for stdin, and at most one directory; " +
+			return outcome.Result{}, usage("give the plan's JSON or text file, or - for stdin, and at most one directory; " +
 				"give several plans each with --plan")
 		}
 		run.plans, run.args = run.args[:1], run.args[1:]
@@ -78,6 +81,10 @@ func (run *invocation) fromPlan() (outcome.Result, error) {
 	if err != nil {
 		return outcome.Result{}, err
 	}
+	if run.anyValue && plans.HasText() {
+		return outcome.Result{}, usage("--any-value would take your own edits too, which a plan's text cannot tell " +
+			"from outside changes; choose with --preset, --deleted-keys or -i, or give the plan's JSON")
+	}
 	return driftResult(drift.Propose(plans, options))
 }
 
@@ -89,7 +96,7 @@ func (run *invocation) narrowByPlan() (outcome.Result, error) {
 	if len(run.entries)+len(run.presets) > 0 {
 		return outcome.Result{}, usage("--plan finds the entries itself, so it takes no -e or --preset")
 	}
-	plans, err := run.loadPlans()
+	plans, err := run.loadWholePlans()
 	if err != nil {
 		return outcome.Result{}, err
 	}
@@ -103,12 +110,22 @@ func (run *invocation) addOnProviderWithPlan(request mend.Request) (outcome.Resu
 		return outcome.Result{},
 			usage("add takes --plan only with --on-provider; to find entries in a plan, use from-plan")
 	}
-	plans, err := run.loadPlans()
+	plans, err := run.loadWholePlans()
 	if err != nil {
 		return outcome.Result{}, err
 	}
 	out, err := drift.AddSettings(plans, request, drift.Options{AllowUnplanned: run.allowUnplanned})
 	return outcome.Result{Kind: outcome.Edits, Outcome: out}, err
+}
+
+// loadWholePlans is for the commands that go by the values which a plan leaves as they are.
+func (run *invocation) loadWholePlans() (*plan.Set, error) {
+	plans, err := run.loadPlans()
+	if err == nil && plans.HasText() {
+		return nil, usage("a plan's text hides what does not change, so only from-plan reads it; make the JSON with: " +
+			planfile.ShowCommand)
+	}
+	return plans, err
 }
 
 func (run *invocation) loadPlans() (*plan.Set, error) {

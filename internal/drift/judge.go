@@ -68,7 +68,7 @@ func (p *proposer) describe(c plan.Group) (d *decision, secret bool) {
 			d.taken.Values = append(d.taken.Values, l.Shown)
 		}
 	}
-	if known := p.PresetsAt(c.Path).All; known != nil && d.left.Cause == outcome.Outside {
+	if known := p.PresetsAt(c.Path).All; known != nil && d.left.MayBeDrift() {
 		d.left.Preset = known[0]
 	}
 	return d, secret
@@ -102,7 +102,9 @@ func (p *proposer) judge(c plan.Group, edits editIndex) (_ *decision, refusal er
 		}
 		d.mayTake, d.left.Command = true, EntryCommand("add", p.r, p.block, c.Path)
 		p.weigh(d, p.setterOf(c))
-		d.left.NullIn = p.nullIn(c)
+		if d.left.NullIn = p.nullIn(c); d.left.IsFromText {
+			p.holdText(d)
+		}
 	}
 	return d, refusal
 }
@@ -110,7 +112,9 @@ func (p *proposer) judge(c plan.Group, edits editIndex) (_ *decision, refusal er
 // holdForEdit needs a person only if the change would otherwise be taken.
 func (p *proposer) holdForEdit(d *decision, edit plan.Group) error {
 	name, _ := p.NameOf(edit)
-	p.weigh(d, outcome.Other{})
+	if p.weigh(d, outcome.Other{}); d.left.IsFromText {
+		p.holdText(d)
+	}
 	d.left.Reason, d.left.Other = outcome.HidesEdit, outcome.Other{Name: name, Instances: plan.Labels(edit.Instances())}
 	if !d.take {
 		return nil
@@ -273,10 +277,14 @@ func (p *proposer) judgeManifest(d *decision) {
 		d.left.Inner = append(d.left.Inner, l.Inner)
 	}
 	d.left.Reason, d.left.Detail = outcome.ToldByProvider, *provider.PlanHooksOf(p.r).ExplainDrift(p.r, d.left.Inner)
-	rules := slices.Clone(p.block.Module.Rules())
+	var rules []policy.Rule
+	if !d.left.IsFromText {
+		rules = slices.Clone(p.block.Module.Rules())
+	}
 	for _, preset := range p.Set.Presets {
 		for _, rule := range preset.Rules {
-			if preset.Routine && rule.MachineWritten || slices.Contains(p.Options.Presets, preset.Name) {
+			if preset.Routine && rule.MachineWritten && !d.left.IsFromText ||
+				slices.Contains(p.Options.Presets, preset.Name) {
 				rules = append(rules, rule)
 			}
 		}
@@ -288,7 +296,7 @@ func (p *proposer) judgeManifest(d *decision) {
 	d.left.Command = outcome.Command{Name: "add", Flags: []string{"--on-manifest"}, Write: true,
 		Resource: p.r.Address(), Entries: fields, Paths: []string{p.r.Parts[0].File.Name}}.String()
 	if p.OnManifest {
-		d.fields, d.mayTake, d.take = fields, true, isAsked || p.AnyValue
+		d.fields, d.mayTake, d.take = fields, true, (isAsked || p.AnyValue) && !isCut(d)
 		d.taken.Path, d.taken.Grounds, d.taken.Setting = strings.Join(fields, ", "), outcome.ChangedOutside,
 			provider.For(p.r).Fields.Argument
 	}

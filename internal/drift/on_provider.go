@@ -100,7 +100,7 @@ func (p *proposer) judgeKeyInSet(d *decision) {
 	}
 	if route, ok := p.routeOf(d.Group); ok {
 		d.mayTake, d.left.Command = true, route.command()
-		d.take = p.OnProvider && rivals == nil && (!d.Has(plan.SavedKey) || p.DeletedKeys)
+		d.take = p.OnProvider && rivals == nil && !isCut(d) && (!d.Has(plan.SavedKey) || p.DeletedKeys)
 	}
 }
 

@@ -41,7 +41,7 @@ func TestStories(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"use": use, "attach": attach, "apply": apply, "plan": plan, "edit": edit, "printed": printed,
+			"use": use, "attach": attach, "apply": apply, "plan": comparingText(t, plan), "edit": edit, "printed": printed,
 			"aws-cloud": awsCloud(t), "tag-vpcs": tagVPCs, "vpc-tags": vpcTags,
 			"azure-cloud": azureCloud(t), "google-cloud": googleCloud(t), "outsider": outsider, "stored": stored,
 		},
@@ -88,7 +88,7 @@ func printed(ts *testscript.TestScript, neg bool, args []string) {
 	}
 }
 
-// plan [-each] NAME... saves plan.out and plan.json, and checks that the plan changes the attributes and keys
+// plan [-each] NAME... saves plan.out, plan.txt and plan.json, and checks that the plan changes the attributes and keys
 // of exactly these names. With none, it must be empty. With -each, a name is written ADDRESS:NAME.
 func plan(ts *testscript.TestScript, _ bool, want []string) {
 	each := len(want) > 0 && want[0] == "-each"
@@ -97,6 +97,7 @@ func plan(ts *testscript.TestScript, _ bool, want []string) {
 	}
 	ts.Check(ts.Exec(ts.Getenv("TF"), "plan", "-no-color", "-out=plan.out"))
 	readable := ts.ReadFile("stdout")
+	ts.Check(os.WriteFile(ts.MkAbs("plan.txt"), []byte(readable), 0o600))
 	// The JSON goes straight to its file, since it would bury the log of a failing story.
 	ts.Check(ts.Exec("sh", "-c", `"$TF" show -json plan.out > plan.json`))
 	text := []byte(ts.ReadFile("plan.json"))

@@ -13,10 +13,13 @@ type Triage struct {
 	Remaining []Remaining
 }
 
-// HasDrift reports whether an outside change remains.
+// HasDrift reports whether an outside change remains, or may.
 func (t Triage) HasDrift() bool {
-	return slices.ContainsFunc(t.Remaining, func(r Remaining) bool { return r.Cause == Outside })
+	return slices.ContainsFunc(t.Remaining, Remaining.MayBeDrift)
 }
+
+// MayBeDrift also holds where a plan's text cannot tell.
+func (r Remaining) MayBeDrift() bool { return r.Cause == Outside || r.IsFromText }
 
 // Cause is where a difference comes from.
 type Cause string
@@ -43,6 +46,12 @@ type Remaining struct {
 	Command   string   `json:"command,omitempty"`
 	Preset    string   `json:"preset,omitempty"`
 	Instances []string `json:"instances"`
+	// IsNotShown is set if a plan's text hides what would make Path exact.
+	IsNotShown bool `json:"not_shown,omitempty"`
+	// Candidates holds the paths that one with a [?] may stand for.
+	Candidates []string `json:"candidates,omitempty"`
+	// IsFromText is set if its cause is unclear because the plan is a text.
+	IsFromText bool `json:"-"`
 
 	Environments Environments `json:"-"`
 	// NullIn names the environments in which null would end the difference, if others may not have it.
@@ -115,6 +124,9 @@ const (
 	Deleted
 	Replaced // for a reason that lies in no argument
 	Unexplained
+	MayBeEdit   // a plan's text cannot tell
+	KeyOfUnseen // an instance that a plan's text passes over may configure the key
+	NotShown    // Detail says what a plan's text hides
 )
 
 // Whole is why no entry reaches inside a value.
@@ -158,5 +170,6 @@ const (
 	ChangedOutside
 	MachineKeyInState
 	AnyKeyInState
-	Chosen // at the prompt
+	Chosen      // at the prompt
+	AskedOfText // a plan's text cannot tell it from an edit
 )

@@ -23,11 +23,11 @@ type classifier struct {
 	leaves   []Leaf
 }
 
-func classify(of *Instance, keyed provider.KeyedSet) []Leaf {
-	c := classifier{instance: of, keyed: keyed}
-	if of.Resource != nil {
-		c.root, _ = SchemaOf(of.Resource) // Propose reports the error, if the block is selected
-		c.defaults = provider.DefaultsOf(of.Resource)
+// classify takes a nil root if there is no schema.
+func classify(of *Instance, root *schema.Node, keyed provider.KeyedSet) []Leaf {
+	c := classifier{instance: of, root: root, keyed: keyed}
+	if r := of.typed(); r != nil {
+		c.defaults = provider.DefaultsOf(r)
 	}
 	if of.LacksSchema = c.root == nil; of.LacksSchema {
 		c.walkWithoutSchema()
@@ -84,6 +84,9 @@ func (c *classifier) isKeyedSet(path schema.Path) bool {
 }
 
 func (c *classifier) mayBeSet(path schema.Path) bool {
+	if c.instance.Resource == nil {
+		return false
+	}
 	_, unset := c.root.Setting(path, c.instance.Resource.Bodies()...)
 	return !unset
 }
@@ -151,6 +154,10 @@ func (c *classifier) walkObject(node *schema.Node, path schema.Path, v planfile.
 // walkDefaults finds the changes to a provider's default keys that show only in the merged map.
 func (c *classifier) walkDefaults(merged planfile.Values) {
 	own := schema.Path{}.Attr(c.defaults.Own)
+	if c.instance.Text != nil {
+		c.walkDefaultsInText(own, merged)
+		return
+	}
 	for _, key := range c.defaults.Deleted(c.instance.Instance) {
 		c.add(Leaf{Kind: DeletedDefault, Path: own.Key(key)})
 	}
@@ -158,6 +165,19 @@ func (c *classifier) walkDefaults(merged planfile.Values) {
 	if !merged.IsUnknown() && !maps.EqualFunc(saved, planned, planfile.SameMember) &&
 		!planfile.Same(merged.Live, merged.Planned) {
 		c.add(Leaf{Kind: Edited, Path: schema.Path{}.Attr(c.defaults.Merged)})
+	}
+}
+
+// walkDefaultsInText has no saved values, so it only finds that some key differs in the merged map alone.
+func (c *classifier) walkDefaultsInText(own schema.Path, merged planfile.Values) {
+	differs := false
+	merged.Members(func(key string, member planfile.Values) {
+		beside := c.instance.State.At(own.Key(key))
+		differs = differs ||
+			!planfile.SameMember(member.Live, member.Planned) && planfile.SameMember(beside.Live, beside.Planned)
+	})
+	if differs && !merged.IsUnknown() {
+		c.add(Leaf{Kind: Edited, Path: schema.Path{}.Attr(c.defaults.Merged), isMerged: true})
 	}
 }
 
@@ -199,6 +219,9 @@ func memberKind(v planfile.Values) Kind {
 // trusted: the names agree or, without names, the lengths do.
 func (c *classifier) walkList(node *schema.Node, path schema.Path, v planfile.Values) {
 	saved, live, planned, unknown := v.Saved.Array(), v.Live.Array(), v.Planned.Array(), v.Unknown.Array()
+	if node.Single() && len(saved) == 0 && len(live) == 1 && len(planned) == 1 {
+		saved = []gjson.Result{{}} // The provider has filled in the block since, and its one position is certain.
+	}
 	sameLength := len(saved) == len(live) && len(live) == len(planned)
 	aligned := 0
 	for ; aligned < min(len(saved), len(live), len(planned)); aligned++ {
@@ -225,7 +248,7 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v planfile.Va
 	before := len(c.leaves)
 	c.whole(Leaf{Kind: Inexact, Path: path, Whole: outcome.WholeList},
 		planfile.Values{Saved: rest(saved), Live: rest(live), Planned: rest(planned)})
-	if len(c.leaves) > before && c.leaves[before].Kind.IsEdit() && aligned > 0 {
+	if len(c.leaves) > before && c.leaves[before].Kind.IsEdit() && aligned > 0 && c.instance.Text == nil {
 		// The edit spares the elements before it.
 		edit := c.leaves[before]
 		c.leaves = c.leaves[:before]

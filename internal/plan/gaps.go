@@ -24,9 +24,13 @@ func (b Block) WhyPartial() string {
 func (s *Set) ReportGaps(edits bool, matters func(config.Declaration, Block) bool) (out outcome.Messages) {
 	selected, anyExists := false, false
 	for _, p := range s.Plans {
+		if p.File.Text != nil {
+			out.Append(p.reportText())
+		}
 		exist := AnyExists(p.Instances)
 		anyExists, selected = anyExists || exist, selected || slices.ContainsFunc(p.Instances, s.Selects)
 		switch at := (outcome.Place{File: p.File.Name}); {
+		case p.File.Text != nil && (!p.File.Partial || !edits): // It shows no resource that stays as it is.
 		case !exist:
 			out.Append(s.reportEmpty(p))
 		case p.File.Partial && edits:
@@ -116,7 +120,7 @@ func (s *Set) NoteUnrefreshed() (out outcome.Messages) {
 		})
 	}
 	for _, p := range s.Plans {
-		if !p.File.Refreshed && AnyExists(p.Instances) && !slices.ContainsFunc(p.Instances, isExplained) {
+		if !p.File.Refreshed && p.File.Text == nil && AnyExists(p.Instances) && !slices.ContainsFunc(p.Instances, isExplained) {
 			out.Note(outcome.Place{File: p.File.Name}, "the plan records no outside change since the last apply, "+
 				"which is also how a plan made with -refresh=false looks",
 				"if it was, make it again without that flag: "+planfile.ShowCommand)

@@ -55,10 +55,11 @@ func IsIgnored(r *config.Resource, path schema.Path) bool {
 // apply, and those that it plans to add. An entry for the merged map puts every
 // live key among the planned ones, so under such an entry the source decides.
 func (i *Instance) defaultKeys(path schema.Path) (saved, planned map[string]gjson.Result) {
-	defaults := provider.DefaultsOf(i.Resource)
+	defaults := provider.DefaultsOf(i.typed())
 	saved, planned = defaults.InPlan(i.Instance, path)
 	for key := range planned {
-		if saved[key].Exists() || !i.Exists() || !IsIgnored(i.Resource, schema.Path{}.Attr(defaults.Merged).Key(key)) {
+		if saved[key].Exists() || !i.Exists() || i.Resource == nil ||
+			!IsIgnored(i.Resource, schema.Path{}.Attr(defaults.Merged).Key(key)) {
 			continue
 		}
 		if _, supplied := defaults.Configured(i.Resource, i.ModuleScope(), path).Values[key]; !supplied {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -52,6 +53,10 @@ type Leaf struct {
 	IsIdentity bool
 	// Shown is empty if either value may be sensitive.
 	Shown outcome.Values
+	// isMerged is set for the map that holds a provider's default keys too.
+	isMerged bool
+	// candidates holds the paths that it may have, where a plan's text hides a position.
+	candidates []schema.Path
 	// rivals holds the user's other resources that make the change.
 	rivals      []string
 	description description
@@ -61,6 +66,8 @@ func (l Leaf) cause() outcome.Cause {
 	switch {
 	case l.Kind == Described:
 		return l.description.cause
+	case l.Instance.Text != nil && l.rivals == nil && l.MovesBy == "":
+		return outcome.Unclear
 	case l.rivals != nil, l.Kind == SavedKey:
 		return outcome.Configuration
 	case l.Kind != Edited:
@@ -138,6 +145,8 @@ func (l Leaf) reason() outcome.Reason {
 		return outcome.MayBeEditedToo
 	case l.Kind == EditedOnTop:
 		return outcome.EditedOnTop
+	case l.Instance.Text != nil && l.MayBeTaken() && !l.Instance.LacksSchema:
+		return l.reasonInText()
 	case l.Kind == SavedKey:
 		return outcome.Edited
 	case l.Kind != Edited && l.Instance.LacksSchema:
@@ -158,7 +167,12 @@ func (c Group) Remaining(at outcome.Place, name string) outcome.Remaining {
 	left := outcome.Remaining{Place: at, Path: name, Cause: first.cause(), Instances: Labels(c.Instances()),
 		Environments: Environments(c.Instances()),
 		Reason:       first.reason(), Other: outcome.Other{Name: first.MovesBy}, Detail: first.description.remark}
+	left.IsNotShown = left.Reason == outcome.NotShown
+	for _, each := range first.candidates {
+		left.Candidates = append(left.Candidates, each.String())
+	}
 	for _, l := range c.Leaves {
+		left.IsFromText = left.IsFromText || l.Instance.Text != nil && l.cause() == outcome.Unclear
 		if l.cause() == outcome.Outside {
 			left.Cause = outcome.Outside
 		}
@@ -185,8 +199,11 @@ func GroupAlike(leaves []Leaf) []Group {
 		path   string
 		reason outcome.Reason
 		told   description
+		may    string
 	}
-	return groupBy(leaves, func(l Leaf) likeness { return likeness{l.Path.String(), l.reason(), l.description} })
+	return groupBy(leaves, func(l Leaf) likeness {
+		return likeness{l.Path.String(), l.reason(), l.description, fmt.Sprint(l.candidates)}
+	})
 }
 
 // RemainingWithoutSource lists the deleted instances, whose blocks may be gone,
@@ -195,6 +212,10 @@ func (s *Set) RemainingWithoutSource() (all []outcome.Remaining) {
 	for _, p := range s.Plans {
 		for _, each := range slices.Concat(p.unreached, p.Deleted) {
 			if !s.Selects(each) {
+				continue
+			}
+			if each.Text != nil {
+				all = append(all, s.remainingInText(each)...)
 				continue
 			}
 			for _, c := range GroupAlike(each.Leaves) {

@@ -32,6 +32,8 @@ type Plan struct {
 	// modules whose source is not at hand.
 	Instances, unreached, Deleted []*Instance
 
+	// elsewhere is set for a text that does not fit the source.
+	elsewhere *errOtherDirectory
 	// hasNeighbours is set if the set has a plan of another environment.
 	hasNeighbours bool
 	hasState      bool
@@ -71,6 +73,16 @@ func (s *Set) place(file *planfile.Plan, of *env.Environment, only []string) err
 			return err
 		}
 	}
+	if file.Text != nil {
+		if err := s.checkFit(p); err != nil {
+			return err
+		}
+	}
+	return s.fill(p)
+}
+
+func (s *Set) fill(p *Plan) error {
+	file := p.File
 	for _, each := range file.Instances {
 		if err := p.addInstance(s.newInstance(p, each)); err != nil {
 			return err
@@ -105,6 +117,9 @@ func (s *Set) openRoot(file *planfile.Plan, of *env.Environment, only []string) 
 
 func (s *Set) newInstance(p *Plan, of *planfile.Instance) *Instance {
 	found := &Instance{Instance: of, Plan: p, in: s.moduleAt(p, of.Module), Label: of.Address}
+	if of.Text != nil && (p.elsewhere != nil || of.Text.Address == "") {
+		found.in = &moduleInstance{key: found.in.key, err: errNoSource}
+	}
 	if s.IsSeveral {
 		found.Label += " (" + p.File.Name + ")"
 	}

@@ -58,21 +58,31 @@ func observe(p *Plan) {
 
 func observeInstance(of *Instance, rivals provider.Rivals) {
 	var hooks provider.PlanHooks
-	if of.Resource != nil {
-		hooks = provider.PlanHooksOf(of.Resource)
+	if r := of.typed(); r != nil {
+		hooks = provider.PlanHooksOf(r)
+	}
+	var root *schema.Node
+	var text *rebuilder
+	if of.Text != nil {
+		text, root = rebuildText(of)
+	} else if of.Resource != nil && of.IsChanged() {
+		root, _ = SchemaOf(of.Resource) // Propose reports the error, if the block is selected.
 	}
 	for _, key := range hooks.KeyedSet.Keys(of.State.Planned) {
 		of.SetKeys = append(of.SetKeys, strings.Clone(key))
 	}
 	if of.IsChanged() {
 		of.HasDrifted = of.MayBeReverted()
-		of.Leaves = classify(of, hooks.KeyedSet)
+		of.Leaves = classify(of, root, hooks.KeyedSet)
 		of.replacedByDrift = replacedByDrift(of)
 		for i := range of.Leaves {
 			explainLeaf(&of.Leaves[i], rivals)
 		}
 		splitUnknownMaps(of)
 		of.shifted = shiftedEntries(of)
+		if text != nil {
+			text.settle()
+		}
 	}
 	of.Leaves = append(of.Leaves, describedLeaves(of, hooks)...)
 }
@@ -197,10 +207,12 @@ func describedLeaves(of *Instance, hooks provider.PlanHooks) (leaves []Leaf) {
 		describe(description{reason: outcome.Vanished, cause: outcome.Outside}, nil)
 	case !of.Exists():
 		describe(description{reason: outcome.Created, cause: outcome.Configuration}, nil)
-	case of.Action == planfile.Replaced && (!of.IsReplacedByArgument() || len(of.ReplacePaths.Array()) == 0):
+	case of.Action == planfile.Replaced && (!of.IsReplacedByArgument() ||
+		len(of.ReplacePaths.Array()) == 0 && (of.Text == nil || !of.Text.IsCut)):
 		describe(description{reason: outcome.Replaced, cause: outcome.Configuration}, nil)
 	case update != nil:
 		describe(description{reason: outcome.ToldByProvider, cause: outcome.Unclear, remark: *update}, nil)
+	case of.Text != nil && of.Text.IsCut: // Its cause may be among the missing lines.
 	case of.IsChanged() && len(of.Leaves)+len(leaves) == 0:
 		describe(description{reason: outcome.Unexplained, cause: outcome.Unclear}, nil)
 	}
@@ -271,7 +283,7 @@ func splitUnknownMaps(of *Instance) {
 // shiftedEntries returns the entries with a position whose element the plan renames.
 // Terraform keeps the ignored value by position, so it lands on another element.
 func shiftedEntries(of *Instance) (shifted []schema.Path) {
-	if of.LacksSchema || of.Action != planfile.Updated {
+	if of.LacksSchema || of.Resource == nil || of.Action != planfile.Updated {
 		return nil
 	}
 	for _, effect := range of.Resource.List().Effects(of.Resource.Verdict) {

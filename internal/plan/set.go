@@ -100,25 +100,33 @@ func LoadInspecting(ctx context.Context, w *workspace.Workspace, targets []strin
 		if len(s.Plans) > 0 {
 			s.Plans[len(s.Plans)-1].File.KeepOnlyMaps()
 		}
-		if err := s.add(each, targets); err != nil {
+		if err := s.read(each, targets); err != nil {
 			return nil, err
 		}
 	}
 	return s, nil
 }
 
-func (s *Set) add(from Source, targets []string) error {
+func (s *Set) read(from Source, targets []string) error {
 	data, err := from.Read()
 	if err != nil {
 		return err
 	}
-	file, err := planfile.Read(from.Name, data)
-	if err != nil {
-		return err
+	files, err := planfile.ReadAll(from.Name, data)
+	s.IsSeveral = s.IsSeveral || len(files) > 1
+	for i := 0; err == nil && i < len(files); i++ {
+		err = s.add(files[i], from, targets, len(files) == 1)
 	}
-	if from.Environment == nil {
+	return err
+}
+
+func (s *Set) add(file *planfile.Plan, from Source, targets []string, isAlone bool) (err error) {
+	switch {
+	case file.Text != nil:
+		err = s.placeText(file, from.Environment, targets, isAlone)
+	case from.Environment == nil:
 		err = s.placeAbove(file, targets)
-	} else {
+	default:
 		err = s.place(file, from.Environment, targets)
 	}
 	if errors.As(err, new(errOtherDirectory)) {
@@ -128,7 +136,7 @@ func (s *Set) add(from Source, targets []string) error {
 	}
 	added := s.Plans[len(s.Plans)-1]
 	added.Trial, added.File.Refreshed = from.Trial, added.File.Refreshed || from.Trial != nil
-	if s.IsSeveral && from.Trial == nil {
+	if s.IsSeveral && from.Trial == nil && file.Text == nil {
 		if err := s.checkAgreement(added); err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-// Package planfile reads the JSON of a saved plan. Plans hold secrets, so nothing
+// Package planfile reads a plan's JSON or its text. Plans hold secrets, so nothing
 // may put their values in a message: only addresses, paths and keys.
 package planfile
 
@@ -12,10 +12,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tfignore/tfignore/internal/plantext"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// MaxBytes is the size limit for a plan's JSON.
+// MaxBytes is the size limit for a plan.
 const MaxBytes = 512 << 20
 
 // Plan is the part of a plan's JSON that tells of drift. Values stay text until
@@ -34,6 +35,8 @@ type Plan struct {
 	Command       string // terraform or tofu
 	Configuration gjson.Result
 	variables     gjson.Result
+	// Text is nil for JSON.
+	Text *plantext.Plan
 }
 
 // Action is what a plan does to an instance.
@@ -68,6 +71,8 @@ type Instance struct {
 	// These mirror the live and the planned value, with true where it is sensitive.
 	LiveMarks, PlannedMarks gjson.Result
 	dependsOn               gjson.Result
+	// Text is nil for JSON.
+	Text *plantext.Resource
 }
 
 // Exists is false for an instance that is yet to be created.
@@ -99,14 +104,26 @@ func (i *Instance) MayBeReverted() bool { return i.IsChanged() && !Same(i.State.
 
 // Read reads the output of "terraform show -json" for a saved plan.
 func Read(name string, data []byte) (*Plan, error) {
-	// PowerShell's > writes UTF-16 with a byte order mark.
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := decode(name, data)
 	if err != nil {
-		return nil, source.FileError(name, err)
+		return nil, err
 	}
 	if cause := notJSON(data); cause != "" {
 		return nil, &source.Error{File: name, Text: cause}
 	}
+	return readJSON(name, data)
+}
+
+// decode is for PowerShell, whose > writes UTF-16 with a byte order mark.
+func decode(name string, data []byte) ([]byte, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, source.FileError(name, err)
+	}
+	return data, nil
+}
+
+func readJSON(name string, data []byte) (*Plan, error) {
 	top := gjson.Parse(string(data)).Map()
 	if cause := notAPlan(top); cause != "" {
 		return nil, &source.Error{File: name, Text: cause}
@@ -211,6 +228,9 @@ func (p *Plan) findLeftOut(module gjson.Result, planned map[identity]*Instance, 
 
 // Variable returns the value that the plan was given for a root variable.
 func (p *Plan) Variable(name string) (cty.Value, bool) {
+	if p.Text != nil {
+		return cty.DynamicVal, true // It may have been given anything.
+	}
 	given := p.variables.Get(gjson.Escape(name))
 	return toValue(given.Get("value"), 0), given.Exists()
 }

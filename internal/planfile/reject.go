@@ -36,7 +36,9 @@ func notJSON(data []byte) string {
 	case amidLogLines(text):
 		return "there are log lines around the plan's JSON; " + wrapperAdvice(text)
 	case text[0] != '{':
-		return "this is not JSON, and may be a plan's text; make the JSON with: " + ShowCommand
+		return "this is neither JSON nor a plan's text, in which a change starts with lines like " +
+			`'# ADDRESS will be updated in-place' and '~ resource "TYPE" "NAME" {'; ` +
+			"give those too, or make the JSON with: " + ShowCommand
 	case !errors.As(err, &syntaxErr) || int(syntaxErr.Offset) >= len(data):
 		return "the JSON is cut short; save it again with: terraform show -json plan.out > plan.json"
 	case strings.Contains(err.Error(), "max depth"):

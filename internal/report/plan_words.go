@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -36,7 +37,10 @@ var sentences = map[outcome.Reason]string{
 	outcome.Vanished:        "was deleted outside, and will be created again",
 	outcome.Deleted:         "will be deleted",
 	outcome.Replaced:        "is tainted, named by -replace, or triggered by another resource",
-	outcome.Unexplained:     "will be updated, although no argument differs",
+	outcome.MayBeEdit:       "differs, and a plan's text cannot tell an outside change from your edit",
+	outcome.KeyOfUnseen: "would be deleted here, but the source may set that key for an instance that the text " +
+		"does not show",
+	outcome.Unexplained: "will be updated, although no argument differs",
 }
 
 var wholes = map[outcome.Whole]string{
@@ -46,6 +50,9 @@ var wholes = map[outcome.Whole]string{
 		"and an entry cannot name one that the configuration lacks",
 	outcome.WholeDynamic: "it has no fixed type, so the schema cannot spell a path inside it",
 }
+
+// outsideChange starts a sentence that claims more than a plan's text shows.
+var outsideChange = parallel.Regexp(`^(it )?changed outside( Terraform)?`)
 
 func few(names []string) string { return source.FirstFew(names, 3) }
 
@@ -87,6 +94,8 @@ func whyLeft(r outcome.Remaining) string {
 		return "is also set by " + few(r.Other.Instances) + ", so two of your own resources undo each other"
 	case outcome.MovesByItself:
 		return "comes from " + r.Other.Name + ", which moves by itself"
+	case outcome.NotShown:
+		return r.Detail.Text
 	case outcome.StruckOut:
 		return "was not taken: " + r.Detail.Text
 	}
@@ -95,10 +104,14 @@ func whyLeft(r outcome.Remaining) string {
 
 // describeLeft words a remaining difference, and says what to do about it.
 func describeLeft(r outcome.Remaining) outcome.Remark {
-	text := strings.TrimSpace(r.Path + " " + whyLeft(r))
+	subject, why := r.Path, whyLeft(r)
 	if r.Reason == outcome.ToldByProvider {
-		text = r.Detail.Text
+		subject, why = "", r.Detail.Text
 	}
+	if r.IsFromText {
+		why = outsideChange().ReplaceAllString(why, "${1}differs")
+	}
+	text := strings.TrimSpace(subject + " " + why)
 	if r.Preset != "" && r.Reason != outcome.ConfiguredValue {
 		text += " (see preset " + r.Preset + ")"
 	}
@@ -129,6 +142,13 @@ func adviceFor(r outcome.Remaining) string {
 		return "if you did not rename it, does the variable file fit this workspace and backend?"
 	case r.NullIn != nil && r.Command != "":
 		return nullAdvice(r.NullIn) + "; to ignore it in every environment: " + r.Command
+	case r.Candidates != nil:
+		return "it is one of these, for tfignore add: " + strings.Join(r.Candidates, ", ")
+	case r.Reason == outcome.NotShown:
+		return "the plan's JSON tells more"
+	case r.IsFromText && r.Command != "" && r.Reason != outcome.ToldByProvider && r.Reason != outcome.Edited &&
+		r.Reason != outcome.KnownAfterApply:
+		return "if it is no edit of yours: " + r.Command
 	case r.Reason == outcome.SecretKey:
 		return "if you know it for an outsider's key, name it to tfignore add"
 	case r.Reason == outcome.DefaultDeleted:
@@ -165,6 +185,7 @@ func describeTaken(t outcome.Taken) string {
 		outcome.ChangedOutside:    "changed outside",
 		outcome.MachineKeyInState: inState + ", and people do not write it",
 		outcome.AnyKeyInState:     inState,
+		outcome.AskedOfText:       "is ignored at your request, although the text cannot tell it from an edit",
 		outcome.Chosen:            "is ignored at your request",
 	}[t.Grounds]
 	if t.Sibling.Instances != nil {

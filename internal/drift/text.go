@@ -1,0 +1,66 @@
+package drift
+
+import (
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// holdText takes back what weigh has let pass on the evidence of a plan's text. That cannot tell an edit from drift,
+// so only a key that people never write, or a flag that names the change, is enough. A policy's rule is not.
+func (p *proposer) holdText(d *decision) {
+	known := p.PresetsAt(d.Path)
+	isDeletion := !slices.ContainsFunc(d.Leaves, func(l plan.Leaf) bool { return !l.DeletesKey })
+	isMachines := isDeletion && known.Machine != ""
+	isAsked := isDeletion && p.DeletedKeys ||
+		slices.ContainsFunc(known.All, func(name string) bool { return slices.Contains(p.Options.Presets, name) })
+	switch {
+	case d.Rivals() != nil, d.left.Reason == outcome.KeyOfSibling:
+		return
+	case isDeletion && (p.guard.maySet(p.block.Module.Module, p.r, d.Path, hearing{}) ||
+		!isMachines && p.hasUnknownSibling(d.Path)):
+		d.left.Reason, d.take = outcome.KeyOfUnseen, false
+		return
+	case isDeletion:
+		d.left.Reason = outcome.KeyInState
+	case d.Has(plan.Inexact):
+		d.left.Reason = outcome.NoExactEntry
+	default:
+		d.left.Reason, d.taken.Grounds = outcome.MayBeEdit, outcome.AskedOfText
+	}
+	if d.take = d.take && (isMachines || isAsked); d.take && isCut(d) {
+		d.left.Reason, d.take = outcome.EntryRefused, false
+	}
+	if d.Has(plan.Inexact) {
+		d.taken.Grounds = outcome.AskedOfText
+	}
+}
+
+func isCut(d *decision) bool {
+	return slices.ContainsFunc(d.Leaves, func(l plan.Leaf) bool {
+		return l.Instance.Text != nil && l.Instance.Text.IsCut
+	})
+}
+
+// hasUnknownSibling reports whether the block has instances that a text passes over, whose keys the source does not
+// tell either.
+func (p *proposer) hasUnknownSibling(key schema.Path) bool {
+	m := p.block.Module
+	instances := []env.Instance{{Scope: m.Bare()}}
+	if m.Installed == nil {
+		instances = m.Instances()
+	}
+	isRepeated := p.r.Argument("count") != nil || p.r.Argument("for_each") != nil || len(instances) > 1 ||
+		slices.ContainsFunc(p.block.Instances, (*plan.Instance).IsInRepeatedModule)
+	for _, in := range instances {
+		for _, scope := range in.Instances(p.r.Argument("for_each")) {
+			if isRepeated && !scope.MapAt(p.r, key[:len(key)-1]).Complete {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,127 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// HasText reports whether some plan was read from its text, which shows too little to take protection away.
+func (s *Set) HasText() bool {
+	return slices.ContainsFunc(s.Plans, func(p *Plan) bool { return p.File.Text != nil })
+}
+
+// placeText is place for a plan's text, which people also paste where its source is not. Then its differences are
+// only listed. IsAlone is false if its log has the plans of other units too.
+func (s *Set) placeText(file *planfile.Plan, of *env.Environment, targets []string, isAlone bool) (err error) {
+	base := env.At(".")
+	if of != nil {
+		base = of
+	} else if len(targets) == 1 && isDirectory(targets[0]) {
+		base = env.At(targets[0])
+	}
+	unit := filepath.FromSlash(file.Text.Unit)
+	switch dir := filepath.Join(base.Dir, unit); {
+	case filepath.IsLocal(unit) && isDirectory(dir) && (!isAlone || dir != base.Dir):
+		if of == nil && base.Dir != "." {
+			targets = nil
+		}
+		named := env.At(dir)
+		if workspace := file.Text.Workspace; workspace != "" && workspace != env.DefaultWorkspace {
+			named.Name, named.Workspace = named.Name+" ("+workspace+")", workspace
+		}
+		err = s.place(file, named, targets)
+	case !isAlone:
+		err = errOtherDirectory{"directory " + source.Quote(file.Text.Unit), base.Dir}
+	case of == nil:
+		err = s.placeAbove(file, targets)
+	default:
+		err = s.place(file, of, targets)
+	}
+	var elsewhere errOtherDirectory
+	if !errors.As(err, &elsewhere) {
+		return err
+	}
+	p, err := s.openRoot(file, base, nil)
+	if err != nil {
+		return err
+	}
+	p.elsewhere = &elsewhere
+	return s.fill(p)
+}
+
+func isDirectory(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+var errNoSource = errors.New("its source is not at hand")
+
+// checkFit finds a name in a plan's text that the source lacks, before any instance is tied to a block.
+func (s *Set) checkFit(p *Plan) error {
+	for _, each := range p.File.Instances {
+		switch found := s.newInstance(p, each); {
+		case errors.As(found.Unread(), new(errOtherDirectory)):
+			return found.Unread()
+		case found.Unread() == nil:
+			if err := found.in.module.requireDeclared(found.local()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// reportText says what a plan's text leaves out.
+func (p *Plan) reportText() (out outcome.Messages) {
+	text, at := p.File.Text, outcome.Place{File: p.File.Name}
+	switch why := p.File.WhyUseless(); {
+	case why != "":
+		out.Report(at, outcome.Refuse("in "+cmp.Or(text.Unit, "one plan")+", "+why, ""))
+	case p.elsewhere != nil && len(p.Instances) > 0:
+		dir := p.elsewhere.dir
+		if dir == "." {
+			dir = "this directory"
+		}
+		out.Report(at, outcome.Refuse(fmt.Sprintf("%s has no %s, so the entries are only listed, and no source has "+
+			"confirmed them", dir, p.elsewhere.missing),
+			"run this, or a listed command, in the directory that was planned"))
+	}
+	if text.IsCut {
+		out.Report(at, outcome.Refuse("the text is not the whole plan, so resources may be missing",
+			"give all of it, down to the line that starts with \"Plan:\""))
+	}
+	for _, each := range p.Instances {
+		at.Line, at.Column, at.Resource = each.Text.Line, 1, each.Address
+		if each.Text.IsCut {
+			out.Report(at, outcome.Refuse("its text is cut off, or has lines that are not a plan's, so it may differ in "+
+				"more than is listed, and nothing is taken", "give all of its lines, as they were printed"))
+		}
+		if each.Text.Address == "" {
+			out.Report(at, outcome.Refuse("the text does not say which module it lies in, so its entries are only listed",
+				"give the line above it too, which starts with # and its address"))
+		}
+	}
+	return out
+}
+
+// typed returns the resource or, without its source, one that knows only its type and provider.
+func (i *Instance) typed() *config.Resource {
+	if i.Resource != nil || i.Text == nil {
+		return i.Resource
+	}
+	return &config.Resource{Module: i.Plan.tree.Root.Module.Module, Type: i.Type, Name: i.Name}
+}
+
+// IsInRepeatedModule reports whether a module call above the instance has count or for_each.
+func (i *Instance) IsInRepeatedModule() bool { return strings.Contains(i.Module, "[") }

@@ -1,0 +1,233 @@
+package plantext
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/parallel"
+)
+
+// Mark is what a plan does to a value.
+type Mark uint8
+
+// The marks.
+const (
+	Same Mark = iota
+	Added
+	Removed
+	Changed
+	Replaced
+	other // a read, or a resource that is forgotten
+)
+
+// Form is how a value is printed.
+type Form uint8
+
+// The forms.
+const (
+	Plain    Form = iota
+	Block         // name {
+	Object        // name = {, which is a map too
+	List          // name = [, which is a set too
+	JSONText      // jsonencode(
+	Opaque        // a heredoc, or a value that changes its type
+	Skipped       // a comment that stands for Hidden elements of a list
+)
+
+// Node is an argument, a block or an element.
+type Node struct {
+	Name, Label string
+	Mark        Mark
+	Form        Form
+	// Old and New are a plain value as JSON.
+	Old, New string
+	Children []*Node
+	// Hidden counts the unchanged blocks of a block, whatever their kinds.
+	Hidden int
+	// IsUnknown is set if the new value is known only after apply, and Forces if it forces a replacement.
+	IsUnknown, IsSensitive, Forces bool
+	// IsCut is set if some of its lines are missing or cannot be read.
+	IsCut bool
+}
+
+const (
+	heredoc = "<<-EOT"
+	// maxDepth bounds the recursion of those who walk the nodes.
+	maxDepth = 64
+	// A child is indented by 4, or by 6 after jsonencode( and after a marker that Atlantis has moved.
+	maxIndent = 6
+	scalar    = quoted + `|\([a-z ,-]+\)|jsonencode\((?:\{\}|\[\]|[\w.-]+)\)|\{\}|\[\]|null|true|false|-?\d[\d.e+-]*`
+	opener    = `\{|\[|jsonencode\(|` + heredoc
+	ending    = `(?: -> (` + scalar + `|` + opener + `))?,?( +#.*?)?,?$`
+)
+
+var (
+	// The groups of both end with the value, the one after an arrow, and a comment.
+	valueLine = parallel.Regexp(`^(?:(` + word + `|` + quoted + `)(?: *(=) *| +(?:(` + quoted + `) )?))?(` + scalar +
+		`|` + opener + `)` + ending)
+	closingLine = parallel.Regexp(`^(\}|\]|\)|EOT)` + ending)
+	hiddenLine  = parallel.Regexp(`^# \((\d{1,9}) unchanged (block|element)s? hidden\)`)
+
+	opens  = map[string]Form{"{": Object, "[": List, "jsonencode(": JSONText, heredoc: Opaque}
+	closes = map[Form]string{Block: "}", Object: "}", List: "]", JSONText: ")", Opaque: "EOT"}
+)
+
+type opened struct {
+	*Node
+	line line
+}
+
+// body reads the lines of one resource. Brackets give the structure, and indentation has to agree with them, so that
+// a paste with lines left out never puts a value under the wrong parent.
+type body struct {
+	open []opened
+	// keepsValue is set by a warning that only the next value's sensitivity changes.
+	keepsValue bool
+}
+
+func (b *body) top() opened { return b.open[len(b.open)-1] }
+
+func (b *body) markCut() {
+	for _, each := range b.open {
+		each.IsCut = true
+	}
+}
+
+func (b *body) abandon() {
+	b.markCut()
+	*b = body{}
+}
+
+// readHeredoc returns false for a line that lies in no heredoc. Only its column tells the end from the content.
+func (b *body) readHeredoc(l line) bool {
+	if len(b.open) == 0 || b.top().Form != Opaque {
+		return false
+	}
+	switch start := b.top().line; {
+	case l.column > start.column:
+	case l.mark == Same && strings.HasPrefix(l.text, "EOT") && closingLine().MatchString(l.text):
+		b.read(l)
+	case !start.isFlush():
+		b.abandon()
+		return false
+	}
+	return true
+}
+
+func (b *body) read(l line) {
+	if len(b.open) == 0 {
+		b.open = []opened{{&Node{Form: Opaque}, l}}
+	} else if strings.HasPrefix(l.text, "#") {
+		b.readComment(l.text)
+	} else if found := closingLine().FindStringSubmatch(l.text); found != nil {
+		b.close(l, found[1], found[2], found[3])
+	} else if found := valueLine().FindStringSubmatch(l.text); found != nil {
+		b.add(l, found)
+	} else if b.top().line.isFlush() && l.isFlush() {
+		b.abandon() // Nothing would show where the text goes on.
+	} else {
+		b.markCut()
+	}
+}
+
+func (b *body) readComment(text string) {
+	switch parent, found := b.top(), hiddenLine().FindStringSubmatch(text); {
+	case found != nil:
+		count, _ := strconv.Atoi(found[1])
+		if parent.Form == List {
+			parent.Children = append(parent.Children, &Node{Form: Skipped, Hidden: count})
+		} else if found[2] == "block" {
+			parent.Hidden += count
+		}
+	case strings.HasPrefix(text, "# At least one attribute in this block is"):
+		parent.IsSensitive = true
+	case strings.HasSuffix(text, "The value is unchanged."):
+		b.keepsValue = true
+	case strings.Contains(text, "..."), strings.Contains(text, "…"):
+		b.markCut()
+	}
+}
+
+func (b *body) add(l line, found []string) {
+	parent, first, second := b.top(), found[4], found[5]
+	indent := l.column - parent.line.column
+	if len(b.open) > maxDepth || indent > maxIndent || indent <= 0 && !parent.line.isFlush() {
+		b.abandon()
+		return
+	}
+	n := &Node{Name: unquote(found[1]), Label: unquote(found[3]), Mark: l.mark, Form: opens[first],
+		Forces: forces(found[6])}
+	isNamed, isBlock := found[1] != "", found[1] != "" && found[2] == ""
+	if isNamed != (parent.Form == Block || parent.Form == Object) ||
+		isBlock && first != "{" && first != "{}" && first != unknown ||
+		n.Form == Plain && l.mark == Changed && second == "" && first[0] != '(' {
+		b.markCut()
+		return
+	}
+	n.Old, n.IsSensitive = toJSON(first), strings.HasPrefix(first, "(sensitive")
+	n.New, n.IsUnknown = n.Old, first == unknown
+	if isBlock {
+		n.Form = Block
+	}
+	if b.keepsValue || strings.HasPrefix(first, "(write-only") {
+		n.Mark, b.keepsValue = Same, false
+	}
+	parent.Children = append(parent.Children, n)
+	if opens[first] != Plain {
+		b.open = append(b.open, opened{n, l})
+	} else {
+		b.becomes(n, l, second)
+	}
+}
+
+func (b *body) close(l line, bracket, next, comment string) {
+	n := b.top()
+	// The first line of a paste, or one that Atlantis has moved, may be up to two columns off.
+	if offset := l.column - n.line.column; bracket != closes[n.Form] || offset > 2 || offset < -2 && len(b.open) > 1 {
+		b.abandon()
+		return
+	}
+	b.open, n.Forces = b.open[:len(b.open)-1], n.Forces || forces(comment)
+	b.becomes(n.Node, n.line, next)
+}
+
+const unknown = "(known after apply)"
+
+// becomes reads what follows an arrow.
+func (b *body) becomes(n *Node, l line, next string) {
+	switch {
+	case next == "":
+	case next == unknown:
+		n.IsUnknown = true
+	case next == "null":
+		n.Mark = Removed
+	case n.Form == Plain && opens[next] == Plain:
+		n.New, n.IsSensitive = toJSON(next), n.IsSensitive || strings.HasPrefix(next, "(sensitive")
+	default:
+		if n.Form, n.Children = Opaque, nil; opens[next] != Plain {
+			b.open = append(b.open, opened{&Node{Form: opens[next]}, l})
+		}
+	}
+}
+
+func forces(comment string) bool { return strings.Contains(comment, "forces replacement") }
+
+func unquote(text string) string {
+	if plain, err := strconv.Unquote(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+func toJSON(scalar string) string {
+	if inner, ok := strings.CutPrefix(scalar, "jsonencode("); ok {
+		scalar = strings.TrimSuffix(inner, ")")
+	} else if scalar == unknown {
+		return "null"
+	} else if json.Valid([]byte(scalar)) {
+		return scalar
+	}
+	text, _ := json.Marshal(unquote(scalar)) // A string always has a JSON form.
+	return string(text)
+}
