@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tfignore/tfignore/internal/drift"
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/report"
 )
 
@@ -110,9 +111,11 @@ func TestTextTakesNoEdit(t *testing.T) {
 		"a stamp, cut":          {"", "{}", "- " + stamp + ` = "1" -> null|...`, asked, false},
 		"a key":                 {"", "{}", `- "a" = "1" -> null`, drift.Options{}, false},
 		"a key on request":      {"", "var.set", `- "a" = "1" -> null`, asked, true},
-		"a sibling's key":       {"for_each = { x = {}, y = { a = 1 } }", "each.value", `- "a" = "1" -> null`, asked, false},
-		"unknown siblings":      {"for_each = var.set", "each.value", `- "a" = "1" -> null`, asked, false},
-		"known siblings":        {"for_each = { x = {}, y = { b = 1 } }", "each.value", `- "a" = "1" -> null`, asked, true},
+		"a sibling's key": {"for_each = { x = {}, y = { a = 1 } }", "each.value", `- "a" = "1" -> null`, asked,
+			false},
+		"unknown siblings": {"for_each = var.set", "each.value", `- "a" = "1" -> null`, asked, false},
+		"known siblings": {"for_each = { x = {}, y = { b = 1 } }", "each.value", `- "a" = "1" -> null`, asked,
+			true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
@@ -124,6 +127,33 @@ func TestTextTakesNoEdit(t *testing.T) {
 				t.Errorf("took %+v and left %+v, with the error %v", out.Taken, out.Remaining, err)
 			}
 		})
+	}
+}
+
+func TestTextShowsNoValueAtThePrompt(t *testing.T) {
+	t.Chdir("../../fixtures/plans/text")
+	asked := 0
+	ask := func(taken outcome.Taken, left *outcome.Remaining) (bool, error) {
+		if asked++; strings.Contains(fmt.Sprint(taken, left), "VALUE") {
+			t.Errorf("the question about %s holds a value", taken.Path)
+		}
+		return false, nil
+	}
+	if _, err := run(propose, drift.Options{Ask: ask}, planOf([]byte(readFile(t, "tofu.txt")))); err != nil ||
+		asked != 9 {
+		t.Errorf("%d questions were asked, with the error %v", asked, err)
+	}
+}
+
+func TestTextKnowsWhatTheProviderFillsIn(t *testing.T) {
+	for argument, want := range map[string]int{"insecure_value": 0, "value": 1} {
+		t.Chdir(t.TempDir())
+		writeFile(t, "main.tf", resource("aws_ssm_parameter", argument+` = "a"`))
+		out, err := run(propose, drift.Options{Presets: []string{"aws-secret-value"}},
+			planOf([]byte(printedPlan("aws_ssm_parameter", "+ value = (sensitive value)"))))
+		if err != nil || len(out.Changes) != want {
+			t.Errorf("with %s set, the changes are %v, and the error is %v", argument, out.Changes, err)
+		}
 	}
 }
 
@@ -160,7 +190,8 @@ func BenchmarkFromText(b *testing.B) {
 			b.Chdir(b.TempDir())
 			var plan, file strings.Builder
 			for i := range resources {
-				rename := strings.NewReplacer(`.web `, fmt.Sprintf(`.web%d `, i), `"web" {`, fmt.Sprintf(`"web%d" {`, i))
+				rename := strings.NewReplacer(`.web `, fmt.Sprintf(`.web%d `, i), `"web" {`,
+					fmt.Sprintf(`"web%d" {`, i))
 				plan.WriteString(rename.Replace(text))
 				if file.WriteString(rename.Replace(source)); i%50 == 49 {
 					writeFile(b, fmt.Sprintf("%d.tf", i), file.String())

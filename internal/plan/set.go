@@ -122,6 +122,8 @@ func (s *Set) read(from Source, targets []string) error {
 
 func (s *Set) add(file *planfile.Plan, from Source, targets []string, isAlone bool) (err error) {
 	switch {
+	case len(s.Plans) > 0 && s.HasText() != (file.Text != nil):
+		return &source.Error{File: file.Name, Text: mixedAdvice}
 	case file.Text != nil:
 		err = s.placeText(file, from.Environment, targets, isAlone)
 	case from.Environment == nil:

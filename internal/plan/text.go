@@ -16,9 +16,18 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// HasText reports whether some plan was read from its text, which shows too little to take protection away.
-func (s *Set) HasText() bool {
-	return slices.ContainsFunc(s.Plans, func(p *Plan) bool { return p.File.Text != nil })
+// HasText reports whether the plans were read from their text, which shows too little to take protection away.
+func (s *Set) HasText() bool { return s.Plans[0].File.Text != nil }
+
+// What one plan's JSON proves could cost an instance that another's text does not show.
+const mixedAdvice = "a plan's text shows less than JSON does, so the two cannot be judged together; " +
+	"give all plans as JSON, or all as text"
+
+// speaksForAll is false for a text that may lack some of its environment's changes.
+func (p *Plan) speaksForAll() bool {
+	text := p.File.Text
+	return text == nil || p.elsewhere == nil && p.File.WhyUseless() == "" && !text.IsCut &&
+		!slices.ContainsFunc(p.Instances, func(each *Instance) bool { return each.Text.IsCut })
 }
 
 // placeText is place for a plan's text, which people also paste where its source is not. Then its differences are
@@ -104,12 +113,14 @@ func (p *Plan) reportText() (out outcome.Messages) {
 	for _, each := range p.Instances {
 		at.Line, at.Column, at.Resource = each.Text.Line, 1, each.Address
 		if each.Text.IsCut {
-			out.Report(at, outcome.Refuse("its text is cut off, or has lines that are not a plan's, so it may differ in "+
-				"more than is listed, and nothing is taken", "give all of its lines, as they were printed"))
+			out.Report(at,
+				outcome.Refuse("its text is cut off, or has lines that are not a plan's, so it may differ in "+
+					"more than is listed, and nothing is taken", "give all of its lines, as they were printed"))
 		}
 		if each.Text.Address == "" {
-			out.Report(at, outcome.Refuse("the text does not say which module it lies in, so its entries are only listed",
-				"give the line above it too, which starts with # and its address"))
+			out.Report(
+				at, outcome.Refuse("the text does not say which module it lies in, so its entries are only listed",
+					"give the line above it too, which starts with # and its address"))
 		}
 	}
 	return out

@@ -50,6 +50,8 @@ func (b *rebuilder) settle() {
 			l.Kind = Inexact
 		default:
 			l.Kind = Changed
+			l.DiffersFromSource = of.Resource != nil && planfile.At(of.State.Planned, l.Path).Raw != notShown &&
+				differsFromSource(*l)
 		}
 	}
 	if of.Action == planfile.Replaced && of.Text.IsCut && b.forcing == nil && of.IsReplacedByArgument() {
@@ -62,8 +64,9 @@ func (b *rebuilder) settle() {
 			spelled = each.path.String()
 		}
 		found := Leaf{Instance: of, Replaces: slices.ContainsFunc(b.forcing, each.path.Covers)}
-		// A replacement's leaf for what forces it says no more than the gap does.
-		of.Leaves = slices.DeleteFunc(of.Leaves, func(l Leaf) bool { return found.Replaces && each.path.Covers(l.Path) })
+		if found.Replaces { // The leaf for what forces a replacement says no more than the gap does.
+			of.Leaves = slices.DeleteFunc(of.Leaves, func(l Leaf) bool { return each.path.Covers(l.Path) })
+		}
 		of.Leaves = append(of.Leaves, found.notShown(spelled, each.why))
 	}
 }

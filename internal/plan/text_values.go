@@ -78,6 +78,8 @@ func (b *rebuilder) value(n *plantext.Node, node *schema.Node, path schema.Path,
 	hasParts := node != nil && slices.Contains([]schema.Kind{schema.Object, schema.List, schema.Map}, node.Kind)
 	isChanged := n.Mark == plantext.Changed && !n.IsUnknown
 	switch {
+	case n.IsSensitive && inSource && node != nil && node.Computed() && !b.maySet(path):
+		return sides{} // The text says "sensitive" in place of "known after apply".
 	case hasParts && n.IsSensitive && n.Mark != plantext.Same && !n.IsUnknown && (isChanged || node.Kind == schema.Map):
 		return b.hide(path, hiddenAsSensitive)
 	case hasParts && !n.IsSensitive && !n.IsUnknown && !fits(n, node):
@@ -108,6 +110,11 @@ func (b *rebuilder) value(n *plantext.Node, node *schema.Node, path schema.Path,
 		v.planned, v.unknown = "", "true"
 	}
 	return v
+}
+
+func (b *rebuilder) maySet(path schema.Path) bool {
+	_, unset := b.of.Resource.Written(path)
+	return !unset
 }
 
 // notShown stands for a planned value that the text does not give.

@@ -39,7 +39,9 @@ func (s *Set) Unheard(m *workspace.Module) (unheard []*env.Environment, isPartia
 			isPartial = true // A plan calls it, so it is no root.
 			continue
 		}
-		plans = slices.DeleteFunc(plans, func(p *Plan) bool { return p.File.Destroys() })
+		plans = slices.DeleteFunc(plans, func(p *Plan) bool {
+			return p.File.Destroys() || s.IsSeveral && !p.speaksForAll()
+		})
 		unheard = append(unheard, s.unheardAt(byRoot[root], plans)...)
 	}
 	return unheard, isPartial, err
@@ -78,6 +80,9 @@ func (s *Set) unheardAt(all []*env.Environment, plans []*Plan) []*env.Environmen
 
 // heardAmong returns the environments of its root that the plan speaks for.
 func (p *Plan) heardAmong(all []*env.Environment) (heard []*env.Environment) {
+	if p.Env.Declared == nil && p.File.Text != nil {
+		return nil // A text shows no variables.
+	}
 	if p.Env.Declared == nil && p.Trial == nil {
 		return p.heardByValues(all)
 	}

@@ -17,9 +17,12 @@ var (
 	colour = parallel.Regexp(`\x1b\[[0-9;]*[A-Za-z]`)
 	// The groups of logPrefix name a Terragrunt unit.
 	logPrefix = parallel.Regexp(`^(?:` + strings.Join([]string{
-		clock + ` (?:STDOUT|STDERR|INFO|WARN|ERROR) +(?:\[([^\]]+)\] )?(?:\S*(?:terraform|tofu)\S*:(?: |$))?`, // Terragrunt
-		`time=\S+ level=\w+ (?:prefix=(\S+) )?.*?msg=`,                                                        // its key-value format
-		`(?:\S[^\t]*\t[^\t]*\t\x{feff}?)?\[?` + stamp + `\]?(?: \d\d[OE][ +]| |$)`,                            // CI systems
+		// Terragrunt.
+		clock + ` (?:STDOUT|STDERR|INFO|WARN|ERROR) +(?:\[([^\]]+)\] )?(?:\S*(?:terraform|tofu)\S*:(?: |$))?`,
+		// Its key-value format.
+		`time=\S+ level=\w+ (?:prefix=(\S+) )?.*?msg=`,
+		// CI systems.
+		`(?:\S[^\t]*\t[^\t]*\t\x{feff}?)?\[?` + stamp + `\]?(?: \d\d[OE][ +]| |$)`,
 		`\[([^\]\s"]+)\](?: |$)`, // an older Terragrunt
 		`>(?: |$)`,               // a quotation in Markdown
 	}, "|") + `)`)
