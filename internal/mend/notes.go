@@ -77,8 +77,8 @@ func NoteInstalled(p *edit.Proposal, written []schema.Path, narrowed bool) {
 		p.Note(r.EditPlace(), "the calls "+strings.Join(calls, " and ")+
 			" share this directory, so its entries apply to each", "")
 	}
-	// A setting would leave the broader entry in place.
-	if narrowed {
+	// A setting would leave a broader entry in place, and a unit's override is in the repository.
+	if narrowed || r.Module.Installed.Unit != nil {
 		return
 	}
 	var notes outcome.Messages
