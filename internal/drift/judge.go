@@ -2,6 +2,7 @@ package drift
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,8 +21,10 @@ type decision struct {
 	plan.Group
 	// mayTake is set if an entry or a setting would end the difference.
 	take, mayTake bool
-	taken         outcome.Taken
-	left          outcome.Remaining
+	// isTold is set if the provider has another cure than an entry.
+	isTold bool
+	taken  outcome.Taken
+	left   outcome.Remaining
 	// change is the edit that must be accepted for it to count as taken.
 	change outcome.Change
 	// fields is set if the edit is to a manifest's list of fields.
@@ -63,6 +66,9 @@ func (p *proposer) describe(c plan.Group) (d *decision, secret bool) {
 		taken: outcome.Taken{Place: p.r.Place(), Path: name, Instances: instances,
 			Spared: len(p.block.Instances) - len(instances), Environments: plan.Environments(c.Instances())},
 		left: c.Remaining(p.r.Place(), name)}
+	if i := slices.IndexFunc(c.Leaves, func(l plan.Leaf) bool { return l.Told != nil }); i >= 0 && !secret {
+		d.isTold, d.left.Reason, d.left.Detail = true, outcome.ToldByProvider, *c.Leaves[i].Told
+	}
 	for i, l := range c.Leaves {
 		if i == 0 || l.Instance != c.Leaves[i-1].Instance {
 			d.taken.Values = append(d.taken.Values, l.Shown)
@@ -80,6 +86,7 @@ func (p *proposer) judge(c plan.Group, edits editIndex) (_ *decision, refusal er
 	explainDrift := provider.PlanHooksOf(p.r).ExplainDrift
 	edit, hidesEdit := edits.overlapping(c.Path)
 	switch {
+	case d.isTold:
 	case secret:
 		d.left.Reason = outcome.SecretKey
 	case c.Leaves[0].Instance.LacksSchema:
@@ -96,8 +103,11 @@ func (p *proposer) judge(c plan.Group, edits editIndex) (_ *decision, refusal er
 		d.left.Reason = outcome.AlreadyIgnored
 	default:
 		// The plan's values may have a shape that the source cannot take.
-		if _, _, err := provider.Resolve(p.r, c.Path.Pattern()); err != nil {
+		if _, err := p.block.Spell(p.r, c.Path); err != nil {
 			d.left.Reason, d.left.Detail.Text = outcome.NoEntry, err.Error()
+			if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
+				d.left.Detail = outcome.Remark(*refusal)
+			}
 			break
 		}
 		d.mayTake, d.left.Command = true, EntryCommand("add", p.r, p.block, c.Path)
@@ -193,11 +203,11 @@ func (p *proposer) nullIn(c plan.Group) (titles []string) {
 	return slices.Compact(titles)
 }
 
-// blameRivals keeps the command only for one key. An entry for a whole set would
-// stop the user's inline rules from applying.
+// blameRivals keeps the command only for one key, or for blocks that the source never writes. An entry for a whole
+// set would stop the user's inline rules from applying.
 func (d *decision) blameRivals(rivals []string) {
 	d.left.Reason, d.left.Other.Instances = outcome.UndoneByRival, rivals
-	if _, isKey := d.Path.FinalKey(); !isKey {
+	if _, isKey := d.Path.FinalKey(); !isKey && !d.Has(plan.AddedBlock) {
 		d.mayTake, d.left.Command = false, ""
 	}
 }
@@ -209,9 +219,8 @@ func (p *proposer) leave(c plan.Group) *decision {
 	switch {
 	case first.Kind == plan.Described && first.Path != nil && p.r.Module.Installed == nil:
 		d.left.Command = EntryCommand("add", p.r, p.block, first.Path, "--reuse-values")
-	case first.Kind == plan.Described, secret, first.IsIdentity, d.left.Reason == outcome.EditedOnTop,
-		!first.Kind.IsEdit() &&
-			!d.left.Replaces:
+	case first.Kind == plan.Described, secret, d.isTold, first.IsIdentity, d.left.Reason == outcome.EditedOnTop,
+		!first.Kind.IsEdit() && !d.left.Replaces:
 	case first.Instance.LacksSchema:
 		d.left.Command = EntryCommand("add", p.r, p.block, c.Path, "--unverified")
 	case p.canIgnore(c):
@@ -219,6 +228,11 @@ func (p *proposer) leave(c plan.Group) *decision {
 	}
 	// A plain edit is meant to apply, so nobody is asked about it.
 	isPlainEdit := first.Kind == plan.Edited && first.MovesBy == "" && !d.left.Replaces
+	if _, isKey := c.Path.FinalKey(); isKey && d.left.Reason == outcome.Edited &&
+		provider.HoldsMetadata(p.r, c.Path[:len(c.Path)-1]) {
+		// An API hardly rewrites a tag or a label, so an entry would be the wrong cure.
+		d.left.Detail.Advice = outcome.CheckAdvice
+	}
 	d.mayTake = d.left.Command != "" && first.Kind != plan.Described && !isPlainEdit
 	if rivals := c.Rivals(); rivals != nil {
 		d.blameRivals(rivals)
@@ -232,7 +246,7 @@ func (p *proposer) canIgnore(c plan.Group) bool {
 	if isMerged || c.Leaves[0].InKeyedSet || p.r.Judge(c.Path).ReadOnly || plan.IsIgnored(p.r, c.Path) {
 		return false
 	}
-	_, _, err := provider.Resolve(p.r, c.Path.Pattern())
+	_, err := p.block.Spell(p.r, c.Path)
 	return err == nil
 }
 
@@ -276,7 +290,8 @@ func (p *proposer) judgeManifest(d *decision) {
 	for _, l := range d.Leaves {
 		d.left.Inner = append(d.left.Inner, l.Inner)
 	}
-	d.left.Reason, d.left.Detail = outcome.ToldByProvider, *provider.PlanHooksOf(p.r).ExplainDrift(p.r, d.left.Inner)
+	d.left.Reason, d.left.Detail = outcome.ToldByProvider,
+		*provider.PlanHooksOf(p.r).ExplainDrift(p.block.Keys(), p.r, d.left.Inner)
 	var rules []policy.Rule
 	if !d.left.IsFromText {
 		rules = slices.Clone(p.block.Module.Rules())
@@ -289,7 +304,7 @@ func (p *proposer) judgeManifest(d *decision) {
 			}
 		}
 	}
-	fields, isAsked := provider.FieldsAt(p.r, d.left.Inner, rules)
+	fields, isAsked := p.block.Keys().FieldsAt(p.r, d.left.Inner, rules)
 	if len(fields) == 0 || p.r.Module.Installed != nil {
 		return
 	}
@@ -306,7 +321,7 @@ func (p *proposer) judgeManifest(d *decision) {
 func (p *proposer) proposeFields() (*edit.Proposal, error) {
 	for _, d := range p.decisions {
 		if d.take && d.fields != nil {
-			proposal, err := provider.For(p.r).Fields.Propose(p.r, outcome.Add, d.fields, p.Comment)
+			proposal, err := provider.For(p.r).Fields.Propose(p.block.Keys(), p.r, outcome.Add, d.fields, p.Comment)
 			if proposal != nil {
 				d.change = proposal.Changes[0]
 			}

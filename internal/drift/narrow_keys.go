@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -59,7 +60,7 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	defaults := provider.DefaultsOf(n.r)
 	setBy := map[string]*plan.Instance{}
 	for _, each := range n.Instances {
-		configured, supplied := each.ConfiguredKeys(path), defaults.Configured(n.r, each.ModuleScope(), path)
+		configured, supplied := each.ConfiguredKeys(path), each.SuppliedKeys(path)
 		switch {
 		case each.HasSecretKeys(path):
 			return refuse(fmt.Sprintf("its keys in %s may come from a sensitive value", each.Label), byName)
@@ -78,7 +79,10 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	}
 	found.tidy()
 	for _, key := range found.outside {
-		switch {
+		var harm *outcome.Refusal
+		switch _, err := n.Spell(n.r, path.Key(key)); {
+		case errors.As(err, &harm):
+			return refuse(harm.Text, harm.Advice)
 		case setBy[key] != nil:
 			return refuse(fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key),
 				setBy[key].Label), "give that instance a resource block of its own, or "+byName)

@@ -97,9 +97,11 @@ func (s run) decide() (all []*proposer, draft edit.Draft) {
 				return nil, out, err
 			}
 			p := &proposer{run: s, Namer: s.Namer(r, b.Instances), r: r, block: b, rules: in.RulesOn(r)}
-			out.Messages = append(b.WarnOfShifts(r), p.judgeAll()...)
+			out.Messages = slices.Concat(b.WarnOfShifts(r), b.WarnOfHarm(r), p.judgeAll())
 			found.Store(r, p)
-			return nil, out, p.checkSchema()
+			notes, err := p.checkSchema()
+			out.Append(notes)
+			return nil, out, err
 		}))
 		for _, r := range resources {
 			if p, ok := found.Load(r); ok {
@@ -110,18 +112,21 @@ func (s run) decide() (all []*proposer, draft edit.Draft) {
 	return all, draft
 }
 
-func (p *proposer) checkSchema() error {
+func (p *proposer) checkSchema() (notes outcome.Messages, _ error) {
 	if !slices.ContainsFunc(p.block.Instances, func(each *plan.Instance) bool { return each.IsChanged() }) {
-		return nil
+		return nil, nil
 	}
-	_, err := plan.SchemaOf(p.r)
-	if missing := (*config.NoSchemaError)(nil); errors.As(err, &missing) {
-		if slices.ContainsFunc(p.block.Instances, plan.HasDrifted) && !provider.PlanHooksOf(p.r).NeedsNoSchema {
-			return outcome.Refuse("it changed outside Terraform, but "+missing.Error(), config.PullAdvice)
-		}
-		return nil
+	var missing *config.NoSchemaError
+	switch _, err := plan.SchemaOf(p.r); {
+	case !errors.As(err, &missing):
+		return nil, err
+	case provider.PlanHooksOf(p.r).NeedsNoSchema:
+	case slices.ContainsFunc(p.block.Instances, plan.HasDrifted):
+		return nil, outcome.Refuse("it changed outside Terraform, but "+missing.Error(), config.PullAdvice)
+	default:
+		notes.Note(p.r.Place(), "nothing is taken here, since "+missing.Error(), config.PullAdvice)
 	}
-	return err
+	return notes, nil
 }
 
 func (p *proposer) choiceOf(d *decision) Choice {

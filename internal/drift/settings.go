@@ -99,14 +99,14 @@ func (s run) coverSaved(r *config.Resource, b plan.Block,
 					"to accept it: "+EntryCommand("add", r, b, path))
 				continue
 			}
-			resolution, _, err := provider.Resolve(r, path.Pattern())
+			entry, err := b.Spell(r, path)
 			if err != nil {
 				return nil, out, outcome.Refuse(fmt.Sprintf("%s is in state already, but %s", path, err), "")
 			}
 			if err := s.guard.CheckIgnoring(b.Module.Module, r, path); err != nil {
 				return nil, out, err
 			}
-			wants = append(wants, mend.Want{Want: rewrite.Want{Path: resolution.Paths[0], Comment: setting.Comment}})
+			wants = append(wants, mend.Want{Want: rewrite.Want{Path: entry, Comment: setting.Comment}})
 			for _, each := range holders[key] {
 				affected[each] = true
 			}
@@ -196,7 +196,7 @@ func (s run) setsMatchingKey(r *config.Resource, of *plan.Instance, setting prov
 		}
 	}
 	if r.Parse() == nil {
-		supplied := provider.DefaultsOf(r).Configured(r, of.ModuleScope(), setting.Map)
+		supplied := of.SuppliedKeys(setting.Map)
 		sets = sets || slices.ContainsFunc(supplied.Keys(), setting.Matches)
 	}
 	return sets, unknown

@@ -80,7 +80,7 @@ func (o Options) newChecker(m *workspace.Module) (c *checker, failures outcome.M
 		c.Rules = append(c.Rules, o.Rules...)
 	}
 	// Each setting of a provider starts with ignore_ too, and every further word costs a search of each file.
-	words := slices.Concat([]string{"lifecycle", "ignore_"}, versionedTypes, m.Policy().Words())
+	words := slices.Concat([]string{"lifecycle", "ignore_", "computed_fields"}, versionedTypes, m.Policy().Words())
 	for _, rule := range o.Rules {
 		words = append(words, rule.Word())
 	}
@@ -166,8 +166,9 @@ func (c *checker) fixSettings(block *config.ProviderBlock, problems []problem) (
 
 // lints is false in an installed module, whose own entries the user cannot mend.
 func (c *checker) lints(r *config.Resource) bool {
-	return c.module.Installed == nil &&
-		(r.Mentions(ignoreChanges) || slices.Contains(versionedTypes, r.Type) && r.Mentions("version"))
+	fields := provider.For(r).Fields
+	return c.module.Installed == nil && (r.Mentions(ignoreChanges) || fields != nil && r.Mentions(fields.Argument) ||
+		slices.Contains(versionedTypes, r.Type) && r.Mentions("version"))
 }
 
 func (c *checker) applies(p problem) bool {

@@ -49,10 +49,10 @@ func (e *entry) classify() class {
 		}
 		return rejected
 	}
-	e.Judgement, e.drawback = e.r.Judge(e.Path), provider.DrawbackOf(e.r, e.list, e.Entry)
+	e.Judgement, e.drawback = e.r.Judge(e.Path), e.resolver.Keys.DrawbackOf(e.r, e.list, e.Entry)
 	switch reason := e.r.WhyNeverValid(e.Path, e.Judgement); {
-	case e.drawback != nil &&
-		(e.drawback.Harm == provider.MissesDrift || e.Fault == schema.Sound || e.Fault == schema.NoEffect):
+	case e.drawback != nil && (e.drawback.Harm == provider.MissesDrift || e.Fault == schema.Sound ||
+		e.Fault == schema.NoEffect && e.drawback.Harm == provider.FreezesKeys):
 		return harmful
 	case reason != "":
 		e.Reason = reason
@@ -82,6 +82,8 @@ func (e entry) withHarm(harm provider.Harm) *problem {
 	case e.drawback.Instead != nil:
 		p.Advice = ""
 		return e.withFix(p, unsafeFix, e.drawback.Instead...)
+	case e.drawback.IsSafe:
+		return e.withRemoval(p, safeFix)
 	case e.drawback.Mendable:
 		return e.withRemoval(p, unsafeFix)
 	}

@@ -58,10 +58,11 @@ func (e entry) withRemoval(p *problem, grade safety) *problem {
 
 // withRespelling adds the right spelling as a fix, or the reason that there is none.
 func (e entry) withRespelling(p *problem) *problem {
-	paths, err := mend.Respell(e.r, e.Entry)
+	paths, err := mend.Respell(e.resolver.Keys, e.r, e.Entry)
 	intent := mend.Intent(e.r, e.Entry)
 	pattern, _ := schema.ParsePattern(intent)
 	var unresolved *schema.Problem
+	var refusal *outcome.Refusal
 	switch {
 	case err == nil:
 		return e.withFix(p, unsafeFix, paths...)
@@ -72,6 +73,8 @@ func (e entry) withRespelling(p *problem) *problem {
 		p.Advice = provider.GlobAdvice(pattern, used.Source)
 	case errors.As(err, &unresolved) && unresolved.Cause == schema.ProviderOnly:
 		p.Advice = unresolved.Error() + "; remove the entry"
+	case errors.As(err, &refusal):
+		p.Advice = strings.TrimSuffix(refusal.Text+"; "+refusal.Advice, "; ")
 	case unresolved != nil:
 		if p.Advice = unresolved.Advice; p.Advice == "" && e.class != rejected {
 			p.Advice = unresolved.Error()

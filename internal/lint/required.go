@@ -59,7 +59,7 @@ func (s *subject) checkOverrideAlone() error {
 	if len(wants) == 0 || s.module.IsTarget(base) || !s.module.IsTarget(r.Active().File) {
 		return nil
 	}
-	if results, _ := mend.Merge(r, r.List(), wants, rewrite.Mode{}); !slices.ContainsFunc(results,
+	if results, _ := mend.Merge(s.resolver.Keys, r, r.List(), wants, rewrite.Mode{}); !slices.ContainsFunc(results,
 		rewrite.Result.Edits) {
 		return nil
 	}

@@ -1,6 +1,9 @@
 package lint
 
 import (
+	"fmt"
+
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -24,5 +27,15 @@ func findLegacySyntax(e entry) *problem {
 	if !e.Legacy || e.class == rejected {
 		return nil
 	}
-	return e.withFix(e.problem(e.Text+" is in the syntax of Terraform 0.11", ""), safeFix, e.Path)
+	p := e.problem(e.Text+" is in the syntax of Terraform 0.11", "")
+	switch last := e.Path[len(e.Path)-1]; {
+	case last.Kind != schema.IndexStep:
+	case e.class == inert:
+		return p // the number may be a key, which no-effect offers
+	case e.Candidate.Node == nil:
+		p.Advice = fmt.Sprintf(`write [%d] for a list and ["%[1]d"] for a map; to have it judged, %s`, last.Index,
+			config.PullAdvice)
+		return p
+	}
+	return e.withFix(p, safeFix, e.Path)
 }

@@ -54,7 +54,7 @@ func findUnmet(s *subject, wants []mend.Want) (problems []problem) {
 		return nil
 	}
 	base, merged := s.r.Parts[0].Declaration, s.list.Clone()
-	results, err := mend.Merge(s.r, merged, wants, rewrite.Mode{})
+	results, err := mend.Merge(s.resolver.Keys, s.r, merged, wants, rewrite.Mode{})
 	if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
 		return []problem{cannotMeet(base, wants[0].Label, mend.JoinWants(wants), refusal)}
 	}

@@ -64,7 +64,7 @@ func (q Request) add(resolver Resolver, r *config.Resource) (*edit.Proposal, out
 			out.Skips = nil
 			return nil, out, err
 		}
-		redirected, refusal := redirect(r, q.Rules, resolver.selector.NamesType(r.Type))
+		redirected, refusal := redirect(resolver.Keys, r, q.Rules, resolver.selector.NamesType(r.Type))
 		// A resource counts for one reason at most, and the provider's says more.
 		if err = cmp.Or(refusal, err); err != nil || redirected.Skips != nil {
 			out.Skips = nil
@@ -102,6 +102,8 @@ func (q Request) wants(resolver Resolver, r *config.Resource) (all []Want, out o
 				out.Merge(skipped.Outcome(r, rule))
 				if skipped.undecided {
 					open = append(open, pattern.String())
+				} else if skipped.isHarmful {
+					out.Note(r.Place(), "left out: "+skipped.Text, skipped.Advice)
 				}
 				continue
 			}
@@ -122,7 +124,7 @@ func (q Request) wants(resolver Resolver, r *config.Resource) (all []Want, out o
 		out.Report(r.Place(), refusal)
 	case len(all) > 0 && open != nil:
 		out.Note(r.Place(), "left out "+strings.Join(open, ", ")+": "+undecided.Text, undecided.Advice)
-	case len(all) > 0 || skipped == nil:
+	case len(all) > 0 || skipped == nil || skipped.isHarmful:
 	case resolver.selector.IsSet() && errors.As(skipped.Cause, new(*config.NoSchemaError)):
 		return nil, out, outcome.Refuse(skipped.Text, skipped.Advice+"; --unverified writes the entry as typed")
 	default:
@@ -166,12 +168,12 @@ func (q Request) EditManifests(action outcome.Action) workspace.Visitor {
 			if err := r.Load(); err != nil {
 				return nil, out, err
 			}
-			fields, out, err := provider.FieldsFor(r, q.Rules, action == outcome.Remove ||
-				len(m.Selector.Resources) > 0)
+			keys := provider.KeysIn(m.Module)
+			fields, out, err := keys.FieldsFor(r, q.Rules, action == outcome.Remove || len(m.Selector.Resources) > 0)
 			if err != nil {
 				return nil, out, err
 			}
-			proposal, err := list.Propose(r, action, fields, q.Rules[0].Comment)
+			proposal, err := list.Propose(keys, r, action, fields, q.Rules[0].Comment)
 			return proposal, out, err
 		})
 	}

@@ -15,7 +15,9 @@ import (
 )
 
 // Merge changes a loaded resource's list so that it holds or covers every want.
-func Merge(r *config.Resource, list *rewrite.List, wants []Want, mode rewrite.Mode) ([]rewrite.Result, error) {
+func Merge(
+	keys provider.Keys, r *config.Resource, list *rewrite.List, wants []Want, mode rewrite.Mode,
+) ([]rewrite.Result, error) {
 	switch {
 	case !list.IsLiteral():
 		return nil, outcome.Refuse(rewrite.ErrNotAList.Error(), "write it as a list first; tfignore check says more")
@@ -37,7 +39,7 @@ func Merge(r *config.Resource, list *rewrite.List, wants []Want, mode rewrite.Mo
 		}
 		return r.Verdict(path)
 	}
-	respelt := replaceRejected(r, list, wants, mode)
+	respelt := replaceRejected(keys, r, list, wants, mode)
 	results, err := list.Ensure(judge, mode, plain...)
 	if err != nil {
 		return nil, outcome.Refuse(err.Error(),
@@ -59,7 +61,9 @@ func narrowsInside(wants []Want, parent schema.Path) bool {
 
 // replaceRejected respells each entry that Terraform rejects and that means nothing
 // but what is wanted. It returns those entries by the paths that replace them.
-func replaceRejected(r *config.Resource, list *rewrite.List, wants []Want, mode rewrite.Mode) map[string]rewrite.Entry {
+func replaceRejected(
+	keys provider.Keys, r *config.Resource, list *rewrite.List, wants []Want, mode rewrite.Mode,
+) map[string]rewrite.Entry {
 	isUnwanted := func(path schema.Path) bool {
 		return !slices.ContainsFunc(wants, func(w Want) bool { return slices.Equal(w.Path, path) })
 	}
@@ -68,7 +72,7 @@ func replaceRejected(r *config.Resource, list *rewrite.List, wants []Want, mode 
 		if mode.NarrowOnly || !r.Rejects(entry) {
 			continue
 		}
-		if paths, err := Respell(r, entry); err == nil && !slices.ContainsFunc(paths, isUnwanted) {
+		if paths, err := Respell(keys, r, entry); err == nil && !slices.ContainsFunc(paths, isUnwanted) {
 			for _, path := range paths {
 				replaced[path.String()] = entry
 			}
@@ -116,7 +120,7 @@ func Ensure(r *config.Resource, scope evaluate.Scope, wants []Want) (*edit.Propo
 func ensure(r *config.Resource, keys provider.Keys, wants []Want,
 	mode rewrite.Mode) (p *edit.Proposal, absent bool, err error) {
 	p = edit.To(r)
-	results, err := Merge(r, p.List, wants, mode)
+	results, err := Merge(keys, r, p.List, wants, mode)
 	if err != nil {
 		return nil, false, err
 	}
@@ -147,7 +151,7 @@ func ensure(r *config.Resource, keys provider.Keys, wants []Want,
 		}
 	}
 	if written != nil {
-		noteDrawbacks(p)
+		noteDrawbacks(p, keys)
 	}
 	NoteInstalled(p, written, seen[rewrite.Narrowed])
 	return p, seen[rewrite.Absent], nil
@@ -179,13 +183,13 @@ func recordNew(p *edit.Proposal, keys provider.Keys, action outcome.Action, want
 
 // noteDrawbacks warns of a new entry that does harm, and of an old one that would
 // keep the edit from having its effect.
-func noteDrawbacks(p *edit.Proposal) {
+func noteDrawbacks(p *edit.Proposal, keys provider.Keys) {
 	for _, entry := range p.List.Entries() {
 		if entry.Invalid != "" {
 			continue
 		}
-		if drawback := provider.DrawbackOf(p.Resource, p.List, entry); drawback != nil &&
-			(drawback.Grave || !entry.IsOriginal()) {
+		if drawback := keys.DrawbackOf(p.Resource, p.List, entry); drawback != nil &&
+			(drawback.Grave || !entry.IsOriginal() && drawback.Harm != provider.Needless) {
 			p.Note(p.Place, drawback.Text, drawback.Advice)
 		}
 	}

@@ -59,7 +59,7 @@ func entryIn(body *hclsyntax.Body, line int) string {
 		case attribute.NameRange.Start.Line == line:
 			return name
 		case holdsLine(attribute.Range(), line):
-			if steps, ok := stepsIn(attribute.Expr, line); ok {
+			if steps, ok := stepsIn(attribute.Expr, line, false); ok {
 				return name + steps
 			}
 			return ""
@@ -98,38 +98,51 @@ func entryIn(body *hclsyntax.Body, line int) string {
 }
 
 // stepsIn follows the keys that lead to a line inside a value. It returns false for a line
-// between the items of a map, where the whole map is hardly what was meant.
-func stepsIn(expr hclsyntax.Expression, line int) (steps string, ok bool) {
+// between the items of a map, where the whole map is hardly what was meant. The spelling counts only where no schema
+// can mend it, so it goes by the value's shape: one that nests is an object at every level, and a flat one is a map.
+func stepsIn(expr hclsyntax.Expression, line int, isNested bool) (steps string, ok bool) {
 	switch expr := expr.(type) {
 	case *hclsyntax.ParenthesesExpr:
-		return stepsIn(expr.Expression, line)
+		return stepsIn(expr.Expression, line, isNested)
 	case *hclsyntax.FunctionCallExpr:
 		if expr.Name != "merge" && expr.Name != "tomap" {
 			break
 		}
 		for _, argument := range expr.Args {
-			if steps, ok := stepsIn(argument, line); ok && steps != "" && holdsLine(argument.Range(), line) {
+			if steps, ok := stepsIn(argument, line, isNested); ok && steps != "" && holdsLine(argument.Range(), line) {
+				if name := firstName(steps[1:]); expr.Name == "tomap" && steps[0] == '.' {
+					steps = "[" + source.Quote(name) + "]" + steps[1+len(name):]
+				}
 				return steps, true
 			}
 		}
 		return "", false
 	case *hclsyntax.TupleConsExpr:
 		for position, element := range expr.Exprs {
-			if steps, ok := stepsIn(element, line); ok && holdsLine(element.Range(), line) {
+			if steps, ok := stepsIn(element, line, true); ok && holdsLine(element.Range(), line) {
 				return fmt.Sprintf("[%d]%s", position, steps), true
 			}
 		}
 		return "", false
 	case *hclsyntax.ObjectConsExpr:
+		isNested = isNested || slices.ContainsFunc(expr.Items, func(item hclsyntax.ObjectConsItem) bool {
+			_, isObject := item.ValueExpr.(*hclsyntax.ObjectConsExpr)
+			_, isTuple := item.ValueExpr.(*hclsyntax.TupleConsExpr)
+			return isObject || isTuple
+		})
 		for _, item := range expr.Items {
 			key, isKnown := source.String(item.KeyExpr)
+			step := "[" + source.Quote(key) + "]"
+			if isNested && hclsyntax.ValidIdentifier(key) {
+				step = "." + key
+			}
 			switch {
 			case !isKnown || !holdsLine(hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()), line):
 			case item.KeyExpr.Range().Start.Line == line:
-				return "[" + source.Quote(key) + "]", true
+				return step, true
 			default:
-				steps, ok := stepsIn(item.ValueExpr, line)
-				return "[" + source.Quote(key) + "]" + steps, ok
+				steps, ok := stepsIn(item.ValueExpr, line, true)
+				return step + steps, ok
 			}
 		}
 		return "", expr.Range().Start.Line == line

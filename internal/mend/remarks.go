@@ -12,22 +12,23 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// checkDrifts skips a key that the provider leaves out of its state anyway.
-func (s Resolver) checkDrifts(r *config.Resource, rule policy.Rule, path schema.Path) error {
-	why := provider.NeverDrifts(r, path)
-	if why == nil || rule.Narrow {
+// checkObjection turns away an entry that check would report. One that does harm is refused if it was typed, and a
+// policy or a preset that asks for it goes on working without it.
+func (s Resolver) checkObjection(r *config.Resource, rule policy.Rule, path schema.Path) error {
+	why := s.Keys.Objection(r, path)
+	switch {
+	case why == nil:
 		return nil
+	case why.Harm != provider.Needless && rule.IsTyped():
+		return outcome.Refuse(why.Text, why.Advice)
+	case why.Harm != provider.Needless:
+		return &Skipped{Remark: why.Remark, isHarmful: why.Harm == provider.Damages && !why.Mendable}
+	case rule.Narrow || rule.IsTyped() && r.List().Has(path):
+		return nil // the broader entry is to go, or there is nothing to write
+	case rule.IsTyped():
+		return &Skipped{Remark: why.Remark, Cause: outcome.Refuse(why.Text, why.Advice)}
 	}
-	key, _ := path.FinalKey()
-	configured := s.bare.MapAt(r, path[:len(path)-1])
-	if _, set := configured.Values[key]; set || !configured.Complete || r.List().Has(path) {
-		return nil
-	}
-	skipped := &Skipped{Remark: *why}
-	if rule.IsTyped() {
-		skipped.Cause = outcome.Refuse(why.Text, why.Advice)
-	}
-	return skipped
+	return &Skipped{Remark: why.Remark}
 }
 
 // remarksOnKey warns that an entry takes a key of the user's own out of their hands.
@@ -49,6 +50,10 @@ func (s Resolver) remarksOnKey(r *config.Resource, path schema.Path) []outcome.R
 	}
 	if why := provider.NeverDrifts(r, path); why != nil {
 		return []outcome.Remark{{Text: why.Text + ", unless the configuration sets it", Advice: why.Advice}}
+	}
+	if expr, _ := r.Written(parent); provider.FillsIn(r, parent) && s.Keys.MayBeNull(expr) {
+		return []outcome.Remark{{Text: fmt.Sprintf("if %s is ever null, %s makes an apply delete the map's other keys",
+			parent, path), Advice: "make sure that the map always has a value"}}
 	}
 	return nil
 }

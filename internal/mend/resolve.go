@@ -2,7 +2,6 @@
 package mend
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,6 +35,8 @@ type Skipped struct {
 	Cause error
 	// undecided is set if the source does not tell whether the condition holds.
 	undecided bool
+	// isHarmful is set if the entry would do damage, although something is needed in its place.
+	isHarmful bool
 }
 
 func (s *Skipped) Error() string { return s.Text }
@@ -85,7 +86,12 @@ func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.P
 	var wants []Want
 	var unmet error
 	for _, path := range resolution.Paths {
-		if unmet = cmp.Or(s.checkCondition(r, rule, path), s.checkDrifts(r, rule, path)); unmet != nil {
+		if unmet = s.checkCondition(r, rule, path); unmet == nil {
+			unmet = s.checkObjection(r, rule, path)
+		}
+		if errors.As(unmet, new(*outcome.Refusal)) {
+			return nil, unmet
+		} else if unmet != nil {
 			continue
 		}
 		want := Want{Want: rewrite.Want{Path: path, Comment: rule.Comment, Narrow: rule.Narrow}, Label: rule.Label,
@@ -114,13 +120,14 @@ func (s Resolver) spell(
 		if problem := r.Lacks(pattern); problem != nil && !provider.For(r).OverrulesSchema() {
 			err = problem
 		} else if err = r.Load(); err == nil {
-			resolution, remark, err = provider.ResolveSelected(s.selector, r, pattern)
+			resolution, remark, err = s.Keys.ResolveSelected(s.selector, r, pattern)
 		}
 	}
-	for _, path := range resolution.Paths {
-		if drawback := provider.DrawbackOf(r, r.List(),
-			rewrite.Entry{Path: path, Text: path.String()}); drawback != nil && drawback.Harm == provider.FreezesKeys {
-			return resolution, nil, refuseOrSkip(rule, drawback.Remark)
+	// A map that only the provider sets may have a better explanation than the schema's.
+	if problem := (*schema.Problem)(nil); errors.As(err, &problem) && problem.Cause == schema.ProviderOnly &&
+		r.Load() == nil {
+		if why := s.Keys.Objection(r, problem.Path); why != nil {
+			return resolution, nil, outcome.Refuse(why.Text, why.Advice)
 		}
 	}
 	if err == nil || !s.Unverified || !s.isBeyondSchema(r, err) {
@@ -133,8 +140,9 @@ func (s Resolver) spell(
 				"spell the entry out")
 	}
 	return schema.Resolution{Paths: []schema.Path{path}},
-		&outcome.Remark{Text: path.String() + " is written as typed, unverified",
-			Advice: "confirm it with a plan, since a wrong spelling can pass validate and do nothing"}, r.Load()
+		&outcome.Remark{Text: path.String() + " is written unverified",
+			Advice: "a wrong spelling can pass validate and do nothing, so confirm it with a plan, or " +
+				config.PullAdvice}, r.Load()
 }
 
 // isBeyondSchema is true for a missing name only on a type that the user spelled
@@ -199,15 +207,6 @@ func (s Resolver) checkCondition(r *config.Resource, rule policy.Rule, path sche
 		return &Skipped{Remark: outcome.Remark{Text: "the configuration sets the field itself"}}
 	}
 	return nil
-}
-
-// refuseOrSkip refuses an entry that was typed. A policy or a preset that asks for
-// it goes on working without it.
-func refuseOrSkip(rule policy.Rule, why outcome.Remark) error {
-	if rule.IsTyped() {
-		return outcome.Refuse(why.Text, why.Advice)
-	}
-	return &Skipped{Remark: why}
 }
 
 // listedPositions returns the entries that someone has written out for a list whose

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -18,12 +19,15 @@ var ErrCount = errors.New("the entry names a count")
 // errUnclear is for an entry that cannot be read as any path.
 var errUnclear = errors.New("the entry's intent is not plain")
 
+// mapAndKey matches a guess at the spelling of a key, such as {"tags": "Owner"}.
+var mapAndKey = parallel.Regexp(`^\{\s*"?(\w+)"?\s*[:=]\s*("[^"\\]*")\s*\}$`)
+
 // Intent returns the text of a wrong entry without what people put around a path.
 func Intent(r *config.Resource, entry rewrite.Entry) string {
 	if entry.Invalid == "" && !entry.Legacy {
 		entry.Text = entry.Path.String()
 	}
-	text := strings.TrimSpace(entry.Text)
+	text := mapAndKey().ReplaceAllString(strings.TrimSpace(entry.Text), "$1[$2]")
 	if unquoted, err := strconv.Unquote(text); err == nil {
 		text = unquoted
 	}
@@ -38,7 +42,7 @@ func Intent(r *config.Resource, entry rewrite.Entry) string {
 
 // Respell returns the paths that a wrong entry of a loaded resource plainly means.
 // They never cover more than it names.
-func Respell(r *config.Resource, entry rewrite.Entry) ([]schema.Path, error) {
+func Respell(keys provider.Keys, r *config.Resource, entry rewrite.Entry) ([]schema.Path, error) {
 	text := Intent(r, entry)
 	if strings.HasSuffix(text, ".%") || strings.HasSuffix(text, ".#") {
 		return nil, ErrCount
@@ -48,13 +52,13 @@ func Respell(r *config.Resource, entry rewrite.Entry) ([]schema.Path, error) {
 			return []schema.Path{meant}, nil
 		}
 	}
-	if path, ok := readDottedKey(r, text); ok {
-		return []schema.Path{path}, nil
+	if path, ok := readDottedKey(keys, r, text); ok {
+		return keys.Resolve(r, path.Pattern())
 	}
-	paths, err := resolveText(r, text)
+	paths, err := resolveText(keys, r, text)
 	// A key may hold the rest of the path, as in site_config["stack.0.image"].
 	if key, ok := entry.Path.FinalKey(); ok && err != nil && entry.Invalid == "" && strings.Contains(key, ".") {
-		if inside, innerErr := Respell(r,
+		if inside, innerErr := Respell(keys, r,
 			rewrite.Entry{Text: entry.Path[:len(entry.Path)-1].String() + "." + key, Legacy: true}); innerErr == nil {
 			return inside, nil
 		}
@@ -62,24 +66,23 @@ func Respell(r *config.Resource, entry rewrite.Entry) ([]schema.Path, error) {
 	return paths, err
 }
 
-func resolveText(r *config.Resource, text string) ([]schema.Path, error) {
+func resolveText(keys provider.Keys, r *config.Resource, text string) ([]schema.Path, error) {
 	pattern, err := schema.ParsePattern(text)
 	if err != nil || len(pattern.Names()) == 0 {
 		return nil, errUnclear
 	}
-	resolution, _, err := provider.Resolve(r, pattern)
-	return resolution.Paths, err
+	return keys.Resolve(r, pattern)
 }
 
 // readDottedKey takes all that follows a map's name for one key, as Terraform 0.11
 // did in "tags.kubernetes.io/cluster".
-func readDottedKey(r *config.Resource, text string) (schema.Path, bool) {
+func readDottedKey(keys provider.Keys, r *config.Resource, text string) (schema.Path, bool) {
 	for i := range len(text) {
 		key := text[i+1:]
 		if text[i] != '.' || key == "" || strings.ContainsAny(key, `[]"\%#*$()?`) {
 			continue
 		}
-		if paths, _ := resolveText(r, text[:i]); len(paths) == 1 {
+		if paths, _ := resolveText(keys, r, text[:i]); len(paths) == 1 {
 			if node := r.Judge(paths[0]).Node; node != nil && node.Kind == schema.Map &&
 				node.Elem.Kind == schema.Primitive {
 				// Written bare, such a key is a division, which terraform fmt spaces out.

@@ -80,6 +80,9 @@ type Environments []Environment
 // Values are the two sides of a difference, as JSON. They are only for the person who is asked about it.
 type Values struct{ Live, Configured string }
 
+// CheckAdvice is for a difference that comes back only if an entry or a setting is wrong.
+const CheckAdvice = "if it stays after an apply, tfignore check looks for an entry or a setting that causes it"
+
 // Other is a second party to a difference.
 type Other struct {
 	Name      string
@@ -112,6 +115,7 @@ const (
 	UndoneByRival // Other holds the user's resources that make the change
 	MovesByItself // Other names the function or data source
 	Edited
+	Respelt // an edit that differs from the live value only in case or white space
 	KnownAfterApply
 	AlreadyIgnored
 	EntryRefused // a refusal among the messages says why

@@ -116,11 +116,13 @@ func (s *Set) ReportUnreached(matters func(*Instance) bool) (out outcome.Message
 func (s *Set) NoteUnrefreshed() (out outcome.Messages) {
 	isExplained := func(each *Instance) bool {
 		return slices.ContainsFunc(each.Leaves, func(l Leaf) bool {
-			return l.Replaces || l.MovesBy != "" || l.description.reason == outcome.ToldByProvider
+			return l.Replaces || l.MovesBy != "" || l.isRespelt || l.Told != nil ||
+				l.description.reason == outcome.ToldByProvider
 		})
 	}
 	for _, p := range s.Plans {
-		if !p.File.Refreshed && p.File.Text == nil && AnyExists(p.Instances) && !slices.ContainsFunc(p.Instances, isExplained) {
+		if !p.File.Refreshed && p.File.Text == nil && AnyExists(p.Instances) &&
+			!slices.ContainsFunc(p.Instances, isExplained) {
 			out.Note(outcome.Place{File: p.File.Name}, "the plan records no outside change since the last apply, "+
 				"which is also how a plan made with -refresh=false looks",
 				"if it was, make it again without that flag: "+planfile.ShowCommand)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"os"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -19,6 +20,21 @@ func (i *Instance) ConfiguredKeys(path schema.Path) evaluate.Map {
 	return i.Scope().MapAt(i.Resource, path)
 }
 
+// SuppliedKeys returns the default keys that the provider adds to the map at a path.
+func (i *Instance) SuppliedKeys(path schema.Path) evaluate.Map {
+	defaults := provider.DefaultsOf(i.Resource)
+	return defaults.WithEnvironment(defaults.Configured(i.Resource, i.ModuleScope(), path), i.Resource, path,
+		i.environ())
+}
+
+// environ returns the variables that the plan was made with. They are known only for a plan that this run made.
+func (i *Instance) environ() []string {
+	if i.Plan.Trial == nil {
+		return nil
+	}
+	return os.Environ()
+}
+
 // HasSecretKeys reports whether the keys that the configuration sets in a map,
 // or used to set, may come from a sensitive value. Terraform then marks the
 // whole map, but it does the same for a secret's data, whose keys are plain.
@@ -32,9 +48,8 @@ func (i *Instance) HasSecretKeys(path schema.Path) bool {
 // MayBeSecret judges one key. A plan marks nothing that comes from a provider
 // block, so a default key is shown only if the source spells it out.
 func (i *Instance) MayBeSecret(path schema.Path, key string) bool {
-	defaults := provider.DefaultsOf(i.Resource)
 	if saved, planned := i.defaultKeys(path); saved[key].Exists() || planned[key].Exists() {
-		supplied := defaults.Configured(i.Resource, i.ModuleScope(), path)
+		supplied := i.SuppliedKeys(path)
 		if _, spelled := supplied.Values[key]; !spelled && !supplied.Complete {
 			return true
 		}
@@ -62,7 +77,7 @@ func (i *Instance) defaultKeys(path schema.Path) (saved, planned map[string]gjso
 			!IsIgnored(i.Resource, schema.Path{}.Attr(defaults.Merged).Key(key)) {
 			continue
 		}
-		if _, supplied := defaults.Configured(i.Resource, i.ModuleScope(), path).Values[key]; !supplied {
+		if _, supplied := i.SuppliedKeys(path).Values[key]; !supplied {
 			delete(planned, key)
 		}
 	}

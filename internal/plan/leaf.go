@@ -57,6 +57,10 @@ type Leaf struct {
 	isMerged bool
 	// candidates holds the paths that it may have, where a plan's text hides a position.
 	candidates []schema.Path
+	// isRespelt is set for an edit that differs from the live value only in case or white space.
+	isRespelt bool
+	// Told is set where a provider's ways explain the difference, and no entry is the cure. It may spell the key.
+	Told *outcome.Remark
 	// rivals holds the user's other resources that make the change.
 	rivals      []string
 	description description
@@ -157,6 +161,8 @@ func (l Leaf) reason() outcome.Reason {
 		return outcome.MovesByItself
 	case l.IsUnknown:
 		return outcome.KnownAfterApply
+	case l.isRespelt:
+		return outcome.Respelt
 	}
 	return outcome.Edited
 }

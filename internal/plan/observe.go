@@ -93,12 +93,16 @@ func explainLeaf(l *Leaf, rivals provider.Rivals) {
 		return overlaps(l.Path, forcing.Array())
 	})
 	l.IsIdentity, l.Shown = l.Replaces && isIdentity(*l), shownValues(*l)
-	if l.Kind == AddedKey || l.Kind == SavedKey || l.Whole == outcome.WholeSet {
+	if l.Kind == AddedKey || l.Kind == SavedKey || l.Kind == AddedBlock || l.Whole == outcome.WholeSet ||
+		l.Whole == outcome.WholeList {
 		for _, rival := range rivals.At(of.Instance, l.Path) {
 			l.rivals = append(l.rivals, rival.Address)
 		}
 	}
 	if of.Resource == nil || of.Resource.Bodies() == nil {
+		return
+	}
+	if explainKey(l); l.Told != nil {
 		return
 	}
 	if l.Kind != Edited {
@@ -108,7 +112,7 @@ func explainLeaf(l *Leaf, rivals provider.Rivals) {
 	// A replacement starts afresh, so what the provider once filled in looks deleted.
 	_, unset := of.Resource.Written(l.Path)
 	l.Unlisted = of.Action == planfile.Replaced && unset && !l.Replaces
-	l.MovesBy = movesBy(of, l.Path)
+	l.MovesBy, l.isRespelt = movesBy(of, l.Path), isRespelt(of, l.Path)
 }
 
 // isIdentity knows the argument that names an object by its own name, or by a value that ends the object's ID.
@@ -193,7 +197,7 @@ func describedLeaves(of *Instance, hooks provider.PlanHooks) (leaves []Leaf) {
 			Replaces: what.reason == outcome.Replaced})
 	}
 	if hooks.HiddenDrift != nil {
-		for _, change := range hooks.HiddenDrift(of.Instance) {
+		for _, change := range hooks.HiddenDrift(of.Instance, of.Resource, of.ModuleScope()) {
 			describe(description{change.Path, outcome.ToldByProvider, outcome.Outside, change.Remark},
 				copyPath(change.HandOver))
 		}
@@ -203,6 +207,8 @@ func describedLeaves(of *Instance, hooks provider.PlanHooks) (leaves []Leaf) {
 		update = hooks.ExplainUpdate(of.Instance)
 	}
 	switch {
+	case of.Vanished && undoer(of) != nil:
+		describe(description{reason: outcome.ToldByProvider, cause: outcome.Unclear, remark: *undoer(of)}, nil)
 	case of.Vanished:
 		describe(description{reason: outcome.Vanished, cause: outcome.Outside}, nil)
 	case !of.Exists():

@@ -2,6 +2,7 @@ package prove
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -166,6 +167,12 @@ func (a auditor) entryFor(l plan.Leaf, secret bool) schema.Path {
 	// An entry for a position does nothing where only one side has an element.
 	if last := len(path) - 1; last > 0 && path[last].Kind == schema.IndexStep {
 		path = path[:last]
+	}
+	// An entry for a key may do harm where one for its map does none.
+	if _, isKey := path.FinalKey(); isKey {
+		if _, err := a.block.Spell(a.r, path); errors.As(err, new(*outcome.Refusal)) {
+			path = path[:len(path)-1]
+		}
 	}
 	if verdict := a.r.Verdict(path); verdict.Works() {
 		return verdict.Ignores

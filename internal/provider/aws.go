@@ -6,12 +6,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -21,7 +22,7 @@ const volumeTags = "volume_tags"
 var blockDevices = []string{"root_block_device", "ebs_block_device"}
 
 var awsDefaults = Defaults{Block: "default_tags", Own: "tags", Merged: "tags_all", alsoIn: volumeTags,
-	reaches: takesDefaultTags}
+	prefix: "TF_AWS_DEFAULT_TAGS_", reaches: getsDefaultTags}
 
 func awsSetting(parents []string, glob string) (*Setting, error) {
 	if !slices.Equal(parents, []string{"tags"}) {
@@ -71,6 +72,15 @@ func takesDefaultTags(path schema.Path) bool {
 	return len(path) == 1 && (path[0].Name == "tags" || path[0].Name == volumeTags)
 }
 
+// getsDefaultTags knows that the provider leaves volume_tags alone on an instance whose block devices have tags.
+func getsDefaultTags(r *config.Resource, path schema.Path) bool {
+	return takesDefaultTags(path) &&
+		(path[0].Name != volumeTags || !slices.ContainsFunc(blockDevices, func(name string) bool {
+			return slices.ContainsFunc(source.Nested(r.Bodies()[0], name, 0),
+				func(device *hcl.Block) bool { return !source.IsUnset(source.Argument(device.Body, "tags")) })
+		}))
+}
+
 func (t tag) isMatchedBy(text string, isPrefix bool) bool {
 	return isPrefix && strings.HasPrefix(t.Text, text) || !t.Partial && t.Text == text
 }
@@ -117,8 +127,8 @@ func checkIgnoredTags(m *env.Module, block *config.ProviderBlock) (found []Drawb
 
 // judgeAllTags knows that the provider sends AWS the difference in tags_all, so
 // that ignoring it keeps every tag as it is, whatever the plan shows.
-func judgeAllTags(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Drawback {
-	path := entry.Path
+func judgeAllTags(entry judged) *Drawback {
+	r, path := entry.r, entry.Path
 	at := slices.IndexFunc(path, func(step schema.Step) bool { return step == schema.Step{Name: awsDefaults.Merged} })
 	if at < 0 {
 		return nil
@@ -127,8 +137,7 @@ func judgeAllTags(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *
 	if at < len(path)-1 {
 		own = own.Key(path[at+1].Name)
 	}
-	isCovered := slices.ContainsFunc(list.Effects(r.Verdict),
-		func(e rewrite.Effect) bool { return e.Ignores.Covers(own) })
+	isCovered := entry.isCovered(own)
 	drawback := &Drawback{Harm: FreezesKeys, Mendable: true}
 	switch {
 	case at < len(path)-1 && isCovered:

@@ -2,10 +2,12 @@ package provider
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -66,4 +68,27 @@ func (k KeyedSet) Keys(object gjson.Result) (keys []string) {
 		keys = append(keys, planfile.Text(element.Get(k.Key)))
 	}
 	return keys
+}
+
+// ExplainIgnoredTag explains a configured tag that every plan adds again, because a variable of the process hides it
+// from the provider. It returns nil for any other path.
+func ExplainIgnoredTag(r *config.Resource, path schema.Path, environ []string) *outcome.Remark {
+	key, isKey := path.FinalKey()
+	if !isKey || !holdsAWSTags(r, path[:len(path)-1]) {
+		return nil
+	}
+	for _, variable := range environ {
+		name, list, _ := strings.Cut(variable, "=")
+		isPrefix := name == "TF_AWS_IGNORE_TAGS_KEY_PREFIXES"
+		if (isPrefix || name == "TF_AWS_IGNORE_TAGS_KEYS") &&
+			slices.ContainsFunc(strings.Split(list, ","), func(text string) bool {
+				text = strings.TrimSpace(text)
+				return text == key || isPrefix && text != "" && strings.HasPrefix(key, text)
+			}) {
+			return &outcome.Remark{Text: path.String() + " is configured, and " + name +
+				" hides it, so every plan adds it again",
+				Advice: "stop setting that tag, or take it out of " + name}
+		}
+	}
+	return nil
 }

@@ -17,8 +17,8 @@ import (
 
 // computedFieldsAdvice gives the line that does stop drift at the paths, and at
 // those of the loaded resource's entries.
-func computedFieldsAdvice(r *config.Resource, paths ...schema.Path) string {
-	fields := newComputedFields(r)
+func computedFieldsAdvice(t target, paths ...schema.Path) string {
+	fields := t.computedFields(t.r)
 	fields.addEntries()
 	for _, path := range paths {
 		fields.addPath(path)
@@ -38,9 +38,9 @@ type computedFields struct {
 	guessed bool
 }
 
-func newComputedFields(r *config.Resource) *computedFields {
+func (k Keys) computedFields(r *config.Resource) *computedFields {
 	// A variable may differ between environments, and one list serves them all.
-	scope := evaluate.Read(r.Module, nil).WithoutInputs()
+	scope := k.bare
 	list, manifest := computedFieldsList, scope.Value(r.Argument("manifest"))
 	if r.Type == "kubectl_manifest" {
 		list, manifest = ignoreFieldsList, objectInYAML(r, scope)

@@ -15,8 +15,8 @@ import (
 
 // judgeCredential finds an ignored password or token that comes from a source whose
 // tokens expire. The provider would go on using the one in state.
-func judgeCredential(r *config.Resource, path schema.Path) *Drawback {
-	name := ""
+func judgeCredential(j judged) *Drawback {
+	r, path, name := j.r, j.Path, ""
 	for _, step := range path {
 		if step.Kind == schema.AttrStep {
 			name = step.Name

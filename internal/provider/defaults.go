@@ -3,7 +3,9 @@ package provider
 import (
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
 
@@ -25,8 +27,10 @@ type Defaults struct {
 	Own, Merged string
 	// alsoIn names a map that gets the keys without a merged one beside it.
 	alsoIn string
+	// prefix starts the name of an environment variable that adds a key.
+	prefix string
 	// reaches reports whether the map at a path gets the keys.
-	reaches func(schema.Path) bool
+	reaches func(*config.Resource, schema.Path) bool
 }
 
 // IsMerged reports whether a field of an object is the map that holds both kinds of key.
@@ -63,31 +67,67 @@ func (d Defaults) Deleted(of *planfile.Instance) []string {
 
 // Configured returns the keys that a parsed resource's provider block adds to the map at a path.
 func (d Defaults) Configured(r *config.Resource, scope evaluate.Scope, path schema.Path) evaluate.Map {
+	expr, scope, _, err := d.written(r, scope, path)
+	if expr == nil {
+		return evaluate.Map{Complete: err == nil}
+	}
+	return scope.Map(expr)
+}
+
+// Uses returns what those keys' values may come from.
+func (d Defaults) Uses(r *config.Resource, scope evaluate.Scope, path schema.Path) []config.Use {
+	expr, _, in, _ := d.written(r, scope, path)
+	return config.Uses(in, expr, "")
+}
+
+func (d Defaults) written(
+	r *config.Resource, scope evaluate.Scope, path schema.Path,
+) (hcl.Expression, evaluate.Scope, *config.Module, error) {
+	if d.reaches == nil || !d.reaches(r, path) {
+		return nil, scope, nil, nil
+	}
 	block, scope, err := scope.ProviderOf(r)
-	if block != nil && d.reaches != nil && d.reaches(path) {
+	if block != nil {
 		for _, defaults := range scope.BlocksOf(block.Parts, d.Block) {
 			if expr := source.Argument(defaults.Body, d.Own); expr != nil {
-				return defaults.Map(expr)
+				return expr, defaults.Scope, block.Parts[0].File.Module, nil
 			}
 		}
 	}
-	return evaluate.Map{Complete: err == nil}
+	return nil, scope, nil, err
+}
+
+// WithEnvironment adds the keys that the variables of a process give. The provider block wins.
+func (d Defaults) WithEnvironment(
+	configured evaluate.Map, r *config.Resource, path schema.Path, environ []string,
+) evaluate.Map {
+	given := union()
+	for _, variable := range environ {
+		if pair, ok := strings.CutPrefix(variable, d.prefix); ok && d.reaches != nil && d.reaches(r, path) {
+			key, value, _ := strings.Cut(pair, "=")
+			given.Values[key] = cty.StringVal(value)
+		}
+	}
+	return union(given, configured)
 }
 
 // Keys works out which keys a module's resources configure, a provider's default keys included.
 type Keys struct {
 	// scopes returns those that a question must be put to. One is enough where it settles the question.
 	scopes func(isSettled func(evaluate.Scope) bool) []evaluate.Scope
+	// bare knows only what holds in all of those.
+	bare evaluate.Scope
 	// module is nil for one instance.
 	module *env.Module
 }
 
 // KeysIn goes by every environment of a module.
-func KeysIn(m *env.Module) Keys { return Keys{m.ScopesUnless, m} }
+func KeysIn(m *env.Module) Keys { return Keys{m.ScopesUnless, m.Bare(), m} }
 
 // KeysOf goes by one instance of a module.
 func KeysOf(scope evaluate.Scope) Keys {
-	return Keys{scopes: func(func(evaluate.Scope) bool) []evaluate.Scope { return []evaluate.Scope{scope} }}
+	return Keys{bare: scope,
+		scopes: func(func(evaluate.Scope) bool) []evaluate.Scope { return []evaluate.Scope{scope} }}
 }
 
 // Own returns the keys that a loaded resource itself gives the map at a path. Variables count only in a root
@@ -125,7 +165,7 @@ func (k Keys) At(r *config.Resource, path schema.Path) evaluate.Map {
 // Supplied returns the default keys of that map, under any of the module's callers.
 func (k Keys) Supplied(r *config.Resource, path schema.Path) evaluate.Map {
 	defaults := DefaultsOf(r)
-	if defaults.reaches == nil || !defaults.reaches(path) {
+	if defaults.reaches == nil || !defaults.reaches(r, path) {
 		return union()
 	}
 	var found []evaluate.Map

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"path"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -22,6 +23,12 @@ const (
 	MissesDrift Harm = iota
 	// FreezesKeys is for an entry on the map that holds both configured and default keys.
 	FreezesKeys
+	// Damages is for an entry that makes an apply delete keys, lose edits or fail.
+	Damages
+	// Needless is for an entry on something that never shows in a plan.
+	Needless
+	// KeepsNothing is for an entry that hides changes, while an apply still reverts the outside ones.
+	KeepsNothing
 	// KeepsExpiringToken is for an entry on a credential that has to be renewed.
 	KeepsExpiringToken
 	// IgnoresSetKey is for a provider's setting that matches a configured key.
@@ -39,24 +46,64 @@ type Drawback struct {
 	// Mendable is set if Instead, which may be empty, should take the entry's place.
 	Mendable bool
 	Instead  []schema.Path
+	// IsSafe is set if mending it cannot change a plan.
+	IsSafe bool
 	// At is where a setting stands, and Subject the part of it that is meant.
 	At      hcl.Range
 	Subject string
 }
 
+// target is a loaded resource, with what its module's environments give it.
+type target struct {
+	Keys
+	r *config.Resource
+}
+
+// judged is a well-formed entry in a list of the resource.
+type judged struct {
+	target
+	rewrite.Entry
+	list *rewrite.List
+	// isNew is set for one that is yet to be written. A narrowing may take out the entries that cover it.
+	isNew bool
+}
+
+// isCovered reports whether an entry in the list ignores a path.
+func (j judged) isCovered(path schema.Path) bool {
+	return slices.ContainsFunc(j.list.Effects(j.r.Verdict),
+		func(e rewrite.Effect) bool { return e.Ignores.Covers(path) })
+}
+
 // DrawbackOf judges a well-formed entry in a loaded resource's list, or returns nil.
-func DrawbackOf(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Drawback {
-	if judge := For(r).judge; judge != nil {
-		if drawback := judge(r, list, entry); drawback != nil {
+func (k Keys) DrawbackOf(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Drawback {
+	return judged{target: target{k, r}, Entry: entry, list: list}.drawback()
+}
+
+func (j judged) drawback() *Drawback {
+	for _, judge := range []func(judged) *Drawback{For(j.r).judge, table[nameOf(j.r)].judge,
+		judgeUnsetMap, judgeCase, judgeFacts, judgeUnreported, judgeCredential} {
+		if judge == nil {
+			continue
+		}
+		if drawback := judge(j); drawback != nil {
 			return drawback
 		}
 	}
-	if judge := table[nameOf(r)].judge; judge != nil {
-		if drawback := judge(r, list, entry); drawback != nil {
-			return drawback
-		}
+	return nil
+}
+
+// Objection says why an entry must not be written on a loaded resource, or returns nil. It is what check would say of
+// it.
+func (k Keys) Objection(r *config.Resource, path schema.Path) *Drawback {
+	drawback := judged{target{k, r}, rewrite.Entry{Path: path, Text: path.String()}, r.List(), true}.drawback()
+	if drawback == nil || !slices.Contains([]Harm{FreezesKeys, Damages, Needless}, drawback.Harm) {
+		return nil
 	}
-	return judgeCredential(r, entry.Path)
+	return drawback
+}
+
+func damage(text, advice string) *Drawback {
+	return &Drawback{Harm: Damages, Grave: true, Mendable: true, Remark: outcome.Remark{Text: text, Advice: advice}}
 }
 
 // BlockDrawbacks judges the settings of a provider block.

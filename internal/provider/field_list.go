@@ -1,9 +1,12 @@
 package provider
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
@@ -55,9 +58,11 @@ func joinedByDots(path schema.Path) string {
 
 // FieldsFor returns the fields that some rules ask of a loaded manifest. Unless the user
 // has named the resource, those are only the ones that its object is known to set.
-func FieldsFor(r *config.Resource, rules []policy.Rule, named bool) (fields []string, out outcome.Outcome, err error) {
+func (k Keys) FieldsFor(
+	r *config.Resource, rules []policy.Rule, named bool,
+) (fields []string, out outcome.Outcome, err error) {
 	for _, rule := range rules {
-		search := newComputedFields(r)
+		search := k.computedFields(r)
 		if !rule.SelectsAs(r, r.Type) && !search.kindIsSelected(rule) {
 			continue
 		}
@@ -82,8 +87,8 @@ func FieldsFor(r *config.Resource, rules []policy.Rule, named bool) (fields []st
 
 // FieldsAt returns the fields that hold some changed paths of a loaded manifest's object.
 // Routine is set if the rules ask for every one of them.
-func FieldsAt(r *config.Resource, inner []schema.Path, rules []policy.Rule) (fields []string, routine bool) {
-	changed, asked := newComputedFields(r), newComputedFields(r)
+func (k Keys) FieldsAt(r *config.Resource, inner []schema.Path, rules []policy.Rule) (fields []string, routine bool) {
+	changed, asked := k.computedFields(r), k.computedFields(r)
 	for _, path := range inner {
 		changed.addPath(slices.Concat(schema.Path{}.Attr("manifest"), path))
 	}
@@ -103,14 +108,14 @@ func (l *FieldList) entry(field string) string { return l.Argument + "[" + sourc
 
 // Propose returns the edit that adds fields to the list of a loaded resource, or removes them.
 func (l *FieldList) Propose(
-	r *config.Resource, action outcome.Action, fields []string, comment string,
+	k Keys, r *config.Resource, action outcome.Action, fields []string, comment string,
 ) (*edit.Proposal, error) {
 	part, list := r.Parts[0], stringList{name: l.Argument, expr: r.Argument(l.Argument)}
 	if list.expr != nil {
 		part = r.PartAt(list.expr.Range())
 	}
 	elements, isLiteral := list.values()
-	listed := newComputedFields(r).listed()
+	listed := k.computedFields(r).listed()
 	fields = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(fields))), func(field string) bool {
 		return slices.Contains(listed, field) == (action == outcome.Add)
 	})
@@ -143,3 +148,26 @@ func (l *FieldList) Propose(
 }
 
 func (l *FieldList) isDefault(field string) bool { return slices.Contains(l.defaults, field) }
+
+// Misplaced finds the listed fields that start at an argument of the loaded resource, and so match nothing in its
+// object.
+func (l *FieldList) Misplaced(r *config.Resource) (found []Drawback) {
+	expr := r.Argument(l.Argument)
+	if expr == nil {
+		return nil
+	}
+	elements, _ := hcl.ExprList(expr)
+	for _, element := range elements {
+		field, _ := source.String(element)
+		first := field[:strings.IndexAny(field+".", ".[")]
+		if holdsObject(first) || strings.HasPrefix(first, "yaml_") || first == "live_manifest_incluster" {
+			found = append(found, Drawback{Harm: MissesTarget, At: element.Range(), Subject: field,
+				Remark: outcome.Remark{
+					Text: fmt.Sprintf("%s in %s does nothing, since %s is an argument of the resource",
+						source.Quote(field),
+						l.Argument, first),
+					Advice: `start at the object's own fields, as in "spec.replicas"`}})
+		}
+	}
+	return found
+}

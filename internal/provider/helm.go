@@ -45,7 +45,8 @@ func reuseValuesAdvice(argument, name string) string {
 		Entry: schema.Path{}.Attr(argument).Key(name).String()}.String()
 }
 
-func resolveOnRelease(r *config.Resource, pattern schema.Pattern, _ bool) (schema.Resolution, *outcome.Remark, error) {
+func resolveOnRelease(t target, pattern schema.Pattern, _ bool) (schema.Resolution, *outcome.Remark, error) {
+	r := t.r
 	if argument, name, ok := valueName(pattern); ok {
 		return schema.Resolution{}, nil,
 			outcome.Refuse(outsideValueReason,
@@ -62,12 +63,20 @@ func resolveOnRelease(r *config.Resource, pattern schema.Pattern, _ bool) (schem
 	if literal && path.String() == "set_string" && len(source.Nested(r.Bodies()[0], "set_string", 0)) > 0 {
 		resolution, err = asTyped, nil
 	}
-	if err == nil && isSetArgument(resolution.Paths[0][0].Name) {
-		return resolution, &outcome.Remark{Text: fmt.Sprintf("this hides every edit to %s, and %s", resolution.Paths[0],
-			outsideValueReason),
-			Advice: reuseValuesAdvice(resolution.Paths[0][0].Name, "NAME")}, nil
-	}
 	return resolution, nil, err
+}
+
+// judgeReleaseValues knows that the provider never reads these arguments back.
+func judgeReleaseValues(j judged) *Drawback {
+	if len(j.Path) == 0 || !isSetArgument(j.Path[0].Name) && j.Path[0].Name != "values" {
+		return nil
+	}
+	advice := "to keep a value that helm upgrade sets, leave it out of values and add reuse_values = true"
+	if isSetArgument(j.Path[0].Name) {
+		advice = "if helm upgrade sets it, " + reuseValuesAdvice(j.Path[0].Name, "NAME")
+	}
+	return &Drawback{Harm: KeepsNothing, Remark: outcome.Remark{Advice: advice, Text: j.Text +
+		" hides only your own edits: the release's next update reverts what helm upgrade or kubectl has set"}}
 }
 
 func ignoreMetadata(r *config.Resource, path schema.Path) (*outcome.Remark, error) {

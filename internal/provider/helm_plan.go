@@ -6,6 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
@@ -30,7 +32,7 @@ func explainMetadata(of *planfile.Instance) *outcome.Remark {
 
 // outsideValues finds a helm upgrade. It shows only in the drift of the release's
 // metadata: the plan is quiet until an unrelated update reverts it.
-func outsideValues(of *planfile.Instance) (changes []HiddenChange) {
+func outsideValues(of *planfile.Instance, _ *config.Resource, _ evaluate.Scope) (changes []HiddenChange) {
 	const fate = " was set outside Terraform, and no entry keeps it: the release's next update reverts it"
 	if of.Action == planfile.Replaced {
 		return nil

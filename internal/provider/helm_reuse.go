@@ -96,7 +96,7 @@ func takeOut(p *edit.Proposal, values []setValue) error {
 		return outcome.Refuse("the release is also set in "+r.Parts[1].File.Name,
 			"merge the override into the resource first")
 	}
-	p.Note(r.Place(), "the release now keeps values that were set outside Terraform",
+	p.Note(r.Place(), "the release now keeps the values that helm upgrade sets, but no change that kubectl makes",
 		"the price: a value that you delete from the configuration stays in the release, "+
 			"and a fresh install gets the chart's default")
 	if err := adjustEntries(p, values); err != nil {

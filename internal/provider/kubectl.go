@@ -21,7 +21,7 @@ var kubectlPlans = map[string]PlanHooks{"kubectl_manifest": {HiddenDrift: outsid
 
 // outsideFields compares the provider's digest of the object at the last apply
 // with that of the live one. The plan holds no more, so it cannot name the fields.
-func outsideFields(of *planfile.Instance) []HiddenChange {
+func outsideFields(of *planfile.Instance, _ *config.Resource, _ evaluate.Scope) []HiddenChange {
 	if !of.IsChanged() || planfile.Same(of.State.Live.Get("yaml_incluster"),
 		of.State.Live.Get("live_manifest_incluster")) {
 		return nil
@@ -33,9 +33,8 @@ func outsideFields(of *planfile.Instance) []HiddenChange {
 }
 
 // resolveOnKubectl refuses a path into the YAML, since an entry for all of it leaves the drift in the plan.
-func resolveOnKubectl(
-	r *config.Resource, pattern schema.Pattern, named bool,
-) (schema.Resolution, *outcome.Remark, error) {
+func resolveOnKubectl(t target, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error) {
+	r := t.r
 	path, _ := pattern.Literal()
 	if len(path) > 1 && holdsObject(path[0].Name) || named && len(path) > 1 && !isOrdinaryArgument(r, path[0].Name) {
 		return schema.Resolution{}, nil,

@@ -81,20 +81,28 @@ func filteredKey(r *config.Resource, path schema.Path) *outcome.Remark {
 	return remark
 }
 
-// checkRestartPattern finds the pattern that people add to quiet a restart.
-func checkRestartPattern(m *env.Module, block *config.ProviderBlock) (found []Drawback) {
-	expr := config.Argument(block.Parts, "ignore_annotations")
-	if expr == nil || !allowedVersions(m, block).AdmitsFrom("2.25") {
-		return nil
-	}
-	elements, _ := hcl.ExprList(expr)
-	for _, element := range elements {
-		if text, _ := source.String(element); strings.Contains(text, "restartedAt") {
-			found = append(found, Drawback{Harm: MissesTarget, At: element.Range(),
-				Remark: outcome.Remark{Advice: restartAdvice,
-					Text: "this pattern does not quiet a restart, since from provider 2.25 on " +
-						"ignore_annotations does " +
-						"not reach pod templates"}})
+// checkPatterns finds the pattern that people add to quiet a restart, and those for a key that is dropped anyway.
+func checkPatterns(m *env.Module, block *config.ProviderBlock) (found []Drawback) {
+	for _, argument := range []string{"ignore_annotations", "ignore_labels"} {
+		expr := config.Argument(block.Parts, argument)
+		if expr == nil || !allowedVersions(m, block).AdmitsFrom("2.25") {
+			continue
+		}
+		elements, _ := hcl.ExprList(expr)
+		for _, element := range elements {
+			text, _ := source.String(element)
+			key := strings.NewReplacer(`\.`, ".", `\/`, "/").Replace(strings.Trim(text, "^$"))
+			var remark *outcome.Remark
+			if strings.Contains(text, "restartedAt") {
+				remark = &outcome.Remark{Advice: restartAdvice, Text: "this pattern does not quiet a restart, " +
+					"since from provider 2.25 on ignore_annotations does not reach pod templates"}
+			} else if strings.HasPrefix(text, "^") && strings.Contains(key, "/") &&
+				!strings.ContainsAny(key, `\*+?|([{`) {
+				remark = explainFiltered(key)
+			}
+			if remark != nil {
+				found = append(found, Drawback{Harm: MissesTarget, At: element.Range(), Remark: *remark})
+			}
 		}
 	}
 	return found

@@ -4,7 +4,6 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -14,13 +13,13 @@ const manifestReason = "ignore_changes does not stop drift on a kubernetes_manif
 // isOnObject is false for an entry on an ordinary argument, such as wait.
 func isOnObject(path schema.Path) bool { return len(path) == 0 || holdsObject(path[0].Name) }
 
-func judgeManifestEntry(r *config.Resource, _ *rewrite.List, entry rewrite.Entry) *Drawback {
+func judgeManifestEntry(entry judged) *Drawback {
 	path := entry.Path
 	if !isOnObject(path) {
 		return nil
 	}
 	drawback := &Drawback{Harm: MissesDrift, Remark: outcome.Remark{Text: manifestReason + ", and hides your own edits",
-		Advice: computedFieldsAdvice(r, path)}}
+		Advice: computedFieldsAdvice(entry.target, path)}}
 	if len(path) == 0 || len(path) == 1 && path[0].Name == "object" {
 		drawback.Text, drawback.Grave = "ignoring "+entry.Text+
 			" on a kubernetes_manifest makes the plan fail once the object drifts", true
@@ -44,14 +43,13 @@ func aimsAtObject(r *config.Resource, pattern schema.Pattern, named bool) bool {
 	return isOnObject(path) || named && !isOrdinaryArgument(r, path[0].Name)
 }
 
-func resolveOnManifest(
-	r *config.Resource, pattern schema.Pattern, named bool,
-) (schema.Resolution, *outcome.Remark, error) {
+func resolveOnManifest(t target, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error) {
+	r := t.r
 	if !aimsAtObject(r, pattern, named) {
 		resolution, err := r.Resolve(pattern)
 		return resolution, nil, err
 	}
-	fields := newComputedFields(r)
+	fields := t.computedFields(r)
 	fields.addPattern(pattern, false)
 	return schema.Resolution{}, nil, outcome.Refuse(manifestReason, fields.advice())
 }
@@ -59,8 +57,8 @@ func resolveOnManifest(
 // adviseManifest gives one computed_fields line for all that the rules ask of a
 // loaded manifest. It refuses what is aimed at it, and otherwise notes the fields
 // that were meant for typed resources but apply here too.
-func adviseManifest(r *config.Resource, rules []policy.Rule, named bool) (out outcome.Outcome, err error) {
-	fields, aimed := newComputedFields(r), false
+func adviseManifest(k Keys, r *config.Resource, rules []policy.Rule, named bool) (out outcome.Outcome, err error) {
+	fields, aimed := k.computedFields(r), false
 	for _, rule := range rules {
 		direct := rule.SelectsAs(r, r.Type)
 		byKind := !direct && fields.kindIsSelected(rule)

@@ -17,5 +17,5 @@ func ociSetting(parents []string, key string) (*Setting, error) {
 			`name each one, as in defined_tags["Oracle-Tags.CreatedBy"]`)
 	}
 	return &Setting{Provider: "oci", alsoFrom: "oracle", Argument: "ignore_defined_tags", Value: key,
-		Map: schema.Path{}.Attr("defined_tags"), keys: key}, nil
+		Map: schema.Path{}.Attr("defined_tags"), keys: key, isCaseBlind: true}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/schema"
@@ -14,12 +15,12 @@ import (
 // PlanHooks is how a provider's resources show in a plan. Any hook may be nil.
 type PlanHooks struct {
 	// HiddenDrift finds outside changes that a plan does not list as differences.
-	HiddenDrift func(of *planfile.Instance) []HiddenChange
+	HiddenDrift func(of *planfile.Instance, r *config.Resource, module evaluate.Scope) []HiddenChange
 	// ExplainUpdate explains an update in which no argument changes.
 	ExplainUpdate func(of *planfile.Instance) *outcome.Remark
 	// ExplainDrift says what keeps outside changes, where no entry does. It takes
 	// the changed paths inside a value that has no fixed type.
-	ExplainDrift func(r *config.Resource, inner []schema.Path) *outcome.Remark
+	ExplainDrift func(k Keys, r *config.Resource, inner []schema.Path) *outcome.Remark
 	// NeedsNoSchema is set if HiddenDrift finds every outside change.
 	NeedsNoSchema bool
 	// KeyedSet is set for a type that writes a map as blocks.
@@ -33,7 +34,12 @@ var (
 )
 
 // PlanHooksOf returns the plan hooks of a resource's type.
-func PlanHooksOf(r *config.Resource) PlanHooks { return table[nameOf(r)].plans[r.Type] }
+func PlanHooksOf(r *config.Resource) PlanHooks {
+	if hooks, ok := table[nameOf(r)].plans[r.Type]; ok {
+		return hooks
+	}
+	return table[nameOf(r)].everyPlan
+}
 
 // WithoutSecrets cuts a path inside a value that has no fixed type where it enters
 // a sensitive part, whose keys are as secret as its values. A provider may copy
@@ -49,11 +55,11 @@ func WithoutSecrets(of *planfile.Instance, inner schema.Path) schema.Path {
 	return inner
 }
 
-func explainManifestDrift(r *config.Resource, inner []schema.Path) *outcome.Remark {
+func explainManifestDrift(k Keys, r *config.Resource, inner []schema.Path) *outcome.Remark {
 	paths := make([]schema.Path, len(inner))
 	for i, path := range inner {
 		paths[i] = slices.Concat(schema.Path{}.Attr("manifest"), path)
 	}
 	return &outcome.Remark{Text: "it changed outside Terraform, but no entry works: " + manifestReason,
-		Advice: computedFieldsAdvice(r, paths...)}
+		Advice: computedFieldsAdvice(target{k, r}, paths...)}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -22,17 +21,17 @@ import (
 // each takes a loaded resource.
 type Hooks struct {
 	// resolve stands in for the schema. Named is set if the user named the type in full.
-	resolve func(r *config.Resource, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error)
+	resolve func(t target, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error)
 	// Redirect is for a type on which something other than an entry stops drift.
 	// It may refuse what the rules ask, or give a reason to skip the resource.
-	Redirect func(r *config.Resource, rules []policy.Rule, named bool) (outcome.Outcome, error)
+	Redirect func(k Keys, r *config.Resource, rules []policy.Rule, named bool) (outcome.Outcome, error)
 	// HandOver lets outsiders own the named values.
 	HandOver func(r *config.Resource, names []string) (*edit.Proposal, error)
 
 	// Fields is set for a type that lists the fields which may drift in an argument.
 	Fields *FieldList
 	// judge finds the drawback of an entry that is valid.
-	judge func(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Drawback
+	judge func(judged) *Drawback
 	// ExplainInvalid says what works instead of an entry that Terraform rejects.
 	ExplainInvalid func(r *config.Resource, entry string) *outcome.Remark
 	// InexactVersion finds a version argument that troubles the provider.
@@ -40,16 +39,24 @@ type Hooks struct {
 }
 
 type row struct {
-	types    map[string]Hooks
-	plans    map[string]PlanHooks
-	defaults Defaults
+	types map[string]Hooks
+	plans map[string]PlanHooks
+	// everyPlan is for the types that plans lacks.
+	everyPlan PlanHooks
+	defaults  Defaults
 	// setting translates a map's names and a key into a provider-wide setting, or
 	// returns nil for a map that is not this provider's.
 	setting func(parents []string, key string) (*Setting, error)
 	// judge is the hook of that name for all of the provider's types.
-	judge func(r *config.Resource, list *rewrite.List, entry rewrite.Entry) *Drawback
-	// neverDrifts explains a path whose outside changes the provider does not report.
+	judge func(judged) *Drawback
+	// facts holds the entries that do harm or nothing on one type.
+	facts []fact
+	// isCaseBlind reports whether the API takes keys that differ only by case for one key of the map at a path.
+	isCaseBlind func(schema.Path) bool
+	// neverDrifts explains a key whose outside changes the provider reports only if the configuration sets it.
 	neverDrifts func(r *config.Resource, path schema.Path) *outcome.Remark
+	// dropsKeys is set if such a key is not in state either, so that its entry can go without changing a plan.
+	dropsKeys bool
 	// alsoAt says where else a resource keeps what a pattern is meant for. It parses nothing.
 	alsoAt func(r *config.Resource, pattern schema.Pattern) *outcome.Remark
 	// presetFor names the preset for a field that no entry can reach into.
@@ -69,22 +76,46 @@ var table = map[string]row{
 		presetFor:  map[string]string{"aws_ecs_task_definition.container_definitions": "ecs-ci-deploy"},
 		expiring: []string{"aws_ecr_authorization_token", "aws_ecrpublic_authorization_token",
 			"aws_codeartifact_authorization_token", "aws_eks_cluster_auth"}},
-	"google": {expiring: []string{"google_client_config", "google_service_account_access_token",
-		"google_service_account_id_token"}},
-	"github": {expiring: []string{"github_app_token", "github_actions_registration_token"}},
-	"oci":    {setting: ociSetting},
-	"azurerm": {instead: map[string]outcome.Remark{"aws": {Text: "azurerm has no provider-wide setting for tags",
+	"google": google, "google-beta": google,
+	"github":   {facts: githubFacts, expiring: []string{"github_app_token", "github_actions_registration_token"}},
+	"grafana":  {facts: grafanaFacts},
+	"local":    {facts: localFacts},
+	"restapi":  {facts: restapiFacts},
+	"time":     {facts: timeFacts},
+	"tls":      {facts: tlsFacts},
+	"vault":    {facts: vaultFacts},
+	"rancher2": {neverDrifts: rancherKey},
+	"azapi":    {types: map[string]Hooks{"azapi_resource": {ExplainInvalid: explainComputedPath}}},
+	"datadog": tagsIgnoredBy(outcome.Remark{Text: "the datadog provider has its own setting for tags",
+		Advice: "put the key in ignore_tag_keys yourself, on the provider, a monitor or a service level objective"}),
+	"huaweicloud": tagsIgnoredBy(outcome.Remark{Text: "the huaweicloud provider has its own setting for tags",
+		Advice: "put each exact key in the provider's ignore_tags yourself; " +
+			"it reaches the types that take default_tags"}),
+	"oci": {setting: ociSetting},
+	"azurerm": {isCaseBlind: isTags, instead: map[string]outcome.Remark{"aws": {
+		Text:   "azurerm has no provider-wide setting for tags",
 		Advice: `add each key to the resources, as in tfignore add -t 'azurerm_*' 'tags["CreatedOn"]'`}}},
 	"helm": {plans: helmPlans,
 		types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver,
-			ExplainInvalid: explainSetAttempt,
-			InexactVersion: inexactChartVersion}}},
-	"kubectl": {plans: kubectlPlans,
+			judge:          judgeReleaseValues,
+			ExplainInvalid: explainSetAttempt, InexactVersion: inexactChartVersion}}},
+	"kubectl": {plans: kubectlPlans, facts: kubectlFacts,
 		types: map[string]Hooks{"kubectl_manifest": {resolve: resolveOnKubectl, Fields: ignoreFieldsList}}},
-	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, neverDrifts: filteredKey,
-		checkBlock: checkRestartPattern,
+	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, neverDrifts: filteredKey, dropsKeys: true,
+		checkBlock: checkPatterns,
 		types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
 			Redirect: adviseManifest, Fields: computedFieldsList, judge: judgeManifestEntry}}},
+}
+
+// tagsIgnoredBy is the row of a provider whose setting for tags is only pointed to.
+func tagsIgnoredBy(setting outcome.Remark) row {
+	return row{instead: map[string]outcome.Remark{"aws": setting},
+		alsoAt: func(_ *config.Resource, pattern schema.Pattern) *outcome.Remark {
+			if names := pattern.Names(); len(names) != 2 || names[0] != "tags" {
+				return nil
+			}
+			return &setting
+		}}
 }
 
 // typeOwners finds a type's row without reading the resource.
@@ -124,18 +155,24 @@ func DefaultsOf(r *config.Resource) Defaults { return table[nameOf(r)].defaults 
 // OverrulesSchema reports whether Resolve may differ from the schema's answer.
 func (h Hooks) OverrulesSchema() bool { return h.resolve != nil }
 
-// Resolve spells a pattern for a loaded resource, and refuses one that is valid
-// but known not to work. The remark, if any, goes with a new entry.
-func Resolve(r *config.Resource, pattern schema.Pattern) (schema.Resolution, *outcome.Remark, error) {
-	return ResolveSelected(policy.Selector{}, r, pattern)
+// Resolve spells a pattern for a loaded resource, and refuses one that is valid but known to do harm.
+func (k Keys) Resolve(r *config.Resource, pattern schema.Pattern) ([]schema.Path, error) {
+	resolution, _, err := k.ResolveSelected(policy.Selector{}, r, pattern)
+	for _, path := range resolution.Paths {
+		if objection := k.Objection(r, path); objection != nil && objection.Harm != Needless {
+			return nil, outcome.Refuse(objection.Text, objection.Advice)
+		}
+	}
+	return resolution.Paths, err
 }
 
-// ResolveSelected is Resolve for a resource that the user selected.
-func ResolveSelected(
+// ResolveSelected spells a pattern for a resource that the user selected. The remark, if any, goes with a new entry.
+// The caller must ask for the Objection to each path.
+func (k Keys) ResolveSelected(
 	by policy.Selector, r *config.Resource, pattern schema.Pattern,
 ) (schema.Resolution, *outcome.Remark, error) {
 	if hooks := For(r); hooks.resolve != nil {
-		return hooks.resolve(r, pattern, by.NamesType(r.Type))
+		return hooks.resolve(target{k, r}, pattern, by.NamesType(r.Type))
 	}
 	resolution, err := r.Resolve(pattern)
 	return resolution, nil, err
@@ -147,3 +184,5 @@ func isMetadataMap(path schema.Path) bool {
 	last := path[len(path)-1]
 	return last.Kind == schema.AttrStep && slices.Contains([]string{"annotations", "labels", "tags"}, last.Name)
 }
+
+func isTags(path schema.Path) bool { return len(path) == 1 && path[0].Name == "tags" }

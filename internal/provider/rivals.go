@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/planfile"
@@ -34,9 +35,17 @@ var rivalries = map[string][]rivalry{
 	"aws_iam_role_policy_attachment": {{owner: "aws_iam_role", field: "managed_policy_arns", link: "role", id: "name"}},
 	"aws_autoscaling_group_tag": {{owner: "aws_autoscaling_group", field: "tag", link: "autoscaling_group_name",
 		id: "name", key: "tag.0.key"}},
-	"aws_ec2_tag":      {{field: "tags", link: "resource_id", id: "id", key: "key"}},
-	"aws_ecs_tag":      {{field: "tags", link: "resource_arn", id: "arn", key: "key"}},
-	"aws_dynamodb_tag": {{field: "tags", link: "resource_arn", id: "arn", key: "key"}},
+	"google_compute_attached_disk": {{owner: "google_compute_instance", field: "attached_disk", link: "instance",
+		id: "id"},
+		{owner: "google_compute_instance", field: "attached_disk", link: "instance", id: "name"},
+		{owner: "google_compute_instance", field: "attached_disk", link: "instance", id: "self_link"}},
+	"azuread_application_identifier_uri": {{owner: "azuread_application", field: "identifier_uris",
+		link: "application_id", id: "id"}},
+	"azuread_group_member":  {{owner: "azuread_group", field: "members", link: "group_object_id", id: "object_id"}},
+	"postgresql_grant_role": {{owner: "postgresql_role", field: "roles", link: "role", id: "name"}},
+	"aws_ec2_tag":           {{field: "tags", link: "resource_id", id: "id", key: "key"}},
+	"aws_ecs_tag":           {{field: "tags", link: "resource_arn", id: "arn", key: "key"}},
+	"aws_dynamodb_tag":      {{field: "tags", link: "resource_arn", id: "arn", key: "key"}},
 }
 
 // Rivals finds the resources of a plan that manage a part of another one.
@@ -70,7 +79,7 @@ func (r Rivals) At(of *planfile.Instance, path schema.Path) (rivals []*planfile.
 		return nil
 	}
 	for _, owner := range []string{"", of.Type} {
-		for _, argument := range []string{"id", "arn", "name"} {
+		for _, argument := range []string{"id", "arn", "name", "self_link", "object_id"} {
 			rivals = slices.Concat(rivals,
 				r[claim{owner, path[0].Name, argument, of.State.Live.Get(argument).String(), key}])
 		}
@@ -81,6 +90,21 @@ func (r Rivals) At(of *planfile.Instance, path schema.Path) (rivals []*planfile.
 		return nil
 	}
 	return rivals
+}
+
+// Owners returns the instances that have a field of which an instance manages a part, each with that field.
+func Owners(plan *planfile.Plan, of *planfile.Instance) iter.Seq2[*planfile.Instance, schema.Path] {
+	return func(yield func(*planfile.Instance, schema.Path) bool) {
+		for _, r := range rivalries[of.Type] {
+			link := of.State.Planned.Get(r.link).String()
+			for _, each := range plan.Instances {
+				if each.Type == r.owner && link != "" && each.State.Live.Get(r.id).String() == link &&
+					!yield(each, schema.Path{}.Attr(r.field)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // IsSteady reports whether a data source only restates its arguments or the

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
@@ -30,10 +31,11 @@ type Setting struct {
 	// Futile says why the setting cannot do what it is meant for, if so.
 	Futile *outcome.Remark
 
-	keys     string // a glob for those that it covers
-	alsoFrom string // a namespace besides hashicorp
-	since    string // the provider's first version that has it
-	inspect  func(*env.Module, *config.ProviderBlock) (*outcome.Remark, error)
+	keys        string // a glob for those that it covers
+	isCaseBlind bool
+	alsoFrom    string // a namespace besides hashicorp
+	since       string // the provider's first version that has it
+	inspect     func(*env.Module, *config.ProviderBlock) (*outcome.Remark, error)
 }
 
 // SettingFor translates a pattern such as metadata.annotations["a/*"].
@@ -79,7 +81,9 @@ func Settings(rules []policy.Rule) ([]Setting, error) {
 }
 
 // Matches reports whether the setting covers a key.
-func (s Setting) Matches(key string) bool { return policy.MatchKey(s.keys, key) }
+func (s Setting) Matches(key string) bool {
+	return policy.MatchKey(s.keys, key) || s.isCaseBlind && strings.EqualFold(s.keys, key)
+}
 
 // Entry is how a setting appears in a change or a finding.
 func (s Setting) Entry() string { return s.Name() + " = [" + source.Quote(s.Value) + "]" }

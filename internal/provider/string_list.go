@@ -104,7 +104,7 @@ func (s Setting) ValuesIn(block *config.ProviderBlock) ([]string, error) {
 // IsIn reports whether a provider block holds the setting.
 func (s Setting) IsIn(block *config.ProviderBlock) (bool, error) {
 	values, err := s.ValuesIn(block)
-	return slices.Contains(values, s.Value), err
+	return slices.Contains(values, s.Value) || s.isCaseBlind && slices.ContainsFunc(values, s.Matches), err
 }
 
 // ProposeSettings returns the edit that adds settings to a provider block, or removes them.

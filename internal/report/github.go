@@ -2,10 +2,12 @@ package report
 
 import (
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/parallel"
 )
 
 var (
@@ -21,10 +23,16 @@ func gitHub(r outcome.Result, _ Style) string {
 		place := ""
 		if a.File != "" {
 			place = fmt.Sprintf("file=%s,line=%d,col=%d,",
-				commandProperty.Replace(filepath.ToSlash(a.File)), a.region.StartLine, a.region.StartColumn)
+				escapeControls(commandProperty.Replace(filepath.ToSlash(a.File))), a.region.StartLine,
+				a.region.StartColumn)
 		}
 		fmt.Fprintf(&text, "::%s %stitle=%s::%s\n", strings.Replace(a.level, "note", "notice", 1), place, a.rule,
-			commandData.Replace(filepath.ToSlash(a.position())+": "+a.rule+": "+a.inFull()))
+			plain(commandData.Replace(filepath.ToSlash(a.position())+": "+a.rule+": "+a.inFull())))
 	}
 	return text.String()
 }
+
+// escapeControls keeps a name from sending commands to a terminal that shows the log.
+func escapeControls(name string) string { return controls().ReplaceAllStringFunc(name, url.PathEscape) }
+
+var controls = parallel.Regexp(`\p{Cc}`)

@@ -28,6 +28,7 @@ var sentences = map[outcome.Reason]string{
 		"and its key is not shown because it may come from a sensitive value",
 	outcome.InReplacement:   "changed outside, and the resource is replaced for another reason",
 	outcome.Edited:          "differs between the configuration and the state",
+	outcome.Respelt:         "differs from the live value only in case or white space, as when the API rewrites it",
 	outcome.KnownAfterApply: "is known only after apply",
 	outcome.AlreadyIgnored:  "is already ignored, so the plan may be older than that entry",
 	outcome.EntryRefused:    "changed outside, and its entry was refused",
@@ -157,6 +158,8 @@ func adviceFor(r outcome.Remaining) string {
 		return "write all of them inline, or all as resources of their own"
 	case r.Command == "" && r.Reason == outcome.OnlyOnProvider:
 		return "write a block for the provider in the root module, then pass --on-provider"
+	case r.Reason == outcome.Unexplained:
+		return outcome.CheckAdvice
 	case r.Command == "":
 		return r.Detail.Advice
 	}
@@ -170,11 +173,16 @@ func adviceFor(r outcome.Remaining) string {
 		return "to leave it to that resource: " + r.Command
 	case outcome.UnderUnknown, outcome.MayBeEditedToo, outcome.MovesByItself:
 		return "if you have made no edit there: " + r.Command
-	case outcome.Edited, outcome.KnownAfterApply:
-		if !r.Replaces {
-			return "" // an edit is meant to apply
+	case outcome.Edited, outcome.Respelt, outcome.KnownAfterApply:
+		switch {
+		case r.Replaces:
+			return "to keep the object as it is, and never apply this argument: " + r.Command
+		case r.Detail.Advice != "":
+			return r.Detail.Advice
+		case r.Reason == outcome.KnownAfterApply:
+			return "if it stays after an apply, give it a stable value, or: " + r.Command
 		}
-		return "to keep the object as it is, and never apply this argument: " + r.Command
+		return "if it stays after an apply, write the value as the API returns it, or: " + r.Command
 	}
 	return "to accept it: " + r.Command
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -92,6 +93,9 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
+// maxSARIFResults is the most that GitHub takes in one run.
+const maxSARIFResults = 25000
+
 // sarif prints a SARIF 2.1.0 log for code scanning.
 func sarif(r outcome.Result, style Style) string {
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
@@ -123,6 +127,16 @@ func sarif(r outcome.Result, style Style) string {
 		location := &result.Locations[0].PhysicalLocation
 		location.ArtifactLocation.URI, location.Region = uri(a.File), a.region
 		run.Results = append(run.Results, result)
+	}
+	if found := len(run.Results); found > maxSARIFResults {
+		rank := func(r sarifResult) int { return slices.Index([]string{"error", "warning", "note"}, r.Level) }
+		slices.SortStableFunc(run.Results, func(a, b sarifResult) int { return rank(a) - rank(b) })
+		run.Results = run.Results[:maxSARIFResults]
+		invocation.Notifications = append(invocation.Notifications,
+			sarifNotification{"warning", sarifMessage(fmt.Sprintf(
+				"only the gravest %d of %d results are listed, since code scanning rejects more; "+
+					"--format json has them all",
+				maxSARIFResults, found))})
 	}
 	run.Invocations[0] = invocation
 	return JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})

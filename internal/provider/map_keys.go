@@ -1,0 +1,159 @@
+package provider
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/tidwall/gjson"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/schema"
+)
+
+// judgeUnsetMap knows that a map which the provider fills in keeps its live keys only while it is null. Terraform
+// turns it into a map of the ignored keys alone, as soon as one of them is live.
+func judgeUnsetMap(j judged) *Drawback {
+	if _, isKey := j.Path.FinalKey(); !isKey {
+		return nil
+	}
+	parent := j.Path[:len(j.Path)-1]
+	always, ever := j.LeavesUnset(j.r, parent)
+	switch {
+	case !ever || !j.isNew && j.isCovered(parent):
+		return nil
+	case always:
+		return damage(fmt.Sprintf("%s makes an apply delete the map's other keys, since %s is not set", j.Text, parent),
+			"while it is not set, the provider keeps every key there, so none needs an entry")
+	}
+	return &Drawback{Harm: Damages, Grave: true, Remark: outcome.Remark{
+		Text:   fmt.Sprintf("%s makes an apply delete the map's other keys wherever %s is null", j.Text, parent),
+		Advice: "give the map a value everywhere, and an entry to each key that others set; or ignore the whole map"}}
+}
+
+// FillsIn reports whether the path of a loaded resource is a map that the provider fills in unless it is set.
+func FillsIn(r *config.Resource, path schema.Path) bool {
+	judged := r.Judge(path)
+	return judged.Fault == schema.Sound && !judged.ReadOnly && judged.Node != nil && judged.Node.Kind == schema.Map &&
+		judged.Node.Computed()
+}
+
+// LeavesUnset reports whether a loaded resource leaves a map for the provider to fill in: whatever its variables are,
+// and in any known instance.
+func (k Keys) LeavesUnset(r *config.Resource, path schema.Path) (always, ever bool) {
+	if !FillsIn(r, path) {
+		return false, false
+	}
+	expr, unset := r.Written(path)
+	switch {
+	case expr == nil:
+		return unset, unset
+	case k.bare.Value(expr).IsNull():
+		return true, true
+	}
+	for _, scope := range k.scopes(func(evaluate.Scope) bool { return !k.MayBeNull(expr) }) {
+		for _, instance := range scope.Instances(r.Argument("for_each")) {
+			ever = ever || instance.Value(expr).IsNull()
+		}
+	}
+	return false, ever
+}
+
+// MayBeNull reports whether the source leaves it open that a map is null.
+func (k Keys) MayBeNull(expr hcl.Expression) bool {
+	switch expr := expr.(type) {
+	case nil, *hclsyntax.ObjectConsExpr, *hclsyntax.ForExpr:
+		return false
+	case *hclsyntax.FunctionCallExpr:
+		if expr.Name == "merge" || expr.Name == "coalesce" {
+			return false
+		}
+	}
+	known := k.bare.Map(expr)
+	return len(known.Values) == 0 && !known.Complete
+}
+
+// judgeCase finds an entry that is one key to the API and two to the provider.
+func judgeCase(j judged) *Drawback {
+	key, isKey := j.Path.FinalKey()
+	if !isKey || !isCaseBlind(j.r, j.Path[:len(j.Path)-1]) {
+		return nil
+	}
+	parent := j.Path[:len(j.Path)-1]
+	twin := otherCase(key, j.Own(j.r, parent).Keys())
+	if twin == "" || j.list.Has(parent.Key(twin)) || !j.isNew && j.isCovered(parent) {
+		return nil
+	}
+	return &Drawback{Harm: Damages, Grave: true, Remark: outcome.Remark{
+		Text: fmt.Sprintf("%s differs from the configured key %s only by case, so the plan stays noisy and an apply "+
+			"sends both spellings", j.Text, source.Quote(twin)),
+		Advice: "spell the key in the configuration as the live object has it"}}
+}
+
+func isCaseBlind(r *config.Resource, path schema.Path) bool {
+	test := table[nameOf(r)].isCaseBlind
+	return test != nil && test(path)
+}
+
+// otherCase returns the key that differs from one only by case, or "" if there is none or that one is there itself.
+func otherCase(key string, keys []string) string {
+	i := slices.IndexFunc(keys, func(other string) bool { return strings.EqualFold(other, key) })
+	if i < 0 || slices.Contains(keys, key) {
+		return ""
+	}
+	return keys[i]
+}
+
+// ExplainCase explains a difference in a key that the live object and the plan spell in two cases, or returns nil.
+func ExplainCase(r *config.Resource, of *planfile.Instance, path schema.Path) *outcome.Remark {
+	key, isKey := path.FinalKey()
+	if !isKey || !isCaseBlind(r, path[:len(path)-1]) {
+		return nil
+	}
+	values := of.State.At(path[:len(path)-1])
+	keysOf := func(object gjson.Result) []string { return slices.Sorted(maps.Keys(object.Map())) }
+	ours, live := key, otherCase(key, keysOf(values.Live))
+	if live == "" {
+		ours, live = otherCase(key, slices.Concat(keysOf(values.Saved), keysOf(values.Planned))), key
+	}
+	if ours == "" {
+		return nil
+	}
+	return &outcome.Remark{
+		Text: fmt.Sprintf(
+			"%s: the live object spells the key %s as %s, and an entry for either one leaves the plan noisy",
+			path, source.Quote(ours), source.Quote(live)),
+		Advice: fmt.Sprintf("write %s in the configuration", source.Quote(live))}
+}
+
+// judgeUnreported finds an entry for a key that is neither configured nor reported.
+func judgeUnreported(j judged) *Drawback {
+	why := NeverDrifts(j.r, j.Path)
+	if why == nil {
+		return nil
+	}
+	key, _ := j.Path.FinalKey()
+	configured := j.bare.MapAt(j.r, j.Path[:len(j.Path)-1])
+	if _, set := configured.Values[key]; set || !configured.Complete {
+		return nil
+	}
+	return &Drawback{Harm: Needless, Remark: *why, Mendable: true, IsSafe: table[nameOf(j.r)].dropsKeys}
+}
+
+// rancherKey knows the keys whose differences the provider suppresses.
+func rancherKey(_ *config.Resource, path schema.Path) *outcome.Remark {
+	key, isKey := path.FinalKey()
+	if !isKey || len(path) != 2 || path[0].Name != "labels" && path[0].Name != "annotations" ||
+		!strings.Contains(key, "cattle.io/") && !strings.Contains(key, "rancher.io/") ||
+		key == "rancher.io/imported-cluster-version-management" {
+		return nil
+	}
+	return &outcome.Remark{Text: "the provider already keeps " + source.Quote(key) + " out of the plan"}
+}
