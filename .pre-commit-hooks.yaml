@@ -21,6 +21,7 @@
   description: Report only new findings, and stop an edit that an entry would swallow
   entry: tfignore check --since :pre-commit
   language: golang
-  files: (^|/)([^./][^/]*\.(tf|tofu|auto\.tfvars)(\.json)?|terraform\.tfvars(\.json)?|\.tfignore\.hcl|terragrunt\.hcl)$
+  # It takes every file, since the code can read a value from any, and also runs for a commit that only deletes.
+  always_run: true
   exclude: (^|/)\.terraform/
   require_serial: true

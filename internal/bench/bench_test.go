@@ -84,9 +84,11 @@ func BenchmarkScaling(b *testing.B) {
 
 // command is a whole process, and what its runs have taken.
 type command struct {
-	dir     string
-	args    []string
-	times   []time.Duration
+	dir   string
+	args  []string
+	times []time.Duration
+	// cpu is the least that a run took, together with the processes that it waited for.
+	cpu     time.Duration
 	peakMB  float64
 	printed bool
 }
@@ -126,6 +128,9 @@ func (c *command) run(b *testing.B, output string) time.Duration {
 	c.printed = info.Size() > 0
 	if code := process.ProcessState.ExitCode(); code < 0 || code > 1 && !c.printed {
 		b.Fatalf("%q failed in %s:\n%s", c.args, c.dir, &stderr)
+	}
+	if cpu := process.ProcessState.UserTime() + process.ProcessState.SystemTime(); c.cpu == 0 || cpu < c.cpu {
+		c.cpu = cpu
 	}
 	peak := float64(process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 	if runtime.GOOS == "linux" {

@@ -85,8 +85,8 @@ func repeat(block string, count int) string {
 }
 
 func write(b *testing.B, dir string, files map[string]string) {
-	must(b, os.MkdirAll(dir, 0o755))
 	for name, text := range files {
+		must(b, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
 		must(b, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 	}
 }
@@ -111,14 +111,16 @@ func generateTree(b *testing.B, files int) string {
 
 func generateFile(b *testing.B, resources int) string {
 	dir := b.TempDir()
-	write(b, dir, map[string]string{"versions.tf": versions, "main.tf": repeat(instance, resources/2) + "\n" + repeat(ignoring, resources/2)})
+	write(b, dir, map[string]string{"versions.tf": versions,
+		"main.tf": repeat(instance, resources/2) + "\n" + repeat(ignoring, resources/2)})
 	return dir
 }
 
 // generateEntries gives each of twenty resources a long list.
 func generateEntries(b *testing.B, entries int) string {
 	dir := b.TempDir()
-	resource := "resource \"aws_vpc\" \"net_%[1]d\" {\n  lifecycle {\n    ignore_changes = [\n" + repeat("      tags[\"key-%[1]d\"],\n", entries) + "\n    ]\n  }\n}\n\n"
+	resource := "resource \"aws_vpc\" \"net_%[1]d\" {\n  lifecycle {\n    ignore_changes = [\n" +
+		repeat("      tags[\"key-%[1]d\"],\n", entries) + "\n    ]\n  }\n}\n\n"
 	write(b, dir, map[string]string{"versions.tf": versions, "main.tf": repeat(resource, 20)})
 	return dir
 }
@@ -126,7 +128,10 @@ func generateEntries(b *testing.B, entries int) string {
 // generatePolicy gives 500 files a policy whose blocks each ask every service for one more tag.
 func generatePolicy(b *testing.B, blocks int) string {
 	dir := generateTree(b, 500)
-	write(b, dir, map[string]string{".tfignore.hcl": repeat("ignore \"tag-%[1]d\" {\n  types   = [\"aws_ecs_service\"]\n  entries = [tags[\"key-%[1]d\"]]\n}\n\n", blocks)})
+	write(b, dir,
+		map[string]string{".tfignore.hcl": repeat(
+			"ignore \"tag-%[1]d\" {\n  types   = [\"aws_ecs_service\"]\n  entries = [tags[\"key-%[1]d\"]]\n}\n\n",
+			blocks)})
 	return dir
 }
 
@@ -146,7 +151,8 @@ func medianAWSFile(b *testing.B, root string) string {
 	}
 	var found []file
 	must(b, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || filepath.Ext(path) != ".tf" || strings.Contains(path, "/.terraform/") {
+		if err != nil || !entry.Type().IsRegular() || filepath.Ext(path) != ".tf" ||
+			strings.Contains(path, "/.terraform/") {
 			return err
 		}
 		text, err := os.ReadFile(path)

@@ -12,6 +12,7 @@ import (
 	"github.com/tfignore/tfignore/internal/lint"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/since"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
@@ -66,10 +67,7 @@ func (run *invocation) checkEntries() (outcome.Result, error) {
 			return outcome.Result{}, err
 		}
 		defer base.Close()
-		if named, err = base.Targets(run.args); err != nil {
-			return outcome.Result{}, err
-		}
-		options.Base = base
+		named, options.Base = run.args, base
 	}
 	run.showDirectories(w)
 	out, err := lint.Run(run.ctx, w, named, options)
@@ -79,11 +77,19 @@ func (run *invocation) checkEntries() (outcome.Result, error) {
 // hookRevision stands for the revision that pre-commit compares with. No branch can have this name.
 const hookRevision = ":pre-commit"
 
-func (run *invocation) openBase(w *workspace.Workspace) (*workspace.Revision, error) {
-	if run.since == hookRevision {
-		run.since = cmp.Or(os.Getenv("PRE_COMMIT_FROM_REF"), "HEAD")
+func (run *invocation) openBase(w *workspace.Workspace) (*since.Base, error) {
+	if i := slices.IndexFunc(run.args, func(arg string) bool { return strings.HasPrefix(arg, "-var") }); i >= 0 {
+		return nil, usage("check takes no ", run.args[i], ": it finds the variable files by itself, and an ",
+			"environment block in .tfignore.hcl can name them")
 	}
-	return w.OpenRevision(run.since, run.targets()[0])
+	if run.since != hookRevision {
+		return since.Open(w, run.since, run.targets()[0])
+	}
+	base, err := since.Open(w, cmp.Or(os.Getenv("PRE_COMMIT_FROM_REF"), "HEAD"), run.targets()[0])
+	if err == nil {
+		base.CoversDeleted = true
+	}
+	return base, err
 }
 
 func (run *invocation) validateStdin() error {

@@ -80,3 +80,13 @@ func isLink(entry fs.DirEntry) bool { return entry.Type()&fs.ModeSymlink != 0 }
 
 // Len counts the configuration files.
 func (l Listing) Len() int { return len(l.entries) }
+
+// Links returns the configuration files that are symbolic links.
+func (l Listing) Links() (names []string) {
+	for _, entry := range l.entries {
+		if isLink(entry) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}

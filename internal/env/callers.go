@@ -20,6 +20,8 @@ type index struct {
 	tree *walk.Tree
 	// mayCall holds the directories that name a local module, by its path.
 	mayCall func() map[string][]string
+	// withEntries holds the directories that mention ignore_changes, once mayCall has run.
+	withEntries []string
 	// linkers holds the directories that link to a file, by its path.
 	linkers      func() map[string][]string
 	foreignCalls func() []*Node
@@ -65,13 +67,15 @@ func (x *index) readCalls() map[string][]string {
 	for _, dir := range x.tree.Dirs {
 		isListed[dir.Path] = true
 	}
-	named := parallel.Map(x.tree.Dirs, func(dir *walk.Dir) (paths []string) {
-		addresses, _ := x.addresses.Get(dir.Path, func() ([]string, error) {
+	summaryOf := func(dir *walk.Dir) summary {
+		return x.summaries.Value(dir.Path, func() summary {
 			m := x.wrap(x.Project.Open(dir.Listing))
 			defer x.keepAhead(m)
-			return m.readAddresses(), nil
+			return m.readSummary()
 		})
-		for _, address := range addresses {
+	}
+	named := parallel.Map(x.tree.Dirs, func(dir *walk.Dir) (paths []string) {
+		for _, address := range summaryOf(dir).addresses {
 			path := filepath.Join(dir.Path, filepath.FromSlash(address))
 			if !isListed[path] { // a walk follows no link, so its paths are resolved
 				path, _ = x.FS.Resolve(path)
@@ -82,6 +86,9 @@ func (x *index) readCalls() map[string][]string {
 	})
 	mayCall := map[string][]string{}
 	for i, dir := range x.tree.Dirs {
+		if summaryOf(dir).hasEntries {
+			x.withEntries = append(x.withEntries, dir.Path)
+		}
 		for _, path := range named[i] {
 			mayCall[path] = append(mayCall[path], dir.Path)
 		}
@@ -170,11 +177,9 @@ func (m *Module) SharersOf(file *config.File) (dirs []string) {
 func (x *index) readLinks() map[string][]string {
 	linkers := map[string][]string{}
 	for _, dir := range x.tree.Dirs {
-		for _, file := range x.Project.Open(dir.Listing).Files {
-			if file.IsLink {
-				target, _ := x.FS.Resolve(file.Path) // no module reads a link that leads nowhere
-				linkers[target] = append(linkers[target], dir.Path)
-			}
+		for _, name := range dir.Links() {
+			target, _ := x.FS.Resolve(filepath.Join(dir.Path, name)) // no module reads a link that leads nowhere
+			linkers[target] = append(linkers[target], dir.Path)
 		}
 	}
 	return linkers

@@ -29,6 +29,8 @@ type Environment struct {
 	Unit *terragrunt.Unit
 	// Component is set for a component of a Terraform stack, which cannot be planned on this machine.
 	Component *hcl.Block
+	// componentDir is the path of that component's module.
+	componentDir string
 	// Declared is its block in a policy, or nil.
 	Declared *policy.Environment
 	// MayBeUnused is set for a root that has variable files and could also be planned without any.
@@ -180,7 +182,7 @@ func (x *index) readComponents() map[string][]*Environment {
 				if module, err := x.FS.Resolve(files.From(dir.Path, address)); err == nil &&
 					config.IsLocalSource(address) {
 					found[module] = append(found[module], &Environment{Dir: x.Display(dir.Path), Path: dir.Path,
-						Name: "component." + block.Labels[0] + " in " + x.Display(path), Component: block})
+						Name: "component." + block.Labels[0] + " in " + x.Display(path), Component: block, componentDir: module})
 				}
 			}
 		}

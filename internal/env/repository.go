@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/terragrunt"
@@ -32,9 +33,12 @@ type Repository struct {
 
 	walks     parallel.Memo[string, *walk.Tree]
 	indexes   parallel.Memo[string, *index]
-	addresses parallel.Memo[string, []string]
+	summaries parallel.Memo[string, summary]
 	modules   parallel.Memo[string, *Module]
 	values    parallel.Memo[string, map[string]hcl.Expression]
+
+	// forms serves to read the inputs of units.
+	forms form.Files
 
 	mutex      sync.Mutex
 	readAhead  map[string]*Module // by path
@@ -46,7 +50,7 @@ type Repository struct {
 func New(project *config.Project) *Repository {
 	return &Repository{Project: project, Policies: &policy.Finder{View: project.View},
 		Units: &terragrunt.Reader{View: project.View}, Trees: []string{project.Cwd},
-		readAhead: map[string]*Module{}, unfollowed: map[string]bool{}}
+		forms: form.Files{View: project.View}, readAhead: map[string]*Module{}, unfollowed: map[string]bool{}}
 }
 
 // Walk lists the tree at a path once, for the run and for the search for callers.

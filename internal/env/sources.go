@@ -21,8 +21,22 @@ func (m *Module) SourceOf(call *config.ModuleCall) string {
 // LocalAddresses returns every local address that the module may call, and perhaps more. Few files need a parse
 // for that, and the real calls are sorted out later.
 func (m *Module) LocalAddresses() []string {
-	addresses, _ := m.Repository.addresses.Get(m.Path, func() ([]string, error) { return m.readAddresses(), nil })
-	return addresses
+	return m.Repository.summaries.Value(m.Path, m.readSummary).addresses
+}
+
+// summary is what a search of the whole repository keeps of each module.
+type summary struct {
+	addresses  []string
+	hasEntries bool
+}
+
+func (m *Module) readSummary() summary {
+	return summary{m.readAddresses(), m.Mentions("ignore_changes")}
+}
+
+// Mentions reports whether any of the module's files holds a text.
+func (m *Module) Mentions(text string) bool {
+	return slices.ContainsFunc(m.Files, func(f *config.File) bool { return source.Index(f.Source(), text) >= 0 })
 }
 
 func (m *Module) readAddresses() (addresses []string) {

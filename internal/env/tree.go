@@ -111,8 +111,8 @@ func (n *Node) IsForeign() bool {
 	return !config.IsLocalSource(n.source()) || above != nil && above.Unit == nil
 }
 
-// isDeadEnd reports whether the module cannot be opened, or is one of its own callers.
-func (n *Node) isDeadEnd() bool {
+// IsDeadEnd reports whether the module cannot be opened, or is one of its own callers.
+func (n *Node) IsDeadEnd() bool {
 	for above := n.Parent; above != nil; above = above.Parent {
 		if above.Module == n.Module {
 			return true
@@ -123,7 +123,7 @@ func (n *Node) isDeadEnd() bool {
 
 // Children follows each of the module's calls, unless it is a dead end.
 func (n *Node) Children() (children []*Node) {
-	if !n.isDeadEnd() {
+	if !n.IsDeadEnd() {
 		calls, _ := n.Module.Calls()
 		for _, call := range calls {
 			children = append(children, n.Child(call))

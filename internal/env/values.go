@@ -61,9 +61,13 @@ func (m *Module) VarFilesIn(e *Environment) (paths []string) {
 // inputsIn follows Terraform's order: a later variable file wins over an earlier one, and any over a unit's inputs.
 func (m *Module) inputsIn(e *Environment) func(name string) evaluate.Input {
 	paths := sync.OnceValue(func() []string { return m.VarFilesIn(e) })
+	unit := sync.OnceValue(func() *unitValues { return m.Repository.readUnit(e.Unit) })
 	return func(name string) evaluate.Input {
 		var expr hcl.Expression
 		known := true
+		if e.Unit != nil {
+			expr, known = unit().constant(unit().arguments, name)
+		}
 		for _, path := range slices.Backward(paths()) {
 			if file := m.Repository.VarFileAt(path); known && expr == nil {
 				expr, known = file.Values[name], file.Err == nil
@@ -72,7 +76,7 @@ func (m *Module) inputsIn(e *Environment) func(name string) evaluate.Input {
 		switch {
 		case expr != nil || !known:
 		case e.Unit != nil:
-			expr, known = e.Unit.Input(name)
+			expr, known = unit().constant(unit().settings, name)
 		case e.Component != nil && source.Argument(e.Component.Body, "inputs") != nil:
 			expr, known = source.Item(source.Argument(e.Component.Body, "inputs"), name)
 		}
@@ -189,32 +193,27 @@ type Call struct {
 // CallsBelow returns every instance of every call below the node, whose module has the given scope.
 func (n *Node) CallsBelow(scope evaluate.Scope) []Call { return n.appendCalls(nil, scope) }
 
-// CallsThrough is CallsBelow for the one call that leads to the node, with the arguments of any version of that
-// call. It leaves out the modules that are not at hand.
-func (n *Node) CallsThrough(caller evaluate.Scope, call *config.ModuleCall) []Call {
-	return slices.DeleteFunc(n.appendCall(nil, caller, call, 1), func(c Call) bool { return c.Module == nil })
-}
-
 func (n *Node) appendCalls(found []Call, scope evaluate.Scope) []Call {
 	children, callsTo := n.Children(), map[*Module]int{}
 	for _, child := range children {
 		callsTo[child.Module]++
 	}
 	for _, child := range children {
-		found = child.appendCall(found, scope, child.Call, callsTo[child.Module])
+		found = child.appendCall(found, scope, callsTo[child.Module])
 	}
 	return found
 }
 
 // appendCall takes the number of calls that share the module's budget.
-func (n *Node) appendCall(found []Call, scope evaluate.Scope, call *config.ModuleCall, calls int) []Call {
+func (n *Node) appendCall(found []Call, scope evaluate.Scope, calls int) []Call {
+	call := n.Call
 	var code *evaluate.Code
 	if n.Module != nil {
 		code = n.Module.code
 	}
 	for _, caller := range scope.CallInstances(call, code) {
-		if n.isDeadEnd() || len(found) >= maxInstances {
-			if !n.isDeadEnd() {
+		if n.IsDeadEnd() || len(found) >= maxInstances {
+			if !n.IsDeadEnd() {
 				n.Module.Repository.CutOffs.Note(call.Parts[0].Range)
 			}
 			found = append(found, Call{ModuleCall: call, Caller: caller})
@@ -230,6 +229,3 @@ func (n *Node) appendCall(found []Call, scope evaluate.Scope, call *config.Modul
 func (n *Node) Inside(caller evaluate.Scope, key cty.Value) evaluate.Scope {
 	return caller.Child(n.Module.code, n.Call, key)
 }
-
-// With returns the scope that this version of a module has with the inputs of an instance of another version.
-func (m *Module) With(inputs Instance) evaluate.Scope { return inputs.Over(m.code) }

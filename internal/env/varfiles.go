@@ -44,7 +44,11 @@ func (x *index) listByHome(isOfKind func(name string) bool) map[string][]string 
 			home = dir.Path
 		}
 		homes[dir.Path] = home
-		for _, name := range dir.Others {
+		names := dir.Others
+		if home != dir.Path { // beside no code, as in envs/prod, even terraform.tfvars has to be named
+			names = slices.Concat(dir.VarFiles, names)
+		}
+		for _, name := range names {
 			if isOfKind(name) {
 				found[home] = append(found[home], filepath.Join(dir.Path, name))
 			}

@@ -114,7 +114,8 @@ func (b *budget) visitValue(value cty.Value, depth int, parts *int) bool {
 	}
 	// Some of cty's passes start again at each level, so depth has a price.
 	return b.spend(depth+value.LengthInt()) && !value.ForEachElement(func(key, element cty.Value) bool {
-		return key.Type() == cty.String && key.IsKnown() && !key.IsNull() && !b.spend(len(key.AsString())/bytesPerUnit) ||
+		return key.Type() == cty.String && key.IsKnown() && !key.IsNull() &&
+			!b.spend(len(key.AsString())/bytesPerUnit) ||
 			!b.visitValue(element, depth+1, parts)
 	})
 }

@@ -138,7 +138,8 @@ func TestALargeModuleAllowsEachExpressionLess(t *testing.T) {
 func TestValuesDoNotDependOnOrder(t *testing.T) {
 	m := open(t, large+chain("link", `"end"`, "@", 150)+
 		"locals {\na = [local.b, 1]\nb = local.a[1]\nc = [local.a, 2][1]\nd = "+costly["loops"]+"\n}\n")
-	names := []string{"local.link150", "local.link75", "local.a[1]", "local.b", "local.c", "local.d", "length(local.list11)"}
+	names := []string{"local.link150", "local.link75", "local.a[1]", "local.b", "local.c", "local.d",
+		"length(local.list11)"}
 	for first := range names {
 		scope := m.Alone()
 		scope.Value(parse(t, names[first]))
@@ -157,20 +158,24 @@ func TestInstancesPastTheLimitAreCutOff(t *testing.T) {
 		m := open(t, large)
 		instances := m.Alone().Instances(parse(t, forEach))
 		lastIsKnown := instances[len(instances)-1].Value(parse(t, "each.value")).IsKnown()
-		if got := [2]int{len(instances), len(m.Repository.CutOffs.All())}; got != want || lastIsKnown != (want[1] == 0) {
-			t.Errorf("%s has %v instances and cut-offs, want %v; the last is known: %t", forEach, got, want, lastIsKnown)
+		if got := [2]int{len(instances), len(m.Repository.CutOffs.All())}; got != want ||
+			lastIsKnown != (want[1] == 0) {
+			t.Errorf("%s has %v instances and cut-offs, want %v; the last is known: %t", forEach, got, want,
+				lastIsKnown)
 		}
 	}
 }
 
 func TestModuleInstancesPastTheLimitAreCutOff(t *testing.T) {
 	call := func(to string) string {
-		return chain("list", `["a"]`, "concat(@, @)", 6) + "module \"m\" {\nsource = \"./" + to + "\"\nfor_each = local.list6\n}\n"
+		return chain("list", `["a"]`, "concat(@, @)", 6) + "module \"m\" {\nsource = \"./" + to +
+			"\"\nfor_each = local.list6\n}\n"
 	}
 	files := "-- .git/HEAD --\n-- main.tf --\n" + call("a") + "-- a/main.tf --\n" + call("b") + "-- a/b/main.tf --\n"
 	root := open(t, files)
 	calls := root.Tree().CallsBelow(root.Alone())
-	if !slices.ContainsFunc(calls, func(c env.Call) bool { return c.Module == nil }) || root.Repository.CutOffs.All() == nil {
+	if !slices.ContainsFunc(calls, func(c env.Call) bool { return c.Module == nil }) ||
+		root.Repository.CutOffs.All() == nil {
 		t.Errorf("all %d calls are entered, or none is cut off: %v", len(calls), root.Repository.CutOffs.All())
 	}
 	leaf := open(t, files).Tree().Descendants()[1].Module
@@ -185,8 +190,10 @@ func FuzzEvaluate(f *testing.F) {
 	for _, text := range costly {
 		f.Add(text)
 	}
-	f.Add(`try(merge(var.typed, { (local.text2) = lookup(tomap({ a = 1 }), "b", "2") }), local.pair3[0][*].a, !true || 1 < -2)`)
-	f.Add(`{ for k, v in zipmap(keys(local.partial), [element(local.list2, 5)]) : lower(k) => tostring(v)... if v != null }`)
+	f.Add(`try(merge(var.typed, { (local.text2) = lookup(tomap({ a = 1 }), "b", "2") }), ` +
+		`local.pair3[0][*].a, !true || 1 < -2)`)
+	f.Add(`{ for k, v in zipmap(keys(local.partial), [element(local.list2, 5)]) : ` +
+		`lower(k) => tostring(v)... if v != null }`)
 	scope := open(f, large+strings.TrimPrefix(definitions, "\n-- main.tf --")).Alone()
 	f.Fuzz(func(t *testing.T, text string) {
 		if len(text) > 2000 {

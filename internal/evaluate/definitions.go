@@ -41,8 +41,8 @@ func Read(m *config.Module, cutOffs *CutOffs) *Code {
 	}
 }
 
-// local parses a local's value on first use. It returns nil if there is no such local.
-func (d *Code) local(name string) hcl.Expression { return source.Parsed(d.locals()[name]) }
+// Local parses a local's value on first use. It returns nil if there is no such local.
+func (c *Code) Local(name string) hcl.Expression { return source.Parsed(c.locals()[name]) }
 
 // declared returns a module's blocks of a type, or none if an override that
 // cannot be read may change them.
@@ -137,14 +137,22 @@ func agreed(settings []setting) hcl.Expression {
 }
 
 // Declares reports whether the module has a variable of this name.
-func (d *Code) Declares(variable string) bool { return d.variables()[variable] != nil }
+func (c *Code) Declares(variable string) bool { return c.variables()[variable] != nil }
 
 // Required returns the variables that have no default, in no order.
-func (d *Code) Required() (names []string) {
-	for name, parts := range d.variables() {
+func (c *Code) Required() (names []string) {
+	for name, parts := range c.variables() {
 		if argument(parts, "default") == nil {
 			names = append(names, name)
 		}
 	}
 	return names
 }
+
+// Variable returns an argument of a variable's block, such as its default, or nil.
+func (c *Code) Variable(name, argumentName string) hcl.Expression {
+	return argument(c.variables()[name], argumentName)
+}
+
+// IsSecret reports whether a variable may be sensitive or ephemeral.
+func (c *Code) IsSecret(variable string) bool { return isSecret(c.variables()[variable]) }

@@ -126,7 +126,8 @@ func TestValueThatDoublesIsUnknown(t *testing.T) {
 		text += fmt.Sprintf("  l%d = \"${local.l%d}${local.l%[2]d}\"\n", i+1, i)
 	}
 	scope := open(t, text+"}\n").Bare()
-	if small, huge := show(scope.Value(parse(t, "local.l2"))), scope.Value(parse(t, "local.l60")); small != "xxxx" || huge.IsKnown() {
+	if small, huge := show(scope.Value(parse(t, "local.l2"))), scope.Value(parse(t, "local.l60")); small != "xxxx" ||
+		huge.IsKnown() {
 		t.Errorf("l2 is %s and l60 is known: %t", small, huge.IsKnown())
 	}
 }
@@ -232,7 +233,8 @@ module "itself" { source = "../app" }
 		}
 		version := parse(t, "var.chart.version")
 		origin := call.Inside.Origin(version)
-		got = append(got, fmt.Sprintf("%s from %s:%d, tags %s, shaped %s", show(call.Inside.Value(version)), origin.Filename, origin.Start.Line,
+		got = append(got, fmt.Sprintf("%s from %s:%d, tags %s, shaped %s", show(call.Inside.Value(version)),
+			origin.Filename, origin.Start.Line,
 			showMap(call.Inside.Map(parse(t, "var.tags"))), showMap(call.Inside.Map(parse(t, "var.shaped")))))
 	}
 	want := []string{

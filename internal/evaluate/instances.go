@@ -75,7 +75,7 @@ func (s Scope) iterate(iterator string, forEach hcl.Expression) []Scope {
 	}
 	collection, complete := s.Value(forEach), true
 	if !collection.IsKnown() || collection.IsNull() || !collection.CanIterateElements() {
-		found := s.partsOf(forEach).mapOf(s, forEach)
+		found := s.readerOf(forEach).mapOf(s, forEach)
 		// An empty map is often a default that a variables file fills, so the block is still looked at.
 		collection, complete = cty.ObjectVal(found.Values), found.Complete && len(found.Values) > 0
 	}
@@ -122,7 +122,8 @@ func (s Scope) Blocks(body hcl.Body, blockType string) []Block {
 			continue
 		}
 		iterator := blockType
-		if named := source.Argument(dynamic.Body, "iterator"); named != nil && source.Size(named) <= source.MaxExpressionBytes {
+		if named := source.Argument(dynamic.Body, "iterator"); named != nil &&
+			source.Size(named) <= source.MaxExpressionBytes {
 			iterator = hcl.ExprAsKeyword(named)
 		}
 		for _, scope := range s.iterate(iterator, source.Argument(dynamic.Body, "for_each")) {

@@ -125,7 +125,8 @@ func (e *evaluation) conditional(expr *hclsyntax.ConditionalExpr) (_ cty.Value, 
 }
 
 func convertBranches(condition, ifTrue, ifFalse cty.Value) cty.Value {
-	expr := &hclsyntax.ConditionalExpr{Condition: literal(condition), TrueResult: literal(ifTrue), FalseResult: literal(ifFalse)}
+	expr := &hclsyntax.ConditionalExpr{Condition: literal(condition), TrueResult: literal(ifTrue),
+		FalseResult: literal(ifFalse)}
 	if value, diags := expr.Value(nil); !diags.HasErrors() {
 		return withoutOpenSets(value)
 	}

@@ -78,7 +78,7 @@ func (w written) definition(crosses func(m *module, variable string) bool) (writ
 	case len(path) < 2:
 	case path[0].Name != "each" && w.scope.repetition[path[0].Name] != cty.NilVal: // an iterator of that name
 	case path[0].Name == "local":
-		return written{top, top.local(path[1].Name)}, path[2:]
+		return written{top, top.Local(path[1].Name)}, path[2:]
 	case path[0].Name == "var" && top.input != nil && top.readable(path[1].Name) != nil &&
 		crosses(top.module, path[1].Name):
 		if given := top.input(path[1].Name); given.expr != nil || given.value != cty.NilVal {

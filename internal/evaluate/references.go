@@ -73,7 +73,7 @@ func (m *module) begin(stack []pending, ref reference) []pending {
 	m.values[ref] = cty.DynamicVal
 	if ref.kind == "var" {
 		m.values[ref] = m.variable(ref.name)
-	} else if expr := m.local(ref.name); expr != nil {
+	} else if expr := m.Local(ref.name); expr != nil {
 		b := m.top().budgetFor(expr)
 		native := b.native(expr)
 		m.cyclic[ref] = true

@@ -57,11 +57,11 @@ type module struct {
 }
 
 // WithoutInputs knows only what holds for every caller, so no variable.
-func (d *Code) WithoutInputs() Scope { return (&module{Code: d, instances: 1}).top() }
+func (c *Code) WithoutInputs() Scope { return (&module{Code: c, instances: 1}).top() }
 
 // WithInputs returns the scope of a root module.
-func (d *Code) WithInputs(inputOf func(variable string) Input) Scope {
-	s := d.WithoutInputs()
+func (c *Code) WithInputs(inputOf func(variable string) Input) Scope {
+	s := c.WithoutInputs()
 	s.input = func(name string) given {
 		input := inputOf(name)
 		// A reference there, as in a unit's inputs, does not mean anything of this module.
@@ -91,11 +91,6 @@ func (s Scope) Enter(called *Code, call *config.ModuleCall) Scope {
 // Child is Enter for the instance of a call that has a key, which is cty.NilVal if the call has only one.
 func (s Scope) Child(called *Code, call *config.ModuleCall, key cty.Value) Scope {
 	return s.Instance(argument(call.Parts, "for_each"), key).Enter(called, call)
-}
-
-// Over returns the scope that another version of the module has with the same inputs.
-func (s Scope) Over(other *Code) Scope {
-	return (&module{Code: other, caller: s.caller, call: s.call, instances: s.instances, input: s.input}).top()
 }
 
 // top returns the scope of the module's locals, outside any block.

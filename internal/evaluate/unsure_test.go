@@ -99,7 +99,8 @@ variable "inner" { %[1]s }
 			{child, "var.outer"}, {child, "var.inner"},
 		} {
 			expr := parse(t, c.variable)
-			told := fmt.Sprintf("%#v %s %v %v", c.scope.Value(expr), showMap(c.scope.Map(expr)), c.scope.PossibleKeys(expr),
+			told := fmt.Sprintf("%#v %s %v %v", c.scope.Value(expr), showMap(c.scope.Map(expr)),
+				c.scope.PossibleKeys(expr),
 				c.scope.Key(parse(t, `"${`+c.variable+`.hunter}-${x.y.id}"`)))
 			if strings.Contains(told, "hunter") != (mark == "sensitive = false") {
 				t.Errorf("with %s, scope %d tells of %s: %s", mark, i, c.variable, told)

@@ -28,8 +28,8 @@ func isSecret(parts []config.Declaration) bool {
 }
 
 // readable returns the blocks of a variable whose value may be known, or nil.
-func (d *Code) readable(name string) []config.Declaration {
-	if parts := d.variables()[name]; !isSecret(parts) {
+func (c *Code) readable(name string) []config.Declaration {
+	if parts := c.variables()[name]; !isSecret(parts) {
 		return parts
 	}
 	return nil
@@ -133,7 +133,8 @@ func (b *budget) constraint(declared hcl.Expression) (_ cty.Type, _ *typeexpr.De
 func (b *budget) admitsDefaults(declared hclsyntax.Expression) bool {
 	var optionals []*hclsyntax.FunctionCallExpr
 	_ = hclsyntax.VisitAll(declared, func(node hclsyntax.Node) hcl.Diagnostics {
-		if call, ok := node.(*hclsyntax.FunctionCallExpr); b.spend(1) && ok && call.Name == "optional" && len(call.Args) == 2 {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); b.spend(1) && ok && call.Name == "optional" &&
+			len(call.Args) == 2 {
 			optionals = append(optionals, call)
 		}
 		return nil

@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -64,3 +65,11 @@ func (e bufferEntry) Name() string             { return string(e) }
 func (bufferEntry) IsDir() bool                { return false }
 func (bufferEntry) Type() fs.FileMode          { return 0 }
 func (bufferEntry) Info() (fs.FileInfo, error) { return nil, fs.ErrNotExist }
+
+// Unsaved returns the paths of the texts that WithBuffers has laid over a file system.
+func Unsaved(in FS) []string {
+	if b, ok := in.(buffers); ok {
+		return slices.AppendSeq(Unsaved(b.FS), maps.Keys(b.texts))
+	}
+	return nil
+}

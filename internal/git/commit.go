@@ -2,157 +2,115 @@ package git
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
 	"io/fs"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// Commit is a repository as one of its commits has it. What git does not track, such as the
-// modules that init has installed, is read from the disk. It is safe for concurrent use.
+// Commit is the disk with every change since a commit taken back. So what git ignores, such as the modules that init
+// has installed, is as it is today, and a directory that is new is there but empty. It is safe for concurrent use.
 type Commit struct {
-	disk files.FS
-	top  string // the repository's directory
-	// find returns the commit, or "" before a repository's first.
-	find    func() (string, error)
+	// Submodules holds the paths of those that have moved to another commit. They are read as they are today.
+	Submodules []string
+
+	top, id string
 	objects *objectReader
-	dirs    parallel.Memo[string, map[string]treeEntry]
-	changes func() (changes, error)
-	ignored parallel.Memo[string, bool]
+	// changed holds each file that differs, as the commit has it, by its path.
+	changed map[string]entry
+	// below holds those files, and the commit's directories that lead to them, by their directory and name.
+	below    map[string]map[string]entry
+	resolved parallel.Memo[string, string]
+	renames  func() (map[string]string, error)
+	filtered func() map[string]bool
 }
 
-// OpenCommit starts to read the commit at which the history of HEAD and that of a revision part.
-func OpenCommit(disk files.FS, top, name string) (_ *Commit, err error) {
-	if strings.HasPrefix(name, "-") || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, "..") {
-		return nil, fmt.Errorf("--since takes one revision, such as HEAD or origin/main, and %q is none", name)
-	}
-	f := &Commit{disk: disk, top: top}
-	f.changes = sync.OnceValues(f.readChanges)
-	if f.objects, err = startReader(top); err != nil {
-		return nil, err
-	}
-	// To start git takes as long as a small check, so the run does not wait for it.
-	f.find = sync.OnceValues(func() (string, error) { return f.findCommit(name) })
-	go f.commit()
-	return f, nil
+func newCommit(top, id string, objects *objectReader) *Commit {
+	c := &Commit{top: top, id: id, objects: objects, changed: map[string]entry{}, below: map[string]map[string]entry{}}
+	c.renames, c.filtered = sync.OnceValues(c.readRenames), sync.OnceValue(c.readFiltered)
+	return c
 }
 
-func (f *Commit) commit() string {
-	commit, _ := f.find() // Err reports it
-	return commit
-}
-
-func (f *Commit) findCommit(name string) (string, error) {
-	commit, _, err := f.objects.read(name + "^{commit}")
-	switch {
-	case err != nil:
-		return "", err
-	case commit == "" && name == "HEAD":
-		return "", nil
-	case commit == "":
-		if shallow, _ := Run(f.top, "rev-parse", "--is-shallow-repository"); strings.TrimSpace(shallow) == "true" {
-			return "", fmt.Errorf("this shallow clone lacks the revision %s; run git fetch --unshallow, or set fetch-depth: 0 in GitHub Actions", name)
+func (c *Commit) note(path string, then entry) {
+	c.changed[path] = then
+	for ; path != c.top; path = filepath.Dir(path) {
+		dir, name := filepath.Dir(path), filepath.Base(path)
+		if c.below[dir] == nil {
+			c.below[dir] = map[string]entry{}
 		}
-		return "", fmt.Errorf("git knows no revision %s; check the spelling, or fetch it first", name)
-	case strings.HasPrefix(name, "HEAD"):
-		return commit, nil
+		if then.exists() || !c.below[dir][name].exists() {
+			c.below[dir][name] = then
+		}
+		if !then.exists() {
+			return
+		}
+		then = entry{name: filepath.Base(dir), mode: dirMode}
 	}
-	// What the other branch has gained since would look like an edit that takes it back.
-	if shared, err := Run(f.top, "merge-base", commit, "HEAD"); err == nil {
-		commit = strings.TrimSpace(shared)
-	}
-	return commit, nil
 }
+
+// Changed returns the files that have been edited, added or deleted since the commit, in order.
+func (c *Commit) Changed() []string { return slices.Sorted(maps.Keys(c.changed)) }
+
+// IsFiltered reports whether git stores a changed file in another form than it checks out, such as encrypted.
+func (c *Commit) IsFiltered(path string) bool { return c.filtered()[path] }
 
 // Close ends the git process, and does not wait for that.
-func (f *Commit) Close() { _ = f.objects.ask.Close() }
+func (c *Commit) Close() { c.objects.close() }
 
-// Err returns the first failure to read from git, after which the files may have seemed absent.
-func (f *Commit) Err() error {
-	_, err := f.find()
-	return cmp.Or(err, f.objects.failure())
-}
+// Err returns the first failure to read from git, after which files may have seemed absent.
+func (c *Commit) Err() error { return c.objects.failure() }
 
-// entriesOf returns nil for a directory that the commit lacks.
-func (f *Commit) entriesOf(dir string) map[string]treeEntry {
-	entries, _ := f.dirs.Get(dir, func() (map[string]treeEntry, error) {
-		name := f.commit() + "^{tree}"
-		if dir != f.top {
-			name = f.entryAt(dir).tree()
-		}
-		if f.commit() == "" || name == "" {
-			return nil, nil
-		}
-		id, data, err := f.objects.read(name)
-		return parseTree(data, len(id)/2), err // Err reports it
-	})
-	return entries
-}
-
-func (f *Commit) entryAt(path string) treeEntry {
-	if path == f.top || !files.Within(path, f.top) {
-		return treeEntry{}
-	}
-	return f.entriesOf(filepath.Dir(path))[filepath.Base(path)]
-}
-
-// isOnDisk reports whether a path that the commit lacks is one that git does not track.
-func (f *Commit) isOnDisk(path string) bool {
-	if path == f.top || !files.Within(path, f.top) {
-		return true
-	}
-	if dir := filepath.Dir(path); f.entriesOf(dir) == nil && dir != f.top {
-		return f.entryAt(dir).isSubmodule() || f.entryAt(dir).name == "" && f.isOnDisk(dir)
-	}
-	ignored, _ := f.ignored.Get(path, func() (bool, error) {
-		if name := filepath.Base(path); name == ".git" || name == ".terraform" || !f.disk.Exists(path) {
-			return f.disk.Exists(path), nil
-		}
-		_, err := Run(f.top, "check-ignore", "-q", "--", path)
-		return err == nil, nil
-	})
-	return ignored
+// entryAt reports whether the commit's entry at a path may differ from the disk's.
+func (c *Commit) entryAt(path string) (then entry, differs bool) {
+	then, differs = c.below[filepath.Dir(path)][filepath.Base(path)]
+	return then, differs
 }
 
 // ReadDir returns a directory's entries in order.
-func (f *Commit) ReadDir(path string) ([]fs.DirEntry, error) {
-	tracked := f.entriesOf(path)
-	onDisk, err := f.disk.ReadDir(path)
-	switch {
-	case tracked == nil && path != f.top && (f.entryAt(path).isSubmodule() || f.isOnDisk(path)):
-		return onDisk, err
-	case tracked == nil && path != f.top:
-		return nil, fs.ErrNotExist
+func (c *Commit) ReadDir(path string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(path)
+	if then, _ := c.entryAt(path); c.below[path] == nil || err != nil && !then.IsDir() {
+		return entries, err
 	}
-	entries := slices.DeleteFunc(onDisk, func(e fs.DirEntry) bool {
-		return tracked[e.Name()].name != "" || !files.IsLoaded(e.Name()) || !f.isOnDisk(filepath.Join(path, e.Name()))
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		_, differs := c.below[path][e.Name()]
+		return differs
 	})
-	for _, entry := range tracked {
-		entries = append(entries, entry)
+	for _, then := range c.below[path] {
+		if then.exists() {
+			entries = append(entries, then)
+		}
 	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return entries, nil
 }
 
 // ReadFile returns UTF-8 text of at most limit bytes.
-func (f *Commit) ReadFile(path string, limit int64) ([]byte, error) {
-	resolved, err := f.Resolve(path)
+func (c *Commit) ReadFile(path string, limit int64) ([]byte, error) {
+	resolved, err := c.Resolve(path)
 	if err != nil {
 		return nil, source.FileError(path, err)
 	}
-	entry := f.entryAt(resolved)
-	if entry.name == "" {
-		return f.disk.ReadFile(resolved, limit)
+	then := c.changed[resolved]
+	if !then.exists() {
+		return source.Read(resolved, limit)
 	}
-	_, data, err := f.objects.read(entry.id)
+	if c.IsFiltered(resolved) {
+		name, _ := filepath.Rel(c.top, resolved)
+		text, err := Run(c.top, "cat-file", "--filters", "--path="+filepath.ToSlash(name), then.id)
+		if err != nil {
+			return nil, source.FileError(path, err)
+		}
+		return source.ReadStream(path, strings.NewReader(text), limit)
+	}
+	_, data, err := c.objects.read(then.id)
 	if err != nil {
 		return nil, err
 	}
@@ -160,40 +118,81 @@ func (f *Commit) ReadFile(path string, limit int64) ([]byte, error) {
 }
 
 // Resolve follows every symbolic link in a path.
-func (f *Commit) Resolve(path string) (string, error) { return f.resolve(filepath.Clean(path), 40) }
+func (c *Commit) Resolve(path string) (string, error) {
+	const maxLinks = 40
+	return c.resolved.Get(path, func() (string, error) { return c.resolve(filepath.Clean(path), maxLinks) })
+}
 
-func (f *Commit) resolve(path string, linksLeft int) (string, error) {
-	if path == f.top || !files.Within(path, f.top) {
-		return f.disk.Resolve(path)
+func (c *Commit) resolve(path string, linksLeft int) (string, error) {
+	if path == c.top {
+		return path, nil
+	} else if !files.Within(path, c.top) {
+		return filepath.EvalSymlinks(path)
 	}
-	dir, err := f.resolve(filepath.Dir(path), linksLeft)
+	dir, err := c.resolve(filepath.Dir(path), linksLeft)
+	if err != nil {
+		return "", err
+	}
 	path = filepath.Join(dir, filepath.Base(path))
-	switch entry := f.entryAt(path); {
+	target, err := c.targetOf(path)
+	switch {
 	case err != nil:
 		return "", err
-	case entry.name == "" && f.isOnDisk(path):
-		return f.disk.Resolve(path)
-	case entry.name == "" || linksLeft == 0:
-		return "", fs.ErrNotExist
-	case entry.Type() != fs.ModeSymlink:
+	case target == "":
 		return path, nil
-	default:
-		_, target, _ := f.objects.read(entry.id) // Err reports it
-		if filepath.IsAbs(string(target)) {
-			dir = ""
-		}
-		return f.resolve(filepath.Join(dir, string(target)), linksLeft-1)
+	case linksLeft == 0:
+		return "", fs.ErrNotExist
 	}
+	return c.resolve(files.From(dir, target), linksLeft-1)
+}
+
+// targetOf returns "" for anything but a link.
+func (c *Commit) targetOf(path string) (string, error) {
+	switch then, differs := c.entryAt(path); {
+	case differs && !then.exists():
+		return "", fs.ErrNotExist
+	case differs && then.Type() == fs.ModeSymlink:
+		_, target, err := c.objects.read(then.id)
+		return string(target), err
+	case differs:
+		return "", nil
+	}
+	if info, err := os.Lstat(path); err != nil || info.Mode().Type() != fs.ModeSymlink {
+		return "", err
+	}
+	return os.Readlink(path)
 }
 
 // Exists is also true for a link that leads nowhere.
-func (f *Commit) Exists(path string) bool {
-	return f.entryAt(path).name != "" || f.disk.Exists(path) && f.isOnDisk(path)
+func (c *Commit) Exists(path string) bool {
+	if then, differs := c.entryAt(path); differs {
+		return then.exists()
+	}
+	return files.Disk().Exists(path)
 }
 
 // IsDir follows links.
-func (f *Commit) IsDir(path string) bool {
-	resolved, err := f.Resolve(path)
-	entry := f.entryAt(resolved)
-	return err == nil && (entry.IsDir() || entry.name == "" && f.disk.IsDir(resolved))
+func (c *Commit) IsDir(path string) bool {
+	resolved, err := c.Resolve(path)
+	then, differs := c.entryAt(resolved)
+	return err == nil && (then.IsDir() || !differs && files.Disk().IsDir(resolved))
+}
+
+// The modes that git gives what is not a plain file.
+const (
+	dirMode       = "040000"
+	linkMode      = "120000"
+	submoduleMode = "160000"
+)
+
+// entry is a file, a link or a directory in a commit. Its zero value is none.
+type entry struct{ name, mode, id string }
+
+func (e entry) exists() bool             { return e.mode != "" }
+func (e entry) Name() string             { return e.name }
+func (e entry) IsDir() bool              { return e.mode == dirMode }
+func (entry) Info() (fs.FileInfo, error) { return nil, fs.ErrNotExist }
+
+func (e entry) Type() fs.FileMode {
+	return map[string]fs.FileMode{dirMode: fs.ModeDir, linkMode: fs.ModeSymlink}[e.mode]
 }

@@ -12,10 +12,12 @@ import (
 // Command returns a git command that runs in a directory, and starts no monitor of the file system.
 func Command(dir string, args ...string) *exec.Cmd {
 	command := exec.Command("git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...)
-	// A git hook sets these relative to the top of its own repository.
+	// A git hook sets the first three relative to the top of its own repository. An editor may set how patterns
+	// are read, as Magit does.
 	command.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE"
+		return name == "GIT_DIR" || name == "GIT_INDEX_FILE" || name == "GIT_WORK_TREE" ||
+			strings.HasPrefix(name, "GIT_") && strings.HasSuffix(name, "_PATHSPECS")
 	}), "GIT_OPTIONAL_LOCKS=0")
 	return command
 }

@@ -4,11 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -25,11 +23,13 @@ type objectReader struct {
 	answers *bufio.Reader
 	stderr  bytes.Buffer
 	err     error
+	closing sync.Once
+	wait    func() error
 }
 
 func startReader(top string) (_ *objectReader, err error) {
 	r := &objectReader{command: Command(top, "cat-file", "--batch")}
-	r.command.Stderr = &r.stderr
+	r.command.Stderr, r.wait = &r.stderr, sync.OnceValue(r.command.Wait)
 	if r.ask, err = r.command.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -39,7 +39,8 @@ func startReader(top string) (_ *objectReader, err error) {
 	}
 	r.answers = bufio.NewReaderSize(answers, 64<<10)
 	if err := r.command.Start(); err != nil {
-		return nil, fmt.Errorf("--since needs git, which cannot be run: %w; install it, or put it on the PATH", source.Cause(err))
+		return nil, fmt.Errorf("--since needs git, which cannot be run: %w; install it, or put it on the PATH",
+			source.Cause(err))
 	}
 	return r, nil
 }
@@ -52,7 +53,7 @@ func (r *objectReader) read(name string) (id string, data []byte, err error) {
 		return "", nil, r.err
 	}
 	if id, data, err = r.exchange(name); err != nil {
-		_, _ = r.ask.Close(), r.command.Wait() // what git printed says more than either
+		_, _ = r.ask.Close(), r.wait() // what git printed says more than either
 		said, _, _ := strings.Cut(r.stderr.String(), "\n")
 		r.err = errors.New("git cannot read the earlier revision: " + cmp.Or(said, err.Error()))
 	}
@@ -89,41 +90,17 @@ func (r *objectReader) failure() error {
 	return r.err
 }
 
-// treeEntry is a file, a link or a directory in a commit. Its zero value is none.
-type treeEntry struct{ mode, name, id string }
-
-func parseTree(data []byte, idLength int) map[string]treeEntry {
-	entries := map[string]treeEntry{}
-	for {
-		header, rest, ok := bytes.Cut(data, []byte{0})
-		if !ok || len(rest) < idLength {
-			return entries
-		}
-		mode, name, _ := strings.Cut(string(header), " ")
-		entries[name], data = treeEntry{mode, name, hex.EncodeToString(rest[:idLength])}, rest[idLength:]
-	}
+// fail records a failure of another git process, so that the run ends with it.
+func (r *objectReader) fail(err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.err = cmp.Or(r.err, err)
 }
 
-func (e treeEntry) isSubmodule() bool { return e.mode == "160000" }
-
-// tree returns the id of a directory that the commit itself holds, or "".
-func (e treeEntry) tree() string {
-	if e.mode == "40000" {
-		return e.id
-	}
-	return ""
-}
-
-func (e treeEntry) Name() string             { return e.name }
-func (e treeEntry) IsDir() bool              { return e.tree() != "" || e.isSubmodule() }
-func (treeEntry) Info() (fs.FileInfo, error) { return nil, fs.ErrNotExist }
-
-func (e treeEntry) Type() fs.FileMode {
-	switch {
-	case e.IsDir():
-		return fs.ModeDir
-	case e.mode == "120000":
-		return fs.ModeSymlink
-	}
-	return 0
+// close leaves it to another goroutine to wait for the process, which a server must not leave behind.
+func (r *objectReader) close() {
+	r.closing.Do(func() {
+		_ = r.ask.Close() // the process ends when its input does
+		go func() { _ = r.wait() }()
+	})
 }

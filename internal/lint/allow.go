@@ -39,27 +39,29 @@ type allowances struct {
 }
 
 func (c *checker) commentsIn(file *config.File) *comments {
-	return c.comments.Value(file, func() *comments { return readComments(file) })
+	return c.comments.Value(file, func() *comments { return readComments(file.Name, file.Source()) })
 }
 
 func (c *checker) allowancesIn(file *config.File) *allowances {
-	found, _ := c.allowances.Get(file, func() (*allowances, error) {
-		if source.Index(file.Source(), policy.AllowWord) < 0 {
-			return &allowances{}, nil
-		}
-		a := &allowances{c.commentsIn(file), map[int][]*allowance{}}
-		for line, text := range a.texts {
-			at := hcl.Range{Filename: file.Name, Start: hcl.Pos{Line: line, Column: a.columns[line]}}
-			for _, comment := range allowPattern().FindAllStringSubmatch(text, -1) {
-				for _, name := range allowNamePattern().FindAllStringSubmatch(comment[1], -1) {
-					a.byLine[line] = append(a.byLine[line],
-						&allowance{at: at, rule: name[1], label: strings.Trim(name[2], `"`)})
-				}
+	return c.allowances.Value(file, func() *allowances { return readAllowances(file.Name, file.Source()) })
+}
+
+// readAllowances also serves for YAML and scripts, whose comments start as those of HCL do.
+func readAllowances(file string, contents []byte) *allowances {
+	if source.Index(contents, policy.AllowWord) < 0 {
+		return &allowances{}
+	}
+	a := &allowances{readComments(file, contents), map[int][]*allowance{}}
+	for line, text := range a.texts {
+		at := hcl.Range{Filename: file, Start: hcl.Pos{Line: line, Column: a.columns[line]}}
+		for _, comment := range allowPattern().FindAllStringSubmatch(text, -1) {
+			for _, name := range allowNamePattern().FindAllStringSubmatch(comment[1], -1) {
+				a.byLine[line] = append(a.byLine[line],
+					&allowance{at: at, rule: name[1], label: strings.Trim(name[2], `"`)})
 			}
 		}
-		return a, nil
-	})
-	return found
+	}
+	return a
 }
 
 // allows reports whether a comment about any of the lines silences a problem.

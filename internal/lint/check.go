@@ -11,8 +11,10 @@ import (
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
+	"github.com/tfignore/tfignore/internal/since"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
 )
 
 const ignoreChanges = "ignore_changes"
@@ -28,7 +30,10 @@ type Options struct {
 	// Rules are required besides the policy's.
 	Rules []policy.Rule
 	// Base is set by --since.
-	Base *workspace.Revision
+	Base *since.Base
+
+	// findMove is nil without --since.
+	findMove func(*config.Resource, schema.Path) *since.Move
 }
 
 // checker checks one module.
@@ -60,9 +65,6 @@ func (o Options) check(m *workspace.Module) (draft edit.Draft) {
 	draft.Merge(used)
 	draft.Join(m.Each(resources, c.checkResource))
 	draft.Join(c.checkModule())
-	if c.before != nil && m.Installed == nil && m.HasTarget() {
-		draft.Merge(c.checkChanges())
-	}
 	if m.Installed == nil {
 		draft.Append(c.noteIdleAllowances(len(draft.Skips)+len(draft.Messages) > 0))
 	}
@@ -73,7 +75,7 @@ func (o Options) check(m *workspace.Module) (draft edit.Draft) {
 func (o Options) newChecker(m *workspace.Module) (c *checker, failures outcome.Messages) {
 	c = &checker{Options: o, module: m, resolver: mend.NewResolver(m)}
 	if o.Base != nil {
-		c.before = &earlier{revision: o.Base, now: m, options: Options{Rules: o.Rules}}
+		c.before = &earlier{base: o.Base, options: Options{Rules: o.Rules}}
 	}
 	c.had, c.settings = c.before.had, sync.OnceValue(c.readSettings)
 	if c.Rules = m.Rules(); m.MayEdit() {

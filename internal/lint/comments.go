@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -24,13 +23,13 @@ type comments struct {
 // listSpan holds the lines of an ignore_changes argument, and the one on which its lifecycle block starts.
 type listSpan struct{ lifecycle, first, last int }
 
-func readComments(file *config.File) *comments {
+func readComments(name string, text []byte) *comments {
 	c := &comments{texts: map[int]string{}, columns: map[int]int{}, commentOnly: map[int]bool{},
 		opensList: map[int]bool{}, closesList: map[int]bool{}}
-	if source.IsJSON(file.Name) {
+	if source.IsJSON(name) {
 		return c
 	}
-	tokens, _ := hclsyntax.LexConfig(file.Source(), file.Name, hcl.InitialPos)
+	tokens, _ := hclsyntax.LexConfig(text, name, hcl.InitialPos)
 	c.lists = listSpans(tokens)
 	codeLine := 0
 	for _, token := range tokens {

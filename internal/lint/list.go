@@ -66,7 +66,7 @@ func (l *lister) commentOn(file *config.File, at hcl.Range) string {
 	if file.IsGenerated() || !bytes.ContainsAny(file.Source(), "#/") {
 		return ""
 	}
-	return l.comments.Value(file, func() *comments { return readComments(file) }).explain(at.Start.Line)
+	return l.comments.Value(file, func() *comments { return readComments(file.Name, file.Source()) }).explain(at.Start.Line)
 }
 
 func (l *lister) entriesOf(r *config.Resource) (entries []outcome.Entry) {

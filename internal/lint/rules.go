@@ -106,8 +106,8 @@ var Rules []*Rule
 
 // Some rules look others up, so Go would reject an initialiser as a cycle.
 func init() {
-	Rules = []*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, forbiddenEntry, editIsIgnored, entryMoved,
-		noSchema, notInstalled, staleOverride, harmfulEntry, tagsAllEntry, manifestEntry,
+	Rules = []*Rule{noEffect, ignoresTooMuch, invalidEntry, missingEntry, forbiddenEntry, editIsIgnored,
+		editMayBeIgnored, entryMoved, noSchema, notInstalled, staleOverride, harmfulEntry, tagsAllEntry, manifestEntry,
 		needlessEntry, keepsNothing, inexactChartVersion,
 		hidesManagedKeys, ignoredTagIsSet, noEffectSetting, expiringCredential, redundantEntry, legacySyntax,
 		computedOnly, shadowedByOverride, oldTerraform,

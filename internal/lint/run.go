@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/since"
 	"github.com/tfignore/tfignore/internal/source"
 
 	"github.com/tfignore/tfignore/internal/edit"
@@ -20,7 +21,14 @@ import (
 
 // Run checks the targets, and whatever the policy files among them govern. The outcome holds the findings and,
 // with Fix, the mended files; nothing is written. A workspace serves one run.
+// With Base, no name stands for whatever has changed below the current directory.
 func Run(ctx context.Context, w *workspace.Workspace, named []string, options Options) (outcome.Outcome, error) {
+	var compared since.Result
+	if options.Base != nil {
+		compared = options.Base.Compare(ctx, named)
+		named, options.findMove = options.Base.Targets(named), compared.MoveFinder()
+		named = append(named, compared.MovedFiles()...)
+	}
 	targets := named
 	if slices.ContainsFunc(named, workspace.MayBePolicy) {
 		apart, err := workspace.New(w.Options)
@@ -44,6 +52,7 @@ func Run(ctx context.Context, w *workspace.Workspace, named []string, options Op
 	for _, err := range w.Repository.CheckDeclarations() {
 		out.Report(outcome.Place{}, err)
 	}
+	out.Merge(reportEdits(w, compared))
 	out.Append(w.NotePolicies(named, out))
 	out.Append(noteUnfittedPolicy(out))
 	return out, nil

@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
-	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
@@ -31,13 +29,10 @@ type subject struct {
 	// list is nil if nothing needs it.
 	list    *rewrite.List
 	entries []entry
-	// forms is readForms, once for all entries.
-	forms func() (before, after *evaluate.Form)
 }
 
 func (c *checker) checkResource(r *config.Resource) (_ *edit.Proposal, out outcome.Outcome, err error) {
 	s := &subject{checker: c, r: r, linted: c.lints(r)}
-	s.forms = sync.OnceValues(s.readForms)
 	if s.linted {
 		if out, err = s.load(); err != nil || s.isRejected {
 			return nil, out, err

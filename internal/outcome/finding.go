@@ -22,6 +22,8 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	Place
 	Entry string `json:"entry"`
+	// Environment is the first that the finding holds for, where that matters.
+	Environment string `json:"environment,omitempty"`
 	Remark
 	Fix *Fix `json:"fix,omitempty"`
 	// EndLine and EndColumn are the position just past the text that the finding is about.

@@ -71,7 +71,8 @@ func (u *Unit) RivalOf(resourceType, name string) (at hcl.Range, found bool) {
 			contents, _ := source.String(source.Argument(block.Body, "contents"))
 			isOurs := filepath.Base(path) == files.OverrideName
 			if isOurs && i > 0 || !isOurs && files.IsOverride(filepath.Base(path)) &&
-				strings.Contains(contents, "ignore_changes") && (Generate{Contents: contents}).Declares(resourceType, name) {
+				strings.Contains(contents, "ignore_changes") &&
+				(Generate{Contents: contents}).Declares(resourceType, name) {
 				return block.DefRange, true
 			}
 		}
@@ -126,7 +127,8 @@ func WithGenerate(src []byte, path, contents string) []byte {
 		gap = "\n"
 	}
 	const block = "%sgenerate %s {\n  path      = %s\n  if_exists = \"overwrite_terragrunt\"\n  contents  = %s\n}\n"
-	return slices.Concat(src, withEndings(fmt.Sprintf(block, gap, source.Quote(labelFor(path)), source.Quote(path), value)))
+	return slices.Concat(src,
+		withEndings(fmt.Sprintf(block, gap, source.Quote(labelFor(path)), source.Quote(path), value)))
 }
 
 // ChangesOnlyOverrides reports whether a unit's new text parses, and differs from the old in nothing but

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/source"
@@ -27,7 +28,7 @@ func (u *Unit) IsCopy() bool { return InStack(u.Path) || u.Stack != "" }
 
 // stackUnits returns the units that a stack's file generates when it lies in dir. One whose files cannot be found
 // has an unknown source.
-func (r *Reader) stackUnits(file, dir string, depth int) (units []*Unit) {
+func (r *Reader) stackUnits(file, dir string, outer *stackBlock, depth int) (units []*Unit) {
 	name := r.View.Display(file)
 	stack := &Unit{Dir: r.View.Display(dir), Path: dir, File: File{Name: name, Path: file}, view: r.View}
 	body, err := r.View.Parse(name, file)
@@ -51,15 +52,26 @@ func (r *Reader) stackUnits(file, dir string, depth int) (units []*Unit) {
 				home = filepath.Join(top, subdir)
 			}
 		}
+		origin := &stackBlock{file: file, dir: dir, values: source.Argument(block.Body, "values"), outer: outer}
 		switch {
 		case block.Type == "stack" && r.View.FS.Exists(filepath.Join(home, stackFile)):
-			units = append(units, r.stackUnits(filepath.Join(home, stackFile), path, depth-1)...)
+			units = append(units, r.stackUnits(filepath.Join(home, stackFile), path, origin, depth-1)...)
 		case IsUnit(r.View.FS, home):
-			units = append(units, r.read(r.View.Display(path), path, r.View.Display(home), home))
+			unit := r.read(r.View.Display(path), path, r.View.Display(home), home)
+			unit.origin, units = origin, append(units, unit)
 		default:
 			units = append(units, &Unit{Dir: r.View.Display(path), Path: path, File: stack.File, view: r.View,
 				lacksLayers: true})
 		}
 	}
 	return units
+}
+
+// stackBlock is a unit or stack block in a stack's file.
+type stackBlock struct {
+	// File is the path of that file, and dir is where it lies once it is generated.
+	file, dir string
+	values    hcl.Expression
+	// outer is the block that generates the stack itself, or nil.
+	outer *stackBlock
 }

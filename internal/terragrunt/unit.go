@@ -70,6 +70,8 @@ type Unit struct {
 	// layers holds the unit's own file first, and then the others by precedence.
 	layers      []layer
 	lacksLayers bool
+	// origin is the block of the stack that generates the unit, or nil.
+	origin *stackBlock
 }
 
 // File is a unit's own file.
@@ -161,7 +163,7 @@ type Place struct{ Name, Path string }
 func (r *Reader) Units(places []Place) []*Unit {
 	units := slices.Concat(parallel.Map(places, func(at Place) []*Unit {
 		if filepath.Base(at.Path) == stackFile {
-			units := r.stackUnits(at.Path, filepath.Dir(at.Path), maxStackDepth)
+			units := r.stackUnits(at.Path, filepath.Dir(at.Path), nil, maxStackDepth)
 			for _, unit := range units {
 				unit.Stack = filepath.Dir(at.Path)
 			}
@@ -181,33 +183,4 @@ func (r *Reader) Units(places []Place) []*Unit {
 		}
 	}
 	return slices.DeleteFunc(units, func(unit *Unit) bool { return isPart[unit.Path] })
-}
-
-// Input returns what the unit gives a variable, or nil for the default. Known is false if the value may come from
-// somewhere else.
-func (u *Unit) Input(name string) (expr hcl.Expression, known bool) {
-	if u.lacksLayers || u.Err != nil {
-		return nil, false
-	}
-	known = true
-	for _, layer := range u.layers {
-		for _, block := range source.Nested(layer.body, "terraform", 0) {
-			if len(source.Nested(block.Body, "extra_arguments", 1)) > 0 {
-				return nil, false
-			}
-		}
-		if inputs := source.Argument(layer.body, "inputs"); inputs != nil {
-			value, certain := source.Item(inputs, name)
-			// Two layers' values may be merged, and a JSON string may be a template.
-			known = known && certain && (value == nil || expr == nil)
-			known = known && (value == nil || !source.IsJSON(value.Range().Filename) || !isTemplate(value))
-			expr = cmp.Or(expr, value)
-		}
-	}
-	return expr, known
-}
-
-func isTemplate(expr hcl.Expression) bool {
-	_, diags := expr.Value(&hcl.EvalContext{})
-	return diags.HasErrors()
 }

@@ -34,10 +34,11 @@ func (m *Module) Served(ctx context.Context) []*env.Environment {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *env.Environment) int { return strings.Compare(a.Path, b.Path) })
-	return slices.DeleteFunc(all, w.excludesEnvironment)
+	return slices.DeleteFunc(all, w.ExcludesEnvironment)
 }
 
-func (w *Workspace) excludesEnvironment(e *env.Environment) bool {
+// ExcludesEnvironment reports whether --exclude or the policy keeps an environment out of every run.
+func (w *Workspace) ExcludesEnvironment(e *env.Environment) bool {
 	isExcluded := func(path string) bool {
 		governing, err := w.Repository.Policies.For(filepath.Dir(path))
 		return w.excludedByFlag(w.Repository.Display(path), path) || err == nil && governing.Excludes(path)

@@ -46,7 +46,7 @@ func (s Scope) Map(expr hcl.Expression) Map {
 	if earlier, ok := s.costlyMaps.Load(expr); ok && isTop {
 		return earlier.(Map).clone()
 	}
-	p := s.partsOf(expr)
+	p := s.readerOf(expr)
 	found := p.mapOf(s, expr)
 	// Providers drop a key whose value is null.
 	maps.DeleteFunc(found.Values, func(_ string, v cty.Value) bool { return v.IsNull() })
@@ -58,25 +58,25 @@ func (s Scope) Map(expr hcl.Expression) Map {
 
 func (m Map) clone() Map { return Map{maps.Clone(m.Values), m.Complete} }
 
-// parts takes one map apart. Its values and its keys have separate budgets, so
-// that a value which takes too long does not cost the literal keys beside it.
-type parts struct {
+// mapReader takes one map apart, for its certain keys or for its possible ones. Its values and its keys have
+// separate budgets, so that a value which takes too long does not cost the literal keys beside it.
+type mapReader struct {
 	values, keys *budget
 	left         int
 }
 
-func (s Scope) partsOf(expr hcl.Expression) *parts {
-	return &parts{s.budgetFor(expr), s.budgetFor(expr), maxParts}
+func (s Scope) readerOf(expr hcl.Expression) *mapReader {
+	return &mapReader{s.budgetFor(expr), s.budgetFor(expr), maxParts}
 }
 
-func (p *parts) admits(s Scope, expr hcl.Expression) bool {
+func (p *mapReader) admits(s Scope, expr hcl.Expression) bool {
 	if p.left--; p.left < 0 {
 		p.keys.scope.cutOffs.Note(p.keys.at)
 	}
 	return p.left >= 0 && !p.keys.isSpent && !s.hides(expr)
 }
 
-func (p *parts) value(s Scope, expr hcl.Expression) cty.Value {
+func (p *mapReader) value(s Scope, expr hcl.Expression) cty.Value {
 	if p.values.isSpent {
 		if value, ok := source.Literal(expr); ok && p.keys.visit(value) {
 			return value
@@ -87,7 +87,7 @@ func (p *parts) value(s Scope, expr hcl.Expression) cty.Value {
 }
 
 // elements returns the contents of an expression that is known to be a map or null.
-func (p *parts) elements(s Scope, expr hcl.Expression) (map[string]cty.Value, bool) {
+func (p *mapReader) elements(s Scope, expr hcl.Expression) (map[string]cty.Value, bool) {
 	value := p.value(s, expr)
 	if !value.IsNull() && !p.keys.canIterate(value) {
 		return nil, false
@@ -95,7 +95,7 @@ func (p *parts) elements(s Scope, expr hcl.Expression) (map[string]cty.Value, bo
 	return elementsOf(value)
 }
 
-func (p *parts) mapOf(s Scope, expr hcl.Expression) Map {
+func (p *mapReader) mapOf(s Scope, expr hcl.Expression) Map {
 	found := Map{Values: map[string]cty.Value{}, Complete: true}
 	if !p.admits(s, expr) {
 		return Map{Values: found.Values}
@@ -191,7 +191,7 @@ func either(a, b Map) Map {
 }
 
 // merged returns the expressions whose keys together are those of expr, or nil.
-func (p *parts) merged(s Scope, expr hcl.Expression) []written {
+func (p *mapReader) merged(s Scope, expr hcl.Expression) []written {
 	switch expr := expr.(type) {
 	case *hclsyntax.ParenthesesExpr:
 		return []written{{s, expr.Expression}}
@@ -215,4 +215,75 @@ func (s Scope) argumentsOf(call *hclsyntax.FunctionCallExpr, functions ...string
 		}
 	}
 	return arguments
+}
+
+// Key is a map's key, or the start of one whose rest is unknown.
+type Key struct {
+	Text    string
+	Partial bool
+}
+
+// Key evaluates an expression that is used as a key.
+func (s Scope) Key(expr hcl.Expression) Key { return keyOf(s.Value(expr)) }
+
+func keyOf(value cty.Value) Key {
+	if text, known := Text(value); known {
+		return Key{Text: text}
+	}
+	if !value.IsKnown() && value.Type() == cty.String {
+		return Key{value.Range().StringPrefix(), true}
+	}
+	return Key{Partial: true}
+}
+
+// PossibleKeys returns the keys that a map has on any branch of its conditions.
+// An empty partial key stands for those that the source does not tell.
+func (s Scope) PossibleKeys(expr hcl.Expression) []Key {
+	if expr == nil {
+		return []Key{{Partial: true}}
+	}
+	return s.readerOf(expr).possibleKeys(s, expr)
+}
+
+func (p *mapReader) possibleKeys(s Scope, expr hcl.Expression) []Key {
+	unknown := []Key{{Partial: true}}
+	if !p.admits(s, expr) {
+		return unknown
+	}
+	var keys []Key
+	merged := p.merged(s, expr)
+	switch expr := expr.(type) {
+	case *hclsyntax.ObjectConsExpr:
+		if !p.keys.spend(stepCost * len(expr.Items)) {
+			return unknown
+		}
+		for _, item := range expr.Items {
+			if !p.value(s, item.ValueExpr).IsNull() {
+				keys = append(keys, keyOf(p.value(s, item.KeyExpr)))
+			}
+		}
+		return keys
+	case *hclsyntax.ConditionalExpr:
+		merged = []written{{s, expr.TrueResult}, {s, expr.FalseResult}}
+	case *hclsyntax.FunctionCallExpr:
+		merged = s.argumentsOf(expr, "merge", "tomap", "try", "coalesce")
+	}
+	for _, part := range merged {
+		keys = append(keys, p.possibleKeys(part.scope, part.expr)...)
+	}
+	values, known := p.elements(s, expr)
+	if !known && merged == nil {
+		return unknown
+	}
+	for _, key := range keys {
+		if !key.Partial {
+			delete(values, key.Text)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if !values[key].IsNull() {
+			keys = append(keys, Key{Text: key})
+		}
+	}
+	return keys
 }

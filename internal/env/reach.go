@@ -1,0 +1,96 @@
+package env
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/terragrunt"
+)
+
+// ReadAll searches the repository around a directory now, where the first question about callers would.
+func (r *Repository) ReadAll(dir string) { r.indexAround(dir).mayCall() }
+
+// ModulesWith returns the directories that load a file as code, be it through a link.
+func (r *Repository) ModulesWith(top, path string) []string {
+	dirs := r.indexAround(top).linkers()[path]
+	if files.IsConfig(filepath.Base(path)) {
+		return append([]string{filepath.Dir(path)}, dirs...)
+	}
+	return dirs
+}
+
+// MayRead returns the environments in which some files that are not code might feed an entry: the units, those that
+// run a module with entries, and those that run the code nearest above a file, which may call installed modules.
+func (r *Repository) MayRead(top string, paths []string) (all []*Environment) {
+	x := r.indexAround(top)
+	x.mayCall()
+	dirs, hasCode := slices.Clone(x.withEntries), map[string]bool{}
+	for _, dir := range x.tree.Dirs {
+		hasCode[dir.Path] = dir.Len() > 0
+	}
+	for _, path := range paths {
+		for !hasCode[path] && path != top && files.Within(path, top) {
+			path = filepath.Dir(path)
+		}
+		if hasCode[path] {
+			dirs = append(dirs, path)
+		}
+	}
+	slices.Sort(dirs)
+	for _, unit := range x.units().all {
+		all = append(all, x.ofUnit(unit)...)
+	}
+	return append(all, r.EnvironmentsOf(slices.Compact(dirs))...)
+}
+
+// EnvironmentsOf returns those that run any of the modules in some directories. It leaves out a directory without code.
+func (r *Repository) EnvironmentsOf(dirs []string) []*Environment {
+	return slices.Concat(parallel.Map(dirs, func(dir string) []*Environment {
+		if m, err := r.ModuleAt(dir); err == nil && len(m.Files) > 0 {
+			return m.Environments()
+		}
+		return nil
+	})...)
+}
+
+// RootOf opens the root module of an environment, as its plan sees it. It returns nil for a unit whose source is not
+// known or not downloaded, and for a directory that cannot be read.
+func (r *Repository) RootOf(e *Environment) *Module {
+	if e.Unit == nil {
+		m, _ := r.ModuleAt(cmp.Or(e.componentDir, e.Path))
+		return m
+	}
+	listing, err := r.ListUnit(e.Unit, e.Unit.Overrides() != nil)
+	if err != nil {
+		return nil
+	}
+	return r.OpenPlanned(listing)
+}
+
+// EnvironmentsLike returns those of a directory that are of the same kind as one of another revision: units,
+// components, or those of a root module.
+func (r *Repository) EnvironmentsLike(other *Environment, path string) (all []*Environment) {
+	x := r.indexAround(path)
+	switch {
+	case other.Component != nil:
+		for _, components := range x.components() {
+			for _, e := range components {
+				if e.Path == path && e.Component.Labels[0] == other.Component.Labels[0] {
+					all = append(all, e)
+				}
+			}
+		}
+		return all
+	case terragrunt.IsUnit(r.FS, path) || other.Unit != nil && other.Unit.IsCopy():
+		if i := slices.IndexFunc(x.units().all, func(u *terragrunt.Unit) bool { return u.Path == path }); i >= 0 {
+			return x.ofUnit(x.units().all[i])
+		}
+	}
+	if m, err := r.ModuleAt(path); err == nil && len(m.Files) > 0 {
+		return x.ofRoot(m)
+	}
+	return nil
+}

@@ -1,0 +1,342 @@
+package form
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/tidwall/gjson"
+	"github.com/zclconf/go-cty/cty"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/parallel"
+)
+
+// A larger file counts as unknown, and so does a larger template.
+const (
+	maxFileBytes     = 4 << 20
+	maxTemplateBytes = 64 << 10
+	maxTemplateDepth = 5000
+)
+
+// Files is what the builders of one revision share. It is safe for concurrent use.
+type Files struct {
+	View files.View
+	// Revision tells this revision from the one that it is compared with.
+	Revision string
+	// IsEdited reports whether a file that matches a glob differs between the two. It may be nil. In a glob, only
+	// a star is special, and it matches any text.
+	IsEdited func(glob string) bool
+
+	bodies    parallel.Memo[string, hcl.Body]       // by path
+	templates parallel.Memo[string, hcl.Expression] // by the name of their file
+}
+
+// NewBuilder returns a builder that has done no work yet.
+func (f *Files) NewBuilder() *Builder {
+	return &Builder{files: f, contents: map[string]*Form{},
+		documents: map[document]*Form{}}
+}
+
+func (f *Files) pathOf(name string) string { return files.From(f.View.Cwd, name) }
+
+// HasMetEdit reports whether any file that the builder has looked at differs between the revisions.
+func (b *Builder) HasMetEdit() bool { return b.hasMetEdit }
+
+// look notes that a value depends on the files that match a glob, and reports whether any of them is edited.
+func (b *Builder) look(glob string) bool {
+	isEdited := b.files.IsEdited != nil && b.files.IsEdited(glob)
+	b.hasMetEdit = b.hasMetEdit || isEdited
+	return isEdited
+}
+
+// Version stands for files that cannot be read. It differs between the revisions if any that matches a glob does.
+func (b *Builder) Version(glob string) *Form {
+	if !b.look(glob) {
+		return b.Unknown("file")
+	}
+	found := b.Unknown("file at " + b.files.Revision)
+	if strings.Contains(glob, "*") {
+		return found
+	}
+	return found.placed(hcl.Range{Filename: b.files.View.Display(glob)})
+}
+
+// Exists reports whether there is a file at a path.
+func (b *Builder) Exists(path string) bool {
+	b.look(path)
+	return b.files.View.FS.Exists(path)
+}
+
+// Body parses the HCL or JSON file at a path, or returns nil.
+func (b *Builder) Body(path string) hcl.Body {
+	b.look(path)
+	body, _ := b.files.bodies.Get(path, func() (hcl.Body, error) {
+		return b.files.View.Parse(b.files.View.Display(path), path)
+	})
+	return body
+}
+
+// VarFile returns the values in a variable file, as an object.
+func (b *Builder) VarFile(path string) *Form {
+	body := b.Body(path)
+	if body == nil {
+		return b.Version(path)
+	}
+	attributes, _ := body.JustAttributes()
+	values := make(map[string]*Form, len(attributes))
+	for name, attribute := range attributes {
+		values[name] = Scope{Builder: b}.Expr(attribute.Expr)
+	}
+	return b.Object(values)
+}
+
+// Glob returns the absolute path that a value names, with a star for each unknown part, or "" if none is known.
+func (s Scope) Glob(name *Form) (glob string) {
+	switch name.kind {
+	case primitive:
+		glob = name.label
+	case template:
+		for _, part := range name.elements {
+			text, known := part.Text()
+			if glob += text; !known {
+				glob += "*"
+			}
+		}
+	}
+	if strings.Trim(glob, "*/") == "" || len(s.Dirs) == 0 {
+		return ""
+	}
+	if glob[0] == '*' {
+		return glob
+	}
+	for _, dir := range s.Dirs[:len(s.Dirs)-1] {
+		if s.Exists(files.From(dir, glob)) {
+			return files.From(dir, glob)
+		}
+	}
+	return files.From(s.Dirs[len(s.Dirs)-1], glob)
+}
+
+// Contents returns the text of the file that a value names. It reads nothing outside the repository.
+func (s Scope) Contents(name *Form) *Form {
+	if name.kind == choice {
+		return s.inEach(name, s.Contents)
+	}
+	path := s.Glob(name)
+	if name.kind != primitive || path == "" {
+		return s.Unknown("contents", name, s.Version(path))
+	}
+	if s.contents[path] == nil {
+		s.contents[path] = s.read(path)
+	}
+	if s.contents[path].kind == unknown {
+		return s.Unknown("contents", name, s.contents[path])
+	}
+	return s.contents[path]
+}
+
+func (b *Builder) read(path string) *Form {
+	view := b.files.View
+	resolved, err := view.FS.Resolve(path)
+	if b.look(path); err != nil || files.RepositoryOf(resolved) == "" {
+		return b.Version(path)
+	}
+	text, err := view.FS.ReadFile(resolved, maxFileBytes)
+	if err != nil {
+		return b.Version(path)
+	}
+	found := b.String(string(text)).placed(span(view.Display(resolved), 0, len(text)))
+	found.isFile, found.label = true, string(text) // the places in it count the file's own line ends
+	return found
+}
+
+// span returns a range that has no lines and columns.
+func span(name string, start, end int) hcl.Range {
+	return hcl.Range{Filename: name, Start: hcl.Pos{Byte: start}, End: hcl.Pos{Byte: end}}
+}
+
+// onFiles holds the functions that read files and documents. It returns nil for any other call.
+func (s Scope) onFiles(name string, args []*Form) *Form {
+	first, last := args[0], args[len(args)-1]
+	switch name {
+	case "file":
+		return s.Contents(first)
+	case "filebase64":
+		return s.Encode("base64encode", s.Contents(first))
+	case "filemd5", "filesha1", "filesha256", "filesha512", "filebase64sha256", "filebase64sha512":
+		return s.Encode(strings.TrimPrefix(name, "file"), s.Contents(first))
+	case "fileexists":
+		if first.kind == primitive && s.Exists(s.Glob(first)) {
+			return s.bool(true)
+		}
+		return s.Unknown(name, first, s.Version(s.Glob(first))) // a pipeline may write it
+	case "fileset":
+		return s.toSet(s.Unknown(name, first, last, s.Version(s.Glob(first)+string(filepath.Separator)+"*")))
+	case "templatefile":
+		return s.render(s.Contents(first), last)
+	case "jsondecode", "yamldecode":
+		return s.decode(name, first)
+	}
+	return nil
+}
+
+func (s Scope) render(text, variables *Form) *Form {
+	if text.kind == choice {
+		return s.inEach(text, func(member *Form) *Form { return s.render(member, variables) })
+	}
+	var parsed hcl.Expression
+	if name := text.at.Filename; text.isFile {
+		parsed = s.files.templates.Value(name, func() hcl.Expression { return parseTemplate(text.label, name) })
+	}
+	if parsed == nil {
+		return s.Unknown("template", text, variables)
+	}
+	s.bound, s.Name = nil, func(name string) *Form { return s.Attr(variables, name) }
+	return s.Expr(parsed)
+}
+
+// parseTemplate returns nil for a template that is wrong, or large enough to trouble the parser.
+func parseTemplate(text, name string) hcl.Expression {
+	depth := strings.Count(text, "(") + strings.Count(text, "[") + strings.Count(text, "{")
+	if len(text) > maxTemplateBytes || depth > maxTemplateDepth {
+		return nil
+	}
+	if parsed, diags := hclsyntax.ParseTemplate([]byte(text), name, hcl.InitialPos); !diags.HasErrors() {
+		return parsed
+	}
+	return nil
+}
+
+// document is a text in JSON or YAML, and the file that holds it, or "".
+type document struct {
+	function, file string
+	text           digest
+}
+
+func (b *Builder) decode(function string, text *Form) *Form {
+	switch {
+	case text.kind == choice:
+		return b.inEach(text, func(member *Form) *Form { return b.decode(function, member) })
+	case text.kind == encoding && text.label == strings.Replace(function, "decode", "encode", 1):
+		return text.elements[0]
+	case text.kind != primitive:
+		return b.Unknown(function, text)
+	}
+	key := document{function: function, text: text.digest}
+	if text.isFile {
+		key.file = text.Origin().Filename
+	}
+	if b.documents[key] == nil {
+		var root yaml.Node
+		switch {
+		case !b.Spend(len(text.label) / bytesPerUnit):
+			return cutOff
+		case function == "jsondecode" && json.Valid([]byte(text.label)):
+			b.documents[key] = b.ofJSON(gjson.Parse(text.label), key.file)
+		case function == "yamldecode" && yaml.Unmarshal([]byte(text.label), &root) == nil && len(root.Content) == 1:
+			reader := &yamlReader{Builder: b, file: key.file, starts: []int{0}, read: map[*yaml.Node]*Form{}}
+			for line := range strings.Lines(text.label) {
+				reader.starts = append(reader.starts, reader.starts[len(reader.starts)-1]+len(line))
+			}
+			b.documents[key] = reader.node(root.Content[0])
+		default:
+			b.documents[key] = b.Unknown(function, text)
+		}
+	}
+	return b.documents[key]
+}
+
+func (b *Builder) ofJSON(value gjson.Result, file string) (f *Form) {
+	switch {
+	case !b.Spend(1 + len(value.Raw)/1024):
+		return cutOff
+	case value.IsObject() || value.IsArray():
+		members, elements := map[string]*Form{}, []*Form(nil)
+		value.ForEach(func(key, part gjson.Result) bool {
+			if value.IsObject() {
+				members[key.String()] = b.ofJSON(part, file)
+			} else {
+				elements = append(elements, b.ofJSON(part, file))
+			}
+			return true
+		})
+		if f = b.List(elements...); value.IsObject() {
+			f = b.Object(members)
+		}
+	case value.Type == gjson.Null:
+		f = nothing
+	case value.Type == gjson.Number:
+		f = b.toPrimitive(b.String(value.Raw), cty.Number)
+	case value.IsBool():
+		f = b.bool(value.Bool())
+	default:
+		f = b.String(value.String())
+	}
+	return f.placed(span(file, value.Index, value.Index+len(value.Raw)))
+}
+
+type yamlReader struct {
+	*Builder
+	file   string
+	starts []int // of each line, and of the end
+	read   map[*yaml.Node]*Form
+}
+
+func (r *yamlReader) node(node *yaml.Node) *Form {
+	if node.Alias != nil {
+		node = node.Alias
+	}
+	if r.read[node] == nil {
+		r.read[node] = failed // an anchor may hold its own alias
+		line := min(node.Line, len(r.starts)-1)
+		lines := 1
+		if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+			lines += strings.Count(node.Value, "\n")
+		}
+		end := r.starts[min(line-1+lines, len(r.starts)-1)]
+		r.read[node] = r.value(node).placed(span(r.file, min(r.starts[line-1]+node.Column-1, end), end))
+	}
+	return r.read[node]
+}
+
+func (r *yamlReader) value(node *yaml.Node) *Form {
+	var parts []*Form
+	for _, part := range node.Content {
+		parts = append(parts, r.node(part))
+	}
+	switch {
+	case node.Kind == yaml.SequenceNode:
+		return r.List(parts...)
+	case node.Kind == yaml.MappingNode:
+		members, merged := map[string]*Form{}, []*Form(nil)
+		for i := 0; i+1 < len(parts); i += 2 {
+			switch value := parts[i+1]; {
+			case node.Content[i].Tag != "!!merge":
+				members[parts[i].label] = value
+			case value.kind == list:
+				merged = append(merged, value.elements...)
+			default:
+				merged = append(merged, value)
+			}
+		}
+		slices.Reverse(merged) // the first wins
+		return r.Merge(append(merged, r.Object(members))...)
+	case node.Tag == "!!null":
+		return nothing
+	case node.Style == 0 && slices.Contains([]string{"true", "yes", "on", "y"}, strings.ToLower(node.Value)):
+		return r.bool(true)
+	case node.Style == 0 && slices.Contains([]string{"false", "no", "off", "n"}, strings.ToLower(node.Value)):
+		return r.bool(false)
+	case node.Tag == "!!int" || node.Tag == "!!float":
+		if number := r.toPrimitive(r.String(node.Value), cty.Number); number.kind == primitive {
+			return number
+		}
+		return r.Unknown("number " + node.Value)
+	}
+	return r.String(node.Value)
+}

@@ -1,0 +1,320 @@
+package form
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/tfignore/tfignore/internal/parallel"
+)
+
+// library holds the functions that need known arguments. They agree with Terraform's wherever they succeed.
+var library = map[string]function.Function{
+	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "chomp": stdlib.ChompFunc, "chunklist": stdlib.ChunklistFunc,
+	"coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc, "contains": stdlib.ContainsFunc,
+	"csvdecode": stdlib.CSVDecodeFunc, "distinct": stdlib.DistinctFunc, "floor": stdlib.FloorFunc,
+	"format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "indent": stdlib.IndentFunc,
+	"join": stdlib.JoinFunc, "jsonencode": stdlib.JSONEncodeFunc, "length": stdlib.StrlenFunc,
+	"lower": stdlib.LowerFunc, "max": stdlib.MaxFunc, "min": stdlib.MinFunc, "range": stdlib.RangeFunc,
+	"regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc, "replace": stdlib.ReplaceFunc,
+	"reverse": stdlib.ReverseListFunc, "setintersection": stdlib.SetIntersectionFunc,
+	"setproduct": stdlib.SetProductFunc, "setsubtract": stdlib.SetSubtractFunc, "setunion": stdlib.SetUnionFunc,
+	"slice": stdlib.SliceFunc, "sort": stdlib.SortFunc, "split": stdlib.SplitFunc, "substr": stdlib.SubstrFunc,
+	"title": stdlib.TitleFunc, "trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc,
+	"trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc, "upper": stdlib.UpperFunc,
+	"zipmap": stdlib.ZipmapFunc,
+}
+
+var encodings = []string{"base64encode", "base64gzip", "base64sha256", "base64sha512", "jsonencode", "md5", "sha1",
+	"sha256", "sha512", "urlencode", "yamlencode"}
+
+func (s Scope) call(expr *hclsyntax.FunctionCallExpr) *Form {
+	if !expr.ExpandFinal && expr.Name == "try" {
+		return s.try(expr.Args)
+	}
+	if !expr.ExpandFinal && expr.Name == "can" && len(expr.Args) == 1 {
+		tried := s.Expr(expr.Args[0])
+		if tried.kind == failure || tried.hasFailure || !tried.isOpaque() {
+			return s.bool(tried.kind != failure && !tried.hasFailure).madeFrom([]*Form{tried})
+		}
+		return s.Unknown("can", tried)
+	}
+	return s.unlessFailed(expr.Args, func(args []*Form) *Form {
+		if expr.ExpandFinal {
+			last := args[len(args)-1]
+			_, expanded, complete := s.Items(last)
+			if !complete && expr.Name == "merge" && len(args) == 1 {
+				return s.Collection("merge...", func() *Form { return s.AnyElement(s.AnyElement(last)) }, last)
+			} else if !complete {
+				return s.Unknown(expr.Name+"...", args...)
+			}
+			args = append(args[:len(args)-1], expanded...)
+		}
+		return s.callOn(expr.Name, args)
+	})
+}
+
+func (s Scope) try(exprs []hclsyntax.Expression) *Form {
+	for i, expr := range exprs {
+		switch tried := s.Expr(expr); {
+		case tried.kind == failure || tried.hasFailure:
+		case tried.isOpaque() && i < len(exprs)-1:
+			return s.either(tried, s.try(exprs[i+1:]))
+		default:
+			return tried
+		}
+	}
+	return failed
+}
+
+func (s Scope) callOn(name string, args []*Form) *Form {
+	if s.Function != nil {
+		if found := s.Function(name, args); found != nil {
+			return found
+		}
+	}
+	if name == "merge" {
+		return s.Merge(args...)
+	}
+	if len(args) == 0 {
+		return s.Unknown(name)
+	}
+	if found := s.onFiles(name, args); found != nil {
+		return found.via(args...)
+	}
+	if found := s.onParts(name, args); found != nil {
+		return found.via(args...)
+	}
+	if found := s.onTexts(name, args); found != nil {
+		return found.madeFrom(args)
+	}
+	f, isListed := library[name]
+	switch isKnown := !slices.ContainsFunc(args, func(arg *Form) bool { return !arg.isKnown }); {
+	case isKnown && name == "replace" && len(args) == 3 && isPattern(args[1].label):
+		pattern := s.String(args[1].label[1 : len(args[1].label)-1])
+		return s.apply(name, stdlib.RegexReplaceFunc, []*Form{args[0], pattern.via(args[1]), args[2]})
+	case isKnown && isListed:
+		return s.apply(name, f, args)
+	case len(args) == 1 && slices.Contains(encodings, name):
+		return s.Encode(name, args[0])
+	}
+	return s.Unknown(name, args...)
+}
+
+func isPattern(text string) bool { return len(text) > 1 && text[0] == '/' && text[len(text)-1] == '/' }
+
+// Encode returns the result of a function that changes whenever its argument does.
+func (b *Builder) Encode(name string, f *Form) *Form {
+	return b.seal(&Form{kind: encoding, label: name, elements: []*Form{f}})
+}
+
+// onParts holds the functions that only take values apart and put them together, so that unknown parts pass through.
+// It returns nil for any other call.
+func (b *Builder) onParts(name string, args []*Form) *Form {
+	first := args[0]
+	if first.kind == choice && slices.Contains([]string{"keys", "values", "length", "tolist", "one", "element"}, name) {
+		return b.inEach(first, func(member *Form) *Form {
+			return Scope{Builder: b}.callOn(name, append([]*Form{member}, args[1:]...))
+		})
+	}
+	switch name {
+	case "sensitive":
+		return first.Secret()
+	case "nonsensitive", "tomap":
+		return first
+	case "tostring":
+		return b.toPrimitive(first, cty.String)
+	case "tonumber":
+		return b.toPrimitive(first, cty.Number)
+	case "tobool":
+		return b.toPrimitive(first, cty.Bool)
+	case "toset":
+		return b.toSet(first)
+	case "flatten":
+		return b.flatten(first)
+	case "concat":
+		return b.concat(args)
+	case "lookup":
+		if len(args) == 2 {
+			return b.index(first, args[1])
+		} else if len(args) == 3 && first.kind != null {
+			return b.lookUp(first, args[1], args[2])
+		}
+		return failed
+	case "coalesce":
+		return b.coalesce(args)
+	case "tolist", "values":
+		if first.kind == null || first.kind == list {
+			return first
+		} else if !first.isClosed() {
+			return b.Collection(name, func() *Form { return b.AnyElement(first) }, first)
+		}
+	}
+	if !first.isClosed() || !slices.Contains([]string{"keys", "values", "tolist", "length", "one", "element"}, name) {
+		return nil
+	}
+	if name == "length" {
+		return b.Number(len(first.members) + len(first.elements))
+	}
+	keys, values, _ := b.Items(first)
+	position, err := strconv.Atoi(args[len(args)-1].label)
+	switch {
+	case name == "keys":
+		return b.List(keys...)
+	case name == "values" || name == "tolist":
+		return b.List(values...)
+	case name == "one" && len(values) == 0:
+		return nothing
+	case name == "one" && len(values) == 1:
+		return values[0]
+	case name == "element" && len(values) == 0:
+		return failed
+	case name == "element" && args[len(args)-1].kind == primitive && err == nil && position >= 0:
+		return values[position%len(values)]
+	}
+	return nil
+}
+
+func (b *Builder) coalesce(args []*Form) *Form {
+	for i, arg := range args {
+		switch {
+		case arg.kind == null || arg.kind == primitive && arg.label == "":
+		case arg.isOpaque() && i < len(args)-1:
+			return b.either(arg, b.coalesce(args[i+1:]))
+		default:
+			return arg
+		}
+	}
+	return failed
+}
+
+func (b *Builder) toPrimitive(f *Form, wanted cty.Type) *Form {
+	if f.kind != primitive || f.value.Type() == wanted {
+		return f
+	}
+	if wanted == cty.String {
+		return b.String(f.label).madeFrom([]*Form{f})
+	}
+	if value, err := convert.Convert(f.value, wanted); len(f.label) <= maxNumberBytes && err == nil {
+		return b.primitive(value).madeFrom([]*Form{f})
+	}
+	return failed
+}
+
+// onTexts holds the functions on strings that cty lacks, and those that can make a template.
+func (b *Builder) onTexts(name string, args []*Form) *Form {
+	first, last := args[0], args[len(args)-1]
+	if name == "join" && len(args) == 2 && last.isSequence() && last.rest == nil {
+		var parts []*Form
+		for _, element := range last.elements {
+			parts = append(parts, first, element)
+		}
+		return b.join(parts[min(1, len(parts)):])
+	}
+	if name == "format" && first.kind == primitive && strings.Count(first.label, "%") == len(args)-1 &&
+		strings.Count(first.label, "%s") == len(args)-1 {
+		var parts []*Form
+		for i, text := range strings.Split(first.label, "%s") {
+			if parts = append(parts, b.String(text)); i < len(args)-1 {
+				parts = append(parts, args[i+1])
+			}
+		}
+		return b.join(parts)
+	}
+	if first.kind != primitive || last.kind != primitive {
+		return nil
+	}
+	switch name {
+	case "basename":
+		return b.String(path.Base(first.label))
+	case "dirname":
+		return b.String(path.Dir(first.label))
+	case "startswith":
+		return b.bool(strings.HasPrefix(first.label, last.label))
+	case "endswith":
+		return b.bool(strings.HasSuffix(first.label, last.label))
+	case "strcontains":
+		return b.bool(strings.Contains(first.label, last.label))
+	}
+	return nil
+}
+
+// maxNumberBytes bounds a text that is read as a number, which is quadratic in its digits.
+const maxNumberBytes = 1024
+
+// hugeNumber finds what may be a width in a format, or a count, that would take gigabytes.
+var hugeNumber = parallel.Regexp(`%[^a-zA-Z%]*\d{4}|^[-+]?[\d.]+[eE][-+]?\d{4}`)
+
+// apply calls a function as HCL would. Terraform's may take more, so an error makes the result unknown.
+func (b *Builder) apply(name string, f function.Function, args []*Form) *Form {
+	if !isAffordable(name, args) {
+		return b.Unknown(name, args...)
+	}
+	values := make([]cty.Value, len(args))
+	for i, arg := range args {
+		parameter := f.VarParam()
+		if i < len(f.Params()) {
+			parameter = &f.Params()[i]
+		}
+		if values[i] = b.Value(arg); parameter == nil || b.IsSpent() {
+			return b.Unknown(name, args...)
+		}
+		var err error
+		if values[i], err = convert.Convert(values[i], parameter.Type); err != nil {
+			return b.Unknown(name, args...)
+		}
+	}
+	if value, err := f.Call(values); err == nil && value.IsWhollyKnown() {
+		return b.ofValue(value, args)
+	}
+	return b.Unknown(name, args...)
+}
+
+// isAffordable refuses a call whose result, or whose conversions, could be far larger than its arguments.
+func isAffordable(name string, args []*Form) bool {
+	const maxElements, maxProduct = 2000, 1 << 22
+	product := 1
+	for _, arg := range args {
+		if name != "jsonencode" && (len(arg.elements) > maxElements || hasHugeNumber(arg)) {
+			return false
+		}
+		switch name {
+		case "setproduct":
+			product *= 16 * max(arg.size, 1)
+		case "replace", "join", "formatlist", "indent":
+			product *= max(len(arg.label), arg.size)
+		}
+		if product > maxProduct || name == "indent" && len(args[0].label) > 2 {
+			return false
+		}
+	}
+	return true
+}
+
+func hasHugeNumber(f *Form) bool {
+	isHuge := func(f *Form) bool { return f.kind == primitive && hugeNumber().MatchString(f.label) }
+	return isHuge(f) || slices.ContainsFunc(f.elements, isHuge) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(f.members)), isHuge)
+}
+
+// Cut returns the known text before a separator in a string, and the rest. That is nil if there is no separator.
+func (b *Builder) Cut(f *Form, separator string) (before string, after *Form) {
+	parts := []*Form{f}
+	if f.kind == template {
+		parts = f.elements
+	}
+	start, _ := parts[0].Text()
+	before, rest, found := strings.Cut(start, separator)
+	if !found {
+		return before, nil
+	}
+	return before, b.join(append([]*Form{b.String(rest)}, parts[1:]...)).via(f)
+}

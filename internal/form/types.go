@@ -1,0 +1,127 @@
+package form
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// Convert returns a variable's value under its type. An object type drops the members that it lacks, and adds the
+// defaults of optional ones.
+func (s Scope) Convert(f *Form, declared hcl.Expression) *Form {
+	if text, isQuoted := source.String(declared); isQuoted { // as every type is in JSON
+		if len(text) > source.MaxExpressionBytes {
+			return f
+		}
+		declared, _ = hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos)
+	}
+	if declared == nil {
+		return f
+	}
+	return s.convert(f, declared)
+}
+
+func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
+	call, isCall := declared.(*hclsyntax.FunctionCallExpr)
+	keyword := hcl.ExprAsKeyword(declared)
+	wanted, isPrimitive := map[string]cty.Type{"string": cty.String, "number": cty.Number, "bool": cty.Bool}[keyword]
+	switch {
+	case !s.Spend(1):
+		return cutOff
+	case f.kind == choice:
+		return s.inEach(f, func(member *Form) *Form { return s.convert(member, declared) })
+	case isPrimitive:
+		return s.toPrimitive(f, wanted)
+	case !isCall || len(call.Args) == 0 || call.Name == "tuple" || !f.isCollection() && f.kind != unknown:
+		return f
+	case call.Name == "optional":
+		return s.convert(f, call.Args[0])
+	case call.Name == "object":
+		found = s.toObject(f, call.Args[0])
+	default:
+		if found = s.convertElements(f, call.Args[0]); call.Name == "set" {
+			found = s.toSet(found)
+		} else if found.kind == set {
+			found = s.List(found.elements...)
+		}
+	}
+	if found = found.via(f); f.kind == unknown { // a type alone is no edit of a value that is not known
+		found.digest, found.label, found.elements = f.digest, f.label, f.elements
+	}
+	return found
+}
+
+func (s Scope) convertElements(f *Form, declared hcl.Expression) *Form {
+	if f.kind == unknown {
+		found := *f
+		found.each = func() *Form { return s.convert(s.AnyElement(f), declared) }
+		found.get = func(key *Form) *Form { return s.convert(s.index(f, key), declared) }
+		return &found
+	}
+	found := &Form{kind: f.kind, members: make(map[string]*Form, len(f.members))}
+	for name, member := range f.members {
+		found.members[name] = s.convert(member, declared)
+	}
+	for _, element := range f.elements {
+		found.elements = append(found.elements, s.convert(element, declared))
+	}
+	for _, part := range f.rest {
+		if part.kind == choice {
+			part = s.inEach(part, func(member *Form) *Form { return s.convertPart(member, declared) })
+		}
+		found.rest = append(found.rest, s.convertPart(part, declared))
+	}
+	return s.seal(found)
+}
+
+func (s Scope) convertPart(part *Form, declared hcl.Expression) *Form {
+	if part.isCollection() || part.kind == unknown {
+		return s.convertElements(part, declared)
+	}
+	return part
+}
+
+func (s Scope) toObject(f *Form, declared hcl.Expression) *Form {
+	pairs, _ := hcl.ExprMap(declared)
+	types := make(map[string]hcl.Expression, len(pairs))
+	for _, pair := range pairs {
+		name, _ := source.String(pair.Key)
+		types[name] = pair.Value
+	}
+	member := func(name string) *Form {
+		if types[name] == nil {
+			return failed
+		}
+		call, _ := types[name].(*hclsyntax.FunctionCallExpr)
+		if call == nil || call.Name != "optional" || len(call.Args) < 2 {
+			if f.kind == unknown {
+				return s.convert(s.Attr(f, name), types[name])
+			}
+			return s.convert(s.Lookup(f, name, nothing), types[name])
+		}
+		return s.convert(s.OrElse(s.Lookup(f, name, nothing), s.Expr(call.Args[1])), types[name])
+	}
+	if f.kind == unknown {
+		return s.Lazy("object", member, f)
+	}
+	members := make(map[string]*Form, len(types))
+	for name := range types {
+		members[name] = member(name)
+	}
+	return s.Object(members)
+}
+
+// OrElse returns the fallback in the place of null.
+func (b *Builder) OrElse(f, fallback *Form) *Form {
+	switch f.kind {
+	case null:
+		return fallback
+	case choice:
+		return b.inEach(f, func(member *Form) *Form { return b.OrElse(member, fallback) })
+	case unknown:
+		return b.either(f, fallback)
+	}
+	return f
+}

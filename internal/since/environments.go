@@ -1,0 +1,212 @@
+package since
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/walk"
+)
+
+// Compare returns what the entries keep from being applied. It covers the changes in some files and directories,
+// together with the environments in them. Without any name, that is the current directory.
+func (b *Base) Compare(ctx context.Context, named []string) Result {
+	within := b.newSelection(named)
+	result := b.revisions[0].compare(ctx, within)
+	// In a merge, what one parent has already is no edit of this commit.
+	for _, r := range b.revisions[1:] {
+		result.keepShared(r.compare(ctx, within))
+	}
+	return result
+}
+
+// selection holds the paths that a run was asked about. A file of code stands for its directory, without those below.
+type selection struct {
+	paths, dirs map[string]bool
+	fs          files.FS
+}
+
+func (b *Base) newSelection(named []string) selection {
+	s := selection{map[string]bool{}, map[string]bool{}, b.now.FS}
+	if len(named) == 0 {
+		named = []string{"."}
+	}
+	for _, name := range named {
+		path, _ := b.now.Repository.Locate(name) // the run reports a missing target
+		dir, _ := b.now.Repository.Locate(filepath.Dir(name))
+		s.paths[path], s.paths[filepath.Join(dir, filepath.Base(name))] = true, true
+		if base := filepath.Base(name); files.IsLoaded(base) || strings.HasSuffix(base, ".hcl") {
+			s.dirs[dir] = true
+		}
+	}
+	delete(s.paths, "")
+	return s
+}
+
+func (s selection) holds(path string) bool {
+	if s.dirs[path] || s.dirs[filepath.Dir(path)] && !s.fs.IsDir(path) {
+		return true
+	}
+	for ; !s.paths[path]; path = filepath.Dir(path) {
+		if filepath.Dir(path) == path {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *revision) compare(ctx context.Context, within selection) (result Result) {
+	repository, edited := r.now.Repository, map[string]bool{}
+	for path := range r.changed {
+		if r.CoversDeleted && !r.now.FS.Exists(path) {
+			within.paths[path] = true
+		}
+		for _, dir := range repository.ModulesWith(r.top, path) {
+			edited[dir], within.dirs[dir] = true, within.dirs[dir] || within.paths[path]
+		}
+	}
+	environments := repository.EnvironmentsOf(slices.Sorted(maps.Keys(edited)))
+	if len(r.others) > 0 {
+		environments = append(environments, repository.MayRead(r.top, r.others)...)
+	}
+	selectsOther := slices.ContainsFunc(r.others, within.holds)
+	// The environments of one directory share its code, so they are compared one after another.
+	byDir, seen := map[string][]*env.Environment{}, map[[2]string]bool{}
+	for _, e := range environments {
+		if key := [2]string{e.Path, e.Name}; !seen[key] {
+			seen[key], byDir[e.Path] = true, append(byDir[e.Path], e)
+		}
+	}
+	for _, found := range parallel.Map(slices.Sorted(maps.Keys(byDir)), func(dir string) Result {
+		root := &root{revision: r, within: within, selectsOther: selectsOther, edited: edited,
+			trees: map[*env.Module]*env.Node{}, reaches: map[*env.Module]reach{},
+			siblings: map[*env.Repository][]*env.Environment{}, isCounted: map[string]bool{}}
+		for _, e := range byDir[dir] {
+			if ctx.Err() == nil {
+				root.compare(e)
+			}
+		}
+		return root.result
+	}) {
+		result.merge(found)
+	}
+	for _, path := range r.commit.Submodules {
+		if within.holds(path) && slices.ContainsFunc(repository.Walk(repository.Display(path), path).Dirs, hasCode) {
+			result.skip(repository.Display(path),
+				"a submodule has moved to another commit, and its code was not compared",
+				"run tfignore check --since in the submodule")
+		}
+	}
+	result.finish()
+	return result
+}
+
+func hasCode(dir *walk.Dir) bool { return dir.Len() > 0 }
+
+// root compares the environments of one directory.
+type root struct {
+	*revision
+	within selection
+	// selectsOther is set if the run was asked about a changed file that is not code, which any module may read.
+	selectsOther bool
+	edited       map[string]bool // the directories whose code has changed
+	trees        map[*env.Module]*env.Node
+	reaches      map[*env.Module]reach
+	// isCounted holds the places of the calls that have been skipped.
+	isCounted map[string]bool
+	// siblings holds the environments of the directory, by the revision that has them.
+	siblings map[*env.Repository][]*env.Environment
+	result   Result
+}
+
+func (r *root) treeOf(m *env.Module) *env.Node {
+	if r.trees[m] == nil {
+		r.trees[m] = m.Tree()
+	}
+	return r.trees[m]
+}
+
+func (r *root) compare(e *env.Environment) {
+	if r.now.ExcludesEnvironment(e) {
+		return
+	}
+	now := r.now.Repository.RootOf(e)
+	probe := r.after.NewBuilder()
+	env.InputsIn(probe, e, now)
+	if now == nil {
+		if probe.HasMetEdit() && (r.within.holds(e.Path) || r.selectsOther) {
+			r.compareUnread(e)
+		}
+		return
+	}
+	below := r.reachOf(r.treeOf(now))
+	// A variable file that is gone or is a layer, and a new policy, do not show in today's inputs.
+	isBy := func(path string) func(*env.Environment) bool {
+		return func(other *env.Environment) bool { return other.VarFile() == path }
+	}
+	isHidden := func(path string) bool {
+		name := filepath.Base(path)
+		return name == policy.FileName || files.IsVariables(name) && (!r.now.FS.Exists(path) ||
+			e.VarFile() != "" && slices.ContainsFunc(r.siblingsOf(r.now.Repository, e), isBy(path)))
+	}
+	if !below.hasAny(hasEntries|hasUnread) ||
+		!below.hasAny(mayDiffer) && !probe.HasMetEdit() && !slices.ContainsFunc(r.others, isHidden) ||
+		!below.hasAny(isSelected) && !r.within.holds(e.Path) && !r.selectsOther {
+		return
+	}
+	was, doubt := r.earlier(e)
+	if was == nil {
+		return
+	}
+	then := r.then.Repository.RootOf(was)
+	if then == nil {
+		r.compareUnread(e)
+		return
+	}
+	switch before, after := r.stateOf(then), r.stateOf(now); {
+	case before != after && was.Path != e.Path:
+		return // a directory that looks like one which is gone
+	case before != after:
+		doubt = "its backend now names another state"
+	case was.Path != e.Path && (after == "" || e.Unit != nil):
+		doubt = "the directory was " + was.Dir + ", which may have had another state"
+	}
+	switch {
+	case doubt != "":
+	case e.MayBeUnused:
+		doubt = "it is edited only where none of the variable files is passed"
+	case e.IsExample():
+		doubt = "the variable file may only be an example"
+	}
+	r.compareReadings(pairing{was, e, then, now, doubt})
+}
+
+// compareUnread counts a unit whose inputs or source have changed, and whose code is not at hand.
+func (r *root) compareUnread(e *env.Environment) {
+	was, _ := r.earlier(e)
+	if was == nil || e.Unit == nil {
+		return
+	}
+	before, after := r.before.NewBuilder(), r.after.NewBuilder()
+	isSame := new(form.Comparer).Same(before.List(env.InputsIn(before, was, nil)...),
+		after.List(env.InputsIn(after, e, nil)...))
+	if !isSame || r.changed[e.Unit.File.Path] {
+		r.result.skip(e.Dir, "an edited Terragrunt unit was not compared, since the code of its source is not at hand",
+			"run terragrunt init there first")
+	}
+}
+
+// siblingsOf returns the environments that a root has in one revision.
+func (r *root) siblingsOf(in *env.Repository, e *env.Environment) []*env.Environment {
+	if r.siblings[in] == nil {
+		r.siblings[in] = in.EnvironmentsLike(e, e.Path)
+	}
+	return r.siblings[in]
+}

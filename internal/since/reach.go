@@ -1,0 +1,68 @@
+package since
+
+import (
+	"path/filepath"
+
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/source"
+)
+
+// reach says what a module holds, together with those that it calls. It spares most environments a comparison.
+type reach uint8
+
+const (
+	hasEntries reach = 1 << iota
+	// hasUnread is for a call to a module that is not at hand, or is so in one version only.
+	hasUnread
+	// mayDiffer is for code that has changed, or may read a file that has.
+	mayDiffer
+	isSelected
+)
+
+func (r reach) hasAny(of reach) bool { return r&of != 0 }
+
+func (r *root) reachOf(node *env.Node) reach {
+	m := node.Module
+	if node.Err != nil {
+		return hasUnread
+	}
+	if found, isDone := r.reaches[m]; isDone {
+		return found
+	}
+	var found reach
+	for flag, holds := range map[reach]bool{hasEntries: m.Mentions("ignore_changes"), hasUnread: node.IsForeign(),
+		mayDiffer: r.edited[m.Path] || r.mayReadEdit(m), isSelected: r.within.holds(m.Path)} {
+		if holds {
+			found |= flag
+		}
+	}
+	r.reaches[m] = found // a module may call itself
+	for _, child := range node.Children() {
+		found |= r.reachOf(child)
+	}
+	r.reaches[m] = found
+	return found
+}
+
+// fileRead matches a function or a data source that reads files. Its group is the literal end of a quoted path.
+var fileRead = parallel.Regexp(`^file(?:"|set\(|(?:base64|md5|sha\d+|exists)*\(` +
+	`(?:\s*"(?:\$\{[\w.]+\}|[^"$%\\])*?([^"$%\\}]+)"\s*[,)])?)`)
+
+// mayReadEdit goes by the text, since to evaluate every module that reads some file would take seconds.
+func (r *revision) mayReadEdit(m *env.Module) bool {
+	for i := 0; len(r.others) > 0 && i < len(m.Files); i++ {
+		for text := m.Files[i].Source(); source.Index(text, "file") >= 0; text = text[1:] {
+			at := source.Index(text, "file")
+			isDataSource := at > 0 && text[at-1] == '_'
+			text = text[at:]
+			switch match := fileRead().FindSubmatch(text); {
+			case match == nil || string(match[0]) == `file"` && !isDataSource:
+			case match[1] == nil, r.isEdited("*" + filepath.Base(string(match[1]))),
+				r.isEdited(filepath.Join(m.Path, string(match[1]))): // which follows a link
+				return true
+			}
+		}
+	}
+	return false
+}

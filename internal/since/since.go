@@ -1,0 +1,191 @@
+// Package since compares the working tree with an earlier revision. For each environment, it holds the old code with
+// its old inputs against the new code with its new inputs, and returns the edits that an entry keeps from being
+// applied.
+package since
+
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/git"
+	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/terragrunt"
+	"github.com/tfignore/tfignore/internal/workspace"
+)
+
+// Base is what one run compares its files with. Those may be unsaved buffers. It is safe for concurrent use.
+type Base struct {
+	// CoversDeleted adds the deleted files to those that are named, since pre-commit passes none to a hook.
+	CoversDeleted bool
+
+	now *workspace.Workspace
+	top string
+	// revisions holds one, or each parent while a merge is under way.
+	revisions []*revision
+	codes     parallel.Memo[*env.Module, *code]
+	pasts     parallel.Memo[*env.Module, *workspace.Module]
+}
+
+// revision is one earlier commit.
+type revision struct {
+	*Base
+	commit *git.Commit
+	then   *workspace.Workspace
+	// changed holds the paths of the files that differ, and others those of them that are not code.
+	changed       map[string]bool
+	others        []string
+	before, after form.Files
+	texts         parallel.Memo[string, *text] // by path
+}
+
+// Open starts to read a revision of the repository that holds a target. Close it afterwards.
+func Open(w *workspace.Workspace, name, target string) (*Base, error) {
+	path, err := w.Repository.Locate(target)
+	if err != nil {
+		path = w.Repository.Cwd // the run reports a missing target
+	}
+	base := &Base{now: w, top: files.RepositoryOf(path)}
+	if base.top == "" {
+		return nil, errors.New("--since compares with a git revision, and " + target +
+			" is in no git repository; run it in a clone, or leave out --since")
+	}
+	// Git looks for changes while the callers are found, since each takes about as long as the other.
+	var reading sync.WaitGroup
+	reading.Go(func() { w.Repository.ReadAll(base.top) })
+	defer reading.Wait()
+	commits, err := git.Open(base.top, name)
+	for _, commit := range commits {
+		r := &revision{Base: base, commit: commit, then: w.Over(commit, base.top), changed: map[string]bool{}}
+		for _, path := range slices.Concat(commit.Changed(), files.Unsaved(w.FS)) {
+			if r.changed[path] = true; !files.IsConfig(filepath.Base(path)) {
+				r.others = append(r.others, path)
+			}
+		}
+		r.before = form.Files{View: r.then.Repository.View, Revision: "before", IsEdited: r.isEdited}
+		r.after = form.Files{View: w.Repository.View, Revision: "after", IsEdited: r.isEdited}
+		base.revisions = append(base.revisions, r)
+	}
+	return base, err
+}
+
+// Close ends the git process.
+func (b *Base) Close() { b.revisions[0].commit.Close() }
+
+// Err returns the first failure to read from git, after which no result holds.
+func (b *Base) Err() error { return b.revisions[0].commit.Err() }
+
+// isEdited reports whether a file differs, or the one that it links to. A star in the glob matches any text.
+func (r *revision) isEdited(glob string) bool {
+	parts := strings.Split(glob, "*")
+	if len(parts) == 1 {
+		if r.changed[glob] || glob == "" {
+			return glob != ""
+		}
+		resolved, _ := r.commit.Resolve(glob) // a file that is missing leads nowhere
+		now, _ := r.now.FS.Resolve(glob)
+		return r.changed[resolved] || resolved != now && resolved != "" && now != ""
+	}
+	return slices.ContainsFunc(r.others, func(path string) bool {
+		rest, ok := strings.CutPrefix(path, parts[0])
+		for _, part := range parts[1 : len(parts)-1] {
+			if ok {
+				_, rest, ok = strings.Cut(rest, part)
+			}
+		}
+		return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+	})
+}
+
+// Targets returns what the rules that look at one revision are to check. A variable file or a lock file stands for
+// the code beside it, and any other file that is not code for nothing. Without any name, it returns the code below the
+// current directory that lies beside a change.
+func (b *Base) Targets(named []string) (targets []string) {
+	repository, dirs := b.now.Repository, map[string]bool{}
+	isContext := func(base string) bool { return base == files.LockName || files.IsVariables(base) }
+	for _, name := range named {
+		switch base, path := filepath.Base(name), files.From(repository.Cwd, name); {
+		case !b.now.FS.Exists(path) || b.now.FS.IsDir(path) || files.IsConfig(base) || base == policy.FileName ||
+			terragrunt.IsOwnFile(base):
+			targets = append(targets, name)
+		case isContext(base):
+			dirs[filepath.Dir(name)] = true
+		}
+	}
+	for path := range b.revisions[0].changed {
+		dir, base := filepath.Dir(path), filepath.Base(path)
+		switch isHidden := strings.Contains(strings.TrimPrefix(dir, repository.Cwd), string(filepath.Separator)+"."); {
+		case len(named) > 0 || !files.Within(dir, repository.Cwd) || isHidden:
+		case isContext(base) || files.IsConfig(base):
+			dirs[repository.Display(dir)] = true
+		case base == policy.FileName && b.now.FS.Exists(path):
+			targets = append(targets, repository.Display(path))
+		}
+	}
+	if len(named) == 0 {
+		slices.Sort(targets)
+	}
+	for _, dir := range slices.Sorted(maps.Keys(dirs)) {
+		path, _ := repository.Locate(dir)
+		listing, _, _ := repository.List(dir, path) // a directory that is gone has no files
+		for _, name := range listing.FileNames() {
+			targets = append(targets, filepath.Join(dir, name))
+		}
+	}
+	return targets
+}
+
+// Past is a module as an earlier revision has it.
+type Past struct {
+	*workspace.Module
+	// Resource is what a resource block was there.
+	Resource *config.Resource
+}
+
+// Pasts returns the modules that held a block's file, under any name. For a resource, it returns only those that had
+// the resource, under any address.
+func (b *Base) Pasts(block config.Declaration) (found []Past) {
+	for _, r := range b.revisions {
+		dirs := []string{block.File.Module.Path}
+		if path := r.commit.FormerPath(block.File.Path); path != "" && filepath.Dir(path) != dirs[0] {
+			dirs = append(dirs, filepath.Dir(path))
+		}
+		for _, dir := range dirs {
+			then, err := r.then.Repository.ModuleAt(dir)
+			if err != nil {
+				continue
+			}
+			past := Past{Module: b.pasts.Value(then, func() *workspace.Module { return r.then.Whole(then) })}
+			if block.Type != "resource" || len(block.Labels) != 2 {
+				found = append(found, past)
+			} else if past.Resource = r.formerResource(block, then); past.Resource != nil {
+				found = append(found, past)
+				break
+			}
+		}
+	}
+	return found
+}
+
+func (b *Base) formerResource(block config.Declaration, then *env.Module) *config.Resource {
+	resources, names := b.codeOf(then).resources(), []string{block.Local().String()}
+	if resources[names[0]] == nil {
+		if now, err := b.now.Repository.ModuleAt(block.File.Module.Path); err == nil {
+			names = b.codeOf(now).formerNames(names[0])
+		}
+	}
+	for _, name := range names {
+		if versions := resources[name]; versions != nil {
+			return versionFor(block.File, versions)
+		}
+	}
+	return nil
+}
