@@ -51,7 +51,7 @@ func TestCommands(t *testing.T) {
 			return os.Getenv("RECORD") != "", nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "printed": printed, "replay": replay,
+			"exits": exits, "printed": printed, "recipe": recipe, "replay": replay,
 		},
 	})
 }

@@ -118,6 +118,8 @@ func answer(args []string) error {
 		return answerPlan(call, args)
 	case os.Getenv("RECORD") != "":
 		return runReal(os.Stdout, args...)
+	case args[0] == "init":
+		return os.MkdirAll(".terraform", 0o700)
 	case args[0] == "show":
 		return showSaved(args[len(args)-1])
 	case strings.HasPrefix(call.args, "providers schema"):

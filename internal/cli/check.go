@@ -138,13 +138,20 @@ func listCommand() *command {
 		name: "list", arguments: "[TARGET...]", summary: "show what is ignored, and where",
 		about: "It shows each entry with its comment and its preset, and also provider patterns,\n" +
 			"computed_fields and ignore_fields.",
-		examples: "tfignore list -t 'aws_*' --format json",
-		flags:    selectFlags + "modules format",
+		examples: "tfignore list --summary\ntfignore list -t 'aws_*' --format json",
+		flags:    selectFlags + "modules summary schema format",
 		run:      (*invocation).list,
 	}
 }
 
 func (run *invocation) list() (outcome.Result, error) {
-	out, err := run.visitTargets(lint.List)
-	return outcome.Result{Kind: outcome.Entries, Outcome: out}, err
+	kind, visit := outcome.Entries, lint.List
+	if run.summary {
+		if !slices.Contains([]string{formatText, formatJSON, "markdown"}, run.format) {
+			return outcome.Result{}, usage("--summary prints text, json or markdown")
+		}
+		kind, visit = outcome.Overview, lint.ListJudged
+	}
+	out, err := run.visitTargets(visit)
+	return outcome.Result{Kind: kind, Outcome: out}, err
 }

@@ -36,8 +36,9 @@ type invocation struct {
 	ctx            context.Context
 	releaseSignals func()
 	command        *command
-	args           []string
-	progress       *progress
+	// words are all that follow the command, and args are those that are no flags.
+	words, args []string
+	progress    *progress
 	// buffer is the text that check has read from stdin, and printsBuffer is set if stdout gets it back, fixed.
 	buffer       []byte
 	printsBuffer bool
@@ -97,7 +98,7 @@ func (run *invocation) dispatch(args []string) (int, error) {
 	case i < 0:
 		return 0, usage("there is no command ", name, source.DidYouMean(source.Nearest(name, commandNames())))
 	}
-	run.command = all[i]
+	run.command, run.words = all[i], rest
 	flags := run.command.flagSet(&run.options)
 	if err := flags.Parse(rest); err != nil {
 		return 0, flagError(err, flags)
@@ -148,7 +149,7 @@ func (run *invocation) fail(err error) int {
 		}
 	}
 	run.tell(run.palette(os.Stderr).Messages(out.Messages))
-	return run.exitCode(out)
+	return exitCode(out)
 }
 
 // print writes results to stdout.

@@ -15,7 +15,7 @@ import (
 // finish ends every command that has a result: it tries the edits, writes them, prints, and returns the exit code.
 // It writes before it prints, so that a closed stdout cannot stop a write halfway.
 func (run *invocation) finish(r outcome.Result) (int, error) {
-	r.Strict = run.strict
+	r.Strict, r.Check = run.strict, run.check
 	if run.verify != nil && len(r.Files) > 0 {
 		v, err := run.verifyEdit(r.Outcome)
 		if err != nil {
@@ -60,14 +60,14 @@ func (run *invocation) finish(r outcome.Result) (int, error) {
 		r.Outcome = report.GroupRepeats(r.Outcome)
 	}
 	run.tell(run.palette(os.Stderr).Closing(r))
-	return run.exitCode(r), nil
+	return exitCode(r), nil
 }
 
-func (run *invocation) exitCode(r outcome.Result) int {
+func exitCode(r outcome.Result) int {
 	switch {
 	case r.Has(outcome.Failure):
 		return exitFailed
-	case r.NeedsPerson() || run.check && len(r.Files) > 0:
+	case r.NeedsPerson():
 		return exitNeedsPerson
 	}
 	return exitDone

@@ -54,8 +54,8 @@ type options struct {
 	force, allowUnplanned                bool
 	binary                               string
 
-	format, color          string
-	strict, allNotes, help bool
+	format, color                   string
+	summary, strict, allNotes, help bool
 }
 
 // flag is one row of --help. A word of help in backquotes names the value.
@@ -145,6 +145,7 @@ func (o *options) flagGroups() []flagGroup {
 			"write the entry as typed where no schema can judge it; with --plan, trust a plan that shows no refresh"},
 	}}, {"Output", []flag{
 		{"format", "", single(&o.format), "print results as `FORMAT`: " + strings.Join(formatNames(), ", ")},
+		{"summary", "", toggle(&o.summary), "count the entries on one screen, by what they do, writer and directory"},
 		{"strict", "", toggle(&o.strict), "exit 1 for warnings too"},
 		{"all-notes", "", toggle(&o.allNotes), "show every note, where repeated ones would be counted"},
 		{"color", "", single(&o.color), "use colour `WHEN`: " + strings.Join(colours, ", ")},

@@ -64,5 +64,5 @@ func (p *progress) stop() {
 }
 
 func (run *invocation) style(stream *os.File) report.Style {
-	return report.Style{Palette: run.palette(stream), Version: Version}
+	return report.Style{Palette: run.palette(stream), Version: Version, Command: run.command.name, Args: run.words}
 }

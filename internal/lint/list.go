@@ -24,7 +24,11 @@ type lister struct {
 }
 
 // List returns a module's entries, with the fields and provider patterns that do the same job.
-func List(m *workspace.Module) (out edit.Draft) {
+func List(m *workspace.Module) edit.Draft { return inventory(m, nil) }
+
+// inventory lets judge, if there is one, add to what is known of each resource's entries.
+func inventory(m *workspace.Module,
+	judge func(*config.Resource, []outcome.Entry) (outcome.Outcome, error)) (out edit.Draft) {
 	presets, err := policy.NarrowestPresets()
 	if err != nil {
 		out.Report(outcome.Place{}, err)
@@ -36,9 +40,14 @@ func List(m *workspace.Module) (out edit.Draft) {
 		return !slices.ContainsFunc(words, r.Mentions)
 	})
 	out.Join(m.Each(resources, func(r *config.Resource) (_ *edit.Proposal, found outcome.Outcome, err error) {
-		if err = r.Load(); err == nil {
-			found.Entries = append(l.entriesOf(r), l.fieldsOf(r)...)
+		if err = r.Load(); err != nil {
+			return nil, found, err
 		}
+		entries := l.entriesOf(r)
+		if judge != nil && entries != nil {
+			found, err = judge(r, entries)
+		}
+		found.Entries = append(entries, l.fieldsOf(r)...)
 		return nil, found, err
 	}))
 	if !m.Selector.IsSet() &&

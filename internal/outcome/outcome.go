@@ -266,7 +266,21 @@ type Entry struct {
 	Preset string `json:"preset,omitempty"`
 	// Setting is the argument that holds it, unless that is ignore_changes.
 	Setting string `json:"setting,omitempty"`
+	// Covers is worked out only for a summary. With CoversNothing, Rule is the one of check that says why.
+	Covers Coverage `json:"covers,omitempty"`
+	Rule   string   `json:"rule,omitempty"`
 }
+
+// Coverage is what lies under an entry, as far as the source tells.
+type Coverage string
+
+// The kinds of coverage.
+const (
+	CoversConfigured Coverage = "configured"
+	CoversUnset      Coverage = "unset"
+	CoversUnknown    Coverage = "unknown"
+	CoversNothing    Coverage = "nothing"
+)
 
 // Unread is what a run did not look at, so that its silence is not taken for an all-clear.
 type Unread struct {

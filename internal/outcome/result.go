@@ -10,6 +10,7 @@ const (
 	Edits    Kind = iota // of add, narrow and remove
 	Findings             // of check
 	Entries              // of list
+	Overview             // of list --summary
 	Drift                // of from-plan and quiet
 	Audit
 )
@@ -35,6 +36,8 @@ type Result struct {
 	State   EditState
 	// Strict makes warnings, remaining drift and entries that are too broad fail the run.
 	Strict bool
+	// Check makes any edit fail the run.
+	Check bool
 }
 
 // Fails reports whether an audited entry fails the run.
@@ -44,5 +47,5 @@ func (r Result) Fails(e Audited) bool { return r.Strict && r.State != Written &&
 func (r Result) NeedsPerson() bool {
 	fails := func(f Finding) bool { return !f.Fixed() && (r.Strict || f.Severity == Error) }
 	return r.Has(Refused) || slices.ContainsFunc(r.Findings, fails) || slices.ContainsFunc(r.Audited, r.Fails) ||
-		r.Strict && r.HasDrift()
+		r.Strict && r.HasDrift() || r.Check && len(r.Files) > 0
 }

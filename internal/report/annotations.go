@@ -17,6 +17,11 @@ const (
 	differenceRule = "difference"
 	effectRule     = "effect"
 	notInForceRule = "not-in-force"
+
+	// These are about the run, and SARIF has them as notifications.
+	summaryRule = "summary"
+	skipRule    = "skipped"
+	noteRule    = "remark"
 )
 
 // otherRules describes each of those names.
@@ -40,16 +45,18 @@ var otherRules = map[string]string{
 type annotation struct {
 	outcome.Place
 	rule, level string
-	// brief fits on one line. Text also names the resource, and details follow it.
-	brief, text string
-	details     []string
-	region      outcome.Region
-	fix         *outcome.Fix
+	// says is the remark alone, and brief is one line. Text also names the resource, and details follow it.
+	says, brief, text string
+	details           []string
+	// command is the one that a detail ends in, if any.
+	command string
+	region  outcome.Region
+	fix     *outcome.Fix
 }
 
 func annotate(at outcome.Place, rule, level string, remark outcome.Remark) annotation {
 	line, column, text := max(1, at.Line), max(1, at.Column), withResource(at, remark.Text)
-	a := annotation{Place: at, rule: rule, level: level, brief: text, text: text,
+	a := annotation{Place: at, rule: rule, level: level, says: remark.Text, brief: text, text: text,
 		region: outcome.Region{StartLine: line, StartColumn: column, EndLine: line, EndColumn: column + 1}}
 	if remark.Advice != "" {
 		a.details = []string{remark.Advice}
@@ -76,8 +83,13 @@ func results(r outcome.Result) (all []annotation) {
 			all = append(all, annotateFinding(finding))
 		}
 	}
+	grounds := map[[3]string]string{}
+	for _, t := range r.Taken {
+		grounds[[3]string{t.EditedFile, t.Resource, t.Path}] = describeTaken(t)
+	}
 	for _, change := range r.Changes {
-		remark := outcome.Remark{Text: string(change.Action) + " " + change.Entry}
+		remark := outcome.Remark{Text: string(change.Action) + " " + change.Entry,
+			Advice: grounds[[3]string{change.File, change.Resource, change.Entry}]}
 		all = append(all, annotate(change.Place, changeRule, "warning", remark))
 	}
 	for _, entry := range r.Entries {
@@ -96,6 +108,28 @@ func annotations(r outcome.Result) []annotation {
 		}
 	}
 	return all
+}
+
+// asides annotates the skips and the notes, which say what the results leave open.
+func asides(r outcome.Result) (all []annotation) {
+	for _, skip := range countSkips(r.Skips) {
+		remark := outcome.Remark{Text: Count(skip.Count, "resource") + ": " + skip.Reason, Advice: skip.Advice}
+		all = append(all, annotate(outcome.Place{}, skipRule, "note", remark))
+	}
+	for _, message := range r.Messages {
+		if message.Level == outcome.Note {
+			all = append(all, annotate(message.Place, noteRule, "note", message.Remark))
+		}
+	}
+	return all
+}
+
+// caveat is the summary line of a run that left something open, for the formats that have no place for one.
+func caveat(r outcome.Result) []annotation {
+	if len(r.Skips) == 0 && !r.Has(outcome.Note) && unreadParts(r.Unread) == nil {
+		return nil
+	}
+	return []annotation{annotate(outcome.Place{}, summaryRule, "note", outcome.Remark{Text: summary(r)})}
 }
 
 func annotateFinding(finding outcome.Finding) annotation {
@@ -118,7 +152,9 @@ func annotateAudit(r outcome.Result) (all []annotation) {
 	for _, e := range r.Audited {
 		for _, h := range e.Hidden {
 			if h.Configured || h.Edited {
-				all = append(all, annotate(e.Place, notInForceRule, "warning", describeOverruled(e, h)))
+				a := annotate(e.Place, notInForceRule, "warning", describeOverruled(e, h))
+				a.command = h.Command
+				all = append(all, a)
 			}
 		}
 	}
@@ -151,7 +187,9 @@ func annotatePlan(r outcome.Result) (all []annotation) {
 		if left.Replaces {
 			remark.Text = "[forces replacement] " + remark.Text
 		}
-		all = append(all, annotate(left.Place, rule, level, remark))
+		a := annotate(left.Place, rule, level, remark)
+		a.command = left.Command
+		all = append(all, a)
 	}
 	for _, e := range r.Effects {
 		at, path := describeEffect(e)

@@ -17,12 +17,16 @@ type Style struct {
 	Palette
 	// Version is the program's.
 	Version string
+	// Command is the one that ran, and Args are the words after it. Those for a plan may hold secrets.
+	Command string
+	Args    []string
 }
 
 // Formats lists every format, with the default first.
 var Formats = []Format{
 	{Name: "text", Print: Text},
 	{Name: "json", Print: resultJSON, PrintsFixEdits: true},
+	{Name: "markdown", Print: markdown},
 	{Name: "github", Print: gitHub},
 	{Name: "sarif", Print: sarif, PrintsFixEdits: true},
 	{Name: "concise", Print: concise},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -16,10 +17,10 @@ var (
 )
 
 // gitHub prints workflow commands, which GitHub Actions shows beside the code. It shows
-// only ten of a level, and its log drops the properties, so each message repeats them.
+// only ten of a level, and its log drops the properties, so the summary comes first and each message repeats them.
 func gitHub(r outcome.Result, _ Style) string {
 	var text strings.Builder
-	for _, a := range annotations(r) {
+	for _, a := range slices.Concat(caveat(r), annotations(r), asides(r)) {
 		place := ""
 		if a.File != "" {
 			place = fmt.Sprintf("file=%s,line=%d,col=%d,",

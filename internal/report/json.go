@@ -33,6 +33,8 @@ type document struct {
 	Changes   []outcome.Change  `json:"changes,omitzero"`
 	Messages  []outcome.Message `json:"messages"`
 	Skipped   []countedSkip     `json:"skipped"`
+	Unread    []unreadPart      `json:"unread,omitzero"`
+	Overview  *overview         `json:"overview,omitzero"`
 	Effects   []outcome.Effect  `json:"effects,omitzero"`
 	Taken     []takenJSON       `json:"taken,omitzero"`
 	Remaining []remainingJSON   `json:"remaining,omitzero"`
@@ -54,11 +56,16 @@ type remainingJSON struct {
 }
 
 func resultJSON(r outcome.Result, _ Style) string {
-	d := document{Messages: array(r.Messages), Skipped: array(countSkips(r.Skips)), Effects: r.Effects}
+	d := document{Messages: array(r.Messages), Skipped: array(countSkips(r.Skips)), Unread: unreadParts(r.Unread),
+		Effects: r.Effects}
 	switch r.Kind {
 	case outcome.Findings:
 		d.Findings = array(r.Findings)
 		return JSON(d)
+	case outcome.Overview:
+		counted := newOverview(r.Entries)
+		d.Overview = &counted
+		fallthrough
 	case outcome.Entries:
 		return entriesJSON(r.Entries, d)
 	}

@@ -138,6 +138,10 @@ func sarif(r outcome.Result, style Style) string {
 					"--format json has them all",
 				maxSARIFResults, found))})
 	}
+	for _, a := range append(caveat(r), asides(r)...) {
+		invocation.Notifications = append(invocation.Notifications,
+			sarifNotification{a.level, sarifMessage(a.position() + ": " + a.rule + ": " + a.inFull())})
+	}
 	run.Invocations[0] = invocation
 	return JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }

@@ -7,14 +7,16 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/source"
 )
 
 // Closing is what ends a run on stderr, whatever the format: the messages, the skips and the summary line.
 func (p Palette) Closing(r outcome.Result) string {
-	text := p.Messages(r.Messages) + p.skips(r.Skips) + p.commonEntries(r.Entries) + p.triage(r.Triage)
-	if r.Kind == outcome.Edits {
+	text := p.Messages(r.Messages) + p.skips(r.Skips) + p.triage(r.Triage)
+	switch r.Kind {
+	case outcome.Edits:
 		text += p.effects(r.Effects)
+	case outcome.Entries:
+		text += p.commonEntries(r.Entries)
 	}
 	return text + "tfignore: " + summary(r) + "\n"
 }
@@ -24,9 +26,9 @@ func summary(r outcome.Result) string {
 	var text string
 	switch r.Kind {
 	case outcome.Findings:
-		text = countFindings(r.Findings)
-	case outcome.Entries:
-		text = Count(len(r.Entries), "entry")
+		text = countFindings(r.Findings) + countNotes(r.Messages)
+	case outcome.Entries, outcome.Overview:
+		text = Count(len(r.Entries), "entry") + countUndecided(r.Entries)
 	case outcome.Audit:
 		text = countVerdicts(r.Audited)
 		isBroad := func(e outcome.Audited) bool { return e.Verdict == outcome.TooBroad }
@@ -40,7 +42,22 @@ func summary(r outcome.Result) string {
 			text += countEffects(r.Effects)
 		}
 	}
-	return text + countTroubles(r.Messages) + countUnread(r.Unread) + countRemaining(r.Remaining)
+	if text += countTroubles(r.Messages); len(r.Skips) > 0 {
+		text += "; " + Count(len(r.Skips), "resource") + " skipped"
+	}
+	for _, part := range unreadParts(r.Unread) {
+		text += "; " + plain(part.Message)
+	}
+	return text + countRemaining(r.Remaining)
+}
+
+// countNotes is for check, whose notes say what it could not decide.
+func countNotes(messages []outcome.Message) string {
+	notes := slices.DeleteFunc(slices.Clone(messages), func(m outcome.Message) bool { return m.Level != outcome.Note })
+	if len(notes) == 0 {
+		return ""
+	}
+	return "; " + Count(len(notes), "note")
 }
 
 func countChanges(r outcome.Result) string {
@@ -169,30 +186,33 @@ func countEffects(effects []outcome.Effect) string {
 	return fmt.Sprintf("; a trial plan lost %s and gained %d", Count(len(effects)-revealed, "difference"), revealed)
 }
 
-// countUnread words what a run did not look at, for the end of its summary.
-func countUnread(u outcome.Unread) string {
-	var parts []string
-	if u.IgnoredFiles > 0 {
-		parts = append(parts, Count(u.IgnoredFiles, "file")+" that git ignores")
+// unreadPart is one kind of thing that a run did not look at.
+type unreadPart struct {
+	Kind    string   `json:"kind"`
+	Count   int      `json:"count"`
+	Names   []string `json:"names,omitempty"`
+	Message string   `json:"message"`
+}
+
+func unreadParts(u outcome.Unread) (parts []unreadPart) {
+	count := func(kind string, n int, noun, format string) {
+		if n > 0 {
+			parts = append(parts, unreadPart{kind, n, nil, fmt.Sprintf(format, Count(n, noun))})
+		}
 	}
+	name := func(kind string, names []string, noun, format string) {
+		if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > 0 {
+			parts = append(parts,
+				unreadPart{kind, len(names), names, fmt.Sprintf(format, Count(len(names), noun), few(names))})
+		}
+	}
+	count("ignored-files", u.IgnoredFiles, "file", "not read: %s that git ignores")
 	// Most ignored directories hold build output, so they count only where nothing else was found.
-	if u.Read == 0 && u.IgnoredDirs > 0 {
-		parts = append(parts, Count(u.IgnoredDirs, "directory")+" that git ignores")
+	if u.Read == 0 {
+		count("ignored-directories", u.IgnoredDirs, "directory", "not read: %s that git ignores")
 	}
-	if called := slices.Compact(slices.Sorted(slices.Values(u.Called))); len(called) > 0 {
-		parts = append(parts, fmt.Sprintf("%s outside the targets (%s)",
-			Count(len(called), "called module"), plain(source.FirstFew(called, 3))))
-	}
-	var text string
-	if parts != nil {
-		text = "; not read: " + strings.Join(parts, " and ")
-	}
-	if units := slices.Compact(slices.Sorted(slices.Values(u.Units))); len(units) > 0 {
-		text += fmt.Sprintf("; not followed: the source of %s (%s)",
-			Count(len(units), "Terragrunt unit"), plain(source.FirstFew(units, 3)))
-	}
-	if u.CutOffs > 0 {
-		text += "; not evaluated: " + Count(u.CutOffs, "expression")
-	}
-	return text
+	name("called-modules", u.Called, "called module", "not read: %s outside the targets (%s)")
+	name("units", u.Units, "Terragrunt unit", "not followed: the source of %s (%s)")
+	count("cut-off", u.CutOffs, "expression", "not evaluated: %s")
+	return parts
 }

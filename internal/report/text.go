@@ -56,6 +56,9 @@ func withResource(at outcome.Place, text string) string {
 
 // Text prints a result for a person. The edits are in the diff, and what a plan has left is in Closing.
 func Text(r outcome.Result, style Style) string {
+	if r.Kind == outcome.Overview {
+		return style.overview(r.Entries)
+	}
 	return style.findings(r.Findings) + style.entries(r.Entries) + style.audit(r.Audited)
 }
 
