@@ -12,6 +12,8 @@ import (
 	"github.com/tfignore/tfignore/internal/report"
 )
 
+const countLine = "        # (1 unchanged attribute hidden)\n"
+
 // printedPlan indents lines as Terraform does, by their brackets. They are given with | between them.
 func printedPlan(resourceType, lines string) string {
 	text, depth := fmt.Sprintf("  # %s.x will be updated in-place\n  ~ resource %[1]q \"x\" {\n", resourceType), 2
@@ -27,7 +29,7 @@ func printedPlan(resourceType, lines string) string {
 			depth++
 		}
 	}
-	return text + "    }\n"
+	return text + countLine + "    }\n"
 }
 
 func container(name string) string { return "container {\nname = " + name + "\n}\n" }
@@ -52,11 +54,15 @@ func TestTextProvesOrListsPositions(t *testing.T) {
 		"twins":               {app + app, image + oneMore, both},
 		"an ignored name": {proxy + app + "}\nlifecycle {\nignore_changes = [spec[0].container[0].name]\n",
 			image + oneMore, both},
-		"another name":      {proxy, image, misfit},
-		"a count left out":  {container("var.name") + container("var.name"), image, misfit},
-		"a line left out":   {dynamic, "...|" + image, "spec[0].container[?].image: not shown"},
-		"a parent left out": {app, `...|    ~ host_network = true -> false`, ""},
-		"an added element":  {app, `- container {|- name = "mesh" -> null|}` + oneMore, "spec[0].container"},
+		"another name":        {proxy, image, misfit},
+		"a count left out":    {container("var.name") + container("var.name"), image, misfit},
+		"a line left out":     {dynamic, "...|" + image, "spec[0].container[?].image: not shown"},
+		"a parent left out":   {app, `...|    ~ host_network = true -> false`, "spec[0]: not shown"},
+		"counts filtered out": {dynamic, image, "spec[0].container[?].image: not shown"},
+		"a list's counts filtered out": {app, inApp(`~ args = [|"c",|~ "d" -> "e",|]`),
+			"spec[0].container[0].args: not shown"},
+		"Terraform 0.13, counts filtered out": {dynamic, "host_network = true|" + image, "spec[0].container[0].image"},
+		"an added element":                    {app, `- container {|- name = "mesh" -> null|}` + oneMore, "spec[0].container"},
 		"a plain list": {container("\"app\"\nargs = var.args"),
 			inApp(`~ args = [|# (2 unchanged elements hidden)|"c",|- "d",|+ "e",|]`),
 			"spec[0].container[0].args[3]"},
@@ -75,6 +81,9 @@ func TestTextProvesOrListsPositions(t *testing.T) {
 			writeFile(t, "main.tf", "variable \"name\" { default = \"proxy\" }\nlocals { proxy = \"proxy\" }\n"+
 				resource("kubernetes_pod_v1", "spec {", test.source, "}"))
 			text := printedPlan("kubernetes_pod_v1", "~ spec {|"+test.text+"|}")
+			if strings.HasSuffix(name, "counts filtered out") {
+				text = strings.Replace(text, countLine, "", 1)
+			}
 			out, err := run(propose, drift.Options{}, planOf([]byte(text)))
 			if err != nil {
 				t.Fatal(err)
@@ -109,6 +118,8 @@ func TestTextTakesNoEdit(t *testing.T) {
 		"a stamp that is set":   {"", "var.set", "~ " + stamp + ` = "1" -> "2"`, asked, false},
 		"a stamp that is added": {"", "var.set", "+ " + stamp + ` = "2"`, asked, false},
 		"a stamp, cut":          {"", "{}", "- " + stamp + ` = "1" -> null|...`, asked, false},
+		"an edit as a diff":     {"", "var.set", "- " + stamp + ` = "1"|+ ` + stamp + ` = "2"`, asked, false},
+		"an edit, mismarked":    {"", "var.set", "- " + stamp + ` = "1" -> "2"|- "a" = "1"`, asked, false},
 		"a key":                 {"", "{}", `- "a" = "1" -> null`, drift.Options{}, false},
 		"a key on request":      {"", "var.set", `- "a" = "1" -> null`, asked, true},
 		"a sibling's key": {"for_each = { x = {}, y = { a = 1 } }", "each.value", `- "a" = "1" -> null`, asked,

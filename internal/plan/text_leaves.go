@@ -56,7 +56,7 @@ func (b *rebuilder) settle() {
 	}
 	if of.Action == planfile.Replaced && of.Text.IsCut && b.forcing == nil && of.IsReplacedByArgument() {
 		of.Leaves = append(of.Leaves,
-			Leaf{Instance: of, Replaces: true}.notShown("", "is replaced, and the cause is not among the lines given"))
+			Leaf{Instance: of, Replaces: true}.notShown("", "is replaced, and no line that can be read says why"))
 	}
 	for _, each := range b.gaps {
 		spelled, _ := b.candidates(each.path)
@@ -77,7 +77,8 @@ func (l Leaf) notShown(path, why string) Leaf {
 }
 
 // remainingInText describes the differences of an instance whose text is at hand, and whose source is not. The
-// command checks its entry against the source when it is run.
+// command checks its entry against the source when it is run. It only previews, since without a file to name, it
+// reaches the blocks of that name in every module below.
 func (s *Set) remainingInText(of *Instance) (all []outcome.Remaining) {
 	namer := s.Namer(of.typed(), nil)
 	for _, c := range GroupAlike(slices.DeleteFunc(slices.Clone(of.Leaves), func(l Leaf) bool { return l.Unlisted })) {
@@ -89,7 +90,7 @@ func (s *Set) remainingInText(of *Instance) (all []outcome.Remaining) {
 		isWritable := first.Kind != Described && !first.InKeyedSet && first.Whole != outcome.WholeDynamic &&
 			!first.IsIdentity && (of.Action == planfile.Updated || left.Replaces)
 		if isWritable {
-			command := outcome.Command{Name: "add", Write: true, Resource: of.Address, Entry: left.Path}
+			command := outcome.Command{Name: "add", Resource: of.Address, Entry: left.Path}
 			if of.LacksSchema {
 				command.Flags = []string{"--unverified"}
 			}

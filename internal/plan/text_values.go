@@ -44,6 +44,7 @@ type gap struct {
 const (
 	hiddenAsSensitive = "is sensitive, so the text does not show which part of it differs"
 	hiddenPositions   = "differs, and the text does not show at which positions"
+	hiddenByCut       = "differs in lines that are missing or cannot be read"
 	hiddenShape       = "differs in a way that the schema at hand does not describe"
 )
 
@@ -87,6 +88,8 @@ func (b *rebuilder) value(n *plantext.Node, node *schema.Node, path schema.Path,
 			return sides{}
 		}
 		return b.hide(path, hiddenShape)
+	case n.IsCut && isChanged && hasParts && len(path) > 0 && !slices.ContainsFunc(n.Children, differs):
+		return b.hide(path, hiddenByCut)
 	case n.Form == plantext.JSONText:
 		v = sides{live: `"[0]"`, planned: `"[1]"`}
 	case n.Form == plantext.Opaque, n.IsSensitive:
@@ -194,7 +197,7 @@ func (b *rebuilder) blocks(parent *plantext.Node, group []*plantext.Node, node *
 		return b.hide(path, hiddenShape)
 	case node.Single():
 		return b.inOrder(group, node.Elem, path, inSource)
-	case parent.IsCut:
+	case b.lacksCounts(parent):
 		return b.amongHidden(group, maxFillers, node, path, inSource)
 	}
 	return b.amongHidden(group, parent.Hidden, node, path, inSource)
@@ -222,7 +225,7 @@ func (b *rebuilder) elements(n *plantext.Node, node *schema.Node, path schema.Pa
 		}
 	}
 	// Positions are compared where the lengths agree, and that takes the values which have moved.
-	isLost := n.IsCut || countsLast || isShifted && live == planned || b.fillers+hidden > maxFillers
+	isLost := b.lacksCounts(n) || countsLast || isShifted && live == planned || b.fillers+hidden > maxFillers
 	switch {
 	case isLost && n.Mark == plantext.Same:
 		return sides{}
@@ -235,6 +238,8 @@ func (b *rebuilder) elements(n *plantext.Node, node *schema.Node, path schema.Pa
 	}
 	return b.inOrder(n.Children, node.Elem, path, inSource)
 }
+
+func (b *rebuilder) lacksCounts(n *plantext.Node) bool { return n.IsCut || !b.of.Text.HasCounts }
 
 func isSkipped(n *plantext.Node) bool { return n.Form == plantext.Skipped }
 

@@ -16,6 +16,10 @@ import (
 // ShowCommand makes the file that Read takes.
 const ShowCommand = "terraform plan -out=plan.out && terraform show -json plan.out > plan.json"
 
+const textAdvice = `since Terraform 0.12, a change starts with lines like '# ADDRESS will be updated in-place' and ` +
+	`'~ resource "TYPE" "NAME" {'; give those, without what your log puts before them, or make the JSON with: ` +
+	ShowCommand
+
 // notJSON says what the input is if it is not JSON, and else returns "".
 func notJSON(data []byte) string {
 	if json.Valid(data) {
@@ -36,9 +40,7 @@ func notJSON(data []byte) string {
 	case amidLogLines(text):
 		return "there are log lines around the plan's JSON; " + wrapperAdvice(text)
 	case text[0] != '{':
-		return "this is neither JSON nor a plan's text, in which a change starts with lines like " +
-			`'# ADDRESS will be updated in-place' and '~ resource "TYPE" "NAME" {'; ` +
-			"give those too, or make the JSON with: " + ShowCommand
+		return "this is neither JSON nor a plan's text; " + textAdvice
 	case !errors.As(err, &syntaxErr) || int(syntaxErr.Offset) >= len(data):
 		return "the JSON is cut short; save it again with: terraform show -json plan.out > plan.json"
 	case strings.Contains(err.Error(), "max depth"):

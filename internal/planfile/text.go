@@ -55,6 +55,8 @@ func (p *Plan) WhyUseless() string {
 	switch {
 	case p.Text.Failed:
 		return "planning failed, so the plan is incomplete; mend the error and plan again"
+	case p.Text.IsCut && len(p.Text.Resources) == 0:
+		return "the text announces changes, and shows none that can be read; " + textAdvice
 	case p.Text.OnlyDrift:
 		return "the text shows only what changed outside Terraform, as with -refresh-only, " +
 			"and not what an apply would revert; give what follows \"will perform the following actions\""

@@ -2,6 +2,7 @@ package plantext
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,6 +50,9 @@ type Node struct {
 	IsUnknown, IsSensitive, Forces bool
 	// IsCut is set if some of its lines are missing or cannot be read.
 	IsCut bool
+	// HasCounts is set on a resource that counts or shows something unchanged. People filter out the comments with
+	// the counts, and what is left then looks like the first elements of each list.
+	HasCounts bool
 }
 
 const (
@@ -67,7 +71,9 @@ var (
 	valueLine = parallel.Regexp(`^(?:(` + word + `|` + quoted + `)(?: *(=) *| +(?:(` + quoted + `) )?))?(` + scalar +
 		`|` + opener + `)` + ending)
 	closingLine = parallel.Regexp(`^(\}|\]|\)|EOT)` + ending)
-	hiddenLine  = parallel.Regexp(`^# \((\d{1,9}) unchanged (block|element)s? hidden\)`)
+	hiddenLine  = parallel.Regexp(`^# \((\d{1,9}) unchanged (attribute|block|element)s? hidden\)`)
+
+	alwaysShown = []string{"id", "name", "tags"}
 
 	opens  = map[string]Form{"{": Object, "[": List, "jsonencode(": JSONText, heredoc: Opaque}
 	closes = map[Form]string{Block: "}", Object: "}", List: "]", JSONText: ")", Opaque: "EOT"}
@@ -135,7 +141,7 @@ func (b *body) readComment(text string) {
 	switch parent, found := b.top(), hiddenLine().FindStringSubmatch(text); {
 	case found != nil:
 		count, _ := strconv.Atoi(found[1])
-		if parent.Form == List {
+		if b.open[0].HasCounts = true; parent.Form == List {
 			parent.Children = append(parent.Children, &Node{Form: Skipped, Hidden: count})
 		} else if found[2] == "block" {
 			parent.Hidden += count
@@ -159,9 +165,12 @@ func (b *body) add(l line, found []string) {
 	n := &Node{Name: unquote(found[1]), Label: unquote(found[3]), Mark: l.mark, Form: opens[first],
 		Forces: forces(found[6])}
 	isNamed, isBlock := found[1] != "", found[1] != "" && found[2] == ""
+	// The last two cases are an edit as a person writes it, which would pass for a deletion.
 	if isNamed != (parent.Form == Block || parent.Form == Object) ||
 		isBlock && first != "{" && first != "{}" && first != unknown ||
-		n.Form == Plain && l.mark == Changed && second == "" && first[0] != '(' {
+		n.Form == Plain && l.mark == Changed && second == "" && first[0] != '(' ||
+		l.mark == Removed && second != "" && second != "null" && second != unknown ||
+		isNamed && !isBlock && len(parent.Children) > 0 && parent.Children[len(parent.Children)-1].Name == n.Name {
 		b.markCut()
 		return
 	}
@@ -169,6 +178,9 @@ func (b *body) add(l line, found []string) {
 	n.New, n.IsUnknown = n.Old, first == unknown
 	if isBlock {
 		n.Form = Block
+	}
+	if parent.Form == Block && l.mark == Same && !slices.Contains(alwaysShown, n.Name) {
+		b.open[0].HasCounts = true // Before 0.14, nothing was hidden.
 	}
 	if b.keepsValue || strings.HasPrefix(first, "(write-only") {
 		n.Mark, b.keepsValue = Same, false

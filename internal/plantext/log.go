@@ -23,6 +23,8 @@ var (
 		`time=\S+ level=\w+ (?:prefix=(\S+) )?.*?msg=`,
 		// CI systems.
 		`(?:\S[^\t]*\t[^\t]*\t\x{feff}?)?\[?` + stamp + `\]?(?: \d\d[OE][ +]| |$)`,
+		// Terratest.
+		`\S+ ` + stamp + ` \w+\.go:\d+:(?: |$)`,
 		`\[([^\]\s"]+)\](?: |$)`, // an older Terragrunt
 		`>(?: |$)`,               // a quotation in Markdown
 	}, "|") + `)`)

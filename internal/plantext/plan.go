@@ -25,6 +25,7 @@ type Plan struct {
 	IsCut bool
 
 	hasHeading, hasEnd bool
+	addresses          map[string]bool
 }
 
 // Resource is an instance of a managed resource that the plan acts on.
@@ -115,7 +116,7 @@ func (s *stream) read(l line) {
 // current returns the plan that a line belongs to. A line that starts one does not belong to one that has ended.
 func (s *stream) current(l line, starts bool) *Plan {
 	if s.plan == nil || starts && s.plan.hasEnd {
-		s.plan = &Plan{Unit: s.from[0], Workspace: s.from[1], Line: l.number}
+		s.plan = &Plan{Unit: s.from[0], Workspace: s.from[1], Line: l.number, addresses: map[string]bool{}}
 		*s.plans = append(*s.plans, s.plan)
 	}
 	return s.plan
@@ -141,8 +142,11 @@ func (s *stream) start(l line, head []string) {
 		p := s.current(l, true)
 		p.OnlyDrift = len(p.Resources) == 0
 	default:
+		if s.plan != nil && s.plan.addresses[r.Address] {
+			s.plan = nil // A plan names an instance once, so this is another.
+		}
 		p := s.current(l, true)
-		p.Resources, p.OnlyDrift = append(p.Resources, r), false
+		p.Resources, p.OnlyDrift, p.addresses[r.Address] = append(p.Resources, r), false, r.Address != ""
 	}
 }
 

@@ -60,6 +60,7 @@ var forms = map[string]func(string) string{
 	"GitLab":               prefix("2026-11-25T14:26:07.209134Z 01O "),
 	"Jenkins":              prefix("[2026-11-25T14:26:07.209Z] "),
 	"Jenkins console":      prefix("14:26:07  "),
+	"Terratest":            prefix("TestWeb/plan 2026-11-25T14:26:07Z logger.go:66: "),
 	"Terragrunt":           prefix("18:18:16.017 STDOUT terraform: "),
 	"Terragrunt unit":      prefix(terragrunt),
 	"Terragrunt in CI":     prefix("2026-11-25T14:26:07.2091344Z " + terragrunt),
@@ -109,6 +110,14 @@ func TestUnitsThatTakeTurns(t *testing.T) {
 	if len(plans) != 2 || plans[0].Unit != "live/web" || plans[1].Unit != "live/db" ||
 		!plantext.Parse(recorded(t, "tofu.txt"))[0].IsRepeatedBy(plans[1]) {
 		t.Errorf("the log gives %+v", plans)
+	}
+}
+
+func TestAnInstanceThatComesAgainStartsAPlan(t *testing.T) {
+	text := recorded(t, "tofu.txt")
+	text = text[strings.Index(text, "  # kubernetes"):strings.Index(text, "Plan:")]
+	if plans := plantext.Parse(text + text); len(plans) != 2 || !plans[0].IsRepeatedBy(plans[1]) {
+		t.Errorf("the text gives %+v", plans)
 	}
 }
 
