@@ -14,7 +14,7 @@ import (
 // recipe TEXT FILE saves the commands of the block in the page on CI that holds TEXT as a shell script. A workflow's
 // steps each get a shell of their own, and all of them run. The script fails if one did.
 func recipe(ts *testscript.TestScript, _ bool, args []string) {
-	page, err := os.ReadFile(filepath.Join(ts.Getenv("FIXTURES"), "..", "docs", "pre-commit.md"))
+	page, err := os.ReadFile(filepath.Join(ts.Getenv("FIXTURES"), "..", "docs", "ci.md"))
 	ts.Check(err)
 	for _, block := range codeBlock.FindAllStringSubmatch(string(page), -1) {
 		script := block[2]
