@@ -78,7 +78,7 @@ tfignore remove --on-provider --preset gke`,
 		examples: "tfignore schema list\nterraform init && tfignore schema pull",
 		flags:    "binary schema format",
 		show:     (*invocation).schemas,
-	}, {
+	}, lspCommand(), {
 		name: "completion", arguments: "bash | zsh | fish", summary: "print a completion script",
 		examples: "source <(tfignore completion bash)\nsource <(tfignore completion zsh)\n" +
 			"tfignore completion fish | source",

@@ -4,19 +4,32 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/tidwall/gjson"
 )
 
 var luaBlock = regexp.MustCompile("(?ms)^```lua\n(.*?)^```$")
 
-const faultyVPC = `resource "aws_vpc" "a" {
+const deployment = `resource "kubernetes_deployment_v1" "web" {
+  metadata {}
+  spec {
+    replicas = 2
+    template {
+      spec {
+        container { name = "app" }
+        container {
+          name  = "sidecar"
+          image = "proxy:1"
+        }
+      }
+    }
+  }
   lifecycle {
-    ignore_changes = [tags.Name, "cidr_block", tags["é🙂: 1:2: %f"], tags["é🙂: 1:2: %f"]]
+    ignore_changes = []
   }
 }
 `
@@ -36,76 +49,90 @@ func inNeovim(t *testing.T, dir, script string) string {
 	for _, kind := range []string{"CONFIG", "DATA", "STATE", "CACHE"} {
 		t.Setenv("XDG_"+kind+"_HOME", home)
 	}
-	return mustRun(t, dir, "nvim", "--headless", "-n", "-u", writeFile(t, home, "init.lua", setup.String()), "-l", writeFile(t, home, "script.lua", script))
+	return mustRun(t, dir, "nvim", "--headless", "-n", "-u", writeFile(t, home, "init.lua", setup.String()),
+		"-l", writeFile(t, home, "script.lua", script))
 }
 
-func TestNeovimGetsAQuickfixRowForEachFinding(t *testing.T) {
-	useTools(t)
-	dir := t.TempDir()
-	writeFile(t, dir, "my vpc.tf", faultyVPC)
-	writeFile(t, dir, "other.tf", "resource \"aws_vpc\" \"b\" {\r\n\tlifecycle {\r\n\t\tignore_changes = [tags.Team]\r\n\t}\r\n}\r\n")
-	writeFile(t, dir, "noted.tf", "resource \"acme_thing\" \"c\" {\n  lifecycle {\n    ignore_changes = [name]\n  }\n}\n")
-	writeFile(t, dir, "broken.tf", "resource {")
-	report, _ := command(dir, "tfignore", "check", "--format", "json").Output() // the broken file makes it exit 2
-	var want []string
-	for _, f := range gjson.GetBytes(report, "findings").Array() {
-		want = append(want, strings.Join([]string{f.Get("file").Str, f.Get("line").Raw, f.Get("column").Raw, f.Get("severity").Str[:1],
-			f.Get("rule").Str + ": " + f.Get("message").Str}, "|"))
-	}
-	if len(want) != 4 {
-		t.Fatalf("want 4 findings:\n%s", report)
-	}
-	rows, message, _ := strings.Cut(inNeovim(t, dir, `
-		local said
-		vim.notify = function(text) said = text end
-		vim.cmd("Tfignore")
-		for _, row in ipairs(vim.fn.getqflist()) do
-			io.write(table.concat({ vim.fn.bufname(row.bufnr), row.lnum, row.col, row.type, row.text }, "|"), "\n")
+// The script uses Neovim's own commands, and stands in only for the menus and the floating window.
+const session = `
+	local function await(what, happened) assert(vim.wait(60000, happened), "no " .. what) end
+	local function say(...) io.write(table.concat({ ... }, " "), "\n") end
+	local function list() return vim.trim(vim.fn.getline(16)) end
+	local function finding(rule)
+		local found
+		await(rule, function()
+			found = vim.iter(vim.diagnostic.get(0)):find(function(d) return d.code == rule end)
+			return found ~= nil
+		end)
+		say(rule, vim.api.nvim_buf_get_text(0, found.lnum, found.col, found.end_lnum, found.end_col, {})[1])
+		vim.api.nvim_win_set_cursor(0, { found.lnum + 1, found.col })
+	end
+	local function act(title)
+		local before = list()
+		vim.ui.select = function(choices, _, choose)
+			choose(vim.iter(choices):find(function(choice) return vim.startswith(choice.action.title, title) end))
 		end
-		io.write("\n", said)
-		vim.cmd([[Tfignore my\ vpc.tf]])
-		vim.cmd("cfirst")
-		assert(#vim.fn.getqflist() == 3 and vim.fn.expand("<cword>") == "tags" and vim.fn.line(".") == 3)
-	`), "\n\n")
-	if diff := cmp.Diff(want, strings.Split(rows, "\n")); diff != "" {
-		t.Errorf("the rows differ from the findings (-findings +rows):\n%s", diff)
-	}
-	if !strings.Contains(message, "broken.tf:1:") || !strings.Contains(message, "2 errors, 2 warnings") {
-		t.Errorf("the message lacks the broken file or the summary:\n%s", message)
-	}
-}
+		vim.lsp.buf.code_action()
+		await(title, function() return list() ~= before end)
+		say(list())
+	end
 
-func TestNeovimUnderlinesFindingsInUnsavedText(t *testing.T) {
-	useTools(t)
-	dir := t.TempDir()
-	writeFile(t, dir, "main.tf", faultyVPC)
-	got := inNeovim(t, dir, `
-		local function show()
-			for _, d in ipairs(vim.diagnostic.get(0)) do
-				local text = vim.api.nvim_buf_get_text(0, d.lnum, d.col, d.end_lnum, d.end_col, {})[1]
-				io.write(vim.diagnostic.severity[d.severity], " ", d.code, " ", text, "\n")
-			end
-			io.write("--\n")
-		end
-		local function typed(line)
-			vim.fn.setline(3, line)
-			vim.cmd("doautocmd TextChanged")
-			show()
-		end
-		vim.cmd.edit("main.tf")
-		show()
-		typed("ignore_changes = [tags.Team]")
-		typed("ignore_changes = [")
-	`)
-	const want = `ERROR no-effect tags.Name
-WARN legacy-syntax "cidr_block"
-WARN redundant-entry tags["é🙂: 1:2: %f"]
---
-ERROR no-effect tags.Team
---
---
+	vim.cmd.edit(vim.fn.fnameescape(name))
+	await("server", function() return #vim.lsp.get_clients({ bufnr = 0 }) > 0 end)
+
+	vim.fn.setline(16, '    ignore_changes = [metadata[0].labels["é🙂"], metadata[0].labels.team]')
+	finding("no-effect")
+	act("Write")
+
+	vim.fn.setline(16, "    ignore_changes = [spec[0].template[0].spec[0].container[1].im ")
+	vim.fn.cursor(16, #vim.fn.getline(16))
+	local offered
+	vim.api.nvim_get_mode = function() return { mode = "i" } end
+	vim.fn.complete = function(column, items) offered = { column, items[1] } end
+	vim.lsp.omnifunc(1, "")
+	await("completion", function() return offered ~= nil end)
+	vim.fn.setline(16, vim.fn.getline(16):sub(1, offered[1] - 1) .. offered[2].word .. "]")
+	say(list())
+
+	vim.fn.cursor(4, 5)
+	act("Ignore changes to this")
+
+	vim.fn.cursor(10, 11)
+	local shown
+	vim.lsp.util.open_floating_preview = function(lines) shown = lines; return 0, 0 end
+	vim.lsp.buf.hover()
+	await("hover", function() return shown ~= nil end)
+	say(shown[1])
+
+	vim.fn.setline(4, "    replicas = 3")
+	finding("edit-is-ignored")
 `
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +underlined):\n%s", diff)
+
+func TestNeovimUsesTheLanguageServer(t *testing.T) {
+	useTools(t)
+	const image = "spec[0].template[0].spec[0].container[1].image"
+	for name, saved := range map[string]string{
+		"main.tf": deployment, "my é#1.tofu": strings.ReplaceAll(deployment, "\n", "\r\n"),
+	} {
+		dir := t.TempDir()
+		writeFile(t, dir, name, saved)
+		for _, args := range []string{"init -q", "add .", "-c user.name=a -c user.email=a@example.com commit -qm saved"} {
+			mustRun(t, dir, "git", strings.Fields(args)...)
+		}
+		want := []string{
+			"no-effect metadata[0].labels.team",
+			`ignore_changes = [metadata[0].labels["é🙂"], metadata[0].labels["team"]]`,
+			"ignore_changes = [" + image + "]",
+			"ignore_changes = [" + image + ", spec[0].replicas]",
+			"Edits here are not applied to the existing object, because of the entry " + image + " at " + name + ":16.",
+			"edit-is-ignored 3",
+		}
+		got := inNeovim(t, dir, "local name = [["+name+"]]"+session)
+		if diff := cmp.Diff(want, strings.Split(strings.TrimSpace(got), "\n")); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+		if text, _ := os.ReadFile(filepath.Join(dir, name)); string(text) != saved {
+			t.Errorf("%s was written", name)
+		}
 	}
 }

@@ -20,7 +20,7 @@ func (t *Target) Preview(p *Proposal) []outcome.Edit {
 	}
 	if d.File.IsGenerated() {
 		file := overrideFile(t.module, map[string]string{strings.Join(d.Labels, "."): d.text})
-		return lineEdits(outcome.Edit{File: file.Name, Path: d.path, Line: 1, Old: string(file.Before),
+		return Lines(outcome.Edit{File: file.Name, Path: d.path, Line: 1, Old: string(file.Before),
 			Text: string(file.After)})
 	}
 	src, at := d.File.Source(), d.Range
@@ -30,12 +30,12 @@ func (t *Target) Preview(p *Proposal) []outcome.Edit {
 		tail = tail[:newline+1]
 	}
 	start := at.Start.Byte - len(head)
-	return lineEdits(outcome.Edit{File: d.File.Name, Path: d.path, Start: start, Line: at.Start.Line,
+	return Lines(outcome.Edit{File: d.File.Name, Path: d.path, Start: start, Line: at.Start.Line,
 		Old: string(src[start : at.End.Byte+len(tail)]), Text: string(head) + d.text + string(tail)})
 }
 
-// lineEdits cuts an edit down to the lines that it changes.
-func lineEdits(whole outcome.Edit) (edits []outcome.Edit) {
+// Lines cuts an edit down to the lines that it changes.
+func Lines(whole outcome.Edit) (edits []outcome.Edit) {
 	for _, change := range udiff.Lines(whole.Old, whole.Text) {
 		// JSON would garble a comment that was saved in another encoding.
 		if !utf8.ValidString(change.New) {

@@ -50,7 +50,10 @@ func (r *Repository) indexAround(dir string) *index {
 	}
 	top = cmp.Or(top, dir)
 	found, _ := r.indexes.Get(top, func() (*index, error) {
-		x := &index{Repository: r, tree: r.Walk(r.Display(top), top)}
+		x := &index{Repository: r, tree: &walk.Tree{}}
+		if !r.Hurried {
+			x.tree = r.Walk(r.Display(top), top)
+		}
 		x.mayCall, x.linkers = sync.OnceValue(x.readCalls), sync.OnceValue(x.readLinks)
 		x.foreignCalls, x.units = sync.OnceValue(x.readForeignCalls), sync.OnceValue(x.readUnits)
 		x.components, x.declared = sync.OnceValue(x.readComponents), sync.OnceValue(x.readDeclarations)
@@ -138,7 +141,7 @@ func (x *index) callersOf(path string) []Caller {
 // IsProxy reports whether one of the module's provider blocks only stands for a caller's. Anything written into it
 // would cut the module off from that one.
 func (m *Module) IsProxy(block *config.ProviderBlock) bool {
-	return block.IsEmpty() && len(m.Callers()) > 0
+	return block.IsEmpty() && (m.Repository.Hurried || len(m.Callers()) > 0)
 }
 
 // AllUnits returns the Terragrunt units of the module's repository.

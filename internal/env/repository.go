@@ -30,6 +30,8 @@ type Repository struct {
 	Trees []string
 	// Preferred holds lists of globs that pick the name of an installed module which several calls share.
 	Preferred [][]string
+	// Hurried keeps a run from searching the repository. What callers and environments give a module is then unknown.
+	Hurried bool
 
 	walks     parallel.Memo[string, *walk.Tree]
 	indexes   parallel.Memo[string, *index]

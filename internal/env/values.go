@@ -127,6 +127,9 @@ func (m *Module) ScopesUnless(isSettled func(evaluate.Scope) bool) (scopes []eva
 }
 
 func (m *Module) findInstances() []Instance {
+	if m.Repository.Hurried {
+		return []Instance{{Scope: m.Bare()}}
+	}
 	w := &upwardWalk{left: maxInstances}
 	instances := w.instancesOf(m, nil)
 	if w.left < 0 || instances == nil {

@@ -3,7 +3,7 @@ package files
 import (
 	"bytes"
 	"io/fs"
-	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,8 +42,12 @@ func (b buffers) ReadDir(dir string) ([]fs.DirEntry, error) {
 }
 
 func (b buffers) ReadFile(path string, limit int64) ([]byte, error) {
-	if b.holds(path) {
-		return source.ReadStream(path, bytes.NewReader(b.texts[path]), limit)
+	target := path
+	if _, err := os.Readlink(path); err == nil { // to resolve every path would cost more than to read it
+		target, _ = b.Resolve(path) // the read reports a link that leads nowhere
+	}
+	if b.holds(target) {
+		return source.ReadStream(path, bytes.NewReader(b.texts[target]), limit)
 	}
 	return b.FS.ReadFile(path, limit)
 }
@@ -66,10 +70,13 @@ func (bufferEntry) IsDir() bool                { return false }
 func (bufferEntry) Type() fs.FileMode          { return 0 }
 func (bufferEntry) Info() (fs.FileInfo, error) { return nil, fs.ErrNotExist }
 
-// Unsaved returns the paths of the texts that WithBuffers has laid over a file system.
-func Unsaved(in FS) []string {
-	if b, ok := in.(buffers); ok {
-		return slices.AppendSeq(Unsaved(b.FS), maps.Keys(b.texts))
+// Unsaved returns the paths at which WithBuffers has laid another text over a file system.
+func Unsaved(in FS) (paths []string) {
+	b, _ := in.(buffers)
+	for path, text := range b.texts {
+		if saved, err := b.FS.ReadFile(path, source.MaxBytes); err != nil || !bytes.Equal(saved, text) {
+			paths = append(paths, path)
+		}
 	}
-	return nil
+	return paths
 }

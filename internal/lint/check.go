@@ -31,6 +31,8 @@ type Options struct {
 	Rules []policy.Rule
 	// Base is set by --since.
 	Base *since.Base
+	// KeepsOld checks the named files of code as if there were no Base, and adds what only that can tell.
+	KeepsOld bool
 
 	// findMove is nil without --since.
 	findMove func(*config.Resource, schema.Path) *since.Move
@@ -74,7 +76,7 @@ func (o Options) check(m *workspace.Module) (draft edit.Draft) {
 // newChecker also returns a failure for each file that does not parse.
 func (o Options) newChecker(m *workspace.Module) (c *checker, failures outcome.Messages) {
 	c = &checker{Options: o, module: m, resolver: mend.NewResolver(m)}
-	if o.Base != nil {
+	if o.Base != nil && !o.KeepsOld {
 		c.before = &earlier{base: o.Base, options: Options{Rules: o.Rules}}
 	}
 	c.had, c.settings = c.before.had, sync.OnceValue(c.readSettings)

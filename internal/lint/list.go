@@ -19,7 +19,6 @@ import (
 
 // lister makes the inventory of one module.
 type lister struct {
-	presets  []*policy.Preset
 	comments parallel.Memo[*config.File, *comments]
 }
 
@@ -29,11 +28,7 @@ func List(m *workspace.Module) edit.Draft { return inventory(m, nil) }
 // inventory lets judge, if there is one, add to what is known of each resource's entries.
 func inventory(m *workspace.Module,
 	judge func(*config.Resource, []outcome.Entry) (outcome.Outcome, error)) (out edit.Draft) {
-	presets, err := policy.NarrowestPresets()
-	if err != nil {
-		out.Report(outcome.Place{}, err)
-	}
-	l, words := &lister{presets: presets}, slices.Concat([]string{ignoreChanges}, provider.FieldWords)
+	l, words := &lister{}, slices.Concat([]string{ignoreChanges}, provider.FieldWords)
 	declarations, failures := m.Declarations(slices.Concat(words, provider.SettingWords)...)
 	out.Append(failures)
 	resources := slices.DeleteFunc(m.Selected(declarations), func(r *config.Resource) bool {
@@ -83,7 +78,7 @@ func (l *lister) entriesOf(r *config.Resource) (entries []outcome.Entry) {
 		found := outcome.Entry{Place: outcome.At(entry.Range, r.Address()), Entry: entry.Text,
 			Comment: l.commentOn(r.Active().File, entry.Range)}
 		if entry.Invalid == "" {
-			found.Entry, found.Preset = entry.Path.String(), l.presetWith(func(rule policy.Rule) bool {
+			found.Entry, found.Preset = entry.Path.String(), presetWith(func(rule policy.Rule) bool {
 				return rule.AsksFor(r.Type, r.Name, entry.Path)
 			})
 		}
@@ -92,10 +87,9 @@ func (l *lister) entriesOf(r *config.Resource) (entries []outcome.Entry) {
 	return entries
 }
 
-func (l *lister) presetWith(fits func(policy.Rule) bool) string {
-	if i := slices.IndexFunc(l.presets,
-		func(p *policy.Preset) bool { return slices.ContainsFunc(p.Rules, fits) }); i >= 0 {
-		return l.presets[i].Name
+func presetWith(fits func(policy.Rule) bool) string {
+	if preset := policy.NarrowestWith(fits); preset != nil {
+		return preset.Name
 	}
 	return ""
 }
@@ -124,7 +118,7 @@ func (l *lister) elementsOf(list provider.WrittenList, address string) (entries 
 		entries = append(entries,
 			outcome.Entry{Place: outcome.At(element.Range(), address), Entry: value, Setting: list.Name,
 				Comment: l.commentOn(list.Part.File, element.Range()),
-				Preset: l.presetWith(func(rule policy.Rule) bool {
+				Preset: presetWith(func(rule policy.Rule) bool {
 					if !rule.OnProvider {
 						return false
 					}

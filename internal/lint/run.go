@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
@@ -26,8 +28,12 @@ func Run(ctx context.Context, w *workspace.Workspace, named []string, options Op
 	var compared since.Result
 	if options.Base != nil {
 		compared = options.Base.Compare(ctx, named)
-		named, options.findMove = options.Base.Targets(named), compared.MoveFinder()
-		named = append(named, compared.MovedFiles()...)
+		options.findMove = compared.MoveFinder()
+	}
+	if options.KeepsOld {
+		named = slices.DeleteFunc(slices.Clone(named), func(n string) bool { return !files.IsConfig(filepath.Base(n)) })
+	} else if options.Base != nil {
+		named = append(options.Base.Targets(named), compared.MovedFiles()...)
 	}
 	targets := named
 	if slices.ContainsFunc(named, workspace.MayBePolicy) {

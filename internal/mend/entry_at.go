@@ -17,6 +17,31 @@ import (
 // EntryAt returns the resource on a line of a file, and the entry for the argument, map
 // key or block there. The entry is spelled as a user would type it, for a schema to judge.
 func EntryAt(name string, src []byte, line int) (address, entry string, err error) {
+	return entryAt(name, src, spot{line, wholeLine})
+}
+
+// EntriesUnder is EntryAt for a cursor, which can tell the keys on one line apart. It returns the entry for the byte
+// at an offset, and then that for its line.
+func EntriesUnder(name string, src []byte, line, offset int) (address string, entries []string) {
+	for _, at := range []spot{{line, offset}, {line, wholeLine}} {
+		if resource, entry, err := entryAt(name, src, at); err == nil && !slices.Contains(entries, entry) {
+			address, entries = resource, append(entries, entry)
+		}
+	}
+	return address, entries
+}
+
+// spot is a line, or one byte of it.
+type spot struct{ line, offset int }
+
+const wholeLine = -1
+
+func (s spot) isIn(r hcl.Range) bool {
+	return r.Start.Line <= s.line && s.line <= r.End.Line && (s.offset == wholeLine || r.ContainsOffset(s.offset))
+}
+
+func entryAt(name string, src []byte, at spot) (address, entry string, err error) {
+	line := at.line
 	refuse := func(text, advice string) error {
 		return outcome.Refuse(fmt.Sprintf("%s:%d %s", name, line, text), advice)
 	}
@@ -39,7 +64,7 @@ func EntryAt(name string, src []byte, line int) (address, entry string, err erro
 		return "", "", err
 	}
 	body := blocks[i].Syntax().Body
-	switch entry = entryIn(body, line); {
+	switch entry = entryIn(body, at); {
 	case entry == "":
 		return "", "", refuse("holds no argument, key or block", advice)
 	case slices.Contains(config.MetaArguments, firstName(entry)):
@@ -50,23 +75,21 @@ func EntryAt(name string, src []byte, line int) (address, entry string, err erro
 
 func firstName(entry string) string { return entry[:strings.IndexAny(entry+".", ".[")] }
 
-func holdsLine(r hcl.Range, line int) bool { return r.Start.Line <= line && line <= r.End.Line }
-
 // entryIn returns "" for a line between the members of a body.
-func entryIn(body *hclsyntax.Body, line int) string {
+func entryIn(body *hclsyntax.Body, at spot) string {
 	for name, attribute := range body.Attributes {
 		switch {
-		case attribute.NameRange.Start.Line == line:
+		case at.isIn(attribute.NameRange):
 			return name
-		case holdsLine(attribute.Range(), line):
-			if steps, ok := stepsIn(attribute.Expr, line, false); ok {
+		case at.isIn(attribute.Range()):
+			if steps, ok := stepsIn(attribute.Expr, at, false); ok {
 				return name + steps
 			}
 			return ""
 		}
 	}
 	for i, block := range body.Blocks {
-		if !holdsLine(block.Range(), line) {
+		if !at.isIn(block.Range()) {
 			continue
 		}
 		name, inner := block.Type, block.Body
@@ -85,10 +108,10 @@ func entryIn(body *hclsyntax.Body, line int) string {
 			dynamic.DefRange.Start.Byte <= block.TypeRange.Start.Byte {
 			position = "[*]"
 		}
-		switch below := entryIn(inner, line); {
-		case block.TypeRange.Start.Line == line && (len(source.Nested(body, name, 0)) < 2 || position == "[*]"):
+		switch below := entryIn(inner, at); {
+		case at.isIn(block.TypeRange) && (len(source.Nested(body, name, 0)) < 2 || position == "[*]"):
 			return name
-		case block.TypeRange.Start.Line == line:
+		case at.isIn(block.TypeRange):
 			return name + position
 		case below != "":
 			return name + position + "." + below
@@ -100,16 +123,16 @@ func entryIn(body *hclsyntax.Body, line int) string {
 // stepsIn follows the keys that lead to a line inside a value. It returns false for a line
 // between the items of a map, where the whole map is hardly what was meant. The spelling counts only where no schema
 // can mend it, so it goes by the value's shape: one that nests is an object at every level, and a flat one is a map.
-func stepsIn(expr hclsyntax.Expression, line int, isNested bool) (steps string, ok bool) {
+func stepsIn(expr hclsyntax.Expression, at spot, isNested bool) (steps string, ok bool) {
 	switch expr := expr.(type) {
 	case *hclsyntax.ParenthesesExpr:
-		return stepsIn(expr.Expression, line, isNested)
+		return stepsIn(expr.Expression, at, isNested)
 	case *hclsyntax.FunctionCallExpr:
 		if expr.Name != "merge" && expr.Name != "tomap" {
 			break
 		}
 		for _, argument := range expr.Args {
-			if steps, ok := stepsIn(argument, line, isNested); ok && steps != "" && holdsLine(argument.Range(), line) {
+			if steps, ok := stepsIn(argument, at, isNested); ok && steps != "" && at.isIn(argument.Range()) {
 				if name := firstName(steps[1:]); expr.Name == "tomap" && steps[0] == '.' {
 					steps = "[" + source.Quote(name) + "]" + steps[1+len(name):]
 				}
@@ -119,7 +142,7 @@ func stepsIn(expr hclsyntax.Expression, line int, isNested bool) (steps string, 
 		return "", false
 	case *hclsyntax.TupleConsExpr:
 		for position, element := range expr.Exprs {
-			if steps, ok := stepsIn(element, line, true); ok && holdsLine(element.Range(), line) {
+			if steps, ok := stepsIn(element, at, true); ok && at.isIn(element.Range()) {
 				return fmt.Sprintf("[%d]%s", position, steps), true
 			}
 		}
@@ -137,15 +160,15 @@ func stepsIn(expr hclsyntax.Expression, line int, isNested bool) (steps string, 
 				step = "." + key
 			}
 			switch {
-			case !isKnown || !holdsLine(hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range()), line):
-			case item.KeyExpr.Range().Start.Line == line:
+			case !isKnown || !at.isIn(hcl.RangeBetween(item.KeyExpr.Range(), item.ValueExpr.Range())):
+			case at.isIn(item.KeyExpr.Range()):
 				return step, true
 			default:
-				steps, ok := stepsIn(item.ValueExpr, line, true)
+				steps, ok := stepsIn(item.ValueExpr, at, true)
 				return step + steps, ok
 			}
 		}
-		return "", expr.Range().Start.Line == line
+		return "", expr.Range().Start.Line == at.line
 	}
 	return "", true
 }

@@ -31,6 +31,8 @@ type Finding struct {
 	EndColumn int     `json:"end_column"`
 	Region    Region  `json:"-"`
 	Excerpt   Excerpt `json:"-"`
+	// Start and End enclose that text, and count bytes from 0.
+	Start, End int `json:"-"`
 }
 
 // Region is a range whose columns count UTF-16 units, as editors, SARIF and GitHub do. It counts from 1.
@@ -61,7 +63,7 @@ func FindingAt(r hcl.Range, resource string, excerpt Excerpt) Finding {
 	}
 	column := max(r.Start.Column, 1+units(excerpt.Before)) // The excerpt of a long line is cut.
 	return Finding{Place: At(r, resource), EndLine: end.Line, EndColumn: end.Column, Excerpt: excerpt,
-		Region: RegionOf(r.Start.Line, column, text)}
+		Region: RegionOf(r.Start.Line, column, text), Start: r.Start.Byte, End: r.Start.Byte + len(text)}
 }
 
 // Fixed reports whether the finding's fix has been written.

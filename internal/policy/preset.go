@@ -157,6 +157,15 @@ func (d *decoder) takeCaveats(top *hclsyntax.Body) []Caveat {
 // have a field, the first is the likeliest writer.
 func NarrowestPresets() ([]*Preset, error) { return narrowestPresets() }
 
+// NarrowestWith returns the first of those that has a fitting rule, or nil.
+func NarrowestWith(fits func(Rule) bool) *Preset {
+	presets, _ := narrowestPresets() // a test loads every preset
+	if i := slices.IndexFunc(presets, func(p *Preset) bool { return slices.ContainsFunc(p.Rules, fits) }); i >= 0 {
+		return presets[i]
+	}
+	return nil
+}
+
 var narrowestPresets = sync.OnceValues(func() ([]*Preset, error) {
 	all, err := Presets()
 	all = slices.Clone(all)

@@ -65,8 +65,11 @@ func New(options Options) (*Workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the current directory: %w", err)
 	}
-	return newAt(options, cwd, cwd), nil
+	return NewIn(cwd, options), nil
 }
+
+// NewIn starts a run in a directory, whose path has no links.
+func NewIn(dir string, options Options) *Workspace { return newAt(options, dir, dir) }
 
 func newAt(options Options, cwd, tree string) *Workspace {
 	options.FS = cmp.Or(options.FS, files.Disk())

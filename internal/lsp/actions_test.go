@@ -1,0 +1,93 @@
+package lsp
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tfignore/tfignore/internal/outcome"
+)
+
+// actions returns each one's title and the list that it leads to, or the reason against it.
+func (e *editor) actions(text string) (all []string) {
+	for _, action := range e.call("textDocument/codeAction", "%s", e.show("main.tf", text)).Array() {
+		result, change := action.Get("disabled.reason").Str, action.Get("edit.documentChanges.0")
+		if change.Exists() {
+			if change.Get("textDocument").Raw != fmt.Sprintf(`{"uri":%q,"version":%d}`, e.uri("main.tf"), e.versions["main.tf"]) {
+				e.Errorf("the edit is for %s", change.Get("textDocument"))
+			}
+			_, result, _ = strings.Cut(edited(e.texts["main.tf"], change.Get("edits").Array()...), "ignore_changes = ")
+		}
+		all = append(all, action.Get("title").Str, result)
+	}
+	return all
+}
+
+func TestEachFixIsAnActionAndUnsafeOnesSaySo(t *testing.T) {
+	e := newEditor(t)
+	text := vpcIgnoring(`tags["🙂"], ‸tags.a, "cidr_block"`) + strings.Replace(vpcIgnoring("tags.b"), `"a"`, `"b"`, 1)
+	text = strings.ReplaceAll(text, "\n", "\r\n")
+	_, rest, _ := strings.Cut(text, `"cidr_block"`)
+	e.expect(e.actions(text),
+		`Write tags["a"] (unsafe: it can change a plan)`, `[tags["🙂"], tags["a"], "cidr_block"`+rest,
+		"Write cidr_block", `[tags["🙂"], tags.a, cidr_block`+rest)
+}
+
+func TestIgnoreChangesToThis(t *testing.T) {
+	e := newEditor(t)
+	actionsOn := func(word string) []string { return e.actions(strings.Replace(deployment+"}\n", word, "‸"+word, 1)) }
+	offer := func(entries ...string) (all []string) {
+		for _, entry := range entries {
+			all = append(all, "Ignore changes to this: "+entry, "["+entry+"]\n  }\n}\n")
+		}
+		return all
+	}
+	e.expect(actionsOn("replicas"), offer("spec[0].replicas")...)
+	e.expect(actionsOn("template"), offer("spec[0].template")...)
+	e.expect(actionsOn(`"web" }`), offer(`metadata[0].labels["app"]`, "metadata[0].labels")...)
+	e.expect(actionsOn("resource"))
+	e.expect(e.actions(strings.Replace(service("‸2"), ", tags.a", "", 1)))
+	refused := e.actions("resource \"aws_security_group\" \"a\" {\n  ingress {\n    ‸to_port = 1\n  }\n}\n")
+	e.expectOne(refused[min(1, len(refused)):], "ingress is a set")
+}
+
+const openVPC = "resource \"aws_vpc\" \"a\" {\n  ‸cidr_block = \"🙂\"\n"
+
+func TestAnActionKeepsAllOtherText(t *testing.T) {
+	e := newEditor(t)
+	const list = "\n  lifecycle {\n    ignore_changes = [cidr_block]\n  }\n}"
+	for _, around := range []string{"%s", "\ufeff%s\n", "# 🙂\n%s # é\n\n\nlocals {\n\ta   = 1 \n}"} {
+		for _, newline := range []string{"\n", "\r\n"} {
+			in := func(block string) string { return strings.ReplaceAll(fmt.Sprintf(around, block), "\n", newline) }
+			edits := e.call("textDocument/codeAction", "%s", e.show("main.tf", in(openVPC+"}"))).
+				Get("0.edit.documentChanges.0.edits").Array()
+			e.expect([]string{edited(e.texts["main.tf"], edits...)}, in(strings.Replace(openVPC, "‸", "", 1)+list))
+		}
+	}
+}
+
+func TestNoEditIsOfferedThatCouldDamageAText(t *testing.T) {
+	e := newEditor(t)
+	refuses := func(text, why string) {
+		t.Helper()
+		e.expectOne(e.actions(text)[1:], why)
+	}
+	refuses("/* a\rb */\n"+openVPC+"}\n", "has a CR without an LF")
+	refuses(openVPC+"lifecycle {\nignore_changes = [] # \ufffd\n}\n}\n", "is not UTF-8")
+	e.expect(e.actions(openVPC + "}\nresource \"broken {\n"))
+	e.save("override.tf", vpcIgnoring("tags"))
+	refuses(openVPC+"}\n", "the edit belongs in override.tf")
+	d := newDocument(e.uri("main.tf"), nil, nil)
+	if (state{}).withEdits(codeAction{}, d, []outcome.Edit{{Path: "other.tf"}}).Edit != nil {
+		t.Error("an edit to another file is made in this one")
+	}
+}
+
+func TestAFixThatNeedsTheLastCommit(t *testing.T) {
+	text := deployment + "  lifecycle {\n    ignore_changes = [‸" + sidecarImage + "]\n  }\n}\n"
+	e := newEditor(t, "main.tf", strings.Replace(text, "‸", "", 1))
+	e.commit()
+	moved := strings.Replace(sidecarImage, "[1]", "[2]", 1)
+	e.expect(e.actions(strings.Replace(text, "container {", "container { name = \"first\" }\ncontainer {", 1)),
+		"Write "+moved+" (unsafe: it can change a plan)", "["+moved+"]\n  }\n}\n")
+}
