@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lint"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -21,10 +22,10 @@ import (
 func (s state) hover(ctx context.Context, d *document, p params) (*hover, error) {
 	var said []string
 	offset := d.offset(p.Position)
-	err := s.visitResource(ctx, d, offset, func(_ *workspace.Module, r *config.Resource, part *config.Part) {
+	err := s.visitResource(ctx, d, offset, func(m *workspace.Module, r *config.Resource, part *config.Part) {
 		for _, entry := range part.Entries() {
 			if entry.Range.ContainsOffset(offset) {
-				said = explainEntry(r, part, entry)
+				said = explainEntry(m, r, part, entry)
 			}
 		}
 		if _, patterns := d.entriesAt(offset); patterns != nil {
@@ -48,41 +49,14 @@ func (d *document) entriesAt(offset int) (address string, patterns []schema.Patt
 	return address, patterns
 }
 
-func explainEntry(r *config.Resource, part *config.Part, entry rewrite.Entry) (said []string) {
+func explainEntry(m *workspace.Module, r *config.Resource, part *config.Part, entry rewrite.Entry) (said []string) {
 	if part != r.Active() {
 		return []string{"This entry does nothing, because the list in " + filepath.Base(r.Active().File.Path) +
 			" replaces this one."}
 	}
-	if entry.Invalid != "" {
-		return []string{"Terraform rejects this entry: " + entry.Invalid + "."}
-	}
-	judged := r.Judge(entry.Path)
-	if why := r.WhyNeverValid(entry.Path, judged); why != "" {
-		return []string{"Terraform rejects this entry: " + why + "."}
-	}
-	if !judged.Works() {
-		return []string{"This entry hides nothing: " + judged.Reason + "."}
-	}
-	hidden := judged.Ignores.String()
-	if len(judged.Ignores) == 0 {
-		hidden = "any argument"
-	} else if judged.Node != nil && judged.Node.Kind != schema.Primitive {
-		hidden += ", and to all inside it"
-	}
-	said = append(said, "This entry hides every change to "+hidden+
-		". Once the object exists, outside changes stay, and your own edits are not applied.")
-	switch drawback := provider.DrawbackOf(r, r.List(), entry); {
-	case drawback != nil:
-		said = append(said, "But "+drawback.Text+".")
-	case judged.Fault == schema.TooBroad:
-		said = append(said, "That is more than it names: "+judged.Reason+".")
-	case judged.ReadOnly:
-		said = []string{"This entry hides nothing: only the provider sets " + judged.Ignores.String() + "."}
-	case judged.Candidate.Node == nil && !entry.IsAll():
-		said = append(said, "No schema at hand confirms its spelling.")
-	}
+	said = append(said, lint.Explain(m, r, entry))
 	if preset := policy.NarrowestWith(func(rule policy.Rule) bool {
-		return rule.AsksFor(r.Type, r.Name, entry.Path)
+		return entry.Invalid == "" && rule.AsksFor(r.Type, r.Name, entry.Path)
 	}); preset != nil {
 		said = append(said, "Preset: "+preset.Name+"\nWritten by: "+preset.Writer+"\nHides: "+preset.Hides)
 	}

@@ -140,6 +140,16 @@ func TestHover(t *testing.T) {
 			t.Errorf("on %s, want %q, got %q", c[0], c[1], got)
 		}
 	}
+	for entry, want := range map[string]string{
+		"tags":         "hides every change to tags, and to all inside it.",
+		"arn":          "hides nothing: only the provider sets arn.",
+		"tags_all":     "does not work as it seems: ",
+		"var.a + 1":    "Terraform rejects this entry: ",
+		"no_such_name": "is not known, since ",
+	} {
+		got := e.call("textDocument/hover", "%s", e.show("main.tf", vpcIgnoring("‸"+entry))).Get("contents.value").Str
+		e.expectOne([]string{got}, want)
+	}
 	e.save("override.tf", vpcIgnoring("cidr_block"))
 	replaced := e.call("textDocument/hover", "%s", e.show("main.tf", vpcIgnoring("‸tags"))).Get("contents.value").Str
 	e.expect([]string{replaced}, "This entry does nothing, because the list in override.tf replaces this one.")
