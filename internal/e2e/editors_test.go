@@ -14,7 +14,7 @@ import (
 
 var luaBlock = regexp.MustCompile("(?ms)^```lua\n(.*?)^```$")
 
-const deployment = `resource "kubernetes_deployment_v1" "web" {
+const withSidecar = `resource "kubernetes_deployment_v1" "web" {
   metadata {}
   spec {
     replicas = 2
@@ -34,85 +34,78 @@ const deployment = `resource "kubernetes_deployment_v1" "web" {
 }
 `
 
-// inNeovim starts Neovim with the documented set-up alone, and returns what a Lua script prints.
-func inNeovim(t *testing.T, dir, script string) string {
+// documentedSetUp returns the Lua that the manual shows.
+func documentedSetUp(t *testing.T) (lua string) {
 	t.Helper()
 	page, err := os.ReadFile("../../docs/editors.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	var setup strings.Builder
 	for _, block := range luaBlock.FindAllStringSubmatch(string(page), -1) {
-		setup.WriteString(block[1])
+		lua += block[1]
 	}
-	home := t.TempDir()
-	for _, kind := range []string{"CONFIG", "DATA", "STATE", "CACHE"} {
-		t.Setenv("XDG_"+kind+"_HOME", home)
-	}
-	return mustRun(t, dir, "nvim", "--headless", "-n", "-u", writeFile(t, home, "init.lua", setup.String()),
-		"-l", writeFile(t, home, "script.lua", script))
+	return lua
 }
 
-// The script uses Neovim's own commands, and stands in only for the menus and the floating window.
-const session = `
-	local function await(what, happened) assert(vim.wait(60000, happened), "no " .. what) end
-	local function say(...) io.write(table.concat({ ... }, " "), "\n") end
-	local function list() return vim.trim(vim.fn.getline(16)) end
+// typist starts another Neovim with a set-up and a file, presses keys there, and prints what it sees. Only the menu of
+// actions is replaced, since the default one blocks the editor.
+const typist = `
+	local editor = vim.fn.jobstart({ vim.v.progpath, "--embed", "--headless", "-n", "-u", arg[1], arg[2] }, { rpc = true })
+	local function run(code, ...) return vim.rpcrequest(editor, "nvim_exec_lua", code, { ... }) end
+	local function press(keys) vim.rpcrequest(editor, "nvim_input", keys) end
+	local function await(code, ...)
+		local args, found = { ... }, nil
+		assert(vim.wait(60000, function()
+			found = run(code, unpack(args))
+			return found ~= vim.NIL and found ~= false
+		end, 20), code .. vim.inspect(args))
+		return found
+	end
+	local function say(text) io.write(vim.trim(text), "\n") end
+	local function listWith(text)
+		say(await("local line = vim.fn.getline(16) return line:find(..., 1, true) and line", text))
+	end
 	local function finding(rule)
-		local found
-		await(rule, function()
-			found = vim.iter(vim.diagnostic.get(0)):find(function(d) return d.code == rule end)
-			return found ~= nil
-		end)
-		say(rule, vim.api.nvim_buf_get_text(0, found.lnum, found.col, found.end_lnum, found.end_col, {})[1])
-		vim.api.nvim_win_set_cursor(0, { found.lnum + 1, found.col })
+		say(rule .. " " .. await([[
+			for _, d in ipairs(vim.diagnostic.get(0)) do
+				if d.code == ... then return vim.api.nvim_buf_get_text(0, d.lnum, d.col, d.end_lnum, d.end_col, {})[1] end
+			end]], rule))
 	end
-	local function act(title)
-		local before = list()
-		vim.ui.select = function(choices, _, choose)
-			choose(vim.iter(choices):find(function(choice) return vim.startswith(choice.action.title, title) end))
-		end
-		vim.lsp.buf.code_action()
-		await(title, function() return list() ~= before end)
-		say(list())
-	end
+	run([[vim.ui.select = function(choices, _, choose) choose(choices[1]) end]])
+	await("return #vim.lsp.get_clients({ bufnr = 0 }) > 0")
 
-	vim.cmd.edit(vim.fn.fnameescape(name))
-	await("server", function() return #vim.lsp.get_clients({ bufnr = 0 }) > 0 end)
-
-	vim.fn.setline(16, '    ignore_changes = [metadata[0].labels["é🙂"], metadata[0].labels.team]')
+	press('16Gf]imetadata[0].labels["é🙂"], metadata[0].labels.team<Esc>')
 	finding("no-effect")
-	act("Write")
+	press("gra")
+	listWith('["team"]')
 
-	vim.fn.setline(16, "    ignore_changes = [spec[0].template[0].spec[0].container[1].im ")
-	vim.fn.cursor(16, #vim.fn.getline(16))
-	local offered
-	vim.api.nvim_get_mode = function() return { mode = "i" } end
-	vim.fn.complete = function(column, items) offered = { column, items[1] } end
-	vim.lsp.omnifunc(1, "")
-	await("completion", function() return offered ~= nil end)
-	vim.fn.setline(16, vim.fn.getline(16):sub(1, offered[1] - 1) .. offered[2].word .. "]")
-	say(list())
+	press("^f[lCspec[0].template[0].spec[0].container[1].im<C-x><C-o>")
+	await("return vim.fn.pumvisible() == 1")
+	press("<C-y>]<Esc>")
+	listWith("image]")
 
-	vim.fn.cursor(4, 5)
-	act("Ignore changes to this")
+	press("4G^gra")
+	listWith("replicas")
 
-	vim.fn.cursor(10, 11)
-	local shown
-	vim.lsp.util.open_floating_preview = function(lines) shown = lines; return 0, 0 end
-	vim.lsp.buf.hover()
-	await("hover", function() return shown ~= nil end)
-	say(shown[1])
+	press("10G^K")
+	say(await([[local float = vim.b.lsp_floating_preview
+		return float and vim.fn.getbufline(vim.fn.winbufnr(float), 1)[1] ]]))
 
-	vim.fn.setline(4, "    replicas = 3")
+	press("4G$r3")
 	finding("edit-is-ignored")
+	vim.fn.jobstop(editor)
 `
 
 func TestNeovimUsesTheLanguageServer(t *testing.T) {
 	useTools(t)
+	home := t.TempDir()
+	for _, kind := range []string{"CONFIG", "DATA", "STATE", "CACHE"} {
+		t.Setenv("XDG_"+kind+"_HOME", home)
+	}
+	setUp, script := writeFile(t, home, "set-up.lua", documentedSetUp(t)), writeFile(t, home, "typist.lua", typist)
 	const image = "spec[0].template[0].spec[0].container[1].image"
 	for name, saved := range map[string]string{
-		"main.tf": deployment, "my é#1.tofu": strings.ReplaceAll(deployment, "\n", "\r\n"),
+		"main.tf": withSidecar, "my é#1.tofu": strings.ReplaceAll(withSidecar, "\n", "\r\n"),
 	} {
 		dir := t.TempDir()
 		writeFile(t, dir, name, saved)
@@ -127,7 +120,7 @@ func TestNeovimUsesTheLanguageServer(t *testing.T) {
 			"Edits here are not applied to the existing object, because of the entry " + image + " at " + name + ":16.",
 			"edit-is-ignored 3",
 		}
-		got := inNeovim(t, dir, "local name = [["+name+"]]"+session)
+		got := mustRun(t, dir, "nvim", "--clean", "-l", script, setUp, name)
 		if diff := cmp.Diff(want, strings.Split(strings.TrimSpace(got), "\n")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
