@@ -93,7 +93,8 @@ func results(r outcome.Result) (all []annotation) {
 		all = append(all, annotate(change.Place, changeRule, "warning", remark))
 	}
 	for _, entry := range r.Entries {
-		all = append(all, annotate(entry.Place, entryRule, "note", outcome.Remark{Text: "ignores " + entry.Entry}))
+		remark := outcome.Remark{Text: "ignores " + explainEntry(entry)}
+		all = append(all, annotate(entry.Place, entryRule, "note", remark))
 	}
 	return slices.Concat(all, annotateAudit(r), annotatePlan(r))
 }
@@ -152,7 +153,11 @@ func annotateAudit(r outcome.Result) (all []annotation) {
 	for _, e := range r.Audited {
 		for _, h := range e.Hidden {
 			if h.Configured || h.Edited {
-				a := annotate(e.Place, notInForceRule, "warning", describeOverruled(e, h))
+				remark := describeOverruled(e, h)
+				if h.Replaces {
+					remark.Text = "[forces replacement] " + remark.Text
+				}
+				a := annotate(e.Place, notInForceRule, "warning", remark)
 				a.command = h.Command
 				all = append(all, a)
 			}

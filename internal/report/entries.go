@@ -16,17 +16,23 @@ func describeEntry(entry outcome.Entry) string {
 	return entry.Entry
 }
 
+// explainEntry adds what is known of why the entry is there.
+func explainEntry(entry outcome.Entry) string {
+	text := describeEntry(entry)
+	if entry.Preset != "" {
+		text += "  (preset " + entry.Preset + ")"
+	}
+	if entry.Comment != "" {
+		text += "  # " + entry.Comment
+	}
+	return text
+}
+
 // entries prints one entry a line.
 func (p Palette) entries(entries []outcome.Entry) string {
 	var text strings.Builder
 	for _, entry := range entries {
-		line := withResource(entry.Place, describeEntry(entry))
-		if entry.Preset != "" {
-			line += "  (preset " + entry.Preset + ")"
-		}
-		if entry.Comment != "" {
-			line += "  # " + entry.Comment
-		}
+		line := withResource(entry.Place, explainEntry(entry))
 		fmt.Fprintf(&text, "%s: %s\n", p.paint(bold, fmt.Sprintf("%s:%d", plain(entry.File), entry.Line)), plain(line))
 	}
 	return text.String()

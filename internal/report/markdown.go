@@ -58,9 +58,11 @@ func markdown(r outcome.Result, style Style) string {
 			}
 		}
 	}
+	if urgent == nil && r.Kind != outcome.Overview {
+		urgent, notes = notes, nil // They are all that the page has to show.
+	}
 	return page + describeLeftOut(leftOut) + section("", tableHead, urgent, false) +
-		section("Commands", "", commands, len(commands) > shownCommands) +
-		section("Notes", tableHead, notes, urgent != nil || r.Kind == outcome.Overview)
+		section("Commands", "", commands, len(commands) > shownCommands) + section("Notes", tableHead, notes, true)
 }
 
 func verdict(r outcome.Result) string {
@@ -176,7 +178,7 @@ func section(title, head string, items []string, isFolded bool) string {
 		return ""
 	case isFolded:
 		return "\n<details><summary>" + title + "</summary>\n\n" + body + "\n</details>\n\n" // A page may follow.
-	case title != "" && head == "":
+	case title != "":
 		return "\n#### " + title + "\n\n" + body
 	}
 	return "\n" + body
