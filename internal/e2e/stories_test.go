@@ -90,6 +90,7 @@ func printed(ts *testscript.TestScript, neg bool, args []string) {
 
 // plan [-each] NAME... saves plan.out, plan.txt and plan.json, and checks that the plan changes the attributes and keys
 // of exactly these names. With none, it must be empty. With -each, a name is written ADDRESS:NAME.
+// With -any in their place, the story checks the plan itself.
 func plan(ts *testscript.TestScript, _ bool, want []string) {
 	each := len(want) > 0 && want[0] == "-each"
 	if each {
@@ -102,7 +103,9 @@ func plan(ts *testscript.TestScript, _ bool, want []string) {
 	ts.Check(ts.Exec("sh", "-c", `"$TF" show -json plan.out > plan.json`))
 	text := []byte(ts.ReadFile("plan.json"))
 	_, err := io.WriteString(ts.Stdout(), readable)
-	ts.Check(err)
+	if ts.Check(err); slices.Equal(want, []string{"-any"}) {
+		return
+	}
 	var parsed struct {
 		Changes []struct {
 			Address string
