@@ -118,18 +118,17 @@ func Argument(parts []Declaration, name string) hcl.Expression {
 }
 
 // HasBackend reports whether the module says where its state is kept.
-func (m *Module) HasBackend() bool {
-	for _, kind := range []struct {
-		name   string
-		labels int
-	}{{"backend", 1}, {"cloud", 0}} {
-		settings, _ := m.Find("terraform", kind.name) // the file's fault is reported where it is read
-		if slices.ContainsFunc(settings, func(d Declaration) bool {
-			body, err := d.Outline()
-			return err == nil && len(source.Nested(body, kind.name, kind.labels)) > 0
-		}) {
-			return true
+func (m *Module) HasBackend() bool { return m.Backend() != nil }
+
+// Backend returns the module's backend or cloud block, or nil.
+func (m *Module) Backend() *hcl.Block {
+	for labels, name := range []string{"cloud", "backend"} {
+		settings, _ := m.Find("terraform", name)         // the file's fault is reported where it is read
+		for _, each := range slices.Backward(settings) { // an override comes last
+			if body, err := each.Outline(); err == nil && len(source.Nested(body, name, labels)) > 0 {
+				return source.Nested(body, name, labels)[0]
+			}
 		}
 	}
-	return false
+	return nil
 }

@@ -129,11 +129,12 @@ const maxSteps = 4
 func (g *Guard) advise(unheard []*env.Environment) string {
 	var steps, undeclared []string
 	for _, e := range unheard {
-		step := ""
+		step := g.plans.WhyUnheard(e)
 		switch {
+		case step != "":
 		case e.Component != nil:
 			step = "a stack's component cannot be planned here"
-		case e.Declared == nil && (e.VarFiles != nil || e.Workspace != "" || e.BackendConfig != nil):
+		case e.Declared == nil && (e.VarFiles != nil || e.IsUnnamed):
 			undeclared = append(undeclared, e.Path)
 			step = "declare the environments as below, and run this again without -var-file"
 			if !g.plans.IsTrial() {
@@ -161,7 +162,7 @@ func (g *Guard) advise(unheard []*env.Environment) string {
 			}
 		}
 		file, blocks := g.plans.Workspace.Repository.Suggest(root, seen, len(undeclared) > 1)
-		advice += "\n# For " + file + ". Check that each block fits its state.\n" + blocks
+		advice += "\n# For " + file + ". Check that each state has a block that fits it.\n" + blocks
 	}
 	return advice
 }

@@ -28,7 +28,7 @@ type index struct {
 	units        func() units
 	components   func() map[string][]*Environment // by the path of their module
 	declared     func() declarations
-	varFiles     func() map[string][]string // by the nearest directory with code or a unit, or by ""
+	settings     func() map[string][]string // by the nearest directory with code or a unit, or by ""
 	callers      parallel.Memo[string, []Caller]
 	own          parallel.Memo[string, []*Environment]
 }
@@ -41,23 +41,38 @@ type units struct {
 }
 
 // indexAround returns the index of a directory's git repository or, outside of one, of the tree that holds it.
+// That takes in the repository's hidden directories, and one that git ignores if the directory lies in it.
 func (r *Repository) indexAround(dir string) *index {
 	top := files.RepositoryOf(dir)
+	isInGit := top != ""
 	for _, tree := range r.Trees {
 		if top == "" && files.Within(dir, tree) && filepath.Dir(tree) != tree {
 			top = tree
 		}
 	}
 	top = cmp.Or(top, dir)
-	found, _ := r.indexes.Get(top, func() (*index, error) {
-		x := &index{Repository: r, tree: &walk.Tree{}}
-		if !r.Hurried {
-			x.tree = r.Walk(r.Display(top), top)
+	x := r.indexAt(top, func() *walk.Tree {
+		if r.Hurried {
+			return &walk.Tree{}
 		}
+		return r.Walk(r.Display(top), top).Entering(r.Project,
+			func(_ string, isIgnored bool) bool { return isInGit && !isIgnored })
+	})
+	for passed := x.tree.PassedAround(dir); passed != ""; passed = x.tree.PassedAround(dir) {
+		x = r.indexAt(top+"\x00"+passed, func() *walk.Tree {
+			return x.tree.Entering(r.Project, func(path string, _ bool) bool { return path == passed })
+		})
+	}
+	return x
+}
+
+func (r *Repository) indexAt(key string, list func() *walk.Tree) *index {
+	found, _ := r.indexes.Get(key, func() (*index, error) {
+		x := &index{Repository: r, tree: list()}
 		x.mayCall, x.linkers = sync.OnceValue(x.readCalls), sync.OnceValue(x.readLinks)
 		x.foreignCalls, x.units = sync.OnceValue(x.readForeignCalls), sync.OnceValue(x.readUnits)
 		x.components, x.declared = sync.OnceValue(x.readComponents), sync.OnceValue(x.readDeclarations)
-		x.varFiles = sync.OnceValue(func() map[string][]string { return x.listByHome(files.IsVariables) })
+		x.settings = sync.OnceValue(x.listSettings)
 		return x, nil
 	})
 	return found

@@ -146,6 +146,12 @@ func (e *Environment) Reads(file string) bool {
 	})
 }
 
+// Names is Reads, for a file that is reached by the same path and through no other link.
+func (e *Environment) Names(file string) bool {
+	return slices.ContainsFunc(e.VarFiles,
+		func(own string) bool { return files.From(e.Path, own) == files.From(e.Path, file) })
+}
+
 // toldApart adds the directory to a name that several roots use.
 func toldApart(all []*Environment) []*Environment {
 	counts := map[string]int{}
@@ -163,7 +169,30 @@ func toldApart(all []*Environment) []*Environment {
 // IsPlanOf reports whether a saved plan's variables hold every value of the environment's variable files. It also
 // returns the names that those files set.
 func (m *Module) IsPlanOf(e *Environment, variable func(string) (cty.Value, bool)) (names []string, fits bool) {
-	given := map[string]cty.Value{}
+	given, isRead := m.givenIn(e)
+	for name, value := range given {
+		if planned, ok := variable(name); !ok || !isSame(value, planned) {
+			return nil, false
+		}
+	}
+	return slices.Collect(maps.Keys(given)), isRead
+}
+
+// Contradicts reports whether a saved plan has another value than the environment's variable files give today. A
+// plan leaves out an ephemeral variable.
+func (m *Module) Contradicts(e *Environment, variable func(string) (cty.Value, bool)) bool {
+	given, _ := m.givenIn(e)
+	for name, value := range given {
+		if planned, ok := variable(name); ok && value.IsWhollyKnown() && !isSame(value, planned) {
+			return true
+		}
+	}
+	return false
+}
+
+// givenIn returns what an environment's own variable files give the module's variables.
+func (m *Module) givenIn(e *Environment) (given map[string]cty.Value, isRead bool) {
+	given = map[string]cty.Value{}
 	for _, name := range e.VarFiles {
 		file := m.Repository.VarFileAt(files.From(e.Path, name))
 		if file.Err != nil {
@@ -175,12 +204,7 @@ func (m *Module) IsPlanOf(e *Environment, variable func(string) (cty.Value, bool
 			}
 		}
 	}
-	for name, value := range given {
-		if planned, ok := variable(name); !ok || !isSame(value, planned) {
-			return nil, false
-		}
-	}
-	return slices.Collect(maps.Keys(given)), true
+	return given, true
 }
 
 // isSame compares primitives as text, since a variable's type may convert them.

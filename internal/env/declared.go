@@ -99,6 +99,10 @@ func checkDistinct(block *policy.Environment, others []*policy.Environment) erro
 		case other.Name == block.Name:
 			return source.ErrorAt(block.At, fmt.Sprintf(
 				"this root has another environment called %q, at %s; rename one, or delete it", block.Name, where))
+		case (other.BackendConfig == nil) != (block.BackendConfig == nil):
+			return source.ErrorAt(block.At, fmt.Sprintf(
+				"only one of this block and the environment %q at %s has backend_config, so the other would get "+
+					"whichever state init chose last; give it to both", other.Name, where))
 		case workspaceOf(other) == workspaceOf(block) &&
 			slices.Equal(values(other.BackendConfig), values(block.BackendConfig)):
 			return source.ErrorAt(block.At, fmt.Sprintf(
@@ -130,18 +134,4 @@ func (r *Repository) CheckDeclarations() (errs []error) {
 		}
 	}
 	return errs
-}
-
-// localWorkspaces lists those that a root without a backend block keeps in its directory, less the default.
-func (r *Repository) localWorkspaces(root string) (names []string) {
-	if m, err := r.ModuleAt(root); err != nil || m.HasBackend() {
-		return nil
-	}
-	entries, _ := r.FS.ReadDir(filepath.Join(root, "terraform.tfstate.d")) // It is absent until there is one.
-	for _, entry := range entries {
-		if entry.IsDir() {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
 }

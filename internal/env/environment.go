@@ -37,6 +37,8 @@ type Environment struct {
 	MayBeUnused bool
 	// IsAssumed is set for a module that counts as a root only because nothing is known to call it.
 	IsAssumed bool
+	// IsUnnamed is set for a workspace or a state that only an environment block would let a run plan.
+	IsUnnamed bool
 }
 
 // At returns the environment that a directory is planned in when nothing chooses a workspace or a variable file.

@@ -33,6 +33,9 @@ type Repository struct {
 	// Hurried keeps a run from searching the repository. What callers and environments give a module is then unknown.
 	Hurried bool
 
+	// plannedFiles holds the paths of the variable files that plans were given, by their root.
+	plannedFiles map[string][]string
+
 	walks     parallel.Memo[string, *walk.Tree]
 	indexes   parallel.Memo[string, *index]
 	summaries parallel.Memo[string, summary]
@@ -52,7 +55,8 @@ type Repository struct {
 func New(project *config.Project) *Repository {
 	return &Repository{Project: project, Policies: &policy.Finder{View: project.View},
 		Units: &terragrunt.Reader{View: project.View}, Trees: []string{project.Cwd},
-		forms: form.Files{View: project.View}, readAhead: map[string]*Module{}, unfollowed: map[string]bool{}}
+		forms: form.Files{View: project.View}, readAhead: map[string]*Module{}, unfollowed: map[string]bool{},
+		plannedFiles: map[string][]string{}}
 }
 
 // Walk lists the tree at a path once, for the run and for the search for callers.

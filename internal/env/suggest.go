@@ -9,7 +9,6 @@ import (
 
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/walk"
 )
 
 // Observed is what a run has seen of a root that has no environment blocks.
@@ -19,15 +18,6 @@ type Observed struct {
 	VarFiles  []string
 	// OtherWorkspaces holds the rest of those that the backend lists, less a default one that is empty.
 	OtherWorkspaces []string
-}
-
-// BackendConfigs returns the .tfbackend files in or below a root, as paths from it.
-func (r *Repository) BackendConfigs(root string) (names []string) {
-	for _, path := range r.indexAround(root).listByHome(walk.IsBackendConfig)[root] {
-		name, _ := filepath.Rel(root, path) // both are absolute
-		names = append(names, name)
-	}
-	return names
 }
 
 // suggestion is an environment block that a person is yet to check.
@@ -43,7 +33,8 @@ var (
 	sharedWords = []string{"common", "shared", "global", "globals", "base", "defaults", "secret", "secrets"}
 	// genericWords say nothing about the environment that a file is for.
 	genericWords = []string{"terraform", "tfvars", "json", "tfbackend", "backend", "backends", "config", "variables",
-		"vars", "values", "env", "envs", "environments", "s3", "gcs", "azurerm", "local"}
+		"vars", "values", "env", "envs", "environments", "s3", "gcs", "azurerm", "local", "auto", "hcl", "conf",
+		"cfg", "state", "tfstate"}
 )
 
 // Suggest returns a policy file's name, and blocks for it that declare all of a root's environments. It pairs
@@ -76,7 +67,7 @@ func (r *Repository) suggestions(root string, seen Observed) (all []*suggestion)
 		}
 		return all[i]
 	}
-	workspaces, backends := r.localWorkspaces(root), r.BackendConfigs(root)
+	workspaces, backends := r.localWorkspaces(root), r.backendConfigs(root)
 	if seen.Workspace != "" {
 		workspaces = append([]string{seen.Workspace}, seen.OtherWorkspaces...)
 	}
@@ -85,27 +76,35 @@ func (r *Repository) suggestions(root string, seen Observed) (all []*suggestion)
 			named(name).workspace = name
 		}
 	}
+	var common suggestion
 	for _, file := range backends {
-		s := named(nameOf(file))
+		s := &common
+		if name := nameAmong(file, backends); name != "" {
+			s = named(name)
+		}
 		s.backend = append(s.backend, file)
 	}
-	states, shared := slices.Clone(all), []string(nil)
+	states := slices.Clone(all)
 	isDefaultFree := slices.Contains(workspaces, DefaultWorkspace) && backends == nil
 	found, _ := r.EnvironmentsAt(root) // a root that cannot be read has no variable files to find
-	for _, e := range slices.DeleteFunc(found, func(e *Environment) bool { return e.VarFiles == nil }) {
-		file, isPlanned := e.VarFiles[0], slices.ContainsFunc(seen.VarFiles, e.Reads)
-		s := longestIn(file, states)
+	found = slices.DeleteFunc(found, func(e *Environment) bool { return e.VarFiles == nil })
+	var varFiles []string
+	for _, e := range found {
+		varFiles = append(varFiles, e.VarFiles[0])
+	}
+	for i, file := range varFiles {
+		name, isPlanned := nameAmong(file, varFiles), slices.ContainsFunc(seen.VarFiles, found[i].Names)
+		s := longestIn(append(wordsOf(file), name), states)
 		switch {
 		case s != nil:
-		case slices.Contains(sharedWords, nameOf(file)):
-			shared = append(shared, file)
-			continue
+		case name == "":
+			s = &common
 		case isPlanned && seen.Workspace != DefaultWorkspace:
 			s = named(seen.Workspace)
 		case isPlanned && isDefaultFree:
-			s, isDefaultFree = named(nameOf(file)), false
+			s, isDefaultFree = named(name), false
 		default:
-			if s = named(nameOf(file)); s.varFiles == nil && s.backend == nil && s.workspace == "" {
+			if s = named(name); s.varFiles == nil && s.backend == nil && s.workspace == "" {
 				s.workspace, s.isGuess = s.name, true
 			}
 		}
@@ -115,30 +114,56 @@ func (r *Repository) suggestions(root string, seen Observed) (all []*suggestion)
 		named(DefaultWorkspace)
 	}
 	for _, s := range all {
-		s.varFiles = slices.Concat(shared, s.varFiles)
+		s.varFiles, s.backend = slices.Concat(common.varFiles, s.varFiles), slices.Concat(common.backend, s.backend)
 	}
 	slices.SortFunc(all, func(a, b *suggestion) int { return strings.Compare(a.name, b.name) })
 	return all
 }
 
-func wordsOf(path string) []string {
-	return strings.FieldsFunc(filepath.ToSlash(path), func(c rune) bool { return strings.ContainsRune("/.=", c) })
+// wordsOf returns the parts of a path that may name an environment, as prod does in envs/prod/terraform.tfvars and in
+// backend-prod.hcl.
+func wordsOf(path string) (words []string) {
+	isJoint := func(c rune) bool { return strings.ContainsRune("/.=", c) }
+	for word := range strings.FieldsFuncSeq(filepath.ToSlash(path), isJoint) {
+		for _, generic := range genericWords {
+			for _, joint := range []string{"-", "_"} {
+				word = strings.TrimSuffix(strings.TrimPrefix(word, generic+joint), joint+generic)
+			}
+		}
+		if word != "" && !slices.Contains(genericWords, word) {
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
-// nameOf returns the last word of a path that may name an environment, as prod does in envs/prod/terraform.tfvars.
+// nameOf returns the last of those words.
 func nameOf(path string) string {
-	for _, word := range slices.Backward(wordsOf(path)) {
-		if word = strings.TrimPrefix(word, "backend-"); !slices.Contains(genericWords, word) {
-			return word
-		}
+	if words := wordsOf(path); words != nil {
+		return words[len(words)-1]
 	}
 	return DefaultWorkspace
 }
 
-// longestIn returns the suggestion with the longest name that is a word of a path, or nil.
-func longestIn(path string, all []*suggestion) (found *suggestion) {
+// nameAmong names the environment of a file by the words that set it apart from some others, so that dev/app.tfvars
+// and prod/app.tfvars never land in one block. It is "" for a file that all environments read.
+func nameAmong(path string, all []string) string {
+	isShared := func(path string) bool { return slices.Contains(sharedWords, nameOf(path)) }
+	all = slices.DeleteFunc(slices.Clone(all), isShared)
+	own := slices.DeleteFunc(wordsOf(path), func(word string) bool {
+		return slices.Contains(sharedWords, word) ||
+			!slices.ContainsFunc(all, func(other string) bool { return !slices.Contains(wordsOf(other), word) })
+	})
+	if len(own) == 0 && !isShared(path) {
+		return nameOf(path)
+	}
+	return strings.Join(slices.Compact(own), "-")
+}
+
+// longestIn returns the suggestion with the longest name that is among some words, or nil.
+func longestIn(words []string, all []*suggestion) (found *suggestion) {
 	for _, s := range all {
-		if slices.Contains(wordsOf(path), s.name) && (found == nil || len(s.name) > len(found.name)) {
+		if slices.Contains(words, s.name) && (found == nil || len(s.name) > len(found.name)) {
 			found = s
 		}
 	}

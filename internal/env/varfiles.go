@@ -1,8 +1,10 @@
 package env
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -35,8 +37,9 @@ func (r *Repository) VarFileAt(path string) VarFile {
 	return VarFile{values, err}
 }
 
-// listByHome puts each file of a kind under the nearest directory, at or above it, that has code or is a unit.
-func (x *index) listByHome(isOfKind func(name string) bool) map[string][]string {
+// listSettings puts each file that may hold variables or backend settings under the nearest directory, at or above
+// it, that has code or is a unit.
+func (x *index) listSettings() map[string][]string {
 	found, homes := map[string][]string{}, map[string]string{}
 	for _, dir := range x.tree.Dirs { // a directory comes after its parent
 		home := homes[filepath.Dir(dir.Path)]
@@ -49,7 +52,7 @@ func (x *index) listByHome(isOfKind func(name string) bool) map[string][]string 
 			names = slices.Concat(dir.VarFiles, names)
 		}
 		for _, name := range names {
-			if isOfKind(name) {
+			if files.IsVariables(name) || files.MayHoldBackend(name) {
 				found[home] = append(found[home], filepath.Join(dir.Path, name))
 			}
 		}
@@ -57,26 +60,84 @@ func (x *index) listByHome(isOfKind func(name string) bool) map[string][]string 
 	return found
 }
 
-// varFilesOf returns the paths of the variable files that are meant for a root, in order. Those are the ones in
-// or below it that set any of its variables, and those elsewhere that fit it and nothing nearer.
+// varFilesOf returns the paths of the variable files that are meant for a root, in order. Those are the ones in or
+// below it that set any of its variables or keep every default, those elsewhere that fit it and nothing nearer, and
+// those that are like a planned one.
 func (x *index) varFilesOf(m *Module) (paths []string) {
-	for _, path := range x.varFiles()[m.Path] {
-		if file := x.VarFileAt(path); file.Err != nil || m.declared(file) > 0 {
+	for _, path := range x.settings()[m.Path] {
+		if !files.IsVariables(path) || m.isBackendConfig(path) {
+			continue
+		}
+		if file := x.VarFileAt(path); len(file.Values) == 0 || m.declared(file) > 0 {
 			paths = append(paths, path)
 		}
 	}
-	for home, beside := range x.varFiles() {
+	for home, beside := range x.settings() {
 		for i := 0; home != m.Path && (home == "" || files.Within(m.Path, home)) && i < len(beside); i++ {
-			if file := x.VarFileAt(beside[i]); m.isFitBy(file) && !x.fitsNearer(beside[i], home, m) {
-				paths = append(paths, beside[i])
+			if path := beside[i]; files.IsVariables(path) && m.isFitBy(x.VarFileAt(path)) &&
+				!x.fitsNearer(path, home, m) {
+				paths = append(paths, path)
 			}
 		}
 	}
-	if governing, err := x.Policies.For(m.Path); err == nil {
-		paths = slices.DeleteFunc(paths, governing.Excludes)
+	for _, planned := range x.plannedFiles[m.Path] {
+		paths = append(paths, x.filesLike(planned, m)...)
 	}
+	governing, err := x.Policies.For(m.Path)
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return slices.Contains(examples, nameOf(filepath.Base(path))) || err == nil && governing.Excludes(path)
+	})
 	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// NotePlanned records the variable files that a root was planned with, as paths from it. They show where its others
+// are, so it must come before any question about that root's environments.
+func (r *Repository) NotePlanned(root string, varFiles []string) {
+	for _, name := range varFiles {
+		r.plannedFiles[root] = append(r.plannedFiles[root], files.From(root, name))
+	}
+}
+
+// filesLike finds the variable files whose paths differ from a planned one's in one word, as ../prod/app.json does
+// from ../dev/app.json. They may have any name, and lie where no walk goes.
+func (x *index) filesLike(planned string, m *Module) (paths []string) {
+	if info, err := os.Stat(planned); err != nil || !info.Mode().IsRegular() { // a pipe has been read by the plan
+		return nil
+	}
+	above := filepath.Dir(filepath.Dir(planned))
+	if files.Within(planned, m.Path) {
+		above = m.Path
+	}
+	name, _ := files.Below(planned, above)
+	for _, word := range wordsOf(name) {
+		glob := literalGlob.Replace(above) + string(filepath.Separator) +
+			strings.ReplaceAll(literalGlob.Replace(name), literalGlob.Replace(word), "*")
+		matches, _ := filepath.Glob(glob) // the pattern is sound
+		for _, path := range matches {
+			dir := filepath.Dir(path)
+			isLoaded := dir == m.Path && files.IsLoaded(filepath.Base(path))
+			if !isLoaded && m.isAlike(path, planned) && !m.isBackendConfig(path) &&
+				(dir == m.Path || !x.fitsNearer(path, dir, m)) {
+				paths = append(paths, path)
+			}
+		}
+	}
 	return paths
+}
+
+var literalGlob = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+// isAlike allows for a file that serves several roots, and so mostly sets what this one does not declare.
+func (m *Module) isAlike(path, planned string) bool {
+	file, shared := m.Repository.VarFileAt(path), 0
+	for name := range m.Repository.VarFileAt(planned).Values {
+		if file.Values[name] != nil {
+			shared++
+		}
+	}
+	return m.isFitBy(file) || m.declared(file) > 0 && 2*shared > len(file.Values) ||
+		len(file.Values) == 0 && files.IsVariables(path)
 }
 
 // declared counts the values in a file for which the module has a variable.

@@ -2,6 +2,7 @@ package files
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -41,6 +42,15 @@ func IsAutomatic(name string) bool {
 
 // IsLoaded reports whether Terraform or OpenTofu loads a file of this name by itself, as code or as variables.
 func IsLoaded(name string) bool { return IsConfig(name) || IsAutomatic(name) }
+
+// BackendExtension is the one that Terraform recommends for a file of backend settings.
+const BackendExtension = ".tfbackend"
+
+// MayHoldBackend reports whether people give a file of backend settings such a name.
+func MayHoldBackend(name string) bool {
+	return name[0] != '.' &&
+		slices.Contains([]string{BackendExtension, ".hcl", ".conf", ".config", ".cfg", ".tfvars"}, filepath.Ext(name))
+}
 
 // IsComponents reports whether a file of this name declares the components of a Terraform stack.
 func IsComponents(name string) bool {

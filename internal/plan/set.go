@@ -97,6 +97,11 @@ func LoadInspecting(ctx context.Context, w *workspace.Workspace, targets []strin
 	s := &Set{Context: ctx, Workspace: w, Presets: known, IsSeveral: len(sources) > 1, byID: map[string]*Module{},
 		inspect: inspect}
 	for _, each := range sources {
+		if each.Trial != nil {
+			w.Repository.NotePlanned(each.Environment.Path, each.Trial.VarFiles)
+		}
+	}
+	for _, each := range sources {
 		if len(s.Plans) > 0 {
 			s.Plans[len(s.Plans)-1].File.KeepOnlyMaps()
 		}
@@ -247,17 +252,19 @@ func (s *Set) checkAgreement(added *Plan) error {
 		return nil
 	}
 	for _, other := range s.Plans {
-		sameRoot, sameResult := other.Env.Path == added.Env.Path, other.result == added.result
+		areDeclared := other.Env.Declared != nil && added.Env.Declared != nil
+		sameEnvironment := other.Env.Path == added.Env.Path && (!areDeclared || other.Env.Name == added.Env.Name)
+		sameResult := other.result == added.result
 		switch {
 		case other == added || other.state != added.state:
-		case sameRoot && !sameResult:
+		case other.Env.Path == added.Env.Path && !sameResult:
 			return &source.Error{File: added.File.Name, Text: fmt.Sprintf(
 				"it contradicts %s: both plan the same state of %s, with different results; give only the newer one",
 				other.File.Name, added.Env.Dir)}
-		case !sameRoot && sameResult:
+		case !sameEnvironment && sameResult:
 			return &source.Error{File: added.File.Name, Text: fmt.Sprintf(
-				"it is given for %s, but is the same plan as %s for %s; give each root its own plan", added.Env.Dir,
-				other.File.Name, other.Env.Dir)}
+				"it is given for %s, but is the same plan as %s for %s; give each root its own plan", added.Env.Name,
+				other.File.Name, other.Env.Name)}
 		}
 	}
 	return nil

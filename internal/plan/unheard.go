@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/env"
-	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
 
@@ -40,7 +39,7 @@ func (s *Set) Unheard(m *workspace.Module) (unheard []*env.Environment, isPartia
 			continue
 		}
 		plans = slices.DeleteFunc(plans, func(p *Plan) bool {
-			return p.File.Destroys() || s.IsSeveral && !p.speaksForAll()
+			return p.whyUnheard() != "" || s.IsSeveral && !p.speaksForAll()
 		})
 		unheard = append(unheard, s.unheardAt(byRoot[root], plans)...)
 	}
@@ -59,23 +58,45 @@ func (s *Set) unheardAt(all []*env.Environment, plans []*Plan) []*env.Environmen
 	if len(plans) == 0 || len(all) == 0 || all[0].Declared != nil {
 		return unheard
 	}
-	root, suffix := *plans[0].Env, ""
-	if root.Dir != "." {
-		suffix = " of " + root.Dir
-	}
+	root := plans[0].Env
 	if trial := plans[0].Trial; trial != nil {
 		for _, name := range trial.OtherWorkspaces {
-			other := root
-			other.Name, other.Workspace = "the workspace "+name+suffix, name
-			unheard = append(unheard, &other)
+			unheard = append(unheard, root.OtherWorkspace(name))
 		}
 	}
-	// No plan says which of its backends the root was initialised with.
-	if backends := s.Workspace.Repository.BackendConfigs(root.Path); len(unheard) == 0 && len(backends) > len(plans) {
-		root.Name, root.BackendConfig = "another state"+suffix+" ("+source.FirstFew(backends, 3)+")", backends
-		unheard = append(unheard, &root)
+	if len(unheard) > 0 {
+		return unheard
 	}
-	return unheard
+	if other := s.Workspace.Repository.OtherState(root, len(plans), !s.IsTrial()); other != nil {
+		return []*env.Environment{other}
+	}
+	return nil
+}
+
+// WhyUnheard says why an environment's plan does not count, and what to do. It is "" if there is no such plan.
+func (s *Set) WhyUnheard(e *env.Environment) string {
+	for _, p := range s.Plans {
+		isOwn := p.Env.Declared == nil && e.VarFiles == nil
+		if p.Env.Declared != nil && e.Declared != nil {
+			isOwn = p.Env.Declared.Name == e.Declared.Name
+		}
+		if isOwn && p.Env.Path == e.Path && p.whyUnheard() != "" {
+			return p.whyUnheard()
+		}
+	}
+	return ""
+}
+
+func (p *Plan) whyUnheard() string {
+	switch {
+	case p.File.Text != nil && !p.File.Destroys():
+	case len(p.Instances)+len(p.Deleted) > 0 && !AnyExists(p.Instances):
+		return "the plan of " + p.Title() + " keeps no existing resource, so see that it has the right workspace " +
+			"and backend"
+	case p.Env.Declared != nil && p.Trial == nil && p.Root().Contradicts(p.Env, p.File.Variable):
+		return p.File.Name + " has other values than the variable files of " + p.Env.Name + ", so plan that again"
+	}
+	return ""
 }
 
 // heardAmong returns the environments of its root that the plan speaks for.
@@ -86,16 +107,25 @@ func (p *Plan) heardAmong(all []*env.Environment) (heard []*env.Environment) {
 	if p.Env.Declared == nil && p.Trial == nil {
 		return p.heardByValues(all)
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(e *env.Environment) bool {
-		if p.Env.Declared != nil {
-			return e.Declared == nil || e.Declared.Name != p.Env.Declared.Name
+	if p.Env.Declared != nil {
+		return slices.DeleteFunc(slices.Clone(all),
+			func(e *env.Environment) bool { return e.Declared == nil || e.Declared.Name != p.Env.Declared.Name })
+	}
+	for _, file := range p.Trial.VarFiles {
+		// Two environments may have links to one file, and a plan is of only one.
+		i := slices.IndexFunc(all, func(e *env.Environment) bool { return e.Names(file) })
+		if i < 0 {
+			i = slices.IndexFunc(all, func(e *env.Environment) bool { return e.Reads(file) })
 		}
-		return !slices.ContainsFunc(p.Trial.VarFiles, e.Reads)
-	})
+		if i >= 0 {
+			heard = append(heard, all[i])
+		}
+	}
+	return heard
 }
 
 // heardByValues goes by a saved plan's variables. It speaks for one declared environment at most, and never for two
-// files that set the same variable, since those are alternatives even where they agree.
+// files that set the same variable, since those are alternatives even where they agree. So is a file that sets none.
 func (p *Plan) heardByValues(all []*env.Environment) (heard []*env.Environment) {
 	sets := map[*env.Environment][]string{}
 	fitting := slices.DeleteFunc(slices.Clone(all), func(e *env.Environment) bool {
@@ -109,7 +139,8 @@ func (p *Plan) heardByValues(all []*env.Environment) (heard []*env.Environment) 
 		if e.Declared != nil {
 			return fitting[:1]
 		}
-		if !slices.ContainsFunc(sets[e], func(name string) bool { return slices.Contains(used, name) }) {
+		isUsed := func(name string) bool { return slices.Contains(used, name) }
+		if heard == nil || len(sets[e]) > 0 && !slices.ContainsFunc(sets[e], isUsed) {
 			heard, used = append(heard, e), append(used, sets[e]...)
 		}
 	}

@@ -102,4 +102,3 @@ func (n *Neighbours) MisalignedBy(from, to int, text string) bool {
 	}
 	return !isFormatted([]byte(edited))
 }
-

@@ -33,6 +33,8 @@ type Tree struct {
 	// Errs says which directories could not be read.
 	Errs                      []error
 	IgnoredFiles, IgnoredDirs int
+	// passed holds the directories that are hidden or that git ignores, less the caches.
+	passed []visit
 }
 
 // visit is a directory that a walk has yet to list.
@@ -44,30 +46,63 @@ type visit struct {
 
 // listed is what a walk finds in one directory.
 type listed struct {
-	dir         *Dir
-	below       []visit
-	ignoredDirs int
-	err         error
+	dir           *Dir
+	below, passed []visit
+	ignoredDirs   int
+	err           error
 }
 
 // From walks the tree at a path, which messages call by name. It lists one level at a time, in parallel, and
 // follows no link to a directory, so it cannot loop. Skips may be nil.
 func From(project *config.Project, name, path string, skips func(name, path string) bool) *Tree {
 	tree := &Tree{}
-	for level := []visit{{name: name, path: path, asksGit: files.RepositoryOf(path) != ""}}; len(level) > 0; {
+	tree.walk(project, []visit{{name: name, path: path, asksGit: files.RepositoryOf(path) != ""}}, skips)
+	return tree
+}
+
+// PassedAround returns the directory at or above a path that the walk has passed over, or "".
+func (t *Tree) PassedAround(path string) string {
+	if i := slices.IndexFunc(t.passed, func(at visit) bool { return files.Within(path, at.path) }); i >= 0 {
+		return t.passed[i].path
+	}
+	return ""
+}
+
+// Entering returns the tree with some of the directories that the walk has passed over.
+func (t *Tree) Entering(project *config.Project, enters func(path string, isIgnored bool) bool) *Tree {
+	for {
+		var level []visit
+		wider := &Tree{Dirs: slices.Clip(t.Dirs)}
+		for _, at := range t.passed {
+			if enters(at.path, at.ignored[at.path]) {
+				level = append(level, at)
+			} else {
+				wider.passed = append(wider.passed, at)
+			}
+		}
+		if level == nil {
+			return t
+		}
+		wider.walk(project, level, nil)
+		t = wider
+	}
+}
+
+func (t *Tree) walk(project *config.Project, level []visit, skips func(name, path string) bool) {
+	for len(level) > 0 {
 		results := parallel.Map(level, func(at visit) listed { return list(project, at, skips) })
 		level = nil
 		for _, each := range results {
 			if each.err != nil {
-				tree.Errs = append(tree.Errs, each.err)
+				t.Errs = append(t.Errs, each.err)
 				continue
 			}
-			tree.Dirs, level = append(tree.Dirs, each.dir), append(level, each.below...)
-			tree.IgnoredFiles += each.dir.Len() - len(each.dir.Wanted)
-			tree.IgnoredDirs += each.ignoredDirs
+			t.Dirs, level = append(t.Dirs, each.dir), append(level, each.below...)
+			t.passed = append(t.passed, each.passed...)
+			t.IgnoredFiles += each.dir.Len() - len(each.dir.Wanted)
+			t.IgnoredDirs += each.ignoredDirs
 		}
 	}
-	return tree
 }
 
 func list(project *config.Project, at visit, skips func(name, path string) bool) listed {
@@ -82,25 +117,35 @@ func list(project *config.Project, at visit, skips func(name, path string) bool)
 	isIgnored := func(name string) bool { return len(at.ignored) > 0 && at.ignored[filepath.Join(at.path, name)] }
 	found.dir.Wanted = slices.DeleteFunc(listing.FileNames(), isIgnored)
 	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case !entry.IsDir():
-			if name == policy.FileName || IsBackendConfig(name) ||
-				files.IsVariables(name) && !files.IsAutomatic(name) ||
-				(terragrunt.IsOwnFile(name) || files.IsComponents(name)) && !isIgnored(name) {
+		name := entry.Name()
+		if !entry.IsDir() {
+			if isOther(name, isIgnored) {
 				found.dir.Others = append(found.dir.Others, name)
 			}
-		case name[0] == '.', strings.HasPrefix(name, TrialPrefix):
+			continue
+		}
+		next := visit{name: filepath.Join(at.name, name), path: filepath.Join(at.path, name), ignored: at.ignored}
+		switch {
+		case name == ".git", name == ".terraform", terragrunt.InCache(name), terragrunt.InStack(name),
+			strings.HasPrefix(name, TrialPrefix):
+		case name[0] == '.':
+			found.passed = append(found.passed, next)
 		case isIgnored(name):
-			found.ignoredDirs++
-		case name == "modules" && project.HoldsManifest(filepath.Join(at.path, name)):
-		default:
-			next := visit{name: filepath.Join(at.name, name), path: filepath.Join(at.path, name), ignored: at.ignored}
-			if skips == nil || !skips(next.name, next.path) {
-				found.below = append(found.below, next)
-			}
+			found.passed, found.ignoredDirs = append(found.passed, next), found.ignoredDirs+1
+		case name == "modules" && project.HoldsManifest(next.path):
+		case skips == nil || !skips(next.name, next.path):
+			found.below = append(found.below, next)
 		}
 	}
 	return found
+}
+
+func isOther(name string, isIgnored func(name string) bool) bool {
+	if terragrunt.IsOwnFile(name) || files.IsComponents(name) {
+		return !isIgnored(name)
+	}
+	return !files.IsAutomatic(name) &&
+		(name == policy.FileName || files.IsVariables(name) || files.MayHoldBackend(name))
 }
 
 // UnitFiles returns the files that declare Terragrunt units.
@@ -115,9 +160,6 @@ func (t *Tree) UnitFiles() (places []terragrunt.Place) {
 	}
 	return places
 }
-
-// IsBackendConfig goes by the name that Terraform recommends for a file of backend settings.
-func IsBackendConfig(name string) bool { return filepath.Ext(name) == ".tfbackend" }
 
 // TrialPrefix starts the name of a directory in which a trial keeps its copy of the code. That is no environment, even
 // where the temporary directory lies inside the repository.
