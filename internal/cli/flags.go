@@ -142,7 +142,7 @@ func (o *options) flagGroups() []flagGroup {
 	}}, {"Schemas", []flag{
 		{"schema", "", repeated(&o.schemaFiles), "use the output of terraform providers schema -json in `FILE`"},
 		{"unverified", "", toggle(&o.unverified),
-			"write the entry as typed where no schema can judge it; with --plan, trust a plan that shows no refresh"},
+			"write an entry that no schema or source can judge; with --plan, trust a plan that shows no refresh"},
 	}}, {"Output", []flag{
 		{"format", "", single(&o.format), "print results as `FORMAT`: " + strings.Join(formatNames(), ", ")},
 		{"summary", "", toggle(&o.summary), "count the entries on one screen, by what they do, writer and directory"},

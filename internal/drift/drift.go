@@ -10,6 +10,7 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -61,6 +62,10 @@ func (s run) each(visit blockProposer) (all edit.Draft) {
 
 // EntryCommand spells a command that edits one entry of a loaded resource.
 func EntryCommand(name string, r *config.Resource, b plan.Block, entry schema.Path, flags ...string) string {
+	// The plan shows a key that add, from the source alone, would take for one that never shows.
+	if name == "add" && flags == nil && provider.NeverDrifts(r, entry) != nil && b.Keys().Objection(r, entry) != nil {
+		flags = []string{"--unverified"}
+	}
 	return aimed(outcome.Command{Name: name, Flags: flags, Entry: entry.String()}, r, b)
 }
 

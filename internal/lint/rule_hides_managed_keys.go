@@ -15,7 +15,7 @@ var hidesManagedKeys = &Rule{
 	Summary: "A whole map is ignored although the configuration sets keys in it",
 	Detail: "Edits to those keys are never applied. The same holds for a block around tags or labels, " +
 		"and AWS `default_tags` count as configured. A map of data whose only key is the one that is meant, " +
-		"such as a volume claim's `requests`, passes, and so do `triggers` and `keepers`. " +
+		"such as a volume claim's `requests`, passes. So do `triggers`, `keepers` and an OCI instance's boot data. " +
 		"`tfignore narrow --plan` replaces the entry by the keys that others set.",
 	Fix:        "none",
 	checkEntry: findHidesManagedKeys,
@@ -70,9 +70,9 @@ func (e entry) mapsIn(node *schema.Node, path schema.Path) (paths []schema.Path)
 func (e entry) describeKeys(path schema.Path) string {
 	keys := e.resolver.Keys
 	expr, _ := e.r.Written(path)
-	switch own, name := keys.Own(e.r, path), path[len(path)-1].Name; {
-	case name == "triggers" || name == "keepers":
-		return "" // they live in state alone, so the entry is there for the user's own edits
+	switch own := keys.Own(e.r, path); {
+	case provider.IsSetOnce(e.r, path, own):
+		return ""
 	case len(own.Values) == 1 && own.Complete && len(path) == len(e.Path) && !provider.HoldsMetadata(e.r, path):
 		return "" // an entry for that key would hide the same value
 	case len(own.Values) > 0:

@@ -13,8 +13,10 @@ var needlessEntry = &Rule{
 	Summary: "The provider never shows what the entry ignores",
 	Detail: "The Kubernetes provider drops most `kubernetes.io` keys from an object's own metadata, " +
 		"and the Google and " +
-		"Rancher providers keep keys of other systems out of the plan. `add` writes no such entry.",
-	Fix:        "safe for a Kubernetes key; otherwise unsafe, since state may hold a key that you once configured",
+		"Rancher providers keep keys of other systems out of the plan. On an Azure function app, " +
+		"a few `app_settings` show in other arguments instead. `add` writes no such entry. A key that you once " +
+		"configured stays in state and does need one: pass `--unverified`, and allow the finding.",
+	Fix:        "safe for what Kubernetes records for itself, such as a revision; otherwise unsafe",
 	checkEntry: findNeedlessEntry,
 }
 

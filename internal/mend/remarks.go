@@ -25,6 +25,8 @@ func (s Resolver) checkObjection(r *config.Resource, rule policy.Rule, path sche
 		return &Skipped{Remark: why.Remark, isHarmful: why.Harm == provider.Damages && !why.Mendable}
 	case rule.Narrow || rule.IsTyped() && r.List().Has(path):
 		return nil // the broader entry is to go, or there is nothing to write
+	case s.Unverified:
+		return nil // only state tells whether the key was once configured
 	case rule.IsTyped():
 		return &Skipped{Remark: why.Remark, Cause: outcome.Refuse(why.Text, why.Advice)}
 	}
@@ -48,8 +50,11 @@ func (s Resolver) remarksOnKey(r *config.Resource, path schema.Path) []outcome.R
 			"the provider's %s sets %s, and your edits to it will no longer apply here", provider.DefaultsOf(r).Block,
 			path), Advice: advice}}
 	}
-	if why := provider.NeverDrifts(r, path); why != nil {
-		return []outcome.Remark{{Text: why.Text + ", unless the configuration sets it", Advice: why.Advice}}
+	if why := provider.NeverDrifts(r, path); why != nil && why.Instead != nil {
+		return []outcome.Remark{why.Remark}
+	} else if why != nil {
+		return []outcome.Remark{{Text: why.Text + ", unless the configuration sets it or once did",
+			Advice: why.Advice}}
 	}
 	if expr, _ := r.Written(parent); provider.FillsIn(r, parent) && s.Keys.MayBeNull(expr) {
 		return []outcome.Remark{{Text: fmt.Sprintf("if %s is ever null, %s makes an apply delete the map's other keys",

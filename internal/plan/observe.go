@@ -198,8 +198,8 @@ func describedLeaves(of *Instance, hooks provider.PlanHooks) (leaves []Leaf) {
 	}
 	if hooks.HiddenDrift != nil {
 		for _, change := range hooks.HiddenDrift(of.Instance, of.Resource, of.ModuleScope()) {
-			describe(description{change.Path, outcome.ToldByProvider, outcome.Outside, change.Remark},
-				copyPath(change.HandOver))
+			describe(description{change.Path, outcome.ToldByProvider, cmp.Or(change.Cause, outcome.Outside),
+				change.Remark}, copyPath(change.HandOver))
 		}
 	}
 	var update *outcome.Remark

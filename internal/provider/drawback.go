@@ -119,7 +119,7 @@ var SettingWords = []string{"ignore_tags", "ignore_annotations", "ignore_labels"
 
 // NeverDrifts explains a path at which the provider reports no outside change
 // unless the configuration sets it, or returns nil.
-func NeverDrifts(r *config.Resource, at schema.Path) *outcome.Remark {
+func NeverDrifts(r *config.Resource, at schema.Path) *Drawback {
 	if explain := table[nameOf(r)].neverDrifts; explain != nil {
 		return explain(r, at)
 	}

@@ -10,11 +10,12 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/versions"
 	"github.com/tfignore/tfignore/schema"
 )
 
-// fact is what some entries do on some types. Each was seen with the real provider.
+// fact is what some entries do on some types.
 type fact struct {
 	// entries holds top-level arguments, or all.
 	types, entries []string
@@ -28,9 +29,17 @@ type fact struct {
 const stopManaging = "to keep the outside change, stop managing the resource, with a removed block"
 
 var (
-	githubFacts = []fact{{types: []string{"github_actions_secret"},
-		entries: []string{"plaintext_value", "updated_at", "all"}, harm: KeepsNothing, advice: stopManaging,
-		when: func(j judged) bool { return !j.mayRun("6") },
+	awsFacts = []fact{{types: []string{"aws_ssm_parameter"}, entries: []string{"value"}, harm: KeepsNothing,
+		when: func(j judged) bool {
+			return source.IsUnset(j.r.Argument("value")) && !source.IsUnset(j.r.Argument("insecure_value")) &&
+				!beside("insecure_value")(j)
+		},
+		text: "keeps no outside change, since this parameter uses insecure_value", advice: "ignore that instead"}}
+	githubFacts = []fact{{types: []string{"github_actions_secret", "github_actions_environment_secret",
+		"github_codespaces_secret", "github_codespaces_organization_secret", "github_codespaces_user_secret",
+		"github_dependabot_organization_secret"},
+		entries: []string{"plaintext_value", "encrypted_value", "updated_at", "all"}, harm: KeepsNothing,
+		when: func(j judged) bool { return !j.mayRun("6") }, advice: stopManaging,
 		text: "does not keep a secret that was changed outside: provider 5 plans to create it again"}}
 	grafanaFacts = []fact{{types: []string{"grafana_dashboard"}, entries: []string{"config_json"}, harm: Damages,
 		when: func(j judged) bool {

@@ -65,7 +65,7 @@ func judgeDerivedMap(j judged) *Drawback {
 	return drawback
 }
 
-func unconfiguredLabel(r *config.Resource, path schema.Path) *outcome.Remark {
+func unconfiguredLabel(r *config.Resource, path schema.Path) *Drawback {
 	if _, isKey := path.FinalKey(); !isKey {
 		return nil
 	}
@@ -73,34 +73,49 @@ func unconfiguredLabel(r *config.Resource, path schema.Path) *outcome.Remark {
 	if effectiveMapOf[name] == "" || !hasMap(r, parent.Attr(effectiveMapOf[name])) {
 		return nil
 	}
-	remark := &outcome.Remark{Text: "a key that an outsider adds to " + name + " needs no entry"}
+	remark := outcome.Remark{Text: "a key that an outsider adds to " + name + " needs no entry"}
 	if name != "annotations" {
 		remark.Advice = "to keep an outside change to one of default_labels, first repeat that key in " + name
 	}
-	return remark
+	return &Drawback{Remark: remark}
 }
 
-// defaultLabels finds the default labels that changed outside, which show only in maps that no one can set.
+// defaultLabels finds the default labels that differ, which show only in maps that no one can set.
 func defaultLabels(of *planfile.Instance, r *config.Resource, scope evaluate.Scope) (changes []HiddenChange) {
+	if of.Action != planfile.Updated {
+		return nil
+	}
 	for _, parent := range []schema.Path{nil, schema.Path{}.Attr("metadata").Index(0)} {
-		own := parent.Attr("labels")
-		if !planfile.At(of.State.Planned, own).Exists() {
-			own = parent.Attr("resource_labels")
-		}
 		of.State.At(parent.Attr("terraform_labels")).Members(func(key string, v planfile.Values) {
-			if of.Action != planfile.Updated || !planfile.IsPresent(v.Planned) ||
-				planfile.SameMember(v.Live, v.Planned) ||
-				!planfile.SameMember(v.Saved, v.Planned) || planfile.At(of.State.Planned, own.Key(key)).Exists() {
+			own := parent.Attr("labels")
+			if other := parent.Attr("resource_labels"); planfile.At(of.State.Planned, other).Exists() ||
+				r != nil && hasMap(r, other) {
+				own = other
+			}
+			if !planfile.IsPresent(v.Planned) || planfile.SameMember(v.Live, v.Planned) ||
+				planfile.At(of.State.Planned, own.Key(key)).Exists() {
 				return
 			}
 			// A plan marks nothing that comes from a provider block, so only a key that the source spells out is shown.
-			if !slices.Contains(spelledDefaultLabels(r, scope), key) {
+			// Only a plan's text comes without its source, and that has shown the key already.
+			if r != nil && !slices.Contains(spelledDefaultLabels(r, scope), key) {
 				key = "KEY"
 			}
-			changes = append(changes, HiddenChange{Path: own.Key(key).String(), Remark: outcome.Remark{
-				Text: "the default label " + source.Quote(key) +
-					" changed outside, and no entry reaches a default label",
-				Advice: fmt.Sprintf("to keep the change, repeat that key in %s, and ignore %s", own, own.Key(key))}})
+			change := HiddenChange{Path: own.Key(key).String(), Remark: outcome.Remark{
+				Text: "the default label " + source.Quote(key),
+				Advice: fmt.Sprintf("to keep an outside change, repeat that key in %s, and ignore %s", own,
+					own.Key(key))}}
+			switch {
+			case of.Text != nil:
+				change.Cause = outcome.Unclear
+				change.Text += " differs, and a plan's text cannot tell an outside change from your edit"
+			case planfile.SameMember(v.Saved, v.Live):
+				change.Cause, change.Advice = outcome.Configuration, outcome.CheckAdvice
+				change.Text += " differs between the configuration and the state"
+			default:
+				change.Text += " changed outside, and no entry reaches a default label"
+			}
+			changes = append(changes, change)
 		})
 	}
 	return changes

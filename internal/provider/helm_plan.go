@@ -19,6 +19,8 @@ type HiddenChange struct {
 	// Path is how the change is listed.
 	Path string
 	outcome.Remark
+	// Cause is set where the change may not be an outsider's.
+	Cause outcome.Cause
 	// HandOver, if set, is the entry that add --reuse-values takes to keep it.
 	HandOver schema.Path
 }
@@ -42,9 +44,9 @@ func outsideValues(of *planfile.Instance, _ *config.Resource, _ evaluate.Scope) 
 			Live: releaseValues(of.State.Live)}, 0))
 	for _, name := range names {
 		entry := schema.Path{}.Attr("set").Key(name)
-		changes = append(changes,
-			HiddenChange{entry.String(), outcome.Remark{Text: "the Helm value " + source.Quote(name) + fate,
-				Advice: "in the module's source, take it out of set and add reuse_values = true"}, entry})
+		changes = append(changes, HiddenChange{Path: entry.String(), HandOver: entry,
+			Remark: outcome.Remark{Text: "the Helm value " + source.Quote(name) + fate,
+				Advice: "in the module's source, take it out of set and add reuse_values = true"}})
 	}
 	if others && !of.State.Planned.Get(reuseValues).Bool() {
 		changes = append(changes, HiddenChange{Path: "values", Remark: outcome.Remark{Text: "a Helm value" + fate,

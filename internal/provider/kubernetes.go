@@ -2,6 +2,7 @@ package provider
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -68,17 +69,26 @@ func explainFiltered(key string) *outcome.Remark {
 	return remark
 }
 
-func filteredKey(r *config.Resource, path schema.Path) *outcome.Remark {
+// recordKeys are what Kubernetes and kubectl note on an object for themselves. Any other key may have been configured
+// once. It then stays in state, and only its entry keeps an apply from deleting it.
+var recordKeys = []string{restartKey, "deployment.kubernetes.io/revision", "kubernetes.io/change-cause",
+	"kubernetes.io/metadata.name", "kubectl.kubernetes.io/last-applied-configuration",
+	"deprecated.daemonset.template.generation"}
+
+func filteredKey(r *config.Resource, path schema.Path) *Drawback {
 	key, isKey := path.FinalKey()
 	if !isKey || len(path) != 4 || !isKubernetesMap([]string{path[0].Name, path[2].Name}) ||
 		path[0].Name != "metadata" {
 		return nil
 	}
 	remark := explainFiltered(key)
-	if remark != nil && key != restartKey && (path[2].Name != "annotations" || !r.Mentions("template")) {
+	if remark == nil {
+		return nil
+	}
+	if key != restartKey && (path[2].Name != "annotations" || !r.Mentions("template")) {
 		remark.Advice = ""
 	}
-	return remark
+	return &Drawback{Remark: *remark, IsSafe: slices.Contains(recordKeys, key)}
 }
 
 // checkPatterns finds the pattern that people add to quiet a restart, and those for a key that is dropped anyway.

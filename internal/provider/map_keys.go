@@ -144,16 +144,36 @@ func judgeUnreported(j judged) *Drawback {
 	if _, set := configured.Values[key]; set || !configured.Complete {
 		return nil
 	}
-	return &Drawback{Harm: Needless, Remark: *why, Mendable: true, IsSafe: table[nameOf(j.r)].dropsKeys}
+	why.Harm, why.Mendable = Needless, true
+	switch {
+	case why.Instead != nil && j.isCovered(why.Instead[0]):
+		why.Instead, why.Advice = nil, ""
+	case !why.IsSafe && j.isNew:
+		why.Advice = strings.TrimPrefix(why.Advice+"; if you once set the key, and a plan would now delete it, "+
+			"pass --unverified", "; ")
+	case !why.IsSafe:
+		why.Advice = "keep the entry only if you once set that key, since an apply may then delete it"
+	}
+	return why
+}
+
+// IsSetOnce reports whether a map's keys count only when the object is made, or in state alone. An entry for such a
+// map is there for the user's own edits.
+func IsSetOnce(r *config.Resource, path schema.Path, configured evaluate.Map) bool {
+	name := path[len(path)-1].Name
+	once := table[nameOf(r)].setOnce[r.Type+"."+path.String()]
+	return name == "triggers" || name == "keepers" || once != nil && configured.Complete &&
+		!slices.ContainsFunc(configured.Keys(), func(key string) bool { return !slices.Contains(once, key) })
 }
 
 // rancherKey knows the keys whose differences the provider suppresses.
-func rancherKey(_ *config.Resource, path schema.Path) *outcome.Remark {
+func rancherKey(_ *config.Resource, path schema.Path) *Drawback {
 	key, isKey := path.FinalKey()
 	if !isKey || len(path) != 2 || path[0].Name != "labels" && path[0].Name != "annotations" ||
 		!strings.Contains(key, "cattle.io/") && !strings.Contains(key, "rancher.io/") ||
 		key == "rancher.io/imported-cluster-version-management" {
 		return nil
 	}
-	return &outcome.Remark{Text: "the provider already keeps " + source.Quote(key) + " out of the plan"}
+	return &Drawback{Remark: outcome.Remark{Text: "the provider already keeps " + source.Quote(key) +
+		" out of the plan"}}
 }

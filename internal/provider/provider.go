@@ -54,9 +54,10 @@ type row struct {
 	// isCaseBlind reports whether the API takes keys that differ only by case for one key of the map at a path.
 	isCaseBlind func(schema.Path) bool
 	// neverDrifts explains a key whose outside changes the provider reports only if the configuration sets it.
-	neverDrifts func(r *config.Resource, path schema.Path) *outcome.Remark
-	// dropsKeys is set if such a key is not in state either, so that its entry can go without changing a plan.
-	dropsKeys bool
+	// The drawback is safe to mend if state cannot hold the key from a time when it was configured.
+	neverDrifts func(r *config.Resource, path schema.Path) *Drawback
+	// setOnce holds, by type and map, the keys that count only when the object is made.
+	setOnce map[string][]string
 	// alsoAt says where else a resource keeps what a pattern is meant for. It parses nothing.
 	alsoAt func(r *config.Resource, pattern schema.Pattern) *outcome.Remark
 	// presetFor names the preset for a field that no entry can reach into.
@@ -73,6 +74,7 @@ type row struct {
 var table = map[string]row{
 	"aws": {setting: awsSetting, defaults: awsDefaults, plans: awsPlans, judge: judgeAllTags, alsoAt: otherTagPlaces,
 		checkBlock: checkIgnoredTags,
+		facts:      awsFacts,
 		presetFor:  map[string]string{"aws_ecs_task_definition.container_definitions": "ecs-ci-deploy"},
 		expiring: []string{"aws_ecr_authorization_token", "aws_ecrpublic_authorization_token",
 			"aws_codeartifact_authorization_token", "aws_eks_cluster_auth"}},
@@ -91,8 +93,9 @@ var table = map[string]row{
 	"huaweicloud": tagsIgnoredBy(outcome.Remark{Text: "the huaweicloud provider has its own setting for tags",
 		Advice: "put each exact key in the provider's ignore_tags yourself; " +
 			"it reaches the types that take default_tags"}),
-	"oci": {setting: ociSetting},
-	"azurerm": {isCaseBlind: isTags, instead: map[string]outcome.Remark{"aws": {
+	"oci": {setting: ociSetting,
+		setOnce: map[string][]string{"oci_core_instance.metadata": {"ssh_authorized_keys", "user_data"}}},
+	"azurerm": {isCaseBlind: isTags, neverDrifts: liftedAppSetting, instead: map[string]outcome.Remark{"aws": {
 		Text:   "azurerm has no provider-wide setting for tags",
 		Advice: `add each key to the resources, as in tfignore add -t 'azurerm_*' 'tags["CreatedOn"]'`}}},
 	"helm": {plans: helmPlans,
@@ -101,7 +104,7 @@ var table = map[string]row{
 			ExplainInvalid: explainSetAttempt, InexactVersion: inexactChartVersion}}},
 	"kubectl": {plans: kubectlPlans, facts: kubectlFacts,
 		types: map[string]Hooks{"kubectl_manifest": {resolve: resolveOnKubectl, Fields: ignoreFieldsList}}},
-	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, neverDrifts: filteredKey, dropsKeys: true,
+	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, neverDrifts: filteredKey,
 		checkBlock: checkPatterns,
 		types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
 			Redirect: adviseManifest, Fields: computedFieldsList, judge: judgeManifestEntry}}},
