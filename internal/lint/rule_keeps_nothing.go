@@ -11,7 +11,8 @@ var keepsNothing = &Rule{
 	Detail: "The provider does not read the argument back, as with `set` and `values` on a Helm release, " +
 		"`yaml_body` on a " +
 		"`kubectl_manifest` and `data_json` on a `vault_kv_secret_v2`, or it creates the object again, as with a " +
-		"`local_file`. If you mean only to hide your own edits, allow the finding.",
+		"`local_file`. On an `aws_ssm_parameter` that uses `insecure_value`, an entry on `value` misses. " +
+		"If you mean only to hide your own edits, allow the finding.",
 	Fix:        "none",
 	checkEntry: func(e entry) *problem { return e.withHarm(provider.KeepsNothing) },
 }

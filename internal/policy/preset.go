@@ -26,7 +26,7 @@ type Preset struct {
 	// OptIn presets rest on thinner evidence or hide more.
 	OptIn bool
 	// Routine presets cover restarts, scaling and images, which from-plan
-	// accepts without being asked.
+	// accepts without being asked where the configuration does not set them.
 	Routine bool
 	// Proved presets have quieted a real plan in an end-to-end story.
 	Proved  bool

@@ -60,10 +60,10 @@ var (
 	localFacts = []fact{{types: []string{"local_file", "local_sensitive_file"}, entries: []string{"content", "all"},
 		harm: KeepsNothing, advice: stopManaging,
 		text: "does not keep a file that was changed outside: the provider plans to create it again"}}
-	restapiFacts = []fact{{types: []string{"restapi_object"}, entries: []string{"api_data"}, harm: Damages,
-		when:   beside("api_response"),
-		text:   "with api_response quiets nothing, and makes an update fail after it has written",
-		advice: "take both out; ignore_changes_to or ignore_server_additions quiets the plan"}}
+	restapiFacts = []fact{{types: []string{"restapi_object"}, entries: []string{"api_data", "api_response"},
+		harm: Damages, when: func(j judged) bool { return j.mayRun("3") },
+		text:   "makes an update fail after it has written, from provider 3 on",
+		advice: "take it out; ignore_changes_to or ignore_server_additions quiets the plan"}}
 	timeFacts = []fact{{types: []string{"time_rotating"}, entries: []string{"all"}, harm: KeepsNothing,
 		text: "does not stop the rotation", advice: "for a time that stays, use time_static"}}
 	tlsFacts = []fact{{types: []string{"tls_self_signed_cert"}, entries: []string{"ready_for_renewal", "all"},

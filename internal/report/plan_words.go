@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,6 +43,30 @@ var sentences = map[outcome.Reason]string{
 	outcome.KeyOfUnseen: "would be deleted here, but the source may set that key for an instance that the text " +
 		"does not show",
 	outcome.Unexplained: "will be updated, although no argument differs",
+}
+
+const (
+	revertOrConfigure = "let the apply revert it, or write the live value into the configuration"
+	applyEditFirst    = "apply your edit; if the outside change comes back, run this again"
+)
+
+// stepsWithoutEntry says what to do where there is no command to offer.
+var stepsWithoutEntry = map[outcome.Reason]string{
+	outcome.HidesEdit:       applyEditFirst,
+	outcome.EditedOnTop:     applyEditFirst,
+	outcome.NoEntry:         revertOrConfigure,
+	outcome.UnderUnknown:    revertOrConfigure,
+	outcome.MayBeEditedToo:  revertOrConfigure,
+	outcome.MayBeEdit:       "the plan's JSON tells more",
+	outcome.InReplacement:   "if the replacement is not meant, end it first, and run this again",
+	outcome.MovesByItself:   "give it a stable value",
+	outcome.Edited:          outcome.CheckAdvice,
+	outcome.Unexplained:     outcome.CheckAdvice,
+	outcome.Respelt:         "if it stays after an apply, write the value as the API returns it",
+	outcome.KnownAfterApply: "if it stays after an apply, give it a stable value",
+	outcome.AlreadyIgnored:  "plan again; if it stays, tfignore check looks for the cause",
+	outcome.NoSchema:        "run init and then tfignore schema pull, in the directory that was planned",
+	outcome.Vanished:        "no entry keeps an object deleted; if it is to stay gone, take it out of the configuration",
 }
 
 var wholes = map[outcome.Whole]string{
@@ -158,10 +183,8 @@ func adviceFor(r outcome.Remaining) string {
 		return "write all of them inline, or all as resources of their own"
 	case r.Command == "" && r.Reason == outcome.OnlyOnProvider:
 		return "write a block for the provider in the root module, then pass --on-provider"
-	case r.Reason == outcome.Unexplained:
-		return outcome.CheckAdvice
 	case r.Command == "":
-		return r.Detail.Advice
+		return cmp.Or(r.Detail.Advice, stepsWithoutEntry[r.Reason])
 	}
 	switch r.Reason {
 	case outcome.ToldByProvider:
