@@ -80,7 +80,7 @@ func (t *Target) verify(d editedBlock, r *config.Resource) (path, text string, e
 	}
 	path, err = t.permit(d.File)
 	_, fileErr := d.File.CheckedBlocks("")
-	_, blockErr := d.Body()
+	_, blockErr := d.Outline()
 	if err = cmp.Or(err, fileErr, blockErr); err != nil {
 		return "", "", err
 	}
@@ -117,7 +117,7 @@ func checkOverridesParse(m *config.Module) error {
 }
 
 func (d editedBlock) render() (string, error) {
-	block := splice.Result{Text: d.File.Source(), Block: d.Syntax()}
+	block := splice.Result{Text: d.File.Source(), Block: d.OutlinedSyntax()}
 	if d.splices != nil {
 		editor := splice.NewEditor(block.Text, block.Block)
 		makeSplices(editor, d.splices)

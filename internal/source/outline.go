@@ -14,15 +14,23 @@ import (
 // asked for. Take values through Argument or Parsed, since until then an expression
 // has neither its own type nor children to walk.
 func (b *Block) Outline() (hcl.Body, error) {
+	if outlined := b.OutlinedSyntax(); outlined != nil {
+		return outlined.Body, nil
+	}
+	return b.Body()
+}
+
+// OutlinedSyntax is to Syntax what Outline is to Body.
+func (b *Block) OutlinedSyntax() *hclsyntax.Block {
 	b.outlineOnce.Do(func() {
 		if !IsJSON(b.Range.Filename) {
 			b.outline = outline(b.Range.Filename, b.Text, b.Range.Start)
 		}
+		if b.outline == nil {
+			b.outline = b.Syntax()
+		}
 	})
-	if b.outline == nil {
-		return b.Body()
-	}
-	return b.outline.Body, nil
+	return b.outline
 }
 
 // Parsed returns the parser's own expression for a value in an outline, and any

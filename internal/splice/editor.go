@@ -12,6 +12,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfignore/tfignore/internal/source"
 )
 
 // Editor holds one top-level block through a series of edits. In its methods,
@@ -31,7 +33,7 @@ type document struct {
 	block *hclsyntax.Block
 }
 
-// NewEditor starts on a block that was parsed from src.
+// NewEditor starts on a block of src, which may be an outline.
 func NewEditor(src []byte, block *hclsyntax.Block) *Editor {
 	start := document{src, block}
 	return &Editor{original: start, document: start, eol: eolAt(src, block.OpenBraceRange.Start.Byte)}
@@ -198,7 +200,7 @@ func (e *Editor) EditList(parent, name string, change func(*List)) {
 		})
 		return
 	}
-	if _, ok := attribute.Expr.(*hclsyntax.TupleConsExpr); !ok {
+	if _, ok := source.Parsed(attribute.Expr).(*hclsyntax.TupleConsExpr); !ok {
 		e.err = cmp.Or(e.err, fmt.Errorf("%s is built by an expression", name))
 		return
 	}

@@ -131,7 +131,7 @@ func (d document) outline(touched []string) []string {
 	walk = func(body *hclsyntax.Body, parent string) {
 		for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
 			if path := parent + "." + name; !slices.Contains(touched, path) {
-				value := body.Attributes[name].Expr.Range().SliceBytes(d.text)
+				value := body.Attributes[name].SrcRange.SliceBytes(d.text)
 				lines = append(lines, path, string(bytes.Join(bytes.Fields(value), nil)))
 			}
 		}
