@@ -24,6 +24,9 @@ func judgeUnsetMap(j judged) *Drawback {
 	if _, isKey := j.Path.FinalKey(); !isKey {
 		return nil
 	}
+	if NeverDrifts(j.r, j.Path) != nil && !table[nameOf(j.r)].savesKeys {
+		return nil // the key is not in state, so Terraform leaves the map null
+	}
 	parent := j.Path[:len(j.Path)-1]
 	always, ever := j.LeavesUnset(j.r, parent)
 	switch {
@@ -87,8 +90,17 @@ func judgeCase(j judged) *Drawback {
 		return nil
 	}
 	parent := j.Path[:len(j.Path)-1]
-	twin := otherCase(key, j.Own(j.r, parent).Keys())
-	if twin == "" || j.list.Has(parent.Key(twin)) || !j.isNew && j.isCovered(parent) {
+	// One caller's or environment's spelling is enough, also where another has the entry's own.
+	twin := ""
+	for _, scope := range j.scopes(func(bare evaluate.Scope) bool { return bare.MapAt(j.r, parent).Complete }) {
+		for _, instance := range scope.Instances(j.r.Argument("for_each")) {
+			other := otherCase(key, instance.MapAt(j.r, parent).Keys())
+			if other != "" && !j.list.Has(parent.Key(other)) {
+				twin = other
+			}
+		}
+	}
+	if twin == "" || !j.isNew && j.isCovered(parent) {
 		return nil
 	}
 	return &Drawback{Harm: Damages, Grave: true, Remark: outcome.Remark{

@@ -56,6 +56,8 @@ type row struct {
 	// neverDrifts explains a key whose outside changes the provider reports only if the configuration sets it.
 	// The drawback is safe to mend if state cannot hold the key from a time when it was configured.
 	neverDrifts func(r *config.Resource, path schema.Path) *Drawback
+	// savesKeys is set if state holds such a key all the same.
+	savesKeys bool
 	// setOnce holds, by type and map, the keys that count only when the object is made.
 	setOnce map[string][]string
 	// alsoAt says where else a resource keeps what a pattern is meant for. It parses nothing.
@@ -86,7 +88,7 @@ var table = map[string]row{
 	"time":     {facts: timeFacts},
 	"tls":      {facts: tlsFacts},
 	"vault":    {facts: vaultFacts},
-	"rancher2": {neverDrifts: rancherKey},
+	"rancher2": {neverDrifts: rancherKey, savesKeys: true},
 	"azapi":    {types: map[string]Hooks{"azapi_resource": {ExplainInvalid: explainComputedPath}}},
 	"datadog": tagsIgnoredBy(outcome.Remark{Text: "the datadog provider has its own setting for tags",
 		Advice: "put the key in ignore_tag_keys yourself, on the provider, a monitor or a service level objective"}),
@@ -188,4 +190,6 @@ func isMetadataMap(path schema.Path) bool {
 	return last.Kind == schema.AttrStep && slices.Contains([]string{"annotations", "labels", "tags"}, last.Name)
 }
 
-func isTags(path schema.Path) bool { return len(path) == 1 && path[0].Name == "tags" }
+func isTags(path schema.Path) bool {
+	return len(path) > 0 && path[len(path)-1] == schema.Step{Name: "tags"}
+}
