@@ -111,21 +111,27 @@ func describeEdit(edit since.Edit) outcome.Remark {
 	if edit.Place.Filename != edit.Resource.Parts[0].File.Name {
 		what += " of " + edit.Resource.Local().String()
 	}
-	apply := "take the entry out for one apply"
+	apply := ": take the entry out for one apply"
 	if edit.Once.Name != "" {
-		apply = edit.Once.String()
+		apply = ": " + edit.Once.String()
+	}
+	if edit.Unnamed > 0 {
+		apply = fmt.Sprintf(" to all but %d of the instances", edit.Unnamed) + apply
+	}
+	if len(edit.Environments) > 1 {
+		apply = " in " + edit.Environments[0] + apply
 	}
 	allow := "# " + policy.AllowWord + " edit-is-ignored"
 	if edit.Doubt != "" {
 		return outcome.Remark{
 			Text: fmt.Sprintf("%s may be edited%s, and %s would keep that from being applied: %s", what,
 				inEnvironments(edit.Environments), entry, edit.Doubt),
-			Advice: "if it is not to be applied, add " + allow + "; if the plan lacks it: " + apply}
+			Advice: "if it is not to be applied, add " + allow + "; if the plan lacks it, apply it" + apply}
 	}
 	return outcome.Remark{
 		Text: fmt.Sprintf("%s is edited%s, but no apply changes it on the existing object, because of %s", what,
 			inEnvironments(edit.Environments), entry),
-		Advice: "if the edit is only for new objects, add " + allow + "; to apply it: " + apply}
+		Advice: "if the edit is only for new objects, add " + allow + "; to apply it" + apply}
 }
 
 // inEnvironments leaves out the current directory, if that is the only one.

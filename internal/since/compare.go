@@ -2,16 +2,12 @@ package since
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/config"
-	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/form"
-	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -120,7 +116,7 @@ func (c *comparison) compareInstances(was, is *instance) {
 		}
 		for _, edit := range c.editsUnder(effect.Ignores, was, is) {
 			if key := edit.Path.String(); !reported[key] {
-				reported[key], edits = true, append(edits, c.describe(edit, effect.Entry, is))
+				reported[key], edits = true, append(edits, c.describe(edit, effect, is))
 			}
 		}
 	}
@@ -265,59 +261,4 @@ func (in *instance) elementNames(path schema.Path) (names []string) {
 		names = append(names, text)
 	}
 	return names
-}
-
-// resolve turns the names that follow a map in a path into keys.
-func resolve(r *config.Resource, path schema.Path) schema.Path {
-	if resolution, err := r.Resolve(path.Pattern()); err == nil && len(resolution.Paths) == 1 {
-		return resolution.Paths[0]
-	}
-	for i := len(path) - 1; i > 0; i-- {
-		if path[i].Kind == schema.AttrStep && !hclsyntax.ValidIdentifier(path[i].Name) {
-			path = slices.Concat(path[:i].Key(path[i].Name), path[i+1:])
-		}
-	}
-	return path
-}
-
-func (c *comparison) describe(edit form.Edit, entry rewrite.Entry, is *instance) Edit {
-	r, e := is.resource, c.is
-	found := Edit{Resource: r, Module: is.module.node.Module, Entry: entry, What: "an argument",
-		Address: is.address().withoutKeys().String(), Environments: []string{e.Name}, instance: is.address().String()}
-	if len(edit.Path) > 0 {
-		found.What = resolve(r, edit.Path).String()
-	}
-	if !edit.IsCertain {
-		found.Doubt = "the source does not tell whether the value changes"
-	}
-	found.Trail = c.Places(edit)
-	for call := is.module.call; call != nil; call = call.module.call {
-		// A call may lead to other code than before.
-		if address := config.Argument(call.parts, "source"); address != nil && len(found.Trail) > 0 {
-			found.Trail = append(found.Trail, address.Range())
-		}
-		found.Calls = append(found.Calls, call.parts[0])
-	}
-	found.Place = c.locate(found.Trail, entry.Range, edit.IsSecret)
-	if filepath.Dir(found.Place.Path) == found.Module.Path && files.IsConfig(filepath.Base(found.Place.Path)) {
-		found.Address = r.Address()
-	}
-	found.Once = outcome.Command{Name: "once", Entry: entry.Path.String(), Paths: []string{e.Dir},
-		Flags: []string{"--out", "once.tfplan"}, Resource: is.address().String()}
-	for each := is; each != nil; each = each.module.call {
-		if each.key == anyKey || each.repeats.IsSecret() {
-			found.Once.Resource = is.address().withoutKeys().String()
-		}
-	}
-	switch {
-	case e.Component != nil:
-		found.Once = outcome.Command{} // a stack cannot be planned on this machine
-	case e.Declared != nil:
-		found.Once.Environment = e.Name
-	default:
-		for _, name := range e.VarFiles {
-			found.Once.PlanArgs = append(found.Once.PlanArgs, "-var-file="+filepath.ToSlash(name))
-		}
-	}
-	return found
 }

@@ -15,7 +15,7 @@ import (
 
 // Result is what a comparison has found, and what it could not look at.
 type Result struct {
-	// Edits holds each edited place once for each entry, by file and position.
+	// Edits holds each edited place once for each entry and value, by file and position.
 	Edits  []Edit
 	Moves  []Move
 	CutOff []CutOff
@@ -38,6 +38,8 @@ type Edit struct {
 	// Environments names those that it holds for. Once applies the edit in the first, and has no name if none can.
 	Environments []string
 	Once         outcome.Command
+	// Unnamed counts the further instances there, for which the command has no room.
+	Unnamed int
 
 	instance string
 	// isInLayer is set if the environment is a variable file that may lie beneath those of the real ones.
@@ -137,7 +139,7 @@ func (r *Result) MoveFinder() func(*config.Resource, schema.Path) *Move {
 
 // finish folds the instances and the environments that one edit reaches.
 func (r *Result) finish() {
-	keyOf := func(e Edit) editKey { return editKey{entry: e.Entry.Range, place: e.Place.Range} }
+	keyOf := func(e Edit) editKey { return editKey{entry: e.Entry.Range, place: e.Place.Range, what: e.Once.Entry} }
 	groups, order := map[editKey][]Edit{}, []editKey(nil)
 	for _, edit := range r.Edits {
 		if groups[keyOf(edit)] == nil {
@@ -160,6 +162,9 @@ func (r *Result) finish() {
 	r.CutOff = slices.CompactFunc(r.CutOff, func(a, b CutOff) bool { return a.Environment.Name == b.Environment.Name })
 }
 
+// maxNamed bounds the instances in one command. An address without keys would take in those that are not edited.
+const maxNamed = 8
+
 func fold(edits []Edit) Edit {
 	keep := func(isWanted func(Edit) bool) {
 		if slices.ContainsFunc(edits, isWanted) {
@@ -174,9 +179,16 @@ func fold(edits []Edit) Edit {
 	if folded.Environments = nil; isCertain {
 		folded.Doubt = ""
 	}
+	isNamed := map[string]bool{folded.Once.Resource: true}
 	for _, edit := range edits {
 		folded.Environments = append(folded.Environments, edit.Environments...)
+		if address := edit.Once.Resource; edit.Environments[0] == folded.Environments[0] && !isNamed[address] {
+			if isNamed[address] = true; len(isNamed) <= maxNamed {
+				folded.Once.Flags = append(slices.Clip(folded.Once.Flags), "-r", address)
+			}
+		}
 	}
+	folded.Unnamed = max(len(isNamed)-maxNamed, 0)
 	folded.Environments = slices.Compact(folded.Environments)
 	return folded
 }
