@@ -57,7 +57,7 @@ type unitValues struct {
 }
 
 func (r *Repository) readUnit(unit *terragrunt.Unit) *unitValues {
-	values := &unitValues{builder: r.forms.NewBuilder()}
+	values := &unitValues{builder: r.Units.NewBuilder()}
 	values.settings, values.arguments = unit.Inputs(values.builder)
 	return values
 }

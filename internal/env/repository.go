@@ -42,9 +42,6 @@ type Repository struct {
 	modules   parallel.Memo[string, *Module]
 	values    parallel.Memo[string, map[string]hcl.Expression]
 
-	// forms serves to read the inputs of units.
-	forms form.Files
-
 	mutex      sync.Mutex
 	readAhead  map[string]*Module // by path
 	aheadBytes int
@@ -54,9 +51,8 @@ type Repository struct {
 // New reads nothing yet.
 func New(project *config.Project) *Repository {
 	return &Repository{Project: project, Policies: &policy.Finder{View: project.View},
-		Units: &terragrunt.Reader{View: project.View}, Trees: []string{project.Cwd},
-		forms: form.Files{View: project.View}, readAhead: map[string]*Module{}, unfollowed: map[string]bool{},
-		plannedFiles: map[string][]string{}}
+		Units: &terragrunt.Reader{Files: form.Files{View: project.View}}, Trees: []string{project.Cwd},
+		readAhead: map[string]*Module{}, unfollowed: map[string]bool{}, plannedFiles: map[string][]string{}}
 }
 
 // Walk lists the tree at a path once, for the run and for the search for callers.

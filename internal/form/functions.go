@@ -305,16 +305,20 @@ func hasHugeNumber(f *Form) bool {
 		slices.ContainsFunc(slices.Collect(maps.Values(f.members)), isHuge)
 }
 
+// Start returns the known text with which a string begins.
+func (f *Form) Start() string {
+	if f.kind == template {
+		f = f.elements[0]
+	}
+	text, _ := f.Text()
+	return text
+}
+
 // Cut returns the known text before a separator in a string, and the rest. That is nil if there is no separator.
 func (b *Builder) Cut(f *Form, separator string) (before string, after *Form) {
-	parts := []*Form{f}
-	if f.kind == template {
-		parts = f.elements
-	}
-	start, _ := parts[0].Text()
-	before, rest, found := strings.Cut(start, separator)
+	before, rest, found := strings.Cut(f.Start(), separator)
 	if !found {
 		return before, nil
 	}
-	return before, b.join(append([]*Form{b.String(rest)}, parts[1:]...)).via(f)
+	return before, b.join(append([]*Form{b.String(rest)}, f.elements[min(1, len(f.elements)):]...)).via(f)
 }

@@ -139,7 +139,7 @@ func (r *root) compare(e *env.Environment) {
 	}
 	now := r.now.Repository.RootOf(e)
 	probe := r.after.NewBuilder()
-	env.InputsIn(probe, e, now)
+	given(probe, e, now)
 	if now == nil {
 		if probe.HasMetEdit() && (r.within.holds(e.Path) || r.selectsOther) {
 			r.compareUnread(e)
@@ -188,16 +188,22 @@ func (r *root) compare(e *env.Environment) {
 	r.compareReadings(pairing{was, e, then, now, doubt})
 }
 
+// given returns all that an environment adds to its root module's code: the inputs, and a unit's source.
+func given(b *form.Builder, e *env.Environment, root *env.Module) *form.Form {
+	parts := env.InputsIn(b, e, root)
+	if e.Unit != nil {
+		parts = append(parts, e.Unit.Source(b))
+	}
+	return b.List(parts...)
+}
+
 // compareUnread counts a unit whose inputs or source have changed, and whose code is not at hand.
 func (r *root) compareUnread(e *env.Environment) {
 	was, _ := r.earlier(e)
 	if was == nil || e.Unit == nil {
 		return
 	}
-	before, after := r.before.NewBuilder(), r.after.NewBuilder()
-	isSame := new(form.Comparer).Same(before.List(env.InputsIn(before, was, nil)...),
-		after.List(env.InputsIn(after, e, nil)...))
-	if !isSame || r.changed[e.Unit.File.Path] {
+	if !new(form.Comparer).Same(given(r.before.NewBuilder(), was, nil), given(r.after.NewBuilder(), e, nil)) {
 		r.result.skip(e.Dir, "an edited Terragrunt unit was not compared, since the code of its source is not at hand",
 			"run terragrunt init there first")
 	}

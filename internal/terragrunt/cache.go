@@ -73,12 +73,7 @@ func (u *Unit) WorkDir() string {
 
 // copies lists the directories CACHE/UNIT-KEY/SOURCE-KEY, one for each source that the unit has had.
 func (u *Unit) copies() (dirs []string) {
-	shared := os.Getenv("TG_DOWNLOAD_DIR")
-	for _, layer := range u.layers {
-		if dir, known := u.text(layer, source.Argument(layer.body, "download_dir")); known {
-			shared = cmp.Or(shared, dir)
-		}
-	}
+	shared := cmp.Or(os.Getenv("TG_DOWNLOAD_DIR"), u.downloadDir)
 	below := func(dir string) (paths []string) {
 		entries, _ := u.view.FS.ReadDir(dir)
 		for _, entry := range entries {

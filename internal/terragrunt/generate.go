@@ -66,7 +66,7 @@ func (g Generate) Declares(resourceType, name string) bool {
 // the unit or in a file that it includes.
 func (u *Unit) RivalOf(resourceType, name string) (at hcl.Range, found bool) {
 	for i, layer := range u.layers {
-		for _, block := range source.Nested(layer.body, "generate", 1) {
+		for _, block := range source.Nested(layer, "generate", 1) {
 			path, _ := source.String(source.Argument(block.Body, "path"))
 			contents, _ := source.String(source.Argument(block.Body, "contents"))
 			isOurs := filepath.Base(path) == files.OverrideName

@@ -1,15 +1,13 @@
 package terragrunt
 
 import (
-	"cmp"
 	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -17,8 +15,8 @@ import (
 // remoteStart is enough to tell a remote source, whatever follows.
 var remoteStart = parallel.Regexp(`^(\w+::|git@|github\.com/|bitbucket\.org/|(tfr|https?|ssh|s3|gcs|oci)://)`)
 
-func (u *Unit) following(in layer, expr hcl.Expression) *Unit {
-	address, known := u.text(in, expr)
+func (u *Unit) following(in *config, expr hcl.Expression) *Unit {
+	address, known := in.text(expr)
 	if known {
 		return u.WithSource(address)
 	}
@@ -30,6 +28,24 @@ func (u *Unit) following(in layer, expr hcl.Expression) *Unit {
 
 // IsFollowed reports whether the whole source is known.
 func (u *Unit) IsFollowed() bool { return u.Kind == OwnCode || u.address != "" }
+
+// Source returns the unit's source for a comparison, or null if it has none.
+func (u *Unit) Source(b *form.Builder) *form.Form {
+	layer, expr := u.config(b).source()
+	return layer.Expr(expr)
+}
+
+// source returns the expression that counts, or nil, and the file that holds it.
+func (c *config) source() (*config, hcl.Expression) {
+	for _, layer := range c.layers() {
+		for _, block := range layer.blocks("terraform", 0) {
+			if expr := source.Argument(block.Body, "source"); expr != nil {
+				return layer, expr
+			}
+		}
+	}
+	return c, nil
+}
 
 // WithSource returns the unit with the source that Terragrunt has worked out.
 func (u *Unit) WithSource(address string) *Unit {
@@ -71,64 +87,4 @@ func splitSource(address string) (top, subdir, query string) {
 	}
 	top, subdir, _ = strings.Cut(address[scheme:], "//")
 	return address[:scheme] + top, filepath.FromSlash(subdir), query
-}
-
-// text works out a string, or returns as much of its start as is known.
-func (u *Unit) text(in layer, expr hcl.Expression) (text string, known bool) {
-	switch expr := expr.(type) {
-	case nil:
-		return "", false
-	case *hclsyntax.TemplateWrapExpr:
-		return u.text(in, expr.Wrapped)
-	case *hclsyntax.TemplateExpr:
-		for _, part := range expr.Parts {
-			next, known := u.text(in, part)
-			if text += next; !known || len(text) > source.MaxExpressionBytes {
-				return text, false
-			}
-		}
-		return text, true
-	case *hclsyntax.FunctionCallExpr:
-		if len(expr.Args) > 1 {
-			return "", false
-		}
-		for _, argument := range expr.Args {
-			if text, known = u.text(in, argument); !known {
-				return "", false
-			}
-		}
-		text = u.call(in, expr.Name, text)
-		return text, text != ""
-	case hclsyntax.Expression:
-		return source.String(expr)
-	}
-	// A string in JSON is a template.
-	if value, _ := expr.Value(nil); value.Type() == cty.String && source.Size(expr) <= source.MaxExpressionBytes {
-		if parsed, diags := hclsyntax.ParseTemplate([]byte(value.AsString()), "", hcl.InitialPos); !diags.HasErrors() {
-			return u.text(in, parsed)
-		}
-	}
-	return "", false
-}
-
-// call returns "" for any function but those that only look at paths.
-func (u *Unit) call(in layer, function, argument string) string {
-	switch {
-	case function == "get_terragrunt_dir":
-		return u.Path
-	case function == "get_parent_terragrunt_dir" && in.dir != u.Path:
-		return in.dir
-	case function == "dirname":
-		return filepath.Dir(argument)
-	case function == "get_repo_root":
-		return files.RepositoryOf(u.Path)
-	case function == "find_in_parent_folders":
-		name := cmp.Or(argument, UnitFile)
-		for dir := u.Path; filepath.Dir(dir) != dir; {
-			if dir = filepath.Dir(dir); u.view.FS.Exists(filepath.Join(dir, name)) {
-				return filepath.Join(dir, name)
-			}
-		}
-	}
-	return ""
 }

@@ -35,9 +35,9 @@ func (r *Reader) stackUnits(file, dir string, outer *stackBlock, depth int) (uni
 	if stack.Err = err; err != nil || depth == 0 {
 		return []*Unit{stack}
 	}
-	own := layer{dir, body}
+	own := (&config{path: file, dir: dir, body: body, origin: outer}).in(r.NewBuilder())
 	for _, block := range slices.Concat(source.Nested(body, "unit", 1), source.Nested(body, "stack", 1)) {
-		place, known := stack.text(own, source.Argument(block.Body, "path"))
+		place, known := own.text(source.Argument(block.Body, "path"))
 		if !known {
 			place = block.Labels[0]
 		}
@@ -47,7 +47,7 @@ func (r *Reader) stackUnits(file, dir string, outer *stackBlock, depth int) (uni
 			path = filepath.Join(dir, place)
 		}
 		home := path // the generated copy serves where the original is remote
-		if address, known := stack.text(own, source.Argument(block.Body, "source")); known {
+		if address, known := own.text(source.Argument(block.Body, "source")); known {
 			if top, subdir := LocalParts(r.View.FS, filepath.Dir(file), address); top != "" {
 				home = filepath.Join(top, subdir)
 			}
@@ -57,11 +57,9 @@ func (r *Reader) stackUnits(file, dir string, outer *stackBlock, depth int) (uni
 		case block.Type == "stack" && r.View.FS.Exists(filepath.Join(home, stackFile)):
 			units = append(units, r.stackUnits(filepath.Join(home, stackFile), path, origin, depth-1)...)
 		case IsUnit(r.View.FS, home):
-			unit := r.read(r.View.Display(path), path, r.View.Display(home), home)
-			unit.origin, units = origin, append(units, unit)
+			units = append(units, r.read(r.View.Display(path), path, r.View.Display(home), home, origin))
 		default:
-			units = append(units, &Unit{Dir: r.View.Display(path), Path: path, File: stack.File, view: r.View,
-				lacksLayers: true})
+			units = append(units, &Unit{Dir: r.View.Display(path), Path: path, File: stack.File, view: r.View})
 		}
 	}
 	return units

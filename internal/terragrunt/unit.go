@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -67,9 +68,10 @@ type Unit struct {
 	view files.View
 	// address is the source, or "" if only its kind is known.
 	address string
-	// layers holds the unit's own file first, and then the others by precedence.
-	layers      []layer
-	lacksLayers bool
+	// layers holds the unit's own file first, and then the included ones by precedence.
+	layers []hcl.Body
+	// downloadDir is "" unless one of them moves the cache.
+	downloadDir string
 	// origin is the block of the stack that generates the unit, or nil.
 	origin *stackBlock
 }
@@ -82,25 +84,16 @@ type File struct {
 	Text       []byte
 }
 
-// layer is a unit's file, or one that it includes.
-type layer struct {
-	dir  string
-	body hcl.Body
-}
-
 // Reader reads units, and parses each file that they include once. It is safe for concurrent use.
-type Reader struct {
-	View     files.View
-	includes parallel.Memo[string, hcl.Body]
-}
+type Reader struct{ form.Files }
 
-// Unit reads the unit in a directory. Its source is followed where it is made of text and of functions for paths.
-func (r *Reader) Unit(name, path string) *Unit { return r.read(name, path, name, path) }
+// Unit reads the unit in a directory. Its source is followed where that takes no run of Terragrunt.
+func (r *Reader) Unit(name, path string) *Unit { return r.read(name, path, name, path, nil) }
 
 // read takes the unit's file from another directory where a stack copies it.
-func (r *Reader) read(name, path, homeName, home string) *Unit {
+func (r *Reader) read(name, path, homeName, home string, origin *stackBlock) *Unit {
 	base := unitFileIn(r.View.FS, home)
-	u := &Unit{Dir: name, Path: path, view: r.View}
+	u := &Unit{Dir: name, Path: path, view: r.View, origin: origin}
 	u.File = File{Name: filepath.Join(homeName, base), Path: filepath.Join(home, base)}
 	resolved, err := r.View.FS.Resolve(u.File.Path)
 	u.File.IsLink = err == nil && resolved != u.File.Path
@@ -111,48 +104,27 @@ func (r *Reader) read(name, path, homeName, home string) *Unit {
 	if u.Err = err; err != nil {
 		return u
 	}
-	u.layers = []layer{{path, body}}
-	r.readIncludes(u)
-	for _, layer := range u.layers {
-		for _, block := range source.Nested(layer.body, "terraform", 0) {
-			if expr := source.Argument(block.Body, "source"); expr != nil {
-				return u.following(layer, expr)
-			}
+	own := (&config{path: u.File.Path, dir: path, body: body, origin: origin}).in(r.NewBuilder())
+	lacksLayers := false
+	for _, parent := range own.includes() {
+		if lacksLayers = lacksLayers || parent.body == nil; parent.body != nil {
+			u.Includes = append(u.Includes, parent.path)
 		}
 	}
+	for _, layer := range own.layers() {
+		u.layers = append(u.layers, layer.body)
+		if dir, known := layer.text(source.Argument(layer.body, "download_dir")); known {
+			u.downloadDir = cmp.Or(u.downloadDir, dir)
+		}
+	}
+	if layer, expr := own.source(); expr != nil {
+		return u.following(layer, expr)
+	}
 	entries, _ := r.View.FS.ReadDir(home)
-	if !u.lacksLayers || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return files.IsConfig(e.Name()) }) {
+	if !lacksLayers || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return files.IsConfig(e.Name()) }) {
 		u.Kind, u.SourceDir = OwnCode, home
 	}
 	return u
-}
-
-func (r *Reader) readIncludes(u *Unit) {
-	body := u.layers[0].body
-	blocks := source.Nested(body, "include", 1)
-	if len(blocks) == 0 {
-		blocks = source.Nested(body, "include", 0)
-	} else if !source.IsJSON(u.File.Name) { // JSON would give the same block again
-		blocks = append(source.Nested(body, "include", 0), blocks...)
-	}
-	for _, block := range slices.Backward(blocks) {
-		path, known := u.text(u.layers[0], source.Argument(block.Body, "path"))
-		path = files.From(u.Path, path)
-		var included hcl.Body
-		if known {
-			included, _ = r.includes.Get(path, func() (hcl.Body, error) {
-				return r.View.Parse(r.View.Display(path), path)
-			})
-		}
-		if included == nil {
-			u.lacksLayers = true
-			continue
-		}
-		u.Includes = append(u.Includes, path)
-		if strategy, _ := source.String(source.Argument(block.Body, "merge_strategy")); strategy != "no_merge" {
-			u.layers = append(u.layers, layer{filepath.Dir(path), included})
-		}
-	}
 }
 
 // Place is a file for which IsOwnFile holds, by its name in messages and its path.
