@@ -164,14 +164,20 @@ func (p *proposer) consult(d *decision) error {
 	return err
 }
 
-// hearOthers holds back what an environment without a plan may set.
+// hearOthers holds back what an environment without a plan may set. The command for such a path reads no plan, so it
+// would get round the refusal.
 func (p *proposer) hearOthers(d *decision) (out outcome.Messages) {
-	if !d.take || d.Leaves[0].InKeyedSet {
+	if !d.take && (!d.mayTake || d.left.Command == "") || d.Leaves[0].InKeyedSet {
 		return nil
 	}
-	if err := p.guard.CheckIgnoring(p.block.Module.Module, p.r, d.Path); err != nil {
+	switch err := p.guard.CheckIgnoring(p.block.Module.Module, p.r, d.Path); {
+	case err == nil:
+	case d.take:
 		out.Report(p.r.Place(), err)
-		d.take, d.left.Reason = false, outcome.EntryRefused
+		d.take, d.left.Reason, d.left.Command = false, outcome.EntryRefused, ""
+	default:
+		h, _ := p.guard.hear(p.block.Module.Module) // an edit that depends on it is refused
+		d.left.Unheard = h.String()
 	}
 	return out
 }

@@ -14,10 +14,15 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 )
 
+// Given is what the arguments of every plan give variables.
+type Given struct {
+	// Files holds the paths of -var-file, and Variables the names of -var.
+	Files, Variables []string
+}
+
 // ToPlan returns the environments of some roots or units: those that are declared, or else the directory as it is.
 // If names are given, it returns only those; with no directory, they are looked for in the whole repository.
-// VarFiles holds those that every plan will get.
-func (r *Repository) ToPlan(dirs, names, varFiles []string) (chosen []*Environment, err error) {
+func (r *Repository) ToPlan(dirs, names []string, given Given) (chosen []*Environment, err error) {
 	if len(dirs) == 0 {
 		if dirs, err = r.rootsOf(names); err != nil {
 			return nil, err
@@ -35,16 +40,20 @@ func (r *Repository) ToPlan(dirs, names, varFiles []string) (chosen []*Environme
 		if err != nil {
 			return nil, err
 		}
+		first := len(chosen)
 		for _, e := range all {
 			if e.Declared != nil {
 				known = append(known, e.Name)
 			}
 			if names == nil || e.Declared != nil && slices.Contains(names, e.Name) {
-				if err := checkOwnFiles(e, all, varFiles); err != nil {
+				if err := checkOwnFiles(e, all, given.Files); err != nil {
 					return nil, err
 				}
 				chosen = append(chosen, e)
 			}
+		}
+		if err := r.checkOwnValues(chosen[first:], given); err != nil {
+			return nil, err
 		}
 	}
 	for _, name := range names {
@@ -60,7 +69,7 @@ func (r *Repository) Named(name string) (*Environment, error) {
 	if errs := r.DeclarationErrors(r.Cwd); errs != nil {
 		return nil, errs[0]
 	}
-	switch all, _ := r.ToPlan(nil, []string{name}, nil); len(all) { // only the name can be at fault
+	switch all, _ := r.ToPlan(nil, []string{name}, Given{}); len(all) { // only the name can be at fault
 	case 0:
 		return nil, nil
 	case 1:
@@ -131,6 +140,32 @@ func checkOwnFiles(e *Environment, siblings []*Environment, given []string) erro
 			if other.Reads(file) && !e.Reads(file) {
 				return fmt.Errorf("%s belongs to the environment %s, and would also be given to %s; "+
 					"leave it out, and pick environments with --env", file, other.Name, e.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// checkOwnValues keeps one value for all plans from masking an edit that waits in one environment's variable file.
+func (r *Repository) checkOwnValues(siblings []*Environment, given Given) error {
+	if len(siblings) < 2 {
+		return nil
+	}
+	first := siblings[0]
+	m, err := r.ModuleAt(first.Path)
+	if err != nil {
+		return nil //nolint:nilerr // planning it reports the error
+	}
+	passed, _ := m.givenIn(&Environment{Path: first.Path, VarFiles: given.Files})
+	firsts, _ := m.givenIn(first)
+	for _, other := range siblings[1:] {
+		others, _ := m.givenIn(other)
+		for _, name := range slices.Concat(given.Variables, slices.Sorted(maps.Keys(passed))) {
+			a, inFirst := firsts[name]
+			if b, inOther := others[name]; inFirst != inOther || inFirst && !isSame(a, b) {
+				return fmt.Errorf("the plan arguments would give %s one value in %s and %s, whose variable files "+
+					"differ in it; leave it out, or put each environment's value into its var_files",
+					name, first.Name, other.Name)
 			}
 		}
 	}

@@ -56,7 +56,9 @@ type Remaining struct {
 	Environments Environments `json:"-"`
 	// NullIn names the environments in which null would end the difference, if others may not have it.
 	NullIn []string `json:"-"`
-	Reason Reason   `json:"-"`
+	// Unheard names the environments without a plan in which Command may hide an edit.
+	Unheard string `json:"-"`
+	Reason  Reason `json:"-"`
 	// Whole is set if the path is broader than the change.
 	Whole Whole `json:"-"`
 	// Other is what stands in the way or is to blame, as each reason says.

@@ -74,7 +74,7 @@ func New(ctx context.Context, dirs []string, options Options) (*Roots, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := w.Repository.ToPlan(dirs, options.Environments, trial.VarFiles(options.PlanArgs))
+	chosen, err := w.Repository.ToPlan(dirs, options.Environments, trial.Given(options.PlanArgs))
 	roots := &Roots{Options: options, ctx: ctx}
 	for _, e := range chosen {
 		roots.all = append(roots.all, &root{Environment: e})

@@ -163,6 +163,13 @@ func nullAdvice(environments []string) string {
 }
 
 func adviceFor(r outcome.Remaining) string {
+	if r.Unheard != "" {
+		return "first see that no edit to it is waiting in " + r.Unheard + "; " + cureFor(r)
+	}
+	return cureFor(r)
+}
+
+func cureFor(r outcome.Remaining) string {
 	switch {
 	case r.Reason == outcome.Renamed:
 		return "if you did not rename it, does the variable file fit this workspace and backend?"

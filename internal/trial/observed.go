@@ -9,13 +9,13 @@ import (
 	"github.com/tfignore/tfignore/internal/env"
 )
 
-// VarFiles returns the variable files that checked plan arguments name, after those of TF_CLI_ARGS.
-func VarFiles(planArgs []string) []string {
+// Given returns what checked plan arguments give variables, after what TF_CLI_ARGS does.
+func Given(planArgs []string) env.Given {
 	fromEnvironment, _ := environmentArgs(inherited()) // Open reports the error.
-	return varFilesIn(slices.Concat(fromEnvironment, planArgs))
+	return givenIn(slices.Concat(fromEnvironment, planArgs))
 }
 
-func varFilesIn(args []string) (paths []string) {
+func givenIn(args []string) (given env.Given) {
 	args = variableArgs(args)
 	for i := 0; i < len(args); i++ {
 		name, value, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
@@ -23,17 +23,19 @@ func varFilesIn(args []string) (paths []string) {
 			i++
 			value = args[i]
 		}
-		if name == "var-file" {
-			paths = append(paths, value)
+		if variable, _, _ := strings.Cut(value, "="); name == "var" {
+			given.Variables = append(given.Variables, variable)
+		} else {
+			given.Files = append(given.Files, value)
 		}
 	}
-	return paths
+	return given
 }
 
 // Observed says what is planned, and which other workspaces there are. A backend lists the default one whether or not
 // it was ever used, so that one counts unless its state is shown to be empty.
 func (r *Root) Observed() (seen env.Observed, err error) {
-	seen.VarFiles = varFilesIn(r.args)
+	seen.VarFiles = givenIn(r.args).Files
 	seen.Workspace, seen.OtherWorkspaces, err = r.Workspaces()
 	if i := slices.Index(seen.OtherWorkspaces, env.DefaultWorkspace); i >= 0 && r.isDefaultEmpty() {
 		seen.OtherWorkspaces = slices.Delete(seen.OtherWorkspaces, i, i+1)
