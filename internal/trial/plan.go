@@ -49,7 +49,7 @@ func (r *Root) planOnce(ctx context.Context, changed map[string][]byte) (plan Pl
 		return plan, again, err
 	}
 	r.firstPlan.Unlock()
-	if r.refreshed.state == nil {
+	if r.refreshed.state == nil || editsProvider(changed) {
 		return r.plan(ctx, request{changed: changed})
 	}
 	return r.plan(ctx, request{changed: changed, from: r.refreshed})

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/source"
 )
 
 // refreshed is what the first plan read from the live objects.
@@ -48,6 +49,26 @@ func (r *Root) mayEncryptState() bool {
 		}
 	}
 	return r.cli.env.get("TF_ENCRYPTION") != ""
+}
+
+// editsProvider matters because a provider's setting, such as ignore_labels, acts as the objects are read.
+func editsProvider(changed map[string][]byte) bool {
+	providersIn := func(path string, text []byte) (joined []byte) {
+		blocks, _ := source.Blocks(path, text) // The plan reports a fault.
+		for _, block := range blocks {
+			if block.Type == "provider" {
+				joined = append(joined, block.Text...)
+			}
+		}
+		return joined
+	}
+	for path, text := range changed {
+		before, _ := os.ReadFile(path) // A new file has none.
+		if !bytes.Equal(providersIn(path, before), providersIn(path, text)) {
+			return true
+		}
+	}
+	return false
 }
 
 // useState writes a state to a file, and gives the stand-in the local backend, which alone heeds -state.

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -85,5 +86,17 @@ func TestEveryPlanRefreshesWhereTheStateWillNotServe(t *testing.T) {
 				t.Errorf("%d plans read the live objects", refreshes)
 			}
 		})
+	}
+}
+
+func TestOnlyAnEditToAProviderBlockNeedsAnotherRefresh(t *testing.T) {
+	const before = "provider \"a\" {}\nresource \"a\" \"b\" {}\n"
+	path := filepath.Join(t.TempDir(), "main.tf")
+	check(t, os.WriteFile(path, []byte(before), 0o600))
+	for block, want := range map[string]bool{`provider "a" {`: true, `"b" {`: false} {
+		after := strings.Replace(before, block, block+" x = 1 ", 1)
+		if got := editsProvider(map[string][]byte{path: []byte(after)}); got != want {
+			t.Errorf("got %t for %s", got, after)
+		}
 	}
 }
