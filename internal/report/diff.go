@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -26,7 +27,13 @@ var gitEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\t", `\t`, "\n", `\n
 
 // label spells a path as git does, which also suits patch.
 func label(path string, contents []byte) string {
-	switch escaped := gitEscapes.Replace(path); {
+	escaped := controls().ReplaceAllStringFunc(gitEscapes.Replace(path), func(control string) (octal string) {
+		for _, b := range []byte(control) {
+			octal += fmt.Sprintf(`\%03o`, b)
+		}
+		return octal
+	})
+	switch {
 	case contents == nil:
 		return "/dev/null"
 	case escaped != path:

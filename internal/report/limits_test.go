@@ -36,3 +36,9 @@ func TestGitHubEscapesControlCharacters(t *testing.T) {
 		t.Errorf("got %q", text)
 	}
 }
+
+func TestDiffEscapesControlCharacters(t *testing.T) {
+	if got, want := label("a/b\x1b[2J.tf", []byte{}), `"a/b\033[2J.tf"`; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
