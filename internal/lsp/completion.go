@@ -37,7 +37,7 @@ func (s state) complete(ctx context.Context, d *document, p params) (*completion
 	}
 	found := &completionList{IsIncomplete: o.isIncomplete, Items: []completionItem{}}
 	typed := d.span(list.typedFrom, list.typedTo)
-	for _, entry := range slices.Sorted(maps.Keys(o.details)) {
+	for _, entry := range o.belowTyped() {
 		found.Items = append(found.Items, completionItem{entry, fieldKind, o.details[entry], textEdit{typed, entry}})
 	}
 	return found, err
@@ -52,6 +52,17 @@ type offers struct {
 	details map[string]string
 	// isIncomplete is set if more typing brings more entries.
 	isIncomplete bool
+}
+
+// belowTyped keeps to the steps that are typed, if any entry has them. Helix matches only the last word, and would put
+// another position in the place of the typed one.
+func (o *offers) belowTyped() []string {
+	steps, all := o.typed[:strings.LastIndexAny(o.typed, ".[")+1], slices.Sorted(maps.Keys(o.details))
+	below := slices.DeleteFunc(slices.Clone(all), func(entry string) bool { return !strings.HasPrefix(entry, steps) })
+	if len(below) == 0 {
+		return all
+	}
+	return below
 }
 
 func (o *offers) add(rule policy.Rule, pattern schema.Pattern, detail string) {

@@ -57,8 +57,12 @@ func TestCompletionWorksWhileTheListDoesNotParse(t *testing.T) {
 	} {
 		for _, newline := range []string{"\n", "\r\n"} {
 			text := strings.ReplaceAll(deployment+"lifecycle {\nignore_changes = "+rest, "\n", newline)
-			item := e.completions(strings.NewReplacer("‹", "", "›", "").Replace(text))[sidecarImage]
-			want := text[:strings.Index(text, "‹")] + sidecarImage + text[strings.Index(text, "›")+len("›"):]
+			entry := sidecarImage
+			if strings.Contains(rest, "‹metadata") {
+				entry = `metadata[0].labels["app"]`
+			}
+			item := e.completions(strings.NewReplacer("‹", "", "›", "").Replace(text))[entry]
+			want := text[:strings.Index(text, "‹")] + entry + text[strings.Index(text, "›")+len("›"):]
 			if !item.Exists() || edited(e.texts["main.tf"], item.Get("textEdit")) != want {
 				t.Errorf("%q gets %s", rest, item)
 			}
@@ -102,6 +106,17 @@ func TestCompletionOffersOnlyEntriesThatWork(t *testing.T) {
 	}
 	if items := e.completions(vpcIgnoring("‸")); items["tags_all"].Exists() || !items["tags"].Exists() {
 		t.Error("want tags, and not tags_all")
+	}
+}
+
+func TestCompletionKeepsToTheTypedPosition(t *testing.T) {
+	e := newEditor(t)
+	for _, typed := range []string{strings.TrimSuffix(sidecarImage, "ge"), "cont.ima"} {
+		items := e.completions(deployment + "lifecycle {\nignore_changes = [" + typed + "‸]\n}\n}\n")
+		hasOther := items[strings.Replace(sidecarImage, "[1]", "[0]", 1)].Exists()
+		if !items[sidecarImage].Exists() || hasOther != (typed == "cont.ima") {
+			t.Errorf("%s gets %d entries", typed, len(items))
+		}
 	}
 }
 
