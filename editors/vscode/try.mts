@@ -28,7 +28,7 @@ try {
   await page.keyboard.press("Enter");
   await page.keyboard.type("spec[0].template[0].spec[0].container[1].ima", { delay: 30 });
   const entry = "spec[0].template[0].spec[0].container[1].image";
-  await page.locator(".suggest-widget .focused", { hasText: entry }).waitFor();
+  await page.locator(".suggest-widget .focused", { hasText: /^image/ }).waitFor();
   await page.screenshot({ path: screenshot });
   await page.keyboard.press("Tab");
   const line = await page.locator(".view-line", { hasText: entry }).innerText();

@@ -38,7 +38,9 @@ func (s state) complete(ctx context.Context, d *document, p params) (*completion
 	found := &completionList{IsIncomplete: o.isIncomplete, Items: []completionItem{}}
 	typed := d.span(list.typedFrom, list.typedTo)
 	for _, entry := range o.belowTyped() {
-		found.Items = append(found.Items, completionItem{entry, fieldKind, o.details[entry], textEdit{typed, entry}})
+		// A menu cuts off the end of a long label, which is what tells it from the others.
+		label := strings.TrimPrefix(entry, o.typed[:strings.LastIndexByte(o.typed, '.')+1])
+		found.Items = append(found.Items, completionItem{label, entry, fieldKind, o.details[entry], textEdit{typed, entry}})
 	}
 	return found, err
 }

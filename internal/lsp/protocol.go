@@ -112,10 +112,11 @@ type textEdit struct {
 const fieldKind = 5
 
 type completionItem struct {
-	Label    string   `json:"label"`
-	Kind     int      `json:"kind"`
-	Detail   string   `json:"detail,omitempty"`
-	TextEdit textEdit `json:"textEdit"`
+	Label      string   `json:"label"`
+	FilterText string   `json:"filterText"`
+	Kind       int      `json:"kind"`
+	Detail     string   `json:"detail,omitempty"`
+	TextEdit   textEdit `json:"textEdit"`
 }
 
 type completionList struct {

@@ -34,7 +34,7 @@ const sidecarImage = "spec[0].template[0].spec[0].container[1].image"
 func (e *editor) completions(text string) map[string]gjson.Result {
 	items := map[string]gjson.Result{}
 	for _, item := range e.call("textDocument/completion", "%s", e.show("main.tf", text)).Get("items").Array() {
-		items[item.Get("label").Str] = item
+		items[item.Get("filterText").Str] = item
 	}
 	return items
 }
@@ -111,10 +111,10 @@ func TestCompletionOffersOnlyEntriesThatWork(t *testing.T) {
 
 func TestCompletionKeepsToTheTypedPosition(t *testing.T) {
 	e := newEditor(t)
-	for _, typed := range []string{strings.TrimSuffix(sidecarImage, "ge"), "cont.ima"} {
+	for typed, label := range map[string]string{strings.TrimSuffix(sidecarImage, "ge"): "image", "cont.ima": sidecarImage} {
 		items := e.completions(deployment + "lifecycle {\nignore_changes = [" + typed + "‸]\n}\n}\n")
 		hasOther := items[strings.Replace(sidecarImage, "[1]", "[0]", 1)].Exists()
-		if !items[sidecarImage].Exists() || hasOther != (typed == "cont.ima") {
+		if items[sidecarImage].Get("label").Str != label || hasOther != (typed == "cont.ima") {
 			t.Errorf("%s gets %d entries", typed, len(items))
 		}
 	}
