@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/tfignore/tfignore/internal/source"
 )
 
 // Open returns what the working tree is to be compared with: the commit at which its history and that of a revision
@@ -108,9 +110,11 @@ func (c *Commit) readChanges() error {
 			c.note(filepath.Join(c.top, name), entry{})
 		}
 	}
+	touched := c.onlyTouched(words(differences))
 	for rest := words(differences); len(rest) >= 2; rest = rest[2:] {
 		// The fields are the old and the new mode, the old and the new object, and the kind of change.
 		switch fields, path := strings.Fields(rest[0][1:]), filepath.Join(c.top, rest[1]); {
+		case touched[rest[1]]:
 		case fields[0] == submoduleMode || fields[1] == submoduleMode:
 			c.Submodules = append(c.Submodules, path)
 		case strings.Trim(fields[0], "0") == "":
@@ -123,6 +127,31 @@ func (c *Commit) readChanges() error {
 		return fmt.Errorf("git cannot tell what has changed: %w", err)
 	}
 	return nil
+}
+
+// onlyTouched names the files in a raw diff that have a new time and their old text. Git would leave them out only
+// if it may rewrite its index too, under a lock that can fail the user's own command.
+func (c *Commit) onlyTouched(diff []string) map[string]bool {
+	var names, ids []string
+	for ; len(diff) >= 2; diff = diff[2:] {
+		fields := strings.Fields(diff[0][1:])
+		info, err := os.Lstat(filepath.Join(c.top, diff[1]))
+		if fields[0] == fields[1] && strings.Trim(fields[3], "0") == "" && !strings.ContainsAny(diff[1], "\"\r\n") &&
+			err == nil && info.Mode().IsRegular() && info.Size() <= source.MaxBytes {
+			names, ids = append(names, diff[1]), append(ids, fields[2])
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	command := Command(c.top, "hash-object", "--stdin-paths")
+	command.Stdin = strings.NewReader(strings.Join(names, "\n") + "\n")
+	output, _ := command.Output() // a file without an answer counts as changed
+	touched := map[string]bool{}
+	for i, id := range strings.Fields(string(output)) {
+		touched[names[i]] = id == ids[i]
+	}
+	return touched
 }
 
 // readRenames returns the earlier path of each renamed file that holds code or variables, by today's.

@@ -9,9 +9,11 @@ import (
 	"strings"
 )
 
-// Command returns a git command that runs in a directory, and starts no monitor of the file system.
+// Command returns a git command that runs in a directory, starts no monitor of the file system, and leaves the index
+// as it is.
 func Command(dir string, args ...string) *exec.Cmd {
-	command := exec.Command("git", append([]string{"-C", dir, "-c", "core.fsmonitor=false"}, args...)...)
+	command := exec.Command("git", append([]string{"-C", dir, "-c", "core.fsmonitor=false",
+		"-c", "diff.autoRefreshIndex=false"}, args...)...)
 	// A git hook sets the first three relative to the top of its own repository. An editor may set how patterns
 	// are read, as Magit does.
 	command.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {

@@ -35,9 +35,6 @@ func TestEveryOpenTextCountsWhateverItsURI(t *testing.T) {
 	e.expectOne(e.diagnostics(policy), "not checked: does not parse")
 	e.notify("textDocument/didClose", `{"textDocument": {"uri": %q}}`, e.uri(policy))
 	e.expect(e.diagnostics(name))
-	if entries, _ := os.ReadDir(filepath.Join(e.dir, dir)); len(entries) != 1 {
-		t.Errorf("the server wrote a file: %v", entries)
-	}
 }
 
 func TestALinkLeadsToTheUnsavedText(t *testing.T) {

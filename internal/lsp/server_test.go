@@ -3,9 +3,12 @@ package lsp
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -122,6 +125,36 @@ func TestHugeAndBrokenTextsAreNotTakenForSound(t *testing.T) {
 	}
 	e.show("main.tf", vpcIgnoring("tags.a"))
 	e.expect(e.diagnostics("main.tf"), "no-effect tags.a")
+}
+
+func TestTheServerWritesNoFileAndRunsNoTerragrunt(t *testing.T) {
+	e := connect(t, func() (*schema.Catalog, error) { return schema.NewCatalog(os.Getenv("CACHE")), nil })
+	t.Setenv("CACHE", filepath.Join(e.dir, "cache"))
+	t.Setenv("PATH", e.dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	e.must(os.WriteFile(filepath.Join(e.dir, "terragrunt"), []byte("#!/bin/sh\ntouch \"$0.ran\"\n"), 0o755))
+	const unit = "terraform {\n  source = run_cmd(\"echo\", \"..\")\n}\n"
+	e.save("unit/terragrunt.hcl", unit)
+	e.save("main.tf", service("2"))
+	e.commit()
+	// With a new time and its old text, a file makes git want to rewrite the index.
+	e.must(os.Chtimes(filepath.Join(e.dir, "unit", "terragrunt.hcl"), time.Unix(1, 0), time.Unix(1, 0)))
+	listing := func() (all []string) {
+		e.must(filepath.Walk(e.dir, func(path string, info os.FileInfo, err error) error {
+			all = append(all, fmt.Sprint(path, info.ModTime()))
+			return err
+		}))
+		return all
+	}
+	before := listing()
+	e.initialize()
+	e.show("unit/terragrunt.hcl", unit)
+	e.expect(e.settled("unit/terragrunt.hcl"))
+	at := e.show("main.tf", strings.Replace(service("3"), "tags", "‸tags", 1))
+	e.settled("main.tf")
+	for _, method := range []string{"hover", "completion", "codeAction"} {
+		e.call("textDocument/"+method, "%s", at)
+	}
+	e.expect(listing(), before...)
 }
 
 func TestEveryCursorInEveryPrefixIsSafe(t *testing.T) {
