@@ -227,10 +227,13 @@ func showSaved(path string) error {
 
 func recordingPath(name string) string { return filepath.Join(os.Getenv("FIXTURES"), "plans", name) }
 
+// trialDir matches the name of a trial's temporary directory, which differs from that in a recording.
+var trialDir = regexp.MustCompile(`tfignore-trial-\w+`)
+
 func printRecording(name string) error {
 	text, err := os.ReadFile(recordingPath(name))
-	if err == nil {
-		_, err = os.Stdout.Write(text)
+	if dir, _ := os.Getwd(); err == nil { // The call has been logged with its directory.
+		_, err = os.Stdout.Write(trialDir.ReplaceAllLiteral(text, []byte(trialDir.FindString(dir))))
 	}
 	return err
 }

@@ -18,7 +18,7 @@ type Fault uint8
 const (
 	Sound       Fault = iota // it works, or the schema cannot tell
 	TooBroad                 // it passes validate and ignores its whole parent
-	NoElements               // it names a position in a list with none written
+	NoElements               // it names a position in a list with none written, or ends past the last one
 	NoParent                 // its parent is not written, so it does nothing
 	NoEffect                 // it passes validate and does nothing
 	Invalid                  // validate rejects its shape
@@ -150,8 +150,8 @@ func (n *Node) checkListStep(parent Path, step Step, final bool) (*Node, Fault, 
 	return n.Elem, NoEffect, fmt.Sprintf("%s is a list, and only a whole number matches a position", parent)
 }
 
-// missingParent forgives a position past the written elements, which people
-// add on purpose for blocks that may come later.
+// missingParent forgives a field of a position past the written elements, which people add on purpose for blocks that
+// may come later. An entry that ends at such a position is meant to keep an outsider's element, and cannot.
 func (n *Node) missingParent(path Path, bodies []hcl.Body) (Fault, Path) {
 	at := place{node: n, written: written{bodies: bodies}}
 	for _, step := range path {
@@ -164,6 +164,8 @@ func (n *Node) missingParent(path Path, bodies []hcl.Body) (Fault, Path) {
 			return NoParent, slices.Clone(at.unwritten)
 		case parent.written.absent:
 			return NoElements, parent.path
+		case len(at.path) == len(path):
+			return NoElements, path
 		}
 		break
 	}

@@ -117,6 +117,9 @@ func (run *invocation) dispatch(args []string) (int, error) {
 	if run.environments != nil && !run.takesPlanArgs() {
 		return 0, usage("--env needs --verify")
 	}
+	if run.force && !run.takesPlanArgs() {
+		return 0, usage("--force needs --verify")
+	}
 	if run.command.show != nil {
 		return exitDone, run.command.show(run)
 	}

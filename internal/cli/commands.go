@@ -59,7 +59,7 @@ tfignore remove --on-provider --preset gke`,
 		flags: writeFlags + verifyFlags + entryFlags + selectFlags +
 			"on-provider on-manifest modules module-entries unverified schema format",
 		run: (*invocation).remove,
-	}, fromPlanCommand(), quietCommand(), auditCommand(), checkCommand(), listCommand(), {
+	}, fromPlanCommand(), quietCommand(), auditCommand(), onceCommand(), checkCommand(), listCommand(), {
 		name: "paths", arguments: "TYPE [WORD]", summary: "show every ignorable path of a resource type",
 		about: "[0] stands for any position and [\"KEY\"] for any key. WORD keeps the paths that contain it.\n" +
 			"The provider's version is the one that the current directory uses.",

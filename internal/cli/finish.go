@@ -30,7 +30,7 @@ func (run *invocation) finish(r outcome.Result) (int, error) {
 	}
 	// The policy comes after the trial, since no plan reads it.
 	r.Merge(policy.Amend(r.Amendments))
-	if run.namesInstance && len(r.Changes) > 0 {
+	if !slices.Equal(run.addresses, run.resources) && len(r.Changes) > 0 {
 		r.Note(outcome.Place{}, "-r names an instance, and an entry applies to every instance of its block",
 			"docs/conditional.md shows how to ignore for one")
 	}

@@ -45,14 +45,14 @@ type options struct {
 	removeIdle, moduleEntries           bool
 
 	types, resources, exclude, modules []string
-	// namesInstance is set if a value of -r came with a [key].
-	namesInstance    bool
+	// addresses holds the values of -r as they were given, and resources holds them without any [key].
+	addresses        []string
 	since, stdinName string
 
 	plans, verify, planArgs, schemaFiles []string
 	environments                         []string
 	force, allowUnplanned                bool
-	binary                               string
+	binary, out                          string
 
 	format, color                   string
 	summary, strict, allNotes, help bool
@@ -114,7 +114,7 @@ func (o *options) flagGroups() []flagGroup {
 		{"comment", "", single(&o.comment), "put `TEXT` in a comment beside each new entry"},
 	}}, {"Choose the code", []flag{
 		{"type", "t", repeated(&o.types), "only resources whose type matches `GLOB` (repeatable)"},
-		{"resource", "r", repeated(&o.resources), "only resources whose address matches `GLOB` (repeatable)"},
+		{"resource", "r", repeated(&o.addresses), "only resources whose address matches `GLOB` (repeatable)"},
 		{"exclude", "", repeated(&o.exclude), "skip files that match `GLOB`, even as targets (repeatable)"},
 		{"since", "", single(&o.since),
 			"report only what is new since the git revision `REF`, and edits that an entry swallows"},
@@ -124,10 +124,11 @@ func (o *options) flagGroups() []flagGroup {
 		{"stdin-filename", "", single(&o.stdinName),
 			"check stdin as the file `NAME`; --fix prints the result and writes nothing"},
 	}}, {"Use plans", []flag{
+		{"out", "", single(&o.out), "save the plan as `FILE`, which only you can read"},
 		{"verify", "", optional(&o.verify, "."),
 			"show what the edit does to the plan of this directory, or of `ROOT` (repeatable)"},
 		{"force", "", toggle(&o.force),
-			"with --verify, write even if the plan then deletes a key or replaces a resource"},
+			"with --verify, write even if the edit is not proved, or the plan then deletes or replaces something"},
 		{"env", "", repeated(&o.environments), "plan only the declared environment `NAME` (repeatable)"},
 		{"plan", "", repeated(&o.plans),
 			"read the plan JSON in `FILE`, or - for stdin; NAME=FILE names its environment or root (repeatable)"},
@@ -203,9 +204,8 @@ func flagRow(f *pflag.Flag) string {
 }
 
 func (o *options) validate() error {
-	for i, address := range o.resources {
-		o.resources[i] = policy.WithoutKeys(address)
-		o.namesInstance = o.namesInstance || o.resources[i] != address
+	for _, address := range o.addresses {
+		o.resources = append(o.resources, policy.WithoutKeys(address))
 	}
 	err := cmp.Or(
 		oneOf("--format", o.format, formatNames()), oneOf("--color", o.color, colours),
@@ -216,8 +216,6 @@ func (o *options) validate() error {
 	switch {
 	case err != nil:
 		return err
-	case o.force && o.verify == nil:
-		return errors.New("--force needs --verify")
 	case o.write && o.dryRun:
 		return errors.New("--write and --dry-run contradict each other")
 	case o.write && o.check:

@@ -19,7 +19,7 @@ func (run *invocation) workspace(given ...*schema.Provider) (*workspace.Workspac
 	}
 	return workspace.New(workspace.Options{Catalog: catalog, Exclude: run.exclude, Modules: run.modules,
 		ReachesOverrides: run.command.name == "check" && run.stdinName == "",
-		SeesOverrides:    run.command.name == "audit",
+		SeesOverrides:    run.command.name == "audit" || run.command.name == "once",
 		Selector:         policy.Selector{Types: run.types, Resources: run.resources}})
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/tfignore/tfignore/internal/drift"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -20,7 +21,7 @@ take no lock, and nothing is applied.`
 )
 
 func (run *invocation) takesPlanArgs() bool {
-	return run.verify != nil || run.command.name == "quiet" || run.command.name == "audit"
+	return run.verify != nil || slices.Contains([]string{"quiet", "audit", "once"}, run.command.name)
 }
 
 // isGate reports whether the exit code is what the run is for.
@@ -106,5 +107,41 @@ func (run *invocation) audit() (outcome.Result, error) {
 			result.State = outcome.NotWanted
 		}
 		return result, err
+	})
+}
+
+func onceCommand() *command {
+	return &command{
+		name: "once", arguments: "ENTRY [ROOT]", summary: "save a plan that applies one ignored value, and keep the entry",
+		about: `The plan is for the instances in which the value differs, and every other entry stays in
+force. No file is edited, and you apply the plan yourself with the command that is printed.
+ROOT is an initialised root module or a Terragrunt unit. Arguments after -- go to plan.`,
+		examples: `tfignore once '**.container.image' --out once.tfplan
+tfignore once task_definition -r 'module.app["web"].aws_ecs_service.this' --env prod --out once.tfplan`,
+		flags: "out type resource force env binary format",
+		flagHelp: map[string]string{
+			"resource": "only the instances at `ADDRESS`, as a plan prints it (repeatable)",
+			"force":    "save the plan even if it replaces or deletes a resource",
+			"env":      "plan the declared environment `NAME`",
+		},
+		run: (*invocation).once,
+	}
+}
+
+func (run *invocation) once() (none outcome.Result, _ error) {
+	switch {
+	case len(run.args) == 0 || len(run.args) > 2:
+		return none, usage("give one entry, and at most one root")
+	case run.out == "":
+		return none, usage("say where the plan goes, as in: --out once.tfplan")
+	}
+	entry, err := schema.ParsePattern(run.args[0])
+	if err != nil {
+		return none, usageError{err}
+	}
+	options := prove.OnceOptions{Entry: entry, Addresses: run.addresses, Out: run.out, Force: run.force}
+	return withRoots(run, run.args[1:], func(roots *prove.Roots) (outcome.Result, error) {
+		saved, out, err := roots.Once(options)
+		return outcome.Result{Kind: outcome.Once, Outcome: out, Saved: saved, State: outcome.NotWanted}, err
 	})
 }

@@ -19,8 +19,13 @@ type ProviderBlock struct {
 
 // Place is where the block is declared.
 func (b *ProviderBlock) Place() outcome.Place {
-	return outcome.At(b.Parts[0].Range, "provider."+b.Name)
+	return outcome.At(b.Parts[0].Range, providerPrefix+b.Name)
 }
+
+const providerPrefix = "provider."
+
+// IsProviderAddress reports whether the resource of a place is a provider block.
+func IsProviderAddress(address string) bool { return strings.HasPrefix(address, providerPrefix) }
 
 // IsEmpty reports whether the block configures nothing. In a called module, such
 // a block stands for the caller's.

@@ -12,8 +12,8 @@ var noEffect = &Rule{
 		"a dot on a map (`tags.Name`), a string on a list " +
 		"(`container[\"x\"].image`), a position past a block's limit, a key with `*`, " +
 		"or a parent block that the resource does not have. " +
-		"A position past the written blocks is often deliberate and passes; " +
-		"where a repeatable block is not written at all, the finding is a warning.",
+		"A field of a position past the written blocks is often deliberate and passes; " +
+		"where the entry ends at such a position, or a repeatable block is not written at all, it is a warning.",
 	Fix:        "unsafe, since the entry starts to hide changes",
 	checkEntry: findNoEffect,
 }

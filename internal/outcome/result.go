@@ -13,6 +13,7 @@ const (
 	Overview             // of list --summary
 	Drift                // of from-plan and quiet
 	Audit
+	Once
 )
 
 // EditState says what became of a result's files.
@@ -33,7 +34,9 @@ type Result struct {
 	Outcome
 	Triage
 	Audited []Audited
-	State   EditState
+	// Saved is nil unless once has saved its plan.
+	Saved *Saved
+	State EditState
 	// Strict makes warnings, remaining drift and entries that are too broad fail the run.
 	Strict bool
 	// Check makes any edit fail the run.

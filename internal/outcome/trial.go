@@ -13,6 +13,17 @@ type Effect struct {
 	DeletesKey bool `json:"deletes_key"`
 	// Destroys is set if the difference is the deletion of the resource.
 	Destroys bool `json:"-"`
+	// Action names what happens, if that is no change to an argument.
+	Action string `json:"action,omitempty"`
+}
+
+// Invoke is the action of an effect that runs a Terraform action, whose address is the path.
+const Invoke = "invoke"
+
+// Saved is a plan that the user is to apply.
+type Saved struct {
+	File    string `json:"file"`
+	Command string `json:"command"`
 }
 
 // EffectKind says which way an Effect goes.
@@ -24,9 +35,9 @@ const (
 	Revealed EffectKind = "revealed"
 )
 
-// IsHarmful reports whether the next apply would remove something that it leaves alone today.
+// IsHarmful reports whether the next apply would remove or run something that it leaves alone today.
 func (e Effect) IsHarmful() bool {
-	return e.Effect == Revealed && (e.Replaces || e.DeletesKey || e.Destroys)
+	return e.Effect == Revealed && (e.Replaces || e.DeletesKey || e.Destroys || e.Action == Invoke)
 }
 
 // Verdict is what plans show of an entry.
@@ -51,8 +62,22 @@ type Audited struct {
 	Hidden  []HiddenPath `json:"hidden"`
 	// Narrower holds what would replace an entry that is too broad.
 	Narrower []string `json:"narrower,omitempty"`
-	// Reason says why the verdict is unknown, or why to keep an idle entry.
+	// Kept holds the last of them, which hide nothing today, and Tracked the configured arguments that all leave out.
+	Kept    []string `json:"kept,omitempty"`
+	Tracked []string `json:"tracked,omitempty"`
+	// Choice is set if only a person can narrow the entry.
+	Choice *Choice `json:"choice,omitempty"`
+	// Reason says why the verdict is unknown, or why to keep an entry that hides nothing today.
 	Reason string `json:"reason,omitempty"`
+	// HasNoInstance is set if that is the reason.
+	HasNoInstance bool `json:"-"`
+}
+
+// Choice holds the configured values that a broad entry keeps from applying, and the two ways to narrow it.
+type Choice struct {
+	Paths  []string `json:"paths"`
+	Apply  string   `json:"apply,omitempty"`
+	Ignore string   `json:"ignore,omitempty"`
 }
 
 // HiddenPath is a difference that an entry keeps out of a plan.
@@ -72,4 +97,7 @@ type HiddenPath struct {
 	// Command lets the configured value apply.
 	Command             string `json:"command,omitempty"`
 	CommandOnceNarrowed string `json:"-"`
+	// OnceIn holds, by environment, the command that applies it one time and keeps the entry. JSON has it in Once.
+	OnceIn map[string]string `json:"-"`
+	Once   string            `json:"once,omitempty"`
 }

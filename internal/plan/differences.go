@@ -7,6 +7,7 @@ import (
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/policy"
 )
 
 // Difference is one thing that a plan would change in one instance.
@@ -23,6 +24,10 @@ type Difference struct {
 	Action               planfile.Action
 	Cause                outcome.Cause
 	Replaces, DeletesKey bool
+	// IsEditedOnTop is set if an edit is certain, though the cause is an outside change.
+	IsEditedOnTop bool
+	// Invokes is set if the instance's change runs an action, whose address is the path.
+	Invokes bool
 }
 
 // Differences lists all that the plans would change, whatever is selected or excluded.
@@ -43,6 +48,12 @@ func (s *Set) Differences() (all []Difference) {
 				}
 			}
 		}
+		for _, aside := range p.File.Asides {
+			if aside.Verb == planfile.Invoke {
+				all = append(all, Difference{Env: p.Env, Instance: aside.Address, Name: aside.Address,
+					Block: policy.WithoutKeys(aside.Address), Path: aside.Action, Cause: outcome.Unclear, Invokes: true})
+			}
+		}
 	}
 	return all
 }
@@ -50,8 +61,9 @@ func (s *Set) Differences() (all []Difference) {
 // Difference describes a leaf whose path is spelled as given.
 func (l Leaf) Difference(path string) Difference {
 	of := l.Instance
-	return Difference{of.Plan.Env, of.Address, of.Label, of.BlockAddress(), path, of.Action, l.cause(), l.Replaces,
-		l.DeletesKey}
+	return Difference{Env: of.Plan.Env, Instance: of.Address, Name: of.Label, Block: of.BlockAddress(), Path: path,
+		Action: of.Action, Cause: l.cause(), Replaces: l.Replaces, DeletesKey: l.DeletesKey,
+		IsEditedOnTop: l.reason() == outcome.EditedOnTop && !l.IsUnknown}
 }
 
 // Upstream returns the addresses of the blocks whose values may flow into the instance of a difference.
@@ -74,7 +86,7 @@ func Compare(before, after []Difference) (hidden, revealed []Difference) {
 // difference if only its instance's action, or its supposed cause, has changed.
 func Without(all, others []Difference) (rest []Difference) {
 	identity := func(d Difference) Difference {
-		d.Action, d.Cause = 0, ""
+		d.Action, d.Cause, d.IsEditedOnTop = 0, "", false
 		return d
 	}
 	counts := map[Difference]int{}

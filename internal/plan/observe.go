@@ -35,7 +35,12 @@ type observation struct {
 	shifted []schema.Path
 	// SetKeys holds the planned keys of the type's keyed set.
 	SetKeys []string
+	// IsUnsure is set if a trial says nothing of the instance. Its one leaf, if it changes, says so.
+	IsUnsure bool
 }
+
+// WhyUnsure is the reason why a trial says nothing of an unsure instance.
+const WhyUnsure = "it depends on where the files lie, and a trial runs in a temporary directory"
 
 func observe(p *Plan) {
 	var groups [][]*Instance
@@ -70,6 +75,15 @@ func observeInstance(of *Instance, rivals provider.Rivals) {
 	}
 	for _, key := range hooks.KeyedSet.Keys(of.State.Planned) {
 		of.SetKeys = append(of.SetKeys, strings.Clone(key))
+	}
+	if trial := of.Plan.Trial; trial != nil {
+		_, of.IsUnsure = slices.BinarySearch(trial.Unsure, of.Address)
+	}
+	if of.IsUnsure && of.IsChanged() {
+		remark := outcome.Remark{Text: WhyUnsure, Advice: "from-plan reads a plan that you make yourself"}
+		of.Leaves = []Leaf{{Kind: Described, Instance: of,
+			description: description{reason: outcome.ToldByProvider, cause: outcome.Unclear, remark: remark}}}
+		return
 	}
 	if of.IsChanged() {
 		of.HasDrifted = of.MayBeReverted()
@@ -112,7 +126,7 @@ func explainLeaf(l *Leaf, rivals provider.Rivals) {
 	// A replacement starts afresh, so what the provider once filled in looks deleted.
 	_, unset := of.Resource.Written(l.Path)
 	l.Unlisted = of.Action == planfile.Replaced && unset && !l.Replaces
-	l.MovesBy, l.isRespelt = movesBy(of, l.Path), isRespelt(of, l.Path)
+	l.MovesBy, l.isRespelt = of.MovesBy(l.Path), isRespelt(of, l.Path)
 }
 
 // isIdentity knows the argument that names an object by its own name, or by a value that ends the object's ID.
@@ -234,34 +248,6 @@ func copyPath(path schema.Path) schema.Path {
 	return path
 }
 
-var movingFunctions = []string{"timestamp", "plantimestamp", "uuid", "bcrypt"}
-
-// movesBy names the function, or else the data source, that makes the configured value at a path move by itself.
-func movesBy(of *Instance, path schema.Path) (name string) {
-	expr, unset := of.Resource.Written(path)
-	if of.LacksSchema {
-		expr = of.Resource.Argument(path[0].Name)
-	}
-	key, isKey := path.FinalKey()
-	if !isKey || expr != nil || unset {
-		key = ""
-	} else if value, ok := of.ConfiguredKeys(path[:len(path)-1]).Values[key]; !ok || !value.IsWhollyKnown() {
-		expr, _ = of.Resource.Written(path[:len(path)-1])
-	}
-	if expr == nil || of.Scope().Value(expr).IsWhollyKnown() {
-		return ""
-	}
-	for _, use := range config.Uses(of.in.node, expr, key) {
-		if slices.Contains(movingFunctions, use.Function) {
-			return use.Function + "()"
-		}
-		if use.Data != nil && name == "" && !provider.IsSteady(use.Data[1].Name) {
-			name = use.Data[:3].String()
-		}
-	}
-	return name
-}
-
 // movesByFunction is false for a data source.
 func (l Leaf) movesByFunction() bool { return strings.HasSuffix(l.MovesBy, "()") }
 
@@ -276,7 +262,7 @@ func splitUnknownMaps(of *Instance) {
 		for _, key := range configured.Keys() {
 			found := Leaf{Kind: Edited, Path: whole.Path.Key(key), Instance: of, Replaces: whole.Replaces}
 			text, known := evaluate.Text(configured.Values[key])
-			if found.MovesBy = movesBy(of, found.Path); found.movesByFunction() {
+			if found.MovesBy = of.MovesBy(found.Path); found.movesByFunction() {
 				of.Leaves[i].Unlisted = true
 			} else if !known || text == planfile.Text(planfile.At(of.State.Live, found.Path)) {
 				continue

@@ -32,8 +32,8 @@ type Source struct {
 
 // Trial is what is known of a plan that this run has made.
 type Trial struct {
-	// StandIn is the directory below which the plan saw the user's files.
-	StandIn string
+	// Unsure holds, in order, the addresses of the instances that the user's own plan may plan otherwise.
+	Unsure []string
 	// Observed is empty for a declared environment.
 	env.Observed
 }

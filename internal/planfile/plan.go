@@ -28,6 +28,8 @@ type Plan struct {
 	LeftOut []*Instance
 	// Deleted holds the instances that the plan deletes, without their values.
 	Deleted []*Instance
+	// Asides holds what the plan does besides.
+	Asides  []Aside
 	Partial bool
 	// Refreshed is set if any object differs from its saved state. Nothing else
 	// tells a normal plan from one made with -refresh=false.
@@ -138,7 +140,9 @@ func readJSON(name string, data []byte) (*Plan, error) {
 		plan.Refreshed = plan.Refreshed || before.Raw != drifted.Get("change.after").Raw
 	}
 	for _, change := range top["resource_changes"].Array() {
-		if fields := change.Map(); isManaged(fields) && !fields["deposed"].Exists() {
+		fields := change.Map()
+		plan.Asides = append(plan.Asides, asidesOfChange(fields)...)
+		if isManaged(fields) && !fields["deposed"].Exists() {
 			found := newInstance(fields["module_address"].String(), fields)
 			if !strings.HasPrefix(found.Address, strings.TrimPrefix(found.Module+"."+found.Type+"."+found.Name, ".")) ||
 				found.Name == "" {
@@ -153,6 +157,7 @@ func readJSON(name string, data []byte) (*Plan, error) {
 		return nil, &source.Error{File: name,
 			Text: fmt.Sprintf("the modules are nested deeper than the limit of %d", MaxDepth)}
 	}
+	plan.Asides = append(plan.Asides, asidesOfPlan(top)...)
 	plan.Partial = plan.LeftOut != nil || top["complete"].Type == gjson.False
 	return plan, nil
 }

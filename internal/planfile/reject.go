@@ -100,9 +100,15 @@ func notAPlan(top map[string]gjson.Result) string {
 		return "this JSON is not a plan; make one with: " + ShowCommand
 	case top["errored"].Bool():
 		return "planning failed, so the plan is incomplete; mend the error and run: " + ShowCommand
-	case !has("resource_changes") && has("resource_drift", "prior_state"):
+	case !has("resource_changes") &&
+		(len(top["resource_drift"].Array()) > 0 || holdsObjects(top["prior_state"])):
 		return "the plan has no resource changes, as with -refresh-only, " +
 			"so it does not show what an apply would revert; make a normal one with: " + ShowCommand
 	}
 	return ""
 }
+
+var managedMode = parallel.Regexp(`"mode":\s*"managed"`)
+
+// holdsObjects is false for the state of a root that has only outputs and data sources.
+func holdsObjects(state gjson.Result) bool { return managedMode().MatchString(state.Raw) }

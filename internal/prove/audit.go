@@ -8,7 +8,6 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
-	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -61,21 +60,21 @@ func (r *Roots) planBoth() (control *plan.Set, _ *audit, out outcome.Outcome, er
 			return nil, nil, out, err
 		}
 	}
-	w, err := r.workspace()
-	if err != nil {
-		return nil, nil, out, err
-	}
-	a, err := newAudit(control, w, sources)
+	a, err := r.newAudit(control, sources)
 	return control, a, out, err
 }
 
 // audit holds what plans without any entries show of each entry.
 type audit struct {
+	roots *Roots
 	// control holds the plans with the entries, and takes the edits.
 	control *plan.Set
 	bare    *plan.Set
 
 	evidence map[entryID]*evidence
+	// audited holds the resources, and judged their verdicts as they were before the last plan.
+	audited map[*plan.Module][]*config.Resource
+	judged  map[*config.Resource][]judgement
 	// disproved holds the resources at which a trial of the edits changed the plan.
 	disproved map[sourceID]bool
 	untried   bool
@@ -108,12 +107,6 @@ func withEntries(in *plan.Module) (found []*config.Resource, failures outcome.Me
 	return found, failures
 }
 
-// audited is withEntries for later steps, since withoutEntries has reported the errors.
-func audited(in *plan.Module) []*config.Resource {
-	found, _ := withEntries(in)
-	return found
-}
-
 // withoutEntries returns the files in which every selected resource has lost its entries.
 func withoutEntries(s *plan.Set) (files map[string][]byte, out outcome.Outcome, err error) {
 	s.EnterAll()
@@ -140,10 +133,23 @@ func withoutEntries(s *plan.Set) (files map[string][]byte, out outcome.Outcome, 
 }
 
 // newAudit weighs the plans without entries against those with them.
-func newAudit(s *plan.Set, w *workspace.Workspace, bare []plan.Source) (_ *audit, err error) {
-	a := &audit{control: s, evidence: map[entryID]*evidence{}, disproved: map[sourceID]bool{}}
-	a.bare, err = plan.LoadInspecting(s.Context, w, nil, bare, a.gather)
-	return a, err
+func (r *Roots) newAudit(s *plan.Set, bare []plan.Source) (*audit, error) {
+	w, err := r.workspace()
+	if err != nil {
+		return nil, err
+	}
+	a := &audit{roots: r, control: s, evidence: map[entryID]*evidence{}, judged: map[*config.Resource][]judgement{},
+		audited: map[*plan.Module][]*config.Resource{}, disproved: map[sourceID]bool{}}
+	if a.bare, err = plan.LoadInspecting(s.Context, w, nil, bare, a.gather); err != nil {
+		return nil, err
+	}
+	for _, in := range s.Modules {
+		a.audited[in], _ = withEntries(in) // WithoutEntries has reported the errors.
+		for _, r := range a.audited[in] {
+			a.judged[r] = a.judge(in, r)
+		}
+	}
+	return a, nil
 }
 
 func (a *audit) evidenceOf(r *config.Resource, entry rewrite.Entry) *evidence {
@@ -186,8 +192,8 @@ func (a *audit) disproveAll() { a.untried = true }
 // entries returns every selected entry with its verdict, in the order of the files.
 func (a *audit) entries() (all []outcome.Audited) {
 	for _, in := range a.control.Modules {
-		for _, r := range audited(in) {
-			for _, j := range a.judge(in, r) {
+		for _, r := range a.audited[in] {
+			for _, j := range a.confirmed(r) {
 				all = append(all, j.Audited)
 			}
 		}
@@ -206,13 +212,21 @@ func (a *audit) propose(options AuditOptions) outcome.Outcome {
 	var draft edit.Draft
 	guard := drift.NewGuard(a.control, options.AllowUnplanned)
 	for _, in := range a.control.Modules {
-		draft.Join(in.Each(audited(in), func(r *config.Resource) (_ *edit.Proposal, out outcome.Outcome, _ error) {
-			judged := slices.DeleteFunc(a.judge(in, r), func(j judgement) bool { return !j.calls(options) })
+		draft.Join(in.Each(a.audited[in], func(r *config.Resource) (_ *edit.Proposal, out outcome.Outcome, _ error) {
+			judged := slices.DeleteFunc(a.confirmed(r), func(j judgement) bool { return !j.calls(options) })
 			if len(judged) == 0 {
 				return nil, out, nil
 			}
 			if err := checkMayEdit(guard, in, r); err != nil {
 				return nil, out, err
+			}
+			for _, j := range judged {
+				if j.Choice != nil {
+					out.Report(j.Place, refuseChoice(j))
+				}
+			}
+			if judged = slices.DeleteFunc(judged, func(j judgement) bool { return j.waits }); len(judged) == 0 {
+				return nil, out, nil
 			}
 			return proposeNarrowings(r, judged, options.Comment), out, nil
 		}))
@@ -227,10 +241,10 @@ func (a *audit) propose(options AuditOptions) outcome.Outcome {
 func (a *audit) tighten() (map[string][]byte, error) {
 	lists := map[*config.Resource][]schema.Path{}
 	for _, in := range a.control.Modules {
-		for _, r := range audited(in) {
+		for _, r := range a.audited[in] {
 			var kept []schema.Path
 			changes := false
-			for _, j := range a.judge(in, r) {
+			for _, j := range a.judged[r] {
 				if j.Verdict == outcome.TooBroad || j.Verdict == outcome.Idle {
 					kept, changes = append(kept, j.into...), true
 				} else {

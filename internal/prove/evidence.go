@@ -33,6 +33,8 @@ type evidence struct {
 	doubt string
 	// exists and isNew are set if some instance does, or is yet to be created.
 	exists, isNew bool
+	// shortened is a list that the plan shortens, and in which the entry names a lost position.
+	shortened schema.Path
 }
 
 type hiddenLeaf struct {
@@ -42,11 +44,9 @@ type hiddenLeaf struct {
 
 // The reasons for an unknown verdict.
 const (
-	doubtReplaced     = "the plan replaces the resource already"
 	doubtWouldReplace = "without its entries the resource would be replaced, which blurs every other difference"
 	doubtUnknown      = "the configured value is not known until apply"
 	doubtUpstream     = "the configured value may come from another resource that changes without its entries"
-	doubtElsewhere    = "the configured value holds an absolute path, which differs in a trial"
 	doubtUntried      = "the plan that would confirm the verdict failed"
 	doubtDisproved    = "a trial with fewer or narrower entries changed the plan of this resource, " +
 		"or of one that shares values with it"
@@ -56,14 +56,14 @@ const (
 // gatherer weighs one plan without entries against the same root's plan with them.
 type gatherer struct {
 	*audit
-	plan    *plan.Plan
 	control map[string]*plan.Instance
 	// moved holds, by block address, the instances that change only without their entries.
-	moved map[string][]*plan.Instance
+	moved       map[string][]*plan.Instance
+	feedsUnsure map[*plan.Instance]bool
 }
 
 func (a *audit) gather(p *plan.Plan) {
-	g := gatherer{a, p, map[string]*plan.Instance{}, map[string][]*plan.Instance{}}
+	g := gatherer{a, map[string]*plan.Instance{}, map[string][]*plan.Instance{}, unsureReach(p)}
 	same := slices.IndexFunc(a.control.Plans, func(other *plan.Plan) bool { return other.Env == p.Env })
 	for _, each := range a.control.Plans[same].Instances {
 		g.control[each.Address] = each
@@ -81,43 +81,59 @@ func (a *audit) gather(p *plan.Plan) {
 	}
 }
 
-// revealed returns the leaves that an instance has only without entries.
-func (g gatherer) revealed(of *plan.Instance) []plan.Leaf {
-	before := g.control[of.Address]
-	return slices.DeleteFunc(slices.Clone(of.Leaves), func(l plan.Leaf) bool {
-		return l.Kind == plan.Described || l.Unlisted ||
-			before != nil && slices.ContainsFunc(before.Leaves, func(other plan.Leaf) bool {
-				return slices.Equal(other.Path, l.Path) && slices.Equal(other.Inner, l.Inner) &&
-					other.Replaces == l.Replaces
-			})
+func (g gatherer) revealed(of *plan.Instance) []plan.Leaf { return revealed(g.control[of.Address], of) }
+
+// revealed returns the leaves that an instance has only in a later plan. Before is nil if the earlier one lacks it.
+func revealed(before, after *plan.Instance) []plan.Leaf {
+	type identity struct {
+		path     string
+		replaces bool
+	}
+	known := map[identity]bool{}
+	for i := 0; before != nil && i < len(before.Leaves); i++ {
+		known[identity{reachOf(before.Leaves[i]).String(), before.Leaves[i].Replaces}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(after.Leaves), func(l plan.Leaf) bool {
+		return l.Kind == plan.Described || l.Unlisted || known[identity{reachOf(l).String(), l.Replaces}]
 	})
 }
 
+// narrowest takes the result of provider.Frozen. A difference counts for the narrowest entry that covers it, so of
+// two that overlap only one is idle.
+func narrowest(covers []rewrite.Effect, path schema.Path) (found rewrite.Effect, ok bool) {
+	if i := slices.IndexFunc(covers, func(c rewrite.Effect) bool { return c.Ignores.Covers(path) }); i >= 0 {
+		return covers[i], true
+	}
+	return found, false
+}
+
 func (g gatherer) weigh(of *plan.Instance) {
-	// A difference counts for the narrowest, so of two that overlap only one is idle.
 	covers := provider.Frozen(of.Resource)
 	for _, entry := range of.Resource.Active().Entries() {
 		found := g.evidenceOf(of.Resource, entry)
 		found.exists, found.isNew = found.exists || of.Exists(), found.isNew || !of.Exists()
+		if list := lostPosition(of, entry.Path); list != nil {
+			found.shortened = list
+		}
 		switch before := g.control[of.Address]; {
+		case of.IsUnsure || before != nil && before.IsUnsure:
+			found.doubt, covers = plan.WhyUnsure, nil
 		case before != nil && before.Action == planfile.Replaced:
-			found.doubt = doubtReplaced
-			covers = nil
+			found.doubt, covers = doubtReplaced, nil
 		case of.Action == planfile.Replaced:
 			found.doubt = doubtWouldReplace
 		case of.LacksSchema:
 			found.doubt = doubtBlind
+		case g.feedsUnsure[of]:
+			found.doubt = doubtFeedsUnsure
 		}
 	}
 	for _, l := range g.revealed(of) {
 		if of.Action == planfile.Replaced && !l.Replaces {
 			continue
 		}
-		for _, c := range covers {
-			if c.Ignores.Covers(l.Path) {
-				g.record(c, l)
-				break
-			}
+		if c, ok := narrowest(covers, l.Path); ok {
+			g.record(c, l)
 		}
 	}
 	g.weighInside(of, covers)
@@ -129,7 +145,7 @@ func (g gatherer) weighInside(of *plan.Instance, covers []rewrite.Effect) {
 		i := slices.IndexFunc(of.Leaves, func(l plan.Leaf) bool {
 			return l.Kind != plan.Described && len(l.Path) < len(c.Ignores) && l.Path.Covers(c.Ignores)
 		})
-		if i < 0 || of.Action == planfile.Replaced && !of.Leaves[i].Replaces {
+		if i < 0 || of.Action == planfile.Replaced && !of.Leaves[i].Replaces || lostPosition(of, c.Ignores) != nil {
 			continue
 		}
 		inner, v := of.Leaves[i], of.State.At(c.Ignores)
@@ -141,15 +157,27 @@ func (g gatherer) weighInside(of *plan.Instance, covers []rewrite.Effect) {
 	}
 }
 
+// lostPosition returns the list in which a path names an element that is live and not planned, or nil. Terraform
+// heeds a position only where both sides have it, so that difference is in the plan with the entry too.
+func lostPosition(of *plan.Instance, path schema.Path) schema.Path {
+	for at, step := range path {
+		if step.Kind != schema.IndexStep || !of.IsChanged() || planfile.IsMarked(of.State.Unknown, path[:at]) {
+			continue
+		}
+		if v := of.State.At(path[:at]); len(v.Planned.Array()) <= step.Index && step.Index < len(v.Live.Array()) {
+			return path[:at]
+		}
+	}
+	return nil
+}
+
 func (g gatherer) record(c rewrite.Effect, l plan.Leaf) {
-	found, planned := g.evidenceOf(l.Instance.Resource, c.Entry), l.Instance.State.At(l.Path).Planned
+	found := g.evidenceOf(l.Instance.Resource, c.Entry)
 	switch {
 	case g.mayComeFromUpstream(l):
 		found.doubt = doubtUpstream
 	case (l.IsUnknown || l.Kind == plan.UnderUnknown) && l.MovesBy == "":
 		found.doubt = doubtUnknown
-	case strings.Contains(planfile.Text(planned), g.plan.Trial.StandIn):
-		found.doubt = doubtElsewhere
 	default:
 		found.hides = append(found.hides, hiddenLeaf{l, isConfigured(l)})
 	}

@@ -35,6 +35,10 @@ func (r *Roots) Quiet(options drift.Options) (drift.Result, error) {
 				options.Struck[choice] = why
 			}
 		}
+		if blind := feedingUnsure(result.Hides, control); len(blind) > 0 {
+			maps.Copy(options.Struck, blind)
+			continue
+		}
 		if len(trials) == 0 {
 			strikeAll("other entries failed two trial plans, and no plan was left to prove this one; " +
 				"-r tries one resource alone")
@@ -56,6 +60,19 @@ func (r *Roots) Quiet(options drift.Options) (drift.Result, error) {
 		}
 		maps.Copy(options.Struck, failed)
 	}
+}
+
+// feedingUnsure returns the choices whose effect a trial might miss, each with the reason.
+func feedingUnsure(meant map[drift.Choice][]plan.Difference, control *plan.Set) map[drift.Choice]string {
+	blind, unsure, instances := map[drift.Choice]string{}, unsureReach(control.Plans...), instancesOf(control)
+	for choice, differences := range meant {
+		for _, d := range differences {
+			if unsure[instances[instanceID{d.Env, d.Instance}]] {
+				blind[choice] = "it is not proved, since " + doubtFeedsUnsure
+			}
+		}
+	}
+	return blind
 }
 
 type asker = func(outcome.Taken, *outcome.Remaining) (bool, error)
@@ -103,8 +120,7 @@ func disproved(
 		blame("in a trial plan with the entry, the difference stayed",
 			func(d plan.Difference) bool { return d == stays })
 	}
-	for _, d := range revealed {
-		why := "with it, a trial plan also changed " + describe(d)
+	blameNearest := func(why string, d plan.Difference) {
 		above := upstream(d)
 		_ = blame(why, in(d)) ||
 			blame(why, func(other plan.Difference) bool {
@@ -113,10 +129,14 @@ func disproved(
 			blame(why, func(other plan.Difference) bool { return other.Env == d.Env }) ||
 			blame(why, func(plan.Difference) bool { return true })
 	}
+	for _, d := range revealed {
+		blameNearest("with it, a trial plan also changed "+describe(d), d)
+	}
 	for _, d := range plan.Without(hidden, all) {
 		// A replacement that ends takes the differences with it that it caused.
-		if d.Cause == outcome.Configuration && d.Action == planfile.Updated {
-			blame("with it, a trial plan lost your own edit to "+describe(d), in(d))
+		isCaused := d.Action == planfile.Replaced && (!d.Replaces || d.Path == "")
+		if (d.Cause == outcome.Configuration || d.IsEditedOnTop) && !isCaused {
+			blameNearest("with it, a trial plan lost your own edit to "+describe(d), d)
 		}
 	}
 	return failed

@@ -18,6 +18,13 @@ func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
 	a, b := change("a", "x", outcome.Outside), change("b", "x", outcome.Outside)
 	meant := map[drift.Choice][]plan.Difference{{Module: "a"}: {a}, {Module: "b"}: {b}}
 	upstream := func(d plan.Difference) []string { return map[string][]string{"below-b": {"b"}}[d.Block] }
+	onTop := change("below-b", "y", outcome.Outside)
+	onTop.IsEditedOnTop = true
+	lost := func(path string, action planfile.Action, replaces bool) plan.Difference {
+		d := change("below-b", path, outcome.Configuration)
+		d.Action, d.Replaces = action, replaces
+		return d
+	}
 	type list = []plan.Difference
 	for name, c := range map[string]struct {
 		hidden, revealed list
@@ -26,7 +33,13 @@ func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
 		"all hold":                    {list{a, b}, nil, ""},
 		"a difference stays":          {list{b}, nil, "a"},
 		"an edit goes too":            {list{a, b, change("a", "y", outcome.Configuration)}, nil, "a"},
-		"a follower goes quiet":       {list{a, b, change("below-b", "y", outcome.Configuration)}, nil, ""},
+		"a follower goes quiet":       {list{a, b, change("below-b", "y", outcome.Unclear)}, nil, ""},
+		"a follower loses an edit":    {list{a, b, change("below-b", "y", outcome.Configuration)}, nil, "b"},
+		"or one on top of drift":      {list{a, b, onTop}, nil, "b"},
+		"or one that replaces it":     {list{a, b, lost("y", planfile.Replaced, true)}, nil, "b"},
+		"or is no longer created":     {list{a, b, lost("", planfile.Created, false)}, nil, "b"},
+		"its replacement ends":        {list{a, b, lost("", planfile.Replaced, true)}, nil, ""},
+		"with what that would reset":  {list{a, b, lost("y", planfile.Replaced, false)}, nil, ""},
 		"its resource changes":        {list{a, b}, list{change("a", "y", outcome.Outside)}, "a"},
 		"a follower changes":          {list{a, b}, list{change("below-b", "y", outcome.Configuration)}, "b"},
 		"something unrelated changes": {list{a, b}, list{change("c", "y", outcome.Outside)}, "a b"},

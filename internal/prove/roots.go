@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,11 +51,14 @@ type root struct {
 	*env.Environment
 	// trial is nil until the root is open.
 	trial   *trial.Root
-	about   plan.Trial
+	seen    env.Observed
 	schemas []*schema.Provider
 	// control is the plan of the code as it is, and failed is set once any plan has failed.
-	control []byte
+	control trial.Plan
 	failed  bool
+	// latest is the last plan of changed code, and latestFiles are the changes that reached the root.
+	latest      trial.Plan
+	latestFiles map[string][]byte
 
 	doing  atomic.Pointer[string]
 	active sync.Mutex // held while the root is being opened or closed
@@ -159,29 +163,22 @@ func (r *Roots) planControls() (*plan.Set, outcome.Messages, error) {
 		if err != nil {
 			return err
 		}
-		control, err := each.trial.Plan(r.ctx, nil)
-		if err != nil {
+		if each.control, err = each.trial.Plan(r.ctx, nil); err != nil {
 			return err
 		}
-		each.control = control.JSON
 		if each.schemas, err = each.trial.Schemas(); err != nil {
 			return err
 		}
-		each.about.StandIn = each.trial.StandIn()
 		if each.Declared == nil {
-			each.about.Observed, err = each.trial.Observed()
+			each.seen, err = each.trial.Observed()
 		}
 		return err
 	})
 	for _, each := range r.sound() {
-		at := outcome.Place{File: each.Dir}
-		if others := each.about.OtherWorkspaces; len(others) > 0 {
-			out.Note(at, "other workspaces share this code and were not planned: "+source.FirstFew(others, 8),
+		if others := each.seen.OtherWorkspaces; len(others) > 0 {
+			out.Note(outcome.Place{File: each.Dir},
+				"other workspaces share this code and were not planned: "+source.FirstFew(others, 8),
 				"declare the environments in .tfignore.hcl, and one run plans them all")
-		}
-		if bytes.Contains(each.control, []byte(each.about.StandIn)) {
-			out.Note(at, "the configuration uses an absolute path, as from abspath, and a trial runs elsewhere, "+
-				"so it may show differences that your own plan does not", "")
 		}
 	}
 	control, failures, err := r.readControls()
@@ -194,7 +191,9 @@ func (r *Roots) readControls() (_ *plan.Set, failures outcome.Messages, _ error)
 		var sources []plan.Source
 		var reading *root
 		for _, each := range r.sound() {
-			sources = append(sources, each.source(func() []byte { reading = each; return each.control }))
+			from := each.source(each.control)
+			from.Read = func() ([]byte, error) { reading = each; return each.control.JSON, nil }
+			sources = append(sources, from)
 		}
 		w, err := r.workspace()
 		if err != nil {
@@ -212,9 +211,18 @@ func (r *Roots) readControls() (_ *plan.Set, failures outcome.Messages, _ error)
 	return nil, failures, nil
 }
 
-func (r *root) source(text func() []byte) plan.Source {
-	return plan.Source{Name: r.Name, Environment: r.Environment, Trial: &r.about,
-		Read: func() ([]byte, error) { return text(), nil }}
+func (r *root) source(made trial.Plan) plan.Source {
+	return plan.Source{Name: r.Name, Environment: r.Environment,
+		Trial: &plan.Trial{Unsure: made.Unsure, Observed: r.seen},
+		Read:  func() ([]byte, error) { return made.JSON, nil }}
+}
+
+func (r *Roots) load(sources ...plan.Source) (*plan.Set, error) {
+	w, err := r.workspace()
+	if err != nil {
+		return nil, err
+	}
+	return plan.Load(r.ctx, w, nil, sources...)
 }
 
 func (r *Roots) workspace() (*workspace.Workspace, error) {
@@ -227,17 +235,19 @@ func (r *Roots) workspace() (*workspace.Workspace, error) {
 
 // plan plans every sound root with some files changed. The sources are those in which that does not fail.
 func (r *Roots) plan(doing string, changed map[string][]byte) (sources []plan.Source, failures outcome.Messages) {
-	var plans sync.Map
-	failures = r.each(doing, func(each *root) error {
-		made, err := each.trial.Plan(r.ctx, changed)
-		plans.Store(each, made.JSON)
+	failures = r.each(doing, func(each *root) (err error) {
+		// The same code would give the same plan.
+		switch reached := each.trial.Reached(changed); {
+		case len(reached) == 0:
+			each.latest, each.latestFiles = each.control, nil
+		case !maps.EqualFunc(reached, each.latestFiles, bytes.Equal):
+			each.latestFiles = reached
+			each.latest, err = each.trial.Plan(r.ctx, reached)
+		}
 		return err
 	})
 	for _, each := range r.sound() {
-		sources = append(sources, each.source(func() []byte {
-			text, _ := plans.LoadAndDelete(each)
-			return text.([]byte)
-		}))
+		sources = append(sources, each.source(each.latest))
 	}
 	return sources, failures
 }
@@ -245,6 +255,7 @@ func (r *Roots) plan(doing string, changed map[string][]byte) (sources []plan.So
 // comparison is what some changed files take out of today's plans, and what they put in.
 type comparison struct {
 	hidden, revealed []plan.Difference
+	after            *plan.Set
 	// failures is set, and nothing else is, if a plan has failed.
 	failures outcome.Messages
 }
@@ -255,15 +266,10 @@ func (r *Roots) try(doing string, control *plan.Set, changed map[string][]byte) 
 	if failures != nil {
 		return comparison{failures: failures}, nil
 	}
-	w, err := r.workspace()
-	if err != nil {
+	if tried.after, err = r.load(sources...); err != nil {
 		return tried, err
 	}
-	after, err := plan.Load(r.ctx, w, nil, sources...)
-	if err != nil {
-		return tried, err
-	}
-	tried.hidden, tried.revealed = plan.Compare(control.Differences(), after.Differences())
+	tried.hidden, tried.revealed = plan.Compare(control.Differences(), tried.after.Differences())
 	return tried, nil
 }
 
@@ -283,6 +289,11 @@ func (c comparison) effects() []outcome.Effect {
 			Replaces: d.Replaces, DeletesKey: d.DeletesKey, Destroys: d.Action == planfile.Deleted}
 		if i < len(c.revealed) {
 			effect.Effect = outcome.Revealed
+		}
+		if d.Invokes {
+			effect.Action = outcome.Invoke
+		} else if d.Action == planfile.Created {
+			effect.Action = "create"
 		}
 		effects = append(effects, effect)
 	}

@@ -2,7 +2,6 @@ package prove
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -23,6 +22,8 @@ type judgement struct {
 	into []schema.Path
 	// isRequired is set if the policy asks for the entry.
 	isRequired bool
+	// waits is set if the edit depends on a person's choice, for this entry or for its twin.
+	waits bool
 }
 
 // calls reports whether the verdict calls for an edit.
@@ -36,11 +37,14 @@ type auditor struct {
 	r     *config.Resource
 	block plan.Block
 	// required holds the entries that the policy asks for.
-	required []schema.Path
+	required  []schema.Path
+	covers    []rewrite.Effect
+	arguments []plan.Argument
 }
 
 func (a *audit) judge(in *plan.Module, r *config.Resource) (all []judgement) {
-	judge := auditor{audit: a, r: r, block: in.BlockAt(r.Local())}
+	judge := auditor{audit: a, r: r, block: in.BlockAt(r.Local()), covers: provider.Frozen(r)}
+	judge.arguments = judge.findArguments()
 	for _, rule := range in.RulesOn(r) {
 		for _, pattern := range rule.Entries {
 			resolution, _ := r.Resolve(pattern) // check reports a pattern that fits nowhere
@@ -51,13 +55,21 @@ func (a *audit) judge(in *plan.Module, r *config.Resource) (all []judgement) {
 		all = append(all, judge.entry(entry))
 	}
 	judge.takeTwinsAlong(all)
-	for i := range all {
-		switch j := &all[i]; {
-		case j.Verdict != outcome.TooBroad && j.Verdict != outcome.Idle:
-		case a.untried:
-			j.Verdict, j.Narrower, j.Reason = outcome.Unknown, nil, doubtUntried
-		case len(a.disproved) > 0 && a.disproved[sourceOf(r)]:
-			j.Verdict, j.Narrower, j.Reason = outcome.Unknown, nil, doubtDisproved
+	return all
+}
+
+// confirmed returns a resource's verdicts, without those that the last plan does not bear out.
+func (a *audit) confirmed(r *config.Resource) []judgement {
+	all, doubt := slices.Clone(a.judged[r]), doubtDisproved
+	if a.untried {
+		doubt = doubtUntried
+	} else if len(a.disproved) == 0 || !a.disproved[sourceOf(r)] {
+		return all
+	}
+	for i, j := range all {
+		if j.Verdict == outcome.TooBroad || j.Verdict == outcome.Idle {
+			all[i].Audited = outcome.Audited{Place: j.Place, Entry: j.Entry, Hidden: j.Hidden,
+				Verdict: outcome.Unknown, Reason: doubt}
 		}
 	}
 	return all
@@ -70,32 +82,46 @@ func (a auditor) entry(entry rewrite.Entry) judgement {
 		j.Place = a.r.EditPlace()
 	}
 	found := cmp.Or(a.evidence[idOf(a.r, entry)], &evidence{})
-	exact, isNarrower := a.listHidden(&j, found.hides)
+	hidden := a.listHidden(&j, found.hides)
+	settled, mover := a.movingUnder(entry)
+	isExact := slices.ContainsFunc(slices.Concat(hidden, settled),
+		func(path schema.Path) bool { return !a.isInside(path, entry) })
 	for _, path := range a.required {
 		if entry.Path.Covers(path) {
 			j.isRequired = j.isRequired || len(path) == len(entry.Path)
-			exact = append(exact, path)
+			settled = append(settled, path)
 		}
 	}
+	exact := outermost(slices.Concat(hidden, settled))
 	switch doubt := a.doubtOf(found); {
-	case found.hides != nil && (!isNarrower || j.isRequired):
+	case hidden != nil && (isExact || j.isRequired):
 		j.Verdict = outcome.Needed
 	case doubt != "":
-		j.Verdict, j.Reason = outcome.Unknown, doubt
+		j.Verdict, j.Reason, j.HasNoInstance = outcome.Unknown, doubt, doubt == doubtNoInstance
+	case isExact:
+		j.Verdict, j.Reason = outcome.Needed, "it hides nothing today, but its value comes from "+mover
 	case j.isRequired:
 		j.Verdict, j.Reason = outcome.Idle, "the policy requires it"
 	case exact == nil:
-		j.Verdict = outcome.Idle
-		if known := (a.control.Namer(a.r, nil)).PresetsAt(entry.Path).All; known != nil {
-			j.Reason = "the writer of the preset " + known[0] + " may change it again"
-		}
+		j.Verdict, j.Reason = outcome.Idle, a.whyIdle(entry, found)
 	default:
-		j.Verdict, j.into = outcome.TooBroad, outermost(exact)
-		for _, path := range j.into {
-			j.Narrower = append(j.Narrower, path.String())
-		}
+		exact = outermost(append(exact, a.machineKeysUnder(entry)...))
+		j.Verdict, j.into = outcome.TooBroad, exact
+		a.describeNarrowing(&j, hidden, settled)
 	}
+	a.addCommands(&j, hidden, exact)
 	return j
+}
+
+func (a auditor) whyIdle(entry rewrite.Entry, found *evidence) string {
+	if found.shortened != nil {
+		return "it does not work, since the plan removes that element all the same; an entry for " +
+			withoutKeys(found.shortened).String() + " would"
+	}
+	if known := a.control.Namer(a.r, nil).PresetsAt(entry.Path).All; known != nil {
+		return "the writer of the preset " + known[0] + " may change it again"
+	}
+	return ""
 }
 
 func (a auditor) doubtOf(found *evidence) string {
@@ -104,28 +130,28 @@ func (a auditor) doubtOf(found *evidence) string {
 		return found.doubt
 	case a.block.LeftOut != nil:
 		return a.block.WhyPartial()
-	case found.isNew && found.hides == nil:
-		return "the resource, or an instance of it, is not created yet"
+	case found.isNew:
+		return doubtNew
 	case !found.exists:
-		return "the plans have no instance of the resource"
+		return doubtNoInstance
 	}
 	return ""
 }
 
-// listHidden fills in what an entry hides. It returns the narrowest entries that
-// hide the same, and whether all of them lie inside this one.
-func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (exact []schema.Path, isNarrower bool) {
+// listHidden fills in what an entry hides. It returns the narrowest entry for each item.
+func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (paths []schema.Path) {
 	if hides == nil {
-		return nil, false
+		return nil
 	}
-	first := hides[0].Instance
+	first, positions := hides[0].Instance, map[string]int{}
 	names := a.bare.Namer(first.Resource, first.Block().Instances)
-	var paths []schema.Path
 	for _, h := range hides {
-		name, secret := names.NameOf(h.Leaf.Alone())
-		i := slices.IndexFunc(j.Hidden, func(known outcome.HiddenPath) bool { return known.Path == name })
-		if i < 0 {
-			i, j.Hidden, paths = len(j.Hidden), append(j.Hidden, outcome.HiddenPath{Path: name}), append(paths, nil)
+		name, secret := names.NameOf(h.Alone())
+		i, known := positions[name]
+		if !known {
+			i, positions[name] = len(paths), len(paths)
+			j.Hidden = append(j.Hidden, outcome.HiddenPath{Path: name, OnceIn: map[string]string{}})
+			paths = append(paths, entryFor(h.Leaf, secret))
 		}
 		listed := &j.Hidden[i]
 		if last := len(listed.Instances) - 1; last < 0 || listed.Instances[last] != h.Instance.Label {
@@ -135,18 +161,27 @@ func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (exact []schema.Pa
 		listed.IsInSome = len(listed.Instances) < len(first.Block().Instances)
 		listed.Configured, listed.Replaces = listed.Configured || h.configured, listed.Replaces || h.Replaces
 		listed.Edited = listed.Edited || h.configured && h.Kind.IsEdit() && h.MovesBy == ""
-		paths[i] = a.entryFor(h.Leaf, secret)
-		exact = append(exact, paths[i])
+		// Without its key, the command would apply the whole map.
+		if in := h.Instance.Plan.Env.Name; h.configured && !secret && listed.OnceIn[in] == "" {
+			listed.OnceIn[in] = a.roots.onceCommand(h.Instance, paths[i])
+		}
 	}
+	return paths
+}
+
+// maxListed bounds the entries in the command for one value, which lists all of the others.
+const maxListed = 20
+
+// addCommands gives each configured value the command that lets it apply for good. Hidden holds the entry for each of
+// j.Hidden, and exact all that would replace the entry.
+func (a auditor) addCommands(j *judgement, hidden, exact []schema.Path) {
 	for i := range j.Hidden {
-		if j.Hidden[i].Configured {
-			j.Hidden[i].Command = a.releaseCommand(j.entry, paths[i], exact)
-			if j.Hidden[i].Command != "" {
-				j.Hidden[i].CommandOnceNarrowed = drift.EntryCommand("remove", a.r, a.block, paths[i])
+		if h := &j.Hidden[i]; h.Configured && len(exact) <= maxListed {
+			if h.Command = a.releaseCommand(j.entry, exact, hidden[i:i+1]); h.Command != "" {
+				h.CommandOnceNarrowed = drift.EntryCommand("remove", a.r, a.block, hidden[i])
 			}
 		}
 	}
-	return exact, !slices.ContainsFunc(exact, func(path schema.Path) bool { return !a.isInside(path, j.entry) })
 }
 
 // isInside reports whether an entry for the path ignores less than this one does.
@@ -157,59 +192,31 @@ func (a auditor) isInside(path schema.Path, entry rewrite.Entry) bool {
 	return len(path) > len(a.r.Verdict(entry.Path).Ignores)
 }
 
-// entryFor returns the narrowest entry that hides a leaf and spells no secret.
-func (a auditor) entryFor(l plan.Leaf, secret bool) schema.Path {
-	path := l.Path
-	if at := slices.IndexFunc(path, func(step schema.Step) bool { return step.Kind == schema.KeyStep }); secret ||
-		l.InKeyedSet {
-		path = path[:at]
-	}
-	// An entry for a position does nothing where only one side has an element.
-	if last := len(path) - 1; last > 0 && path[last].Kind == schema.IndexStep {
-		path = path[:last]
-	}
-	// An entry for a key may do harm where one for its map does none.
-	if _, isKey := path.FinalKey(); isKey {
-		if _, err := a.block.Spell(a.r, path); errors.As(err, new(*outcome.Refusal)) {
-			path = path[:len(path)-1]
-		}
-	}
-	if verdict := a.r.Verdict(path); verdict.Works() {
-		return verdict.Ignores
-	}
-	return path[:1]
-}
-
-// outermost leaves out the paths that another one covers.
-func outermost(paths []schema.Path) (kept []schema.Path) {
-	for _, path := range paths {
-		if !slices.ContainsFunc(kept, func(other schema.Path) bool { return other.Covers(path) }) {
-			kept = append(slices.DeleteFunc(kept, path.Covers), path)
-		}
-	}
-	return kept
-}
-
 // takeTwinsAlong removes an entry for a merged map when the resource's own map is narrowed.
 func (a auditor) takeTwinsAlong(all []judgement) {
-	var narrowed []schema.Path
+	var narrowed, waiting []schema.Path
 	for _, j := range all {
 		if j.Verdict == outcome.TooBroad {
 			narrowed = append(narrowed, j.entry.Path)
 		}
+		if j.waits {
+			waiting = append(waiting, j.entry.Path)
+		}
 	}
 	for i, j := range all {
 		if j.Verdict == outcome.Idle && !j.isRequired && drift.FreezesAny(a.r, j.entry.Path, narrowed) {
-			all[i].Verdict = outcome.TooBroad
+			all[i].Verdict, all[i].waits = outcome.TooBroad, drift.FreezesAny(a.r, j.entry.Path, waiting)
 		}
 	}
 }
 
-// releaseCommand spells the command after which an entry hides all the rest, but not one path.
-func (a auditor) releaseCommand(entry rewrite.Entry, path schema.Path, all []schema.Path) string {
-	rest := slices.DeleteFunc(outermost(all), func(other schema.Path) bool { return slices.Equal(other, path) })
+// releaseCommand spells the command that replaces an entry by all of some paths but the released ones. It is "" if no
+// command can.
+func (a auditor) releaseCommand(entry rewrite.Entry, all, released []schema.Path) string {
+	goes := setOf(released)
+	rest := slices.DeleteFunc(slices.Clone(all), func(path schema.Path) bool { return goes[path.String()] })
 	switch {
-	case slices.ContainsFunc(rest, func(other schema.Path) bool { return other.Covers(path) }),
+	case slices.ContainsFunc(released, setOf(rest).covers),
 		a.r.Module.Installed != nil && entry.IsAll(), source.IsJSON(a.r.Active().File.Name):
 		return ""
 	case len(rest) == 0 && a.r.IsModulesOwn(entry):

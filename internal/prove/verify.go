@@ -42,14 +42,32 @@ func (r *Roots) Verify(edits outcome.Outcome, force, allowUnplanned bool) (v Ver
 	changes := slices.DeleteFunc(slices.Clone(edits.Changes),
 		func(c outcome.Change) bool { return force && slices.Contains(untried, c.File) })
 	v.Append(hearOthers(control, drift.NewGuard(control, allowUnplanned), changes))
+	edits.Changes = slices.DeleteFunc(slices.Clone(changes),
+		func(c outcome.Change) bool { return slices.Contains(untried, c.File) })
+	edited := editedBlocks(control, edits)
+	if refusals := unproved(control, nil, edited); !force && len(edited) > 0 && len(refusals) == len(edited) {
+		v.Append(refusals)
+		return v, nil
+	}
 	tried, err := r.try("plan 2, with the edit", control, contentsOf(edits.Files))
 	if v.Append(tried.failures); err != nil || tried.failures != nil {
 		return v, err
 	}
-	v.Effects = tried.effects()
+	doubts := unproved(control, tried.after, edited)
+	for i := 0; force && i < len(doubts); i++ {
+		doubts[i].Level, doubts[i].Advice = outcome.Note, ""
+	}
+	// An empty list would say that the edit changes nothing.
+	if v.Append(doubts); doubts == nil || len(tried.hidden)+len(tried.revealed) > 0 {
+		v.Effects = tried.effects()
+	}
 	if !force && slices.ContainsFunc(v.Effects, outcome.Effect.IsHarmful) {
+		harm := "delete a key or replace a resource"
+		if slices.ContainsFunc(tried.revealed, func(d plan.Difference) bool { return d.Invokes }) {
+			harm = "run an action"
+		}
 		v.Report(outcome.Place{}, outcome.Refuse(
-			"after this edit, the next apply would delete a key or replace a resource that it leaves alone today",
+			"after this edit, the next apply would "+harm+" that it leaves alone today",
 			"keep an entry for each such path below, or pass --force if that is what you want"))
 	}
 	v.MayWrite = !v.Has(outcome.Refused) && !v.Has(outcome.Failure)

@@ -22,6 +22,7 @@ const (
 	summaryRule = "summary"
 	skipRule    = "skipped"
 	noteRule    = "remark"
+	savedRule   = "saved"
 )
 
 // otherRules describes each of those names.
@@ -174,7 +175,8 @@ func annotateAudit(r outcome.Result) (all []annotation) {
 			case verdict == outcome.TooBroad:
 				level = "warning"
 			}
-			all = append(all, annotate(e.Place, string(verdict), level, outcome.Remark{Text: describeAudited(e)}))
+			all = append(all, annotate(e.Place, string(verdict), level,
+				outcome.Remark{Text: describeAudited(e), Advice: describeNarrowing(e)}))
 		}
 	}
 	return all
@@ -203,6 +205,10 @@ func annotatePlan(r outcome.Result) (all []annotation) {
 			level, text = "warning", strings.TrimSpace(harmOf(e)+" "+path+" is new in the plan")
 		}
 		all = append(all, annotate(at, effectRule, level, outcome.Remark{Text: text}))
+	}
+	if r.Saved != nil {
+		remark := outcome.Remark{Text: "to apply the plan: " + r.Saved.Command}
+		all = append(all, annotate(outcome.Place{}, savedRule, "note", remark))
 	}
 	return all
 }

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
@@ -20,8 +22,14 @@ func (p Palette) audit(entries []outcome.Audited) string {
 	byVerdict := map[outcome.Verdict]*group{
 		outcome.TooBroad: {}, outcome.Idle: {}, outcome.Unknown: {}, outcome.Needed: {},
 	}
+	var absent []outcome.Audited
 	for _, e := range entries {
-		byVerdict[e.Verdict].add(row{Remark: outcome.Remark{Text: describeAudited(e)}}, e.Place)
+		if e.HasNoInstance {
+			absent = append(absent, e)
+			continue
+		}
+		byVerdict[e.Verdict].add(row{Remark: outcome.Remark{Text: describeAudited(e), Advice: describeNarrowing(e)}},
+			e.Place)
 		for _, h := range e.Hidden {
 			line := row{Remark: describeOverruled(e, h)}
 			if h.Replaces {
@@ -34,6 +42,7 @@ func (p Palette) audit(entries []outcome.Audited) string {
 			}
 		}
 	}
+	addAbsent(byVerdict[outcome.Unknown], absent)
 	// An edit that never arrived matters more than a value that an outsider has just changed.
 	for _, line := range overruled.rows {
 		for _, at := range overruled.places[line] {
@@ -47,6 +56,36 @@ func (p Palette) audit(entries []outcome.Audited) string {
 	return text
 }
 
+// addAbsent counts the entries of resources that have no instance in one line, since modules often have twins.
+func addAbsent(unknown *group, absent []outcome.Audited) {
+	seen := map[[2]string]bool{}
+	for _, e := range absent {
+		text := Count(len(absent), "entry") + " with no instance in the plans"
+		if len(absent) == 1 {
+			text = describeAudited(e)
+		}
+		if block := [2]string{e.File, e.Resource}; !seen[block] {
+			seen[block] = true
+			unknown.add(row{Remark: outcome.Remark{Text: text}}, e.Place)
+		}
+	}
+}
+
+// describeNarrowing says what else follows from narrowing an entry.
+func describeNarrowing(e outcome.Audited) string {
+	var lines []string
+	if e.Kept != nil {
+		lines = append(lines, "kept for later changes: "+source.FirstFew(e.Kept, 8))
+	}
+	if e.Tracked != nil {
+		lines = append(lines, "tracked again: "+strings.Join(e.Tracked, ", "))
+	}
+	if e.Choice != nil {
+		lines = append(lines, "it stays until you choose whether your values apply; --diff prints both commands")
+	}
+	return strings.Join(lines, "\n")
+}
+
 func describeOverruled(e outcome.Audited, h outcome.HiddenPath) outcome.Remark {
 	remark := outcome.Remark{Text: h.Path + " has another live value"}
 	if h.IsInSome {
@@ -55,9 +94,16 @@ func describeOverruled(e outcome.Audited, h outcome.HiddenPath) outcome.Remark {
 	if h.Path != e.Entry {
 		remark.Text += ", which " + e.Entry + " hides"
 	}
+	var advice []string
 	if h.Command != "" {
-		remark.Advice = "to let yours apply: " + h.Command
+		advice = append(advice, "to let yours apply: "+h.Command)
 	}
+	for _, name := range slices.Sorted(maps.Keys(h.OnceIn)) {
+		if command := h.OnceIn[name]; command != "" {
+			advice = append(advice, "to apply it just once: "+command)
+		}
+	}
+	remark.Advice = strings.Join(advice, "\n")
 	return remark
 }
 
@@ -69,8 +115,10 @@ func describeAudited(e outcome.Audited) string {
 	switch {
 	case e.Verdict == outcome.TooBroad && e.Narrower == nil:
 		return e.Entry + " would go on hiding your own keys beside narrower entries"
+	case e.Verdict == outcome.TooBroad && len(e.Kept) == len(e.Narrower):
+		return e.Entry + " hides nothing today"
 	case e.Verdict == outcome.TooBroad:
-		return e.Entry + " is needed only for " + source.FirstFew(e.Narrower, 8)
+		return e.Entry + " is needed only for " + source.FirstFew(e.Narrower[:len(e.Narrower)-len(e.Kept)], 8)
 	case e.Reason != "":
 		return e.Entry + ": " + e.Reason
 	case paths == nil || slices.Equal(paths, []string{e.Entry}):

@@ -36,6 +36,7 @@ type document struct {
 	Unread    []unreadPart      `json:"unread,omitzero"`
 	Overview  *overview         `json:"overview,omitzero"`
 	Effects   []outcome.Effect  `json:"effects,omitzero"`
+	Saved     *outcome.Saved    `json:"saved,omitzero"`
 	Taken     []takenJSON       `json:"taken,omitzero"`
 	Remaining []remainingJSON   `json:"remaining,omitzero"`
 }
@@ -61,6 +62,9 @@ func resultJSON(r outcome.Result, _ Style) string {
 	switch r.Kind {
 	case outcome.Findings:
 		d.Findings = array(r.Findings)
+		return JSON(d)
+	case outcome.Once:
+		d.Effects, d.Saved = array(r.Effects), r.Saved
 		return JSON(d)
 	case outcome.Overview:
 		counted := newOverview(r.Entries)
@@ -116,6 +120,7 @@ func auditedJSON(entries []outcome.Audited) []outcome.Audited {
 		entries[i].Hidden = []outcome.HiddenPath{}
 		for _, h := range e.Hidden {
 			for h.Environment, h.Instances = range byEnvironment(h.Instances, h.Environments) {
+				h.Once = h.OnceIn[h.Environment]
 				entries[i].Hidden = append(entries[i].Hidden, h)
 			}
 		}

@@ -34,7 +34,9 @@ func (p Palette) group(heading string, g group) string {
 		return ""
 	}
 	var text strings.Builder
-	text.WriteString(p.paint(bold, heading) + "\n")
+	if heading != "" {
+		text.WriteString(p.paint(bold, heading) + "\n")
+	}
 	for _, r := range g.rows {
 		var names []string
 		for _, at := range g.places[r] {
@@ -45,8 +47,8 @@ func (p Palette) group(heading string, g group) string {
 			subject = fmt.Sprintf("%s:%d: %s", at.File, at.Line, subject)
 		}
 		fmt.Fprintf(&text, "  %s%s\n", r.label, plain(subject+": "+r.Text))
-		if r.Advice != "" {
-			fmt.Fprintf(&text, "    %s\n", plain(r.Advice))
+		for line := range strings.Lines(r.Advice) {
+			fmt.Fprintf(&text, "    %s\n", plain(strings.TrimSuffix(line, "\n")))
 		}
 	}
 	return text.String()
@@ -98,27 +100,43 @@ func (p Palette) Question(taken outcome.Taken, left *outcome.Remaining) string {
 
 // effects prints what an edit does to the plans.
 func (p Palette) effects(effects []outcome.Effect) string {
-	var hidden, revealed group
+	return p.group("New in the plan:", p.effectsOfKind(effects, outcome.Revealed)) +
+		p.group("Gone from the plan:", p.effectsOfKind(effects, outcome.Hidden))
+}
+
+func (p Palette) effectsOfKind(effects []outcome.Effect, kind outcome.EffectKind) (g group) {
 	for _, e := range effects {
 		at, path := describeEffect(e)
 		line := row{Remark: outcome.Remark{Text: path}}
-		if e.Effect == outcome.Hidden {
-			hidden.add(line, at)
-			continue
+		if e.IsHarmful() {
+			line.label = p.paint(red, harmOf(e)) + " "
 		}
-		if harm := harmOf(e); harm != "" {
-			line.label = p.paint(red, harm) + " "
+		if e.Effect == kind {
+			g.add(line, at)
 		}
-		revealed.add(line, at)
 	}
-	return p.group("New in the plan:", revealed) + p.group("Gone from the plan:", hidden)
+	return g
+}
+
+// saved prints every change in the plan of once, each on a line of its own, since the user is about to apply them.
+func (p Palette) saved(r outcome.Result) (text string) {
+	for _, e := range r.Effects {
+		text += p.group("", p.effectsOfKind([]outcome.Effect{e}, outcome.Revealed))
+	}
+	if text != "" {
+		text = p.paint(bold, "In the plan:") + "\n" + text
+	}
+	if r.Saved != nil {
+		text += p.paint(bold, "To apply it:") + "\n  " + plain(r.Saved.Command) + "\n"
+	}
+	return text
 }
 
 func describeEffect(e outcome.Effect) (at outcome.Place, path string) {
 	if at.Resource = e.Resource; e.Environment != "." {
 		at.Resource += " (" + e.Environment + ")"
 	}
-	return at, cmp.Or(e.Path, "the whole resource")
+	return at, cmp.Or(e.Path, strings.ReplaceAll(e.Action, "-", " "), "the whole resource")
 }
 
 func harmOf(e outcome.Effect) string {
@@ -129,6 +147,8 @@ func harmOf(e outcome.Effect) string {
 		return "[deletes the key]"
 	case e.Destroys:
 		return "[deletes the resource]"
+	case e.Action == outcome.Invoke:
+		return "[runs an action]"
 	}
 	return ""
 }

@@ -29,6 +29,10 @@ func summary(r outcome.Result) string {
 		text = countFindings(r.Findings) + countNotes(r.Messages)
 	case outcome.Entries, outcome.Overview:
 		text = Count(len(r.Entries), "entry") + countUndecided(r.Entries)
+	case outcome.Once:
+		if text = "saved nothing"; r.Saved != nil {
+			text = "saved " + plain(r.Saved.File) + ", a plan with " + Count(len(r.Effects), "change")
+		}
 	case outcome.Audit:
 		text = countVerdicts(r.Audited)
 		isBroad := func(e outcome.Audited) bool { return e.Verdict == outcome.TooBroad }

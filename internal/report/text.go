@@ -56,8 +56,11 @@ func withResource(at outcome.Place, text string) string {
 
 // Text prints a result for a person. The edits are in the diff, and what a plan has left is in Closing.
 func Text(r outcome.Result, style Style) string {
-	if r.Kind == outcome.Overview {
+	switch r.Kind {
+	case outcome.Overview:
 		return style.overview(r.Entries)
+	case outcome.Once:
+		return style.saved(r)
 	}
 	return style.findings(r.Findings) + style.entries(r.Entries) + style.audit(r.Audited)
 }

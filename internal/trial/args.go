@@ -96,3 +96,21 @@ func variableArgs(args []string) (picked []string) {
 	}
 	return picked
 }
+
+// valuesOf returns the values of one flag in arguments that have been checked.
+func valuesOf(flag string, args []string) (values []string) {
+	for i := 0; i < len(args); i++ {
+		name, value, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
+		if !hasValue && slices.Contains(withValue, name) {
+			i++
+			value = args[i]
+		}
+		if name == flag {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// SetsVariable reports whether checked plan arguments spell a variable's value.
+func SetsVariable(args []string) bool { return valuesOf("var", args) != nil }

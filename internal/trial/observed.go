@@ -12,22 +12,11 @@ import (
 // Given returns what checked plan arguments give variables, after what TF_CLI_ARGS does.
 func Given(planArgs []string) env.Given {
 	fromEnvironment, _ := environmentArgs(inherited()) // Open reports the error.
-	return givenIn(slices.Concat(fromEnvironment, planArgs))
-}
-
-func givenIn(args []string) (given env.Given) {
-	args = variableArgs(args)
-	for i := 0; i < len(args); i++ {
-		name, value, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
-		if !hasValue {
-			i++
-			value = args[i]
-		}
-		if variable, _, _ := strings.Cut(value, "="); name == "var" {
-			given.Variables = append(given.Variables, variable)
-		} else {
-			given.Files = append(given.Files, value)
-		}
+	args := slices.Concat(fromEnvironment, planArgs)
+	given := env.Given{Files: valuesOf("var-file", args)}
+	for _, setting := range valuesOf("var", args) {
+		name, _, _ := strings.Cut(setting, "=")
+		given.Variables = append(given.Variables, name)
 	}
 	return given
 }
@@ -35,7 +24,7 @@ func givenIn(args []string) (given env.Given) {
 // Observed says what is planned, and which other workspaces there are. A backend lists the default one whether or not
 // it was ever used, so that one counts unless its state is shown to be empty.
 func (r *Root) Observed() (seen env.Observed, err error) {
-	seen.VarFiles = givenIn(r.args).Files
+	seen.VarFiles = valuesOf("var-file", r.args)
 	seen.Workspace, seen.OtherWorkspaces, err = r.Workspaces()
 	if i := slices.Index(seen.OtherWorkspaces, env.DefaultWorkspace); i >= 0 && r.isDefaultEmpty() {
 		seen.OtherWorkspaces = slices.Delete(seen.OtherWorkspaces, i, i+1)

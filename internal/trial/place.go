@@ -39,12 +39,11 @@ func (r *Root) place(s *standIn, changed map[string][]byte) error {
 			placed[owned] = changed[path]
 		}
 		switch {
-		case len(readers[path]) > 0, files.IsConfig(filepath.Base(path)):
+		case len(readers[path]) > 0, r.isOthers(path):
 		case r.unit != nil && path == r.unit.file():
 			if err := r.placeOverrides(changed[path], placed); err != nil {
 				return err
 			}
-		case terragrunt.IsUnitFile(filepath.Base(path)) && (r.unit == nil || !r.unit.mayInclude(path)):
 		default:
 			return outcome.Refuse("a trial of "+r.shown+" cannot be sure that a change to "+path+" takes effect",
 				"make the change, and run a plan yourself")
@@ -56,6 +55,20 @@ func (r *Root) place(s *standIn, changed map[string][]byte) error {
 		}
 	}
 	return nil
+}
+
+// isOthers reports whether a file cannot change the root's plan, given that none of its modules reads it.
+func (r *Root) isOthers(path string) bool {
+	name := filepath.Base(path)
+	return files.IsConfig(name) ||
+		terragrunt.IsUnitFile(name) && (r.unit == nil || path != r.unit.file() && !r.unit.mayInclude(path))
+}
+
+// Reached returns those of some changed files that may change the root's plan.
+func (r *Root) Reached(changed map[string][]byte) map[string][]byte {
+	reached, readers := maps.Clone(changed), r.readers(changed)
+	maps.DeleteFunc(reached, func(path string, _ []byte) bool { return readers[path] == nil && r.isOthers(path) })
+	return reached
 }
 
 // readers finds, for each changed file, the files of this root's modules that are it, link to it or are copied from it.

@@ -5,9 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-
-	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/source"
 )
 
 // Plan is the result of a trial.
@@ -71,27 +68,6 @@ func (r *Root) PlanToApply(ctx context.Context, changed map[string][]byte, targe
 		plan, _, err = r.plan(ctx, wanted)
 	}
 	return Applicable{plan}, err
-}
-
-// Save writes the plan to a file that only the user can read. It refuses a plan in which anything is unsure.
-func (a Applicable) Save(path string) error {
-	if len(a.Unsure) > 0 {
-		return outcome.Refuse("the plan would carry a path or a file of its temporary directory into "+
-			source.FirstFew(a.Unsure, 3), "take the entry out, apply, and put it back")
-	}
-	// A file that is there already may be one that others can read.
-	file, err := os.CreateTemp(filepath.Dir(path), ".tfignore-plan-")
-	if err != nil {
-		return source.FileError(path, err)
-	}
-	_, err = file.Write(a.file)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(source.FileError(path, err), os.Remove(file.Name()))
-	}
-	return nil
 }
 
 // request says what one run of plan is to do.

@@ -74,8 +74,8 @@ func TestTheNextRunSweepsUpAfterThoseThatHaveEnded(t *testing.T) {
 	abandoned, beingMade := filepath.Join(os.TempDir(), tempPrefix+"1"), filepath.Join(os.TempDir(), tempPrefix+"2")
 	check(t, errors.Join(os.MkdirAll(filepath.Join(abandoned, lockedMark), 0o700), os.Mkdir(beingMade, 0o700)))
 	open(t)
-	if exists(abandoned) || !exists(running.StandIn()) {
-		t.Errorf("left: the abandoned one %v, the running one %v", exists(abandoned), exists(running.StandIn()))
+	if exists(abandoned) || !exists(running.private.path) {
+		t.Errorf("left: the abandoned one %v, the running one %v", exists(abandoned), exists(running.private.path))
 	}
 	check(t, os.Remove(beingMade))
 }

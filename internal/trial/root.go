@@ -34,6 +34,7 @@ type Options struct {
 // Its methods can run at the same time.
 type Root struct {
 	shown   string // the directory, as the user named it
+	named   string // the CLI, if the user named one
 	private *privateDir
 	unit    *unit // nil without Terragrunt
 	// cli starts in the user's own directory, where a version manager looks, and -chdir takes it to a stand-in.
@@ -99,9 +100,6 @@ func (r *Root) close() error {
 	return r.private.remove()
 }
 
-// StandIn is the directory below which plans see the user's files.
-func (r *Root) StandIn() string { return r.private.path }
-
 // Program is what the user runs in this root: terraform, tofu, terragrunt, or the one that they named.
 func (r *Root) Program() string {
 	if r.unit != nil {
@@ -135,10 +133,10 @@ func (r *Root) open(environment *env.Environment, options Options) (err error) {
 	if err := CheckArgs(options.PlanArgs); err != nil {
 		return err
 	}
-	named := namedBinary(options.Binary)
+	r.named = namedBinary(options.Binary)
 	r.cli = program{env: inherited(), shown: r.shown, private: r.private}
 	if isUnit(r.shown) {
-		err = r.openUnit(named)
+		err = r.openUnit(r.named)
 	} else {
 		r.cli.dir, err = filepath.Abs(r.shown)
 	}
@@ -154,7 +152,7 @@ func (r *Root) open(environment *env.Environment, options Options) (err error) {
 		return err
 	}
 	if r.unit == nil {
-		if r.cli.path, err = chooseCLI(named, "terraform", append([]string{r.shown}, r.modules...)...); err != nil {
+		if r.cli.path, err = chooseCLI(r.named, "terraform", append([]string{r.shown}, r.modules...)...); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,91 @@
+package prove
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/plan"
+	"github.com/tfignore/tfignore/internal/report"
+	"github.com/tfignore/tfignore/internal/trial"
+	"github.com/tfignore/tfignore/internal/workspace"
+	"github.com/tfignore/tfignore/schema"
+)
+
+const (
+	manyKeysCode = `resource "kubernetes_config_map_v1" "many" {
+  metadata {
+    name = "many"
+  }
+  data = {%s}
+  lifecycle {
+    ignore_changes = [data]
+  }
+}
+`
+	manyKeysPlan = `{"format_version": "1.2", "resource_changes": [{"address": "kubernetes_config_map_v1.many",
+"mode": "managed", "type": "kubernetes_config_map_v1", "name": "many", "change": {"actions": [%q],
+"before": {"data": {%s}}, "after": {"data": {%s}}, "before_sensitive": {}, "after_sensitive": {}}}]}`
+)
+
+// auditOfEditedKeys returns all of the work of audit --diff but for running the plans, on a map whose keys are all
+// edited. That work returns its output.
+func auditOfEditedKeys(t testing.TB, keys int) func() string {
+	pairs := func(value string) string {
+		all := make([]string, keys)
+		for i := range all {
+			all[i] = fmt.Sprintf(`"key-%d": %q`, i, value)
+		}
+		return strings.Join(all, ",\n")
+	}
+	must := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Chdir(t.TempDir())
+	must(os.WriteFile("main.tf", fmt.Appendf(nil, manyKeysCode, pairs("new")), 0o600))
+	catalog, at := schema.NewCatalog(""), &root{Environment: env.At(".")}
+	roots := &Roots{ctx: t.Context(), Options: Options{Workspace: func([]*schema.Provider) (*workspace.Workspace, error) {
+		return workspace.New(workspace.Options{Catalog: catalog})
+	}}}
+	kept := at.source(trial.Plan{JSON: fmt.Appendf(nil, manyKeysPlan, "no-op", pairs("old"), pairs("old"))})
+	lifted := at.source(trial.Plan{JSON: fmt.Appendf(nil, manyKeysPlan, "update", pairs("old"), pairs("new"))})
+	return func() string {
+		control, err := roots.load(kept)
+		must(err)
+		a, err := roots.newAudit(control, []plan.Source{lifted})
+		must(err)
+		_, err = a.tighten()
+		must(err)
+		result := outcome.Result{Kind: outcome.Audit, Outcome: a.propose(AuditOptions{}), Audited: a.entries()}
+		if hidden := len(result.Audited[0].Hidden); hidden != keys {
+			t.Fatalf("%d keys are hidden, want %d", hidden, keys)
+		}
+		return report.Text(result, report.Style{}) + report.Palette(false).Closing(result)
+	}
+}
+
+func TestAuditPrintsInProportionToTheKeys(t *testing.T) {
+	few, many := len(auditOfEditedKeys(t, 20)()), len(auditOfEditedKeys(t, 200)())
+	if many > 11*few {
+		t.Errorf("20 keys take %d bytes, and 200 take %d", few, many)
+	}
+}
+
+func BenchmarkEditedKeys(b *testing.B) {
+	for _, keys := range []int{100, 1000} {
+		b.Run(strconv.Itoa(keys), func(b *testing.B) {
+			run, printed := auditOfEditedKeys(b, keys), 0
+			run() // The first one reads the schema and the presets.
+			for b.Loop() {
+				printed = len(run())
+			}
+			b.ReportMetric(float64(printed), "bytes-printed")
+		})
+	}
+}
