@@ -184,7 +184,8 @@ func (x *index) readComponents() map[string][]*Environment {
 				if module, err := x.FS.Resolve(files.From(dir.Path, address)); err == nil &&
 					config.IsLocalSource(address) {
 					found[module] = append(found[module], &Environment{Dir: x.Display(dir.Path), Path: dir.Path,
-						Name: "component." + block.Labels[0] + " in " + x.Display(path), Component: block, componentDir: module})
+						Name: "component." + block.Labels[0] + " in " + x.Display(path), Component: block,
+						componentDir: module})
 				}
 			}
 		}

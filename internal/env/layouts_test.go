@@ -61,9 +61,10 @@ func TestEnvironmentsOfLayouts(t *testing.T) {
 		{name: "backend settings are none", want: "dev.tfvars",
 			layout: layout{"main.tf": partial, "dev.tfvars": value + "key = 1", "backend.tfvars": value + "key = 1"}},
 		{name: "hidden files", want: ".env/dev.tfvars", layout: layout{"main.tf": code, ".env/dev.tfvars": value}},
-		{name: "hidden callers", dir: ".infra/m", want: ".infra/dev .infra/prod", layout: layout{".infra/m/main.tf": code,
-			".infra/dev/main.tf": caller, ".infra/prod/main.tf": caller,
-			".infra/.terraform/main.tf": caller, ".infra/.terragrunt-cache/main.tf": caller}},
+		{name: "hidden callers", dir: ".infra/m", want: ".infra/dev .infra/prod",
+			layout: layout{".infra/m/main.tf": code,
+				".infra/dev/main.tf": caller, ".infra/prod/main.tf": caller,
+				".infra/.terraform/main.tf": caller, ".infra/.terragrunt-cache/main.tf": caller}},
 		{name: "callers that git ignores", dir: "m", want: "dev",
 			layout: layout{".gitignore": "old\n.history", "m/main.tf": code, "dev/main.tf": caller,
 				"old/main.tf": caller, ".history/main.tf": caller}},
@@ -93,6 +94,7 @@ func TestEnvironmentsOfLayouts(t *testing.T) {
 }
 
 func TestOtherState(t *testing.T) {
+	cloud := func(choice string) string { return "terraform {\ncloud {\nworkspaces { " + choice + " }\n}\n}\n" }
 	withKey := func(key string) string { return strings.Replace(partial, `"s3" {}`, `"s3" { key = `+key+` }`, 1) }
 	for name, c := range map[string]struct {
 		layout layout
@@ -102,9 +104,15 @@ func TestOtherState(t *testing.T) {
 			"other.hcl": value}, "another state (backend-prod.tfvars, dev.conf)"},
 		"one file":            {layout{"main.tf": partial, "backend.hcl": `key = "a"`}, ""},
 		"a key given to init": {layout{"main.tf": partial}, "any other state (init chooses the backend's key)"},
-		"a variable key":      {layout{"main.tf": withKey("var.v")}, "any other state (init chooses the backend's key)"},
-		"a fixed key":         {layout{"main.tf": withKey(`"a"`)}, ""},
-		"fixed values":        {layout{"main.tf": partial, "terraform.tfvars": value}, ""},
+		"a variable key": {layout{"main.tf": withKey("var.v")},
+			"any other state (init chooses the backend's key)"},
+		"a fixed key":  {layout{"main.tf": withKey(`"a"`)}, ""},
+		"fixed values": {layout{"main.tf": partial, "terraform.tfvars": value}, ""},
+		"tagged workspaces": {layout{"main.tf": cloud(`tags = ["app"]`)},
+			"any other workspace (the workspaces block names no single one)"},
+		"a named workspace": {layout{"main.tf": cloud(`name = "app"`), ".terraform/environment": "app"}, ""},
+		"a selected workspace": {layout{"main.tf": withKey(`"a"`), ".terraform/environment": "dev"},
+			"any other workspace (dev is selected)"},
 		"local workspaces": {layout{"main.tf": code, "terraform.tfstate.d/a/x": "", "terraform.tfstate.d/b/x": ""},
 			"another workspace (a, b)"},
 	} {
@@ -130,7 +138,8 @@ func TestSuggestionsPairFiles(t *testing.T) {
 			"dev: common.tfvars dev.secrets.tfvars dev.tfvars; prod: common.tfvars prod.tfvars"},
 		{"vars-dev.tfvars prod_vars.tfvars", "dev prod", "dev: vars-dev.tfvars; prod: prod_vars.tfvars"},
 		{"common.tfbackend dev/a.tfbackend dev/a.tfvars prod/a.tfbackend prod/a.tfvars", "",
-			"dev: dev/a.tfvars common.tfbackend dev/a.tfbackend; prod: prod/a.tfvars common.tfbackend prod/a.tfbackend"},
+			"dev: dev/a.tfvars common.tfbackend dev/a.tfbackend; " +
+				"prod: prod/a.tfvars common.tfbackend prod/a.tfbackend"},
 	} {
 		all := layout{"main.tf": code}
 		for path := range strings.FieldsSeq(c.paths) {

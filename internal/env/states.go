@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -40,8 +39,8 @@ func (r *Repository) OtherState(root *Environment, plans int, areSaved bool) *En
 		return root.called("another state", source.FirstFew(backends, 3))
 	case areSaved && len(workspaces) > plans:
 		return root.called("another workspace", source.FirstFew(workspaces, 3))
-	case areSaved && isAlone && slices.ContainsFunc(m.Files, readsWorkspace):
-		return root.called("any other workspace", "the code reads terraform.workspace")
+	case areSaved && isAlone && m.signOfWorkspaces() != "":
+		return root.called("any other workspace", m.signOfWorkspaces())
 	case isAlone && backends == nil && m.openStateSetting() != "" &&
 		(!m.hasAllValues() || m.index().varFilesOf(m) != nil):
 		return root.called("any other state", "init chooses the backend's "+m.openStateSetting())
@@ -49,9 +48,30 @@ func (r *Repository) OtherState(root *Environment, plans int, areSaved bool) *En
 	return nil
 }
 
-func readsWorkspace(file *config.File) bool {
-	return bytes.Contains(file.Source(), []byte("terraform.workspace")) ||
-		bytes.Contains(file.Source(), []byte("tofu.workspace"))
+// signOfWorkspaces says what shows that a root is made for several workspaces, or is "".
+func (m *Module) signOfWorkspaces() string {
+	for _, file := range m.Files {
+		for _, name := range []string{"terraform.workspace", "tofu.workspace"} {
+			if bytes.Contains(file.Source(), []byte(name)) {
+				return "the code reads " + name
+			}
+		}
+	}
+	backend := m.Backend()
+	if backend == nil {
+		return ""
+	}
+	if chosen := source.Nested(backend.Body, "workspaces", 0); len(chosen) > 0 {
+		if source.Argument(chosen[0].Body, "name") == nil {
+			return "the workspaces block names no single one"
+		}
+		return ""
+	}
+	selected, _ := m.Project.FS.ReadFile(filepath.Join(m.Path, ".terraform", "environment"), source.MaxBytes)
+	if name := strings.TrimSpace(string(selected)); name != "" && name != DefaultWorkspace {
+		return name + " is selected"
+	}
+	return ""
 }
 
 // stateSettings holds, by the type of backend, the setting that tells one state from the next.

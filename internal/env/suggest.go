@@ -56,6 +56,9 @@ func (r *Repository) Suggest(root string, seen Observed, isOneOfSeveral bool) (f
 	for _, s := range all {
 		texts = append(texts, s.spell(prefix, relative))
 	}
+	if len(all) == 1 {
+		texts = append(texts, "# Add one for each other state, with its workspace or backend_config.")
+	}
 	return r.Display(filepath.Join(home, policy.FileName)), strings.Join(texts, "\n")
 }
 

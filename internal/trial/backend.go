@@ -20,10 +20,7 @@ import (
 	"github.com/tfignore/tfignore/internal/parallel"
 )
 
-const (
-	defaultWorkspace = "default"
-	localWorkspaces  = "terraform.tfstate.d"
-)
+const localWorkspaces = "terraform.tfstate.d"
 
 // ErrNoWorkspace is Open's error for a workspace that the backend does not have.
 var ErrNoWorkspace = errors.New("has no workspace")
@@ -47,7 +44,7 @@ func (b backendRecord) unlocked() backendRecord {
 func (r *Root) openState(s *standIn, environment *env.Environment) error {
 	selected, _ := os.ReadFile(s.at(filepath.Join(r.dataDir, "environment"))) // It is absent for the default.
 	r.workspace = cmp.Or(environment.Workspace, r.cli.env.get("TF_WORKSPACE"), strings.TrimSpace(string(selected)),
-		defaultWorkspace)
+		env.DefaultWorkspace)
 	if environment.Workspace != "" {
 		r.cli.env = r.cli.env.with("TF_WORKSPACE", r.workspace)
 	}
@@ -63,7 +60,7 @@ func (r *Root) openState(s *standIn, environment *env.Environment) error {
 		return err
 	}
 	r.workspaces = sync.OnceValues(func() ([]string, error) { return r.listWorkspaces(s) })
-	if r.workspace == defaultWorkspace {
+	if r.workspace == env.DefaultWorkspace {
 		r.survey.Go(func() { _, _ = r.workspaces() })
 		return nil
 	}
@@ -115,7 +112,7 @@ func (r *Root) initBackend(settings []string) error {
 		args = append(args, "-backend-config="+r.fromEnvironment(file))
 	}
 	// Init would create any other workspace that is missing.
-	more := variables{"TF_DATA_DIR=" + dataDir, "TF_WORKSPACE=" + defaultWorkspace, "TF_PLUGIN_CACHE_DIR="}
+	more := variables{"TF_DATA_DIR=" + dataDir, "TF_WORKSPACE=" + env.DefaultWorkspace, "TF_PLUGIN_CACHE_DIR="}
 	if _, err := r.ask(r.life, s, more, "init", args...); err != nil {
 		return err
 	}
@@ -144,8 +141,8 @@ func (r *Root) listWorkspaces(s *standIn) (names []string, err error) {
 		}
 		fallthrough
 	// These may have a single state, and then fail to list it.
-	case kind == "http", kind == "remote" && r.workspace == defaultWorkspace:
-		return append([]string{defaultWorkspace}, names...), nil
+	case kind == "http", kind == "remote" && r.workspace == env.DefaultWorkspace:
+		return append([]string{env.DefaultWorkspace}, names...), nil
 	}
 	text, err := r.ask(r.life, s, nil, "workspace list")
 	for _, match := range listedWorkspace().FindAllSubmatch(text, -1) {
