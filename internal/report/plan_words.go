@@ -66,7 +66,7 @@ var stepsWithoutEntry = map[outcome.Reason]string{
 	outcome.KnownAfterApply: "if it stays after an apply, give it a stable value",
 	outcome.AlreadyIgnored:  "plan again; if it stays, tfignore check looks for the cause",
 	outcome.NoSchema:        "run init and then tfignore schema pull, in the directory that was planned",
-	outcome.Vanished:        "no entry keeps an object deleted; if it is to stay gone, take it out of the configuration",
+	outcome.Vanished:        "no entry keeps an object deleted; to leave it gone, take it out of the configuration",
 }
 
 var wholes = map[outcome.Whole]string{
