@@ -50,7 +50,8 @@ func documentedSetUp(t *testing.T) (lua string) {
 // typist starts another Neovim with a set-up and a file, presses keys there, and prints what it sees. Only the menu of
 // actions is replaced, since the default one blocks the editor.
 const typist = `
-	local editor = vim.fn.jobstart({ vim.v.progpath, "--embed", "--headless", "-n", "-u", arg[1], arg[2] }, { rpc = true })
+	local command = { vim.v.progpath, "--embed", "--headless", "-n", "-u", arg[1], arg[2] }
+	local editor = vim.fn.jobstart(command, { rpc = true })
 	local function run(code, ...) return vim.rpcrequest(editor, "nvim_exec_lua", code, { ... }) end
 	local function press(keys) vim.rpcrequest(editor, "nvim_input", keys) end
 	local function await(code, ...)
@@ -68,7 +69,9 @@ const typist = `
 	local function finding(rule)
 		say(rule .. " " .. await([[
 			for _, d in ipairs(vim.diagnostic.get(0)) do
-				if d.code == ... then return vim.api.nvim_buf_get_text(0, d.lnum, d.col, d.end_lnum, d.end_col, {})[1] end
+				if d.code == ... then
+					return vim.api.nvim_buf_get_text(0, d.lnum, d.col, d.end_lnum, d.end_col, {})[1]
+				end
 			end]], rule))
 	end
 	run([[vim.ui.select = function(choices, _, choose) choose(choices[1]) end]])
@@ -109,8 +112,8 @@ func TestNeovimUsesTheLanguageServer(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		writeFile(t, dir, name, saved)
-		for _, args := range []string{"init -q", "add .", "-c user.name=a -c user.email=a@example.com commit -qm saved"} {
-			mustRun(t, dir, "git", strings.Fields(args)...)
+		for _, args := range []string{"init -q", "add .", "commit -qm saved"} {
+			mustRun(t, dir, "git", strings.Fields("-c user.name=a -c user.email=a@example.com "+args)...)
 		}
 		want := []string{
 			"no-effect metadata[0].labels.team",

@@ -100,7 +100,7 @@ func (s state) withEdits(action codeAction, d *document, edits []outcome.Edit) c
 		case e.Path != d.path:
 			action.Disabled = &disabled{"the edit belongs in " + e.Path}
 		case bytes.Count(d.text, []byte("\r")) > bytes.Count(d.text, []byte("\r\n")):
-			action.Disabled = &disabled{"the file has a CR without an LF, and editors differ on whether that ends a line"}
+			action.Disabled = &disabled{"the file has a CR without an LF, which only some editors count as a line"}
 		case strings.ContainsRune(e.Text, utf8.RuneError): // It stands for bytes that JSON could not carry.
 			action.Disabled = &disabled{"a line to edit is not UTF-8; save the file as UTF-8"}
 		}

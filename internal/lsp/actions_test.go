@@ -13,7 +13,8 @@ func (e *editor) actions(text string) (all []string) {
 	for _, action := range e.call("textDocument/codeAction", "%s", e.show("main.tf", text)).Array() {
 		result, change := action.Get("disabled.reason").Str, action.Get("edit.documentChanges.0")
 		if change.Exists() {
-			if change.Get("textDocument").Raw != fmt.Sprintf(`{"uri":%q,"version":%d}`, e.uri("main.tf"), e.versions["main.tf"]) {
+			want := fmt.Sprintf(`{"uri":%q,"version":%d}`, e.uri("main.tf"), e.versions["main.tf"])
+			if change.Get("textDocument").Raw != want {
 				e.Errorf("the edit is for %s", change.Get("textDocument"))
 			}
 			_, result, _ = strings.Cut(edited(e.texts["main.tf"], change.Get("edits").Array()...), "ignore_changes = ")

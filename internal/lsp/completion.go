@@ -40,7 +40,8 @@ func (s state) complete(ctx context.Context, d *document, p params) (*completion
 	for _, entry := range o.belowTyped() {
 		// A menu cuts off the end of a long label, which is what tells it from the others.
 		label := strings.TrimPrefix(entry, o.typed[:strings.LastIndexByte(o.typed, '.')+1])
-		found.Items = append(found.Items, completionItem{label, entry, fieldKind, o.details[entry], textEdit{typed, entry}})
+		found.Items = append(found.Items,
+			completionItem{label, entry, fieldKind, o.details[entry], textEdit{typed, entry}})
 	}
 	return found, err
 }

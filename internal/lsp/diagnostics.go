@@ -45,7 +45,8 @@ func (s *server) check(ctx context.Context, now state, changed *document) {
 	}
 	var elsewhere []marked
 	for root, glances := range byRoot {
-		out := attempt(func() (outcome.Outcome, error) { return now.study(ctx, lint.Options{}, documentsOf(glances)...) })
+		documents := documentsOf(glances)
+		out := attempt(func() (outcome.Outcome, error) { return now.study(ctx, lint.Options{}, documents...) })
 		elsewhere = append(elsewhere, marksElsewhere(root, out, glances)...)
 		s.ifCurrent(ctx, func() {
 			for i, all := range shareOut(root, out, glances) {
@@ -56,7 +57,8 @@ func (s *server) check(ctx context.Context, now state, changed *document) {
 	}
 	s.ifCurrent(ctx, func() {
 		for _, old := range s.elsewhere {
-			if now.open[old.uri] == nil && !slices.ContainsFunc(elsewhere, func(m marked) bool { return m.uri == old.uri }) {
+			stays := slices.ContainsFunc(elsewhere, func(m marked) bool { return m.uri == old.uri })
+			if !stays && now.open[old.uri] == nil {
 				s.publish(ctx, marked{document: old.document})
 			}
 		}

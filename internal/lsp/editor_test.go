@@ -171,7 +171,8 @@ func (e *editor) show(name, text string) (at string) {
 	e.counter++
 	e.texts[name], e.versions[name] = before+after, e.counter
 	if isOpen {
-		e.notify("textDocument/didChange", `{"textDocument": {"uri": %q, "version": %d}, "contentChanges": [{"text": %s}]}`,
+		e.notify("textDocument/didChange",
+			`{"textDocument": {"uri": %q, "version": %d}, "contentChanges": [{"text": %s}]}`,
 			e.uri(name), e.counter, encoded)
 	} else {
 		e.notify("textDocument/didOpen", `{"textDocument": {"uri": %q, "version": %d, "text": %s}}`,

@@ -111,7 +111,8 @@ func TestCompletionOffersOnlyEntriesThatWork(t *testing.T) {
 
 func TestCompletionKeepsToTheTypedPosition(t *testing.T) {
 	e := newEditor(t)
-	for typed, label := range map[string]string{strings.TrimSuffix(sidecarImage, "ge"): "image", "cont.ima": sidecarImage} {
+	exact := strings.TrimSuffix(sidecarImage, "ge")
+	for typed, label := range map[string]string{exact: "image", "cont.ima": sidecarImage} {
 		items := e.completions(deployment + "lifecycle {\nignore_changes = [" + typed + "‸]\n}\n}\n")
 		hasOther := items[strings.Replace(sidecarImage, "[1]", "[0]", 1)].Exists()
 		if items[sidecarImage].Get("label").Str != label || hasOther != (typed == "cont.ima") {

@@ -46,7 +46,8 @@ func TestBadMessagesAreAnsweredAndEndNothing(t *testing.T) {
 	e.notify("textDocument/didChange", `{"textDocument": {"uri": %q}}`, e.uri("main.tf"))
 	for _, method := range []string{"hover", "completion", "codeAction"} {
 		for _, far := range []int{-5, 1 << 40} {
-			e.call("textDocument/"+method, `{"textDocument": {"uri": %q}, "position": {"line": %d, "character": %[2]d}}`,
+			e.call("textDocument/"+method,
+				`{"textDocument": {"uri": %q}, "position": {"line": %d, "character": %[2]d}}`,
 				e.uri("main.tf"), far)
 		}
 	}

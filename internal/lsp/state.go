@@ -46,7 +46,8 @@ func (s state) workspace(ctx context.Context, d *document, resources ...string) 
 	}
 	texts[d.path] = d.text // Through a link, one file may be open twice.
 	return workspace.NewIn(s.rootOf(d), workspace.Options{Catalog: catalog,
-		FS: files.WithBuffers(stoppable{files.Disk(), ctx}, texts), Selector: policy.Selector{Resources: resources}}), nil
+		FS:       files.WithBuffers(stoppable{files.Disk(), ctx}, texts),
+		Selector: policy.Selector{Resources: resources}}), nil
 }
 
 func namesOf(w *workspace.Workspace, documents ...*document) (names []string) {
