@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // actions returns each one's title and the list that it leads to, or the reason against it.
@@ -91,4 +92,18 @@ func TestAFixThatNeedsTheLastCommit(t *testing.T) {
 	moved := strings.Replace(sidecarImage, "[1]", "[2]", 1)
 	e.expect(e.actions(strings.Replace(text, "container {", "container { name = \"first\" }\ncontainer {", 1)),
 		"Write "+moved+" (unsafe: it can change a plan)", "["+moved+"]\n  }\n}\n")
+}
+
+func TestAnEditNamesItsVersionWhereTheEditorCanReadThat(t *testing.T) {
+	t.Parallel()
+	for abilities, form := range map[string]string{
+		`{}`: "changes", `{"resourceOperations": ["create"]}`: "documentChanges",
+	} {
+		e := connect(t, func() (*schema.Catalog, error) { return embedded, nil })
+		e.call("initialize", `{"capabilities": {"workspace": {"workspaceEdit": %s}}}`, abilities)
+		edit := e.call("textDocument/codeAction", "%s", e.show("main.tf", openVPC+"}\n")).Get("0.edit")
+		if len(edit.Map()) != 1 || !strings.Contains(edit.Get(form).Raw, "[cidr_block]") {
+			t.Errorf("%s gets %s", abilities, edit)
+		}
+	}
 }
