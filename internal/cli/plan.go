@@ -24,7 +24,7 @@ const (
 
 // triageFlagHelp words the flags among triageFlags that other commands use differently.
 var triageFlagHelp = map[string]string{
-	"preset":      "also take the outside changes that the preset `NAME` explains (repeatable)",
+	"preset":      "also ignore the outside changes that the preset `NAME` explains (repeatable)",
 	"on-provider": "put a key into the provider's block where it has a setting for that",
 	"strict":      "exit 1 while an outside change remains",
 }
@@ -36,11 +36,11 @@ func fromPlanCommand() *command {
 		name: "from-plan", arguments: "PLAN [DIR]",
 		summary: "add entries for the outside changes that a plan would revert",
 		about: `PLAN is a plan's JSON or text, or - for stdin, and DIR its root module.
-From JSON it takes keys that others added to annotations, labels or tags, and restart stamps.
-A value that you configure, such as replicas or an image, is taken only on request.
+From JSON it ignores keys that others added to annotations, labels or tags, and restart stamps.
+A value that you configure, such as replicas or an image, is ignored only on request.
 It lists the rest with their causes, and never ignores an edit unasked.
 Text cannot tell an edit from drift, so it gives each entry with the command that
-writes it, and takes unasked only keys that people never write.
+writes it, and ignores unasked only keys that people never write.
 For several plans, give each with --plan; every argument is then a target.`,
 		examples: `terraform plan -out=plan.out && terraform show -json plan.out | tfignore from-plan -
 pbpaste | tfignore from-plan -
@@ -82,7 +82,7 @@ func (run *invocation) fromPlan() (outcome.Result, error) {
 		return outcome.Result{}, err
 	}
 	if run.anyValue && plans.HasText() {
-		return outcome.Result{}, usage("--any-value would take your own edits too, which a plan's text cannot tell " +
+		return outcome.Result{}, usage("--any-value would ignore your own edits too, which a plan's text cannot tell " +
 			"from outside changes; choose with --preset, --deleted-keys or -i, or give the plan's JSON")
 	}
 	return driftResult(drift.Propose(plans, options))

@@ -56,7 +56,7 @@ func quietCommand() *command {
 	return &command{
 		name: "quiet", arguments: "[ROOT...]",
 		summary: "plan, add entries for outside changes, and prove them with another plan",
-		about:   "It takes the same changes as from-plan, and never ignores an edit of yours unasked.\n\n" + rootHelp,
+		about:   "It ignores the same changes as from-plan, and never an edit of yours unasked.\n\n" + rootHelp,
 		examples: `tfignore quiet
 tfignore quiet -w envs/dev envs/prod
 tfignore quiet -w --preset hpa

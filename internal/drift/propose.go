@@ -124,7 +124,7 @@ func (p *proposer) checkSchema() (notes outcome.Messages, _ error) {
 	case slices.ContainsFunc(p.block.Instances, plan.HasDrifted):
 		return nil, outcome.Refuse("it changed outside Terraform, but "+missing.Error(), config.PullAdvice)
 	default:
-		notes.Note(p.r.Place(), "nothing is taken here, since "+missing.Error(), config.PullAdvice)
+		notes.Note(p.r.Place(), "no entry is added here, since "+missing.Error(), config.PullAdvice)
 	}
 	return notes, nil
 }

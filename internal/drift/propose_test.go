@@ -44,7 +44,7 @@ func TestProposeMapKeys(t *testing.T) {
 			changes: addK, says: []string{"changed outside"}},
 		{name: "changed by both", source: vpc, objects: one(`'k':'VALUE1'`, `'k':'VALUE2'`, `'k':''`), options: everything, says: []string{onTop}},
 		{name: "empty value removed", source: vpc, objects: one(`'k':''`, ``, `'k':''`), says: []string{`tags\["k"\].*` + intrusion}},
-		{name: "saved", source: vpc, objects: one(`'k':'VALUE'`, `'k':'VALUE'`, ``), options: anyValue, says: []string{"--deleted-keys takes", noRefresh}},
+		{name: "saved", source: vpc, objects: one(`'k':'VALUE'`, `'k':'VALUE'`, ``), options: anyValue, says: []string{"--deleted-keys ignores", noRefresh}},
 		{name: "key like a glob", source: vpc, objects: one(``, `'k*':'VALUE'`, ``), says: []string{`not ignored: tags\["k\*"\].*glob`}},
 		{name: "under an unknown map", source: vpc, options: everything,
 			objects: []object{{address: "aws_vpc.x", saved: tags(``), live: tags(`'k':''`), planned: `{}`, unknown: `{'tags':true}`}},

@@ -146,5 +146,5 @@ func TestProposalsCanBeTracedAndStruck(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	scenario{says: []string{`tags\["k"\] was not taken: it does not work`, "sensitive"}}.check(t, second)
+	scenario{says: []string{`tags\["k"\] gets no entry: it does not work`, "sensitive"}}.check(t, second)
 }

@@ -154,6 +154,6 @@ func (c *checker) reportCutOff(cut since.CutOff) outcome.Finding {
 	finding.Environment = cut.Environment.Name
 	finding.Text = "the code" + inEnvironments([]string{cut.Environment.Name}) +
 		" takes too much work to evaluate, so only a part of it was compared"
-	finding.Advice = "tfignore audit shows the values that are not in force"
+	finding.Advice = "tfignore audit shows the values that are not deployed"
 	return finding
 }

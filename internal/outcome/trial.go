@@ -83,7 +83,7 @@ type Choice struct {
 // HiddenPath is a difference that an entry keeps out of a plan.
 type HiddenPath struct {
 	Path string `json:"path"`
-	// Configured is set if the configuration sets a value there that is not in force.
+	// Configured is set if the configuration sets a value there that is not deployed.
 	Configured bool `json:"configured"`
 	Replaces   bool `json:"replaces"`
 	// Instances names those in which it is hidden, and IsInSome is set if the block has others.

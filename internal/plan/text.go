@@ -115,7 +115,7 @@ func (p *Plan) reportText() (out outcome.Messages) {
 		if each.Text.IsCut {
 			out.Report(at,
 				outcome.Refuse("its text is cut off, or has lines that are not a plan's, so it may differ in "+
-					"more than is listed, and nothing is taken", "give all of its lines, as they were printed"))
+					"more than is listed, and it gets no entry", "give all of its lines, as they were printed"))
 		}
 		if each.Text.Address == "" {
 			out.Report(

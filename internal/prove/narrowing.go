@@ -120,6 +120,6 @@ func refuseChoice(j judgement) error {
 	if j.Choice.Apply != "" {
 		advice = "to let yours apply: " + j.Choice.Apply + "\n" + advice
 	}
-	return outcome.Refuse(j.Entry+" stays, because it hides a configured value that is not in force: "+
+	return outcome.Refuse(j.Entry+" stays, because it hides a configured value that is not deployed: "+
 		source.FirstFew(j.Choice.Paths, 8), advice)
 }

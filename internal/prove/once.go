@@ -188,7 +188,7 @@ func (o *once) choose(bare *plan.Set) (chosen []*plan.Instance, _ error) {
 	}
 	switch unsure := slices.IndexFunc(chosen, func(each *plan.Instance) bool { return each.IsUnsure }); {
 	case chosen == nil:
-		return nil, cmp.Or(blurred, outcome.Refuse("the configured value of "+o.Entry.String()+" is in force already",
+		return nil, cmp.Or(blurred, outcome.Refuse("the configured value of "+o.Entry.String()+" is deployed already",
 			"edit it first; nothing was saved"))
 	case len(chosen) > 1 && slices.ContainsFunc(chosen, func(each *plan.Instance) bool { return !isNamed(each) }):
 		return nil, outcome.Refuse(o.Entry.String()+" differs in "+source.FirstFew(addressesOf(chosen), 8),
@@ -254,7 +254,7 @@ func (o *once) checkExact(after *plan.Set, chosen []string) error {
 		}
 	}
 	if applied < len(chosen) {
-		return outcome.Refuse("with every other entry in force, the plan does not change "+o.Entry.String(),
+		return outcome.Refuse("with every other entry in place, the plan does not change "+o.Entry.String(),
 			"tfignore audit shows what else hides it")
 	}
 	return nil

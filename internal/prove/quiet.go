@@ -136,7 +136,7 @@ func disproved(
 		// A replacement that ends takes the differences with it that it caused.
 		isCaused := d.Action == planfile.Replaced && (!d.Replaces || d.Path == "")
 		if (d.Cause == outcome.Configuration || d.IsEditedOnTop) && !isCaused {
-			blameNearest("with it, a trial plan lost your own edit to "+describe(d), d)
+			blameNearest("with it, a trial plan no longer has your own edit to "+describe(d), d)
 		}
 	}
 	return failed

@@ -11,12 +11,12 @@ import (
 
 var verdictHeadings = map[outcome.Verdict]string{
 	outcome.TooBroad: "Too broad:",
-	outcome.Idle:     "Idle in today's plans:",
-	outcome.Unknown:  "Unknown:",
+	outcome.Idle:     "Idle (hiding nothing in today's plans):",
+	outcome.Unknown:  "Unknown (these plans cannot tell):",
 	outcome.Needed:   "Needed:",
 }
 
-// audit prints the configured values that are not in force, and then the entries by verdict.
+// audit prints the configured values that are not deployed, and then the entries by verdict.
 func (p Palette) audit(entries []outcome.Audited) string {
 	var swallowed, overruled group
 	byVerdict := map[outcome.Verdict]*group{
@@ -49,7 +49,7 @@ func (p Palette) audit(entries []outcome.Audited) string {
 			swallowed.add(line, at)
 		}
 	}
-	text := p.group("Configured, but not in force:", swallowed)
+	text := p.group("Configured, but not deployed:", swallowed)
 	for _, verdict := range outcome.Verdicts {
 		text += p.group(verdictHeadings[verdict], *byVerdict[verdict])
 	}

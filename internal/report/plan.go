@@ -55,7 +55,7 @@ func (p Palette) group(heading string, g group) string {
 }
 
 // triage prints what was taken and what remains.
-func (p Palette) triage(triage outcome.Triage) string {
+func (p Palette) triage(triage outcome.Triage, state outcome.EditState) string {
 	var taken, left group
 	for _, t := range triage.Taken {
 		taken.add(row{Remark: outcome.Remark{Text: describeTaken(t)}}, t.Place)
@@ -63,7 +63,11 @@ func (p Palette) triage(triage outcome.Triage) string {
 	for _, r := range triage.Remaining {
 		left.add(row{p.label(r), describeLeft(r)}, r.Place)
 	}
-	return p.group("Taken:", taken) + p.group("Left in the plan:", left)
+	heading := "Would be ignored:"
+	if state == outcome.Written {
+		heading = "Now ignored:"
+	}
+	return p.group(heading, taken) + p.group("Left in the plan:", left)
 }
 
 func (p Palette) label(r outcome.Remaining) string {

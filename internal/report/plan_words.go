@@ -13,7 +13,7 @@ import (
 
 const (
 	inState  = "is in state and not in the configuration"
-	anyValue = " (--any-value takes all such changes)"
+	anyValue = " (--any-value ignores all such changes)"
 )
 
 // sentences holds the reasons whose words need nothing but the path before them.
@@ -22,7 +22,7 @@ var sentences = map[outcome.Reason]string{
 	outcome.Renamed:            "names the object, so the plan replaces it with another",
 	outcome.UnwrittenBlock:     "was added outside, and the configuration never writes it" + anyValue,
 	outcome.KeyInState: inState +
-		", so an outsider added it earlier or you deleted its line (--deleted-keys takes all such keys)",
+		", so an outsider added it earlier or you deleted its line (--deleted-keys ignores all such keys)",
 	outcome.OnlyOnProvider: "is a tag that the configuration does not set, " +
 		"and only the provider's setting reaches one tag in a set",
 	outcome.SecretKey: "differs from the configuration, " +
@@ -98,7 +98,7 @@ func whyLeft(r outcome.Remaining) string {
 			configures(r.Other)) + anyValue
 	case outcome.ConfiguredValue:
 		return "changed outside, and an entry would keep your own value from applying (--preset " + r.Preset +
-			" takes it)"
+			" ignores it anyway)"
 	case outcome.NoExactEntry:
 		return "changed outside, and " + smallest
 	case outcome.MayBeEditedToo:
@@ -123,7 +123,7 @@ func whyLeft(r outcome.Remaining) string {
 	case outcome.NotShown:
 		return r.Detail.Text
 	case outcome.StruckOut:
-		return "was not taken: " + r.Detail.Text
+		return "gets no entry: " + r.Detail.Text
 	}
 	return sentences[r.Reason]
 }

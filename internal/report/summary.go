@@ -11,7 +11,7 @@ import (
 
 // Closing is what ends a run on stderr, whatever the format: the messages, the skips and the summary line.
 func (p Palette) Closing(r outcome.Result) string {
-	text := p.Messages(r.Messages) + p.skips(r.Skips) + p.triage(r.Triage)
+	text := p.Messages(r.Messages) + p.skips(r.Skips) + p.triage(r.Triage, r.State)
 	switch r.Kind {
 	case outcome.Edits:
 		text += p.effects(r.Effects)
@@ -70,6 +70,8 @@ func countChanges(r outcome.Result) string {
 		blocks[change.Place] = true
 	}
 	switch what := Count(len(blocks), "block") + " in " + Count(len(r.Files), "file"); {
+	case len(r.Files) == 0 && r.Kind == outcome.Drift:
+		return "no new entry" // "Nothing changed" would seem to speak of the plan.
 	case len(r.Files) == 0:
 		return "nothing changed"
 	case r.State == outcome.Written:
@@ -146,9 +148,14 @@ func countVerdicts(entries []outcome.Audited) string {
 		text += " (" + strings.Join(parts, ", ") + ")"
 	}
 	if configured > 0 {
-		text += "; " + Count(configured, "configured value") + " not in force"
+		text += "; " + Count(configured, "configured value") + " not deployed"
 	}
 	return text
+}
+
+// causeWords has the causes whose names do not read well after a number.
+var causeWords = map[outcome.Cause]string{
+	outcome.Outside: "changed outside", outcome.Configuration: "from the configuration",
 }
 
 // countRemaining ends the summary line.
@@ -165,7 +172,7 @@ func countRemaining(remaining []outcome.Remaining) string {
 	var parts []string
 	for _, cause := range outcome.Causes {
 		if byCause[cause] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", byCause[cause], cause))
+			parts = append(parts, fmt.Sprintf("%d %s", byCause[cause], cmp.Or(causeWords[cause], string(cause))))
 		}
 	}
 	text := fmt.Sprintf("; %s left (%s)", Count(len(remaining), "difference"), strings.Join(parts, ", "))
@@ -177,6 +184,7 @@ func countRemaining(remaining []outcome.Remaining) string {
 
 // countEffects is the part of the summary line that a trial plan gives. It is "" without one.
 func countEffects(effects []outcome.Effect) string {
+	const shows = "; a trial plan shows that this "
 	isHidden := func(e outcome.Effect) bool { return e.Effect == outcome.Hidden }
 	revealed := len(slices.DeleteFunc(slices.Clone(effects), isHidden))
 	switch {
@@ -185,9 +193,11 @@ func countEffects(effects []outcome.Effect) string {
 	case len(effects) == 0:
 		return "; a trial shows no change to the plan"
 	case revealed == 0:
-		return "; a trial plan lost " + Count(len(effects), "difference") + " and gained none"
+		return shows + "ends " + Count(len(effects), "difference") + " and adds none"
+	case revealed == len(effects):
+		return shows + "adds " + Count(revealed, "difference") + " and ends none"
 	}
-	return fmt.Sprintf("; a trial plan lost %s and gained %d", Count(len(effects)-revealed, "difference"), revealed)
+	return fmt.Sprintf("%sends %s and adds %d", shows, Count(len(effects)-revealed, "difference"), revealed)
 }
 
 // unreadPart is one kind of thing that a run did not look at.

@@ -61,7 +61,7 @@ func (c *comparison) compareCalls(is *instance) {
 		c.found.skip(at, "an edited module call was not followed, since "+err.Error(), "run terraform init first")
 	} else {
 		c.found.skip(at, "a module has another version, and only the installed one was read",
-			"tfignore audit shows the values that are not in force")
+			"tfignore audit shows the values that are not deployed")
 	}
 }
 
