@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +20,9 @@ import (
 
 var (
 	codeBlock   = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	localLink   = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
+	localLink   = regexp.MustCompile(`\]\(([^):#]*)(?:#([^):]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
 	commandLine = regexp.MustCompile(`(?m)(?:^|\| )(tfignore [^#<>|\n]*)`)
 )
 
@@ -33,9 +37,7 @@ func TestDocs(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, link := range localLink.FindAllStringSubmatch(string(text), -1) {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-					t.Error(err)
-				}
+				checkLink(t, filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))), link[2])
 			}
 			current := withRuleTable(codeBlock.ReplaceAllStringFunc(string(text), func(block string) string {
 				parts := codeBlock.FindStringSubmatch(block)
@@ -50,6 +52,20 @@ func TestDocs(t *testing.T) {
 				t.Error(err)
 			}
 		})
+	}
+}
+
+// checkLink wants the file to exist, and a heading in it from which GitHub would make the anchor.
+func checkLink(t *testing.T, file, anchor string) {
+	t.Helper()
+	if _, err := os.Stat(file); err != nil {
+		t.Error(err)
+	}
+	text, _ := os.ReadFile(file)
+	if anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(string(text), -1), func(found []string) bool {
+		return strings.ReplaceAll(strings.ToLower(punctuation.ReplaceAllString(found[1], "")), " ", "-") == anchor
+	}) {
+		t.Errorf("%s has no heading for #%s", file, anchor)
 	}
 }
 
@@ -100,12 +116,12 @@ func transcript(t *testing.T, block string) string {
 }
 
 func withRuleTable(page string) string {
-	const heading = "## The rules\n"
-	above, _, found := strings.Cut(page, heading)
+	const start = "## The rules\n"
+	above, _, found := strings.Cut(page, start)
 	if !found {
 		return page
 	}
-	page = above + heading
+	page = above + start
 	for _, rule := range lint.Rules {
 		page += fmt.Sprintf("\n### `%s` (%s)\n\n%s. %s\n\nFix: %s.\n", rule.Name, rule.Level(), rule.Summary, rule.Detail, rule.Fix)
 	}

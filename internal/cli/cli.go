@@ -21,7 +21,7 @@ import (
 )
 
 // Version is a constant because pre-commit builds from a clone without tags.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 const (
 	exitDone        = 0
