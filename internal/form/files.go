@@ -38,8 +38,7 @@ type Files struct {
 
 // NewBuilder returns a builder that has done no work yet.
 func (f *Files) NewBuilder() *Builder {
-	return &Builder{files: f, contents: map[string]*Form{},
-		documents: map[document]*Form{}}
+	return &Builder{files: f, contents: map[string]*Form{}, documents: map[document]*Form{}}
 }
 
 func (f *Files) pathOf(name string) string { return files.From(f.View.Cwd, name) }
@@ -85,6 +84,9 @@ func (b *Builder) Body(path string) hcl.Body {
 func (b *Builder) VarFile(path string) *Form {
 	body := b.Body(path)
 	if body == nil {
+		if b.files.View.FS.Exists(path) {
+			b.Unreadable = b.files.View.Display(path)
+		}
 		return b.Version(path)
 	}
 	attributes, _ := body.JustAttributes()

@@ -68,6 +68,9 @@ const (
 
 // Builder builds the forms of one environment at one revision. It is not safe for concurrent use.
 type Builder struct {
+	// Unreadable names a variable file that may set anything since it could not be read, or is "".
+	Unreadable string
+
 	files       *Files
 	work, depth int
 	hasMetEdit  bool

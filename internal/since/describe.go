@@ -1,6 +1,7 @@
 package since
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -37,6 +38,9 @@ func (c *comparison) describe(edit form.Edit, effect rewrite.Effect, is *instanc
 	}
 	if !edit.IsCertain {
 		found.Doubt = "the source does not tell whether the value changes"
+		if name := cmp.Or(is.module.Unreadable, is.module.earlier.Unreadable); name != "" {
+			found.Doubt += ", and " + name + " could not be read"
+		}
 	}
 	found.Trail = c.Places(edit)
 	for call := is.module.call; call != nil; call = call.module.call {
