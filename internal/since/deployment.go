@@ -8,8 +8,11 @@ import (
 	"github.com/tfignore/tfignore/internal/form"
 )
 
-// moduleCost is the work that one instance of a module counts for. Calls within calls multiply.
-const moduleCost = 40
+// Calls within calls multiply, so each instance of a module counts as work, and so does each step of its address.
+const (
+	moduleCost = 20
+	stepCost   = 5
+)
 
 // deployment is one environment at one revision. Its values are worked out as they are asked for.
 type deployment struct {
@@ -53,12 +56,12 @@ type blockKey struct {
 }
 
 func (d *deployment) newModule(node *env.Node, call *instance) *module {
-	d.Spend(moduleCost)
 	m := &module{deployment: d, code: d.base.codeOf(node.Module), node: node, call: call,
 		values: map[string]*form.Form{}, blocks: map[blockKey]*block{}}
 	if call != nil {
 		m.address = call.address()
 	}
+	d.Spend(moduleCost + stepCost*len(m.address))
 	m.scope = form.Scope{Builder: d.Builder, Name: m.name, Dirs: d.dirs}
 	return m
 }
