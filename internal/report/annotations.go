@@ -207,8 +207,11 @@ func annotatePlan(r outcome.Result) (all []annotation) {
 		all = append(all, annotate(at, effectRule, level, outcome.Remark{Text: text}))
 	}
 	if r.Saved != nil {
-		remark := outcome.Remark{Text: "to apply the plan: " + r.Saved.Command}
-		all = append(all, annotate(outcome.Place{}, savedRule, "note", remark))
+		remark := outcome.Remark{Text: "the plan is in " + r.Saved.File,
+			Advice: "to apply the plan: " + r.Saved.Command}
+		a := annotate(outcome.Place{}, savedRule, "note", remark)
+		a.brief, a.command = remark.Advice, r.Saved.Command
+		all = append(all, a)
 	}
 	return all
 }

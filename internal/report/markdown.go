@@ -141,8 +141,9 @@ func commandOf(a annotation) string {
 	if a.offer() == "" {
 		return ""
 	}
-	purpose := strings.TrimRight(strings.TrimSuffix(a.offer(), a.command), ": ")
-	return "For " + markdownPlace(a.Place) + ", " + inline(purpose) + ":\n\n" + fenced(a.command) + "\n"
+	purpose := inline(strings.TrimRight(strings.TrimSuffix(a.offer(), a.command), ": "))
+	subject := cmp.Or(markdownPlace(a.Place), "this run")
+	return "For " + subject + ", " + purpose + ":\n\n" + fenced(a.command) + "\n"
 }
 
 // fixCommand repeats the run's own command with the flags that apply its fixes.
