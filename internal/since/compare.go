@@ -24,7 +24,9 @@ type comparison struct {
 
 func (d *deployment) isSpent() bool { return d.IsSpent() || d.earlier.IsSpent() }
 
-func (c *comparison) visit(m *module) {
+// visit compares a module and those that it calls. IsUntouched is set if nothing that is given to it can differ.
+func (c *comparison) visit(m *module, isUntouched bool) {
+	isUntouched = isUntouched && c.keepsValues(m.node)
 	for _, r := range m.withEntries() {
 		if !c.revision.now.Selector.SelectsIn(m.node.Module.Installed.CallPaths(), r.Type, r.Name) {
 			continue
@@ -40,11 +42,11 @@ func (c *comparison) visit(m *module) {
 			continue
 		}
 		for _, call := range m.block(address{"module", child.Call.Name}, nil).all() {
-			if child.Err != nil || child.IsForeign() {
+			if (child.Err != nil || child.IsForeign()) && !isUntouched {
 				c.compareCalls(call)
 			}
 			if !m.isSpent() && call.inside() != nil {
-				c.visit(call.inside())
+				c.visit(call.inside(), isUntouched)
 			}
 		}
 	}

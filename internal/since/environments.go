@@ -88,6 +88,10 @@ func (r *revision) compare(ctx context.Context, within selection) (result Result
 		root := &root{revision: r, within: within, selectsOther: selectsOther, edited: edited,
 			trees: map[*env.Module]*env.Node{}, reaches: map[*env.Module]reach{},
 			siblings: map[*env.Repository][]*env.Environment{}, isCounted: map[string]bool{}}
+		isElsewhere := func(e *env.Environment) bool { return e.Unit != nil || e.Component != nil }
+		if !slices.ContainsFunc(byDir[dir], isElsewhere) {
+			root.workDir = dir
+		}
 		for _, e := range byDir[dir] {
 			if ctx.Err() == nil {
 				root.compare(e)
@@ -114,6 +118,8 @@ func hasCode(dir *walk.Dir) bool { return dir.Len() > 0 }
 type root struct {
 	*revision
 	within selection
+	// workDir is the directory, or "" where Terragrunt or a stack runs the code elsewhere.
+	workDir string
 	// selectsOther is set if the run was asked about a changed file that is not code, which any module may read.
 	selectsOther bool
 	edited       map[string]bool // the directories whose code has changed

@@ -24,8 +24,10 @@ func (r *root) earlier(e *env.Environment) (was *env.Environment, doubt string) 
 		}
 	}
 	candidates := then.EnvironmentsLike(e, e.Path)
-	if dir := r.formerDir(e); candidates == nil && dir != "" {
-		candidates = then.EnvironmentsLike(e, dir)
+	if candidates == nil {
+		if dir := r.formerDir(e); dir != "" {
+			candidates = then.EnvironmentsLike(e, dir)
+		}
 	}
 	find := func(isMatch func(*env.Environment) bool) bool {
 		i := slices.IndexFunc(candidates, isMatch)
@@ -179,8 +181,9 @@ func (r *root) compareReading(p pairing) Result {
 	c := &comparison{root: r, pairing: p, frozen: map[*config.Resource][]rewrite.Effect{}}
 	after := r.deploy(r.after.NewBuilder(), p.is, r.treeOf(p.now))
 	after.earlier = r.deploy(r.before.NewBuilder(), p.was, r.treeOf(p.then))
-	c.visit(after.root)
-	if after.IsSpent() || after.earlier.IsSpent() {
+	c.visit(after.root, p.then.Path == p.now.Path && p.was.Workspace == p.is.Workspace &&
+		slices.EqualFunc(after.earlier.inputs, after.inputs, c.Same))
+	if after.isSpent() {
 		c.found.CutOff = append(c.found.CutOff, CutOff{Environment: p.is, Module: p.now})
 	}
 	return c.found

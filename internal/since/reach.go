@@ -2,8 +2,10 @@ package since
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -45,12 +47,22 @@ func (r *root) reachOf(node *env.Node) reach {
 	return found
 }
 
-// fileRead matches a function or a data source that reads files. Its group is the literal end of a quoted path.
+// keepsValues reports whether a module makes the same values of the same inputs as before. Most callers of an edited
+// module do, and their calls to modules that are not at hand then need not be evaluated.
+func (r *root) keepsValues(node *env.Node) bool {
+	m := node.Module
+	return !r.edited[m.Path] && !r.mayReadEdit(m) && !slices.ContainsFunc(node.Children(), func(child *env.Node) bool {
+		return r.reachOf(child).hasAny(mayDiffer) && m.Mentions("module."+child.Call.Name)
+	})
+}
+
+// fileRead matches a function or a data source that reads files. Its groups are the start of a quoted path, and its
+// literal end.
 var fileRead = parallel.Regexp(`^file(?:"|set\(|(?:base64|md5|sha\d+|exists)*\(` +
-	`(?:\s*"(?:\$\{[\w.]+\}|[^"$%\\])*?([^"$%\\}]+)"\s*[,)])?)`)
+	`(?:\s*"((?:\$\{[\w.]+\}|[^"$%\\])*?)([^"$%\\}]+)"\s*[,)])?)`)
 
 // mayReadEdit goes by the text, since to evaluate every module that reads some file would take seconds.
-func (r *revision) mayReadEdit(m *env.Module) bool {
+func (r *root) mayReadEdit(m *env.Module) bool {
 	for i := 0; len(r.others) > 0 && i < len(m.Files); i++ {
 		for text := m.Files[i].Source(); source.Index(text, "file") >= 0; text = text[1:] {
 			at := source.Index(text, "file")
@@ -58,11 +70,21 @@ func (r *revision) mayReadEdit(m *env.Module) bool {
 			text = text[at:]
 			switch match := fileRead().FindSubmatch(text); {
 			case match == nil || string(match[0]) == `file"` && !isDataSource:
-			case match[1] == nil, r.isEdited("*" + filepath.Base(string(match[1]))),
-				r.isEdited(filepath.Join(m.Path, string(match[1]))): // which follows a link
+			case match[2] == nil || r.mayName(m, string(match[1]), string(match[2])):
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// mayName reports whether a path in a module may lead to an edited file, be it through a link.
+func (r *root) mayName(m *env.Module, start, end string) bool {
+	switch {
+	case r.workDir != "" && start == "":
+		return r.isEdited(files.From(r.workDir, end))
+	case r.workDir != "" && start == "${path.module}":
+		return r.isEdited(filepath.Clean(m.Path + end))
+	}
+	return r.isEdited("*"+filepath.Base(end)) || r.isEdited(filepath.Join(m.Path, end))
 }

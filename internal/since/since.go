@@ -91,8 +91,11 @@ func (r *revision) isEdited(glob string) bool {
 			return glob != ""
 		}
 		resolved, _ := r.commit.Resolve(glob) // a file that is missing leads nowhere
+		if r.changed[resolved] || resolved == glob || resolved == "" {
+			return r.changed[resolved]
+		}
 		now, _ := r.now.FS.Resolve(glob)
-		return r.changed[resolved] || resolved != now && resolved != "" && now != ""
+		return resolved != now && now != ""
 	}
 	return slices.ContainsFunc(r.others, func(path string) bool {
 		rest, ok := strings.CutPrefix(path, parts[0])
