@@ -57,7 +57,7 @@ func (s Scope) Argument(body hcl.Body, name string) *Form {
 	if parts == nil {
 		return nil
 	}
-	return s.concat(parts).placed(first)
+	return s.concat(parts).via(parts...).placed(first)
 }
 
 func (s Scope) block(block *hcl.Block) *Form {
@@ -89,5 +89,5 @@ func (s Scope) dynamic(block *hclsyntax.Block, collection *Form) *Form {
 	for i, key := range keys {
 		blocks[i] = s.WithItem(iterator, key, values[i]).block(contents[0])
 	}
-	return s.List(blocks...)
+	return s.List(blocks...).via(collection)
 }
