@@ -12,6 +12,7 @@ import (
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -50,7 +51,7 @@ func (c *comparison) describe(edit form.Edit, effect rewrite.Effect, is *instanc
 		}
 		found.Calls = append(found.Calls, call.parts[0])
 	}
-	found.Place = c.locate(found.Trail, entry.Range, edit.IsSecret)
+	found.Place = c.locate(found.Trail, entry.Range, edit.IsSecret || provider.MayBeSecret(r.Type, edit.Path))
 	if filepath.Dir(found.Place.Path) == found.Module.Path && files.IsConfig(filepath.Base(found.Place.Path)) {
 		found.Address = r.Address()
 	}

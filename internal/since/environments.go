@@ -176,6 +176,11 @@ func (r *root) compare(e *env.Environment) {
 		r.compareUnread(e)
 		return
 	}
+	if was.Unit != nil && e.Unit != nil && was.Path == e.Path &&
+		!new(form.Comparer).Same(was.Unit.Generated(r.before.NewBuilder()), e.Unit.Generated(probe)) {
+		r.result.skip(e.Dir, "a generate block writes other code than before, which was not compared",
+			"tfignore audit shows the values that are not in force")
+	}
 	switch before, after := r.stateOf(then), r.stateOf(now); {
 	case before != after && was.Path != e.Path:
 		return // a directory that looks like one which is gone
@@ -194,11 +199,12 @@ func (r *root) compare(e *env.Environment) {
 	r.compareReadings(pairing{was, e, then, now, doubt})
 }
 
-// given returns all that an environment adds to its root module's code: the inputs, and a unit's source.
+// given returns all that an environment adds to its root module's code: the inputs, and a unit's source and
+// generated files.
 func given(b *form.Builder, e *env.Environment, root *env.Module) *form.Form {
 	parts := env.InputsIn(b, e, root)
 	if e.Unit != nil {
-		parts = append(parts, e.Unit.Source(b))
+		parts = append(parts, e.Unit.Source(b), e.Unit.Generated(b))
 	}
 	return b.List(parts...)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -78,6 +79,19 @@ func (u *Unit) RivalOf(resourceType, name string) (at hcl.Range, found bool) {
 		}
 	}
 	return hcl.Range{}, false
+}
+
+// Generated returns, for a comparison, what the unit's generate blocks write besides tfignore's override.
+func (u *Unit) Generated(b *form.Builder) *form.Form {
+	contents := map[string]*form.Form{}
+	for _, layer := range slices.Backward(u.config(b).layers()) {
+		for _, block := range layer.blocks("generate", 1) {
+			if path, _ := layer.text(source.Argument(block.Body, "path")); filepath.Base(path) != files.OverrideName {
+				contents[block.Labels[0]] = layer.Expr(source.Argument(block.Body, "contents"))
+			}
+		}
+	}
+	return b.Object(contents)
 }
 
 // UsesLabelOf reports whether the unit has a generate block of the name that the one for a path would get.
