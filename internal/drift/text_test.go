@@ -228,3 +228,15 @@ func BenchmarkFromText(b *testing.B) {
 		})
 	}
 }
+
+func TestTextLeavesAKeyThatDefaultTagsMaySet(t *testing.T) {
+	for key, changes := range map[string]int{"team": 0, "other": 1} {
+		t.Chdir(t.TempDir())
+		writeFile(t, "main.tf", "provider \"aws\" {\ndefault_tags {\ntags = { team = 1 }\n}\n}\n"+resource("aws_vpc"))
+		text := printedPlan("aws_vpc", `~ tags = {|- "`+key+`" = "1" -> null|}`)
+		out, err := run(propose, deletedKeys, planOf([]byte(text)))
+		if err != nil || len(out.Changes) != changes {
+			t.Errorf("%s gives the changes %+v and the error %v", key, out.Changes, err)
+		}
+	}
+}

@@ -35,6 +35,11 @@ func TestEachFixIsAnActionAndUnsafeOnesSaySo(t *testing.T) {
 		"Write cidr_block", `[tags["🙂"], tags.a, cidr_block`+rest)
 }
 
+func TestAFixThatThePolicyForbidsIsNotOffered(t *testing.T) {
+	e := newEditor(t, ".tfignore.hcl", "forbid \"a\" {\n  entries = [tags[\"a\"]]\n}\n")
+	e.expect(e.actions(vpcIgnoring("‸tags.a")))
+}
+
 func TestIgnoreChangesToThis(t *testing.T) {
 	e := newEditor(t)
 	actionsOn := func(word string) []string { return e.actions(strings.Replace(deployment+"}\n", word, "‸"+word, 1)) }
