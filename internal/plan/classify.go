@@ -63,7 +63,8 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v planfile.Values
 		c.whole(Leaf{Kind: Inexact, Path: path, Whole: outcome.WholeJSON}, v)
 	case !planfile.IsPresent(v.Saved) && planfile.IsPresent(v.Planned) && c.mayBeSet(path):
 		// A 0 or a false that the source has just gained is no provider's way to say "unset".
-		c.add(Leaf{Kind: editKind(!planfile.Same(v.Saved, v.Live)), Path: path})
+		c.add(Leaf{Kind: editKind(!planfile.Same(v.Saved, v.Live)), Path: path,
+			isZeroForNull: planfile.Same(v.Live, v.Planned)})
 	default:
 		c.whole(Leaf{Kind: Changed, Path: path}, v)
 	}

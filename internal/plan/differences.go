@@ -26,6 +26,9 @@ type Difference struct {
 	Replaces, DeletesKey bool
 	// IsEditedOnTop is set if an edit is certain, though the cause is an outside change.
 	IsEditedOnTop bool
+	// IsZeroForNull is set for false, 0 or "" in the place of no value, as after an import. A provider on the old SDK
+	// plans that only along with another change.
+	IsZeroForNull bool
 	// Invokes is set if the instance's change runs an action, whose address is the path.
 	Invokes bool
 }
@@ -62,7 +65,7 @@ func (s *Set) Differences() (all []Difference) {
 func (l Leaf) Difference(path string) Difference {
 	of := l.Instance
 	return Difference{Env: of.Plan.Env, Instance: of.Address, Name: of.Label, Block: of.BlockAddress(), Path: path,
-		Action: of.Action, Cause: l.cause(), Replaces: l.Replaces, DeletesKey: l.DeletesKey,
+		Action: of.Action, Cause: l.cause(), Replaces: l.Replaces, DeletesKey: l.DeletesKey, IsZeroForNull: l.isZeroForNull,
 		IsEditedOnTop: l.reason() == outcome.EditedOnTop && !l.IsUnknown}
 }
 
@@ -86,7 +89,7 @@ func Compare(before, after []Difference) (hidden, revealed []Difference) {
 // difference if only its instance's action, or its supposed cause, has changed.
 func Without(all, others []Difference) (rest []Difference) {
 	identity := func(d Difference) Difference {
-		d.Action, d.Cause, d.IsEditedOnTop = 0, "", false
+		d.Action, d.Cause, d.IsEditedOnTop, d.IsZeroForNull = 0, "", false, false
 		return d
 	}
 	counts := map[Difference]int{}

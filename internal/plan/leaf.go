@@ -57,6 +57,8 @@ type Leaf struct {
 	isMerged bool
 	// candidates holds the paths that it may have, where a plan's text hides a position.
 	candidates []schema.Path
+	// isZeroForNull is set for an edit from no value to false, 0 or "".
+	isZeroForNull bool
 	// isRespelt is set for an edit that differs from the live value only in case or white space.
 	isRespelt bool
 	// Told is set where a provider's ways explain the difference, and no entry is the cure. It may spell the key.

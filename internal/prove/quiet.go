@@ -134,7 +134,8 @@ func disproved(
 	}
 	for _, d := range plan.Without(hidden, all) {
 		// A replacement that ends takes the differences with it that it caused.
-		isCaused := d.Action == planfile.Replaced && (!d.Replaces || d.Path == "")
+		// So does an update, with a zero that the provider plans only along with another change.
+		isCaused := d.Action == planfile.Replaced && (!d.Replaces || d.Path == "") || d.IsZeroForNull && !d.Replaces
 		if (d.Cause == outcome.Configuration || d.IsEditedOnTop) && !isCaused {
 			blameNearest("with it, a trial plan no longer has your own edit to "+describe(d), d)
 		}

@@ -25,6 +25,8 @@ func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
 		d.Action, d.Replaces = action, replaces
 		return d
 	}
+	zero := change("a", "y", outcome.Configuration)
+	zero.IsZeroForNull = true
 	type list = []plan.Difference
 	for name, c := range map[string]struct {
 		hidden, revealed list
@@ -33,6 +35,7 @@ func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
 		"all hold":                    {list{a, b}, nil, ""},
 		"a difference stays":          {list{b}, nil, "a"},
 		"an edit goes too":            {list{a, b, change("a", "y", outcome.Configuration)}, nil, "a"},
+		"an import's false goes too":  {list{a, b, zero}, nil, ""},
 		"a follower goes quiet":       {list{a, b, change("below-b", "y", outcome.Unclear)}, nil, ""},
 		"a follower loses an edit":    {list{a, b, change("below-b", "y", outcome.Configuration)}, nil, "b"},
 		"or one on top of drift":      {list{a, b, onTop}, nil, "b"},
