@@ -16,7 +16,7 @@ var needlessEntry = &Rule{
 		"Rancher providers keep keys of other systems out of the plan. On an Azure function app, " +
 		"a few `app_settings` show in other arguments instead. `add` writes no such entry. A key that you once " +
 		"configured stays in state and does need one: pass `--unverified`, and allow the finding.",
-	Fix:        "safe for what Kubernetes records for itself, such as a revision; otherwise unsafe",
+	Fix:        "unsafe, since only state tells whether you once configured the key",
 	checkEntry: findNeedlessEntry,
 }
 

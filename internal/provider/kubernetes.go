@@ -2,7 +2,6 @@ package provider
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -69,12 +68,8 @@ func explainFiltered(key string) *outcome.Remark {
 	return remark
 }
 
-// recordKeys are what Kubernetes and kubectl note on an object for themselves. Any other key may have been configured
-// once. It then stays in state, and only its entry keeps an apply from deleting it.
-var recordKeys = []string{restartKey, "deployment.kubernetes.io/revision", "kubernetes.io/change-cause",
-	"kubernetes.io/metadata.name", "kubectl.kubernetes.io/last-applied-configuration",
-	"deprecated.daemonset.template.generation"}
-
+// filteredKey is never safe to mend. Any key may have been configured once, as in code that was made from a live
+// object. It then stays in state, and only its entry keeps an apply from deleting it.
 func filteredKey(r *config.Resource, path schema.Path) *Drawback {
 	key, isKey := path.FinalKey()
 	if !isKey || len(path) != 4 || !isKubernetesMap([]string{path[0].Name, path[2].Name}) ||
@@ -88,7 +83,7 @@ func filteredKey(r *config.Resource, path schema.Path) *Drawback {
 	if key != restartKey && (path[2].Name != "annotations" || !r.Mentions("template")) {
 		remark.Advice = ""
 	}
-	return &Drawback{Remark: *remark, IsSafe: slices.Contains(recordKeys, key)}
+	return &Drawback{Remark: *remark}
 }
 
 // checkPatterns finds the pattern that people add to quiet a restart, and those for a key that is dropped anyway.

@@ -164,7 +164,8 @@ func judgeUnreported(j judged) *Drawback {
 		why.Advice = strings.TrimPrefix(why.Advice+"; if you once set the key, and a plan would now delete it, "+
 			"pass --unverified", "; ")
 	case !why.IsSafe:
-		why.Advice = "keep the entry only if you once set that key, since an apply may then delete it"
+		why.Advice = strings.TrimPrefix(why.Advice+"; keep the entry only if you once set that key, "+
+			"since an apply may then delete it", "; ")
 	}
 	return why
 }
