@@ -22,7 +22,7 @@ func explainKey(l *Leaf) {
 	switch {
 	case l.Kind == AddedKey || l.Kind == Changed:
 		l.Told = provider.ExplainCase(of.Resource, of.Instance, l.Path)
-	case l.Kind == Edited && !planfile.IsPresent(planfile.At(of.State.Live, l.Path)):
+	case l.Kind == Edited && !planfile.IsPresent(of.At(l.Path).Live):
 		l.Told = provider.ExplainIgnoredTag(of.Resource, l.Path, of.environ())
 	}
 	if !l.DeletesKey {
@@ -46,7 +46,7 @@ func explainKey(l *Leaf) {
 
 // isRespelt reports whether a text that is no secret differs from the live one only in case or white space.
 func isRespelt(of *Instance, path schema.Path) bool {
-	live, planned := planfile.At(of.State.Live, path).Str, planfile.At(of.State.Planned, path).Str
+	live, planned := of.At(path).Live.Str, of.At(path).Planned.Str
 	return live != "" && planned != "" && live != planned &&
 		!planfile.IsMarked(of.PlannedMarks, path) && !planfile.IsMarked(of.LiveMarks, path) &&
 		slices.EqualFunc(strings.Fields(live), strings.Fields(planned), strings.EqualFold)

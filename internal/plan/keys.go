@@ -15,9 +15,23 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// ConfiguredKeys evaluates the map that the source sets at a path.
+// ConfiguredKeys evaluates the map that the source sets at a path. The caller must not change the result.
 func (i *Instance) ConfiguredKeys(path schema.Path) evaluate.Map {
-	return i.Scope().MapAt(i.Resource, path)
+	const minKept = 32
+	if last := i.lastMap.Load(); last != nil && slices.Equal(last.path, path) {
+		return last.Map
+	}
+	found := i.Scope().MapAt(i.Resource, path)
+	if len(found.Values) >= minKept {
+		i.lastMap.Store(&configuredMap{path, found})
+	}
+	return found
+}
+
+// configuredMap is a large map, which callers ask for once for each of its keys.
+type configuredMap struct {
+	path schema.Path
+	evaluate.Map
 }
 
 // SuppliedKeys returns the default keys that the provider adds to the map at a path.

@@ -151,17 +151,17 @@ func shownValues(l Leaf) outcome.Values {
 			return outcome.Values{}
 		}
 	}
-	show := func(values gjson.Result) string {
-		value := planfile.At(values, slices.Concat(l.Path, l.Inner))
+	v := of.At(slices.Concat(l.Path, l.Inner))
+	show := func(value gjson.Result) string {
 		if len(value.Raw) > maxShown {
 			return strings.ToValidUTF8(value.Raw[:maxShown], "") + "…"
 		}
 		return strings.Clone(cmp.Or(value.Raw, "null"))
 	}
 	if l.IsUnknown || l.Kind == UnderUnknown {
-		return outcome.Values{Live: show(of.State.Live), Configured: "(known after apply)"}
+		return outcome.Values{Live: show(v.Live), Configured: "(known after apply)"}
 	}
-	return outcome.Values{Live: show(of.State.Live), Configured: show(of.State.Planned)}
+	return outcome.Values{Live: show(v.Live), Configured: show(v.Planned)}
 }
 
 // differsFromSource is no proof of an old plan, since providers respell some values.
@@ -172,7 +172,7 @@ func differsFromSource(l Leaf) bool {
 		return false
 	}
 	text, ok := evaluate.Text(value)
-	return ok && text != planfile.Text(planfile.At(l.Instance.State.Planned, l.Path))
+	return ok && text != planfile.Text(l.Instance.At(l.Path).Planned)
 }
 
 func replacedByDrift(of *Instance) bool {
@@ -264,7 +264,7 @@ func splitUnknownMaps(of *Instance) {
 			text, known := evaluate.Text(configured.Values[key])
 			if found.MovesBy = of.MovesBy(found.Path); found.movesByFunction() {
 				of.Leaves[i].Unlisted = true
-			} else if !known || text == planfile.Text(planfile.At(of.State.Live, found.Path)) {
+			} else if !known || text == planfile.Text(of.At(found.Path).Live) {
 				continue
 			}
 			of.Leaves = append(of.Leaves, found)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
@@ -79,6 +80,7 @@ type Instance struct {
 	// Label is the address, and the plan too if there are several.
 	Label string
 	observation
+	lastMap atomic.Pointer[configuredMap]
 }
 
 // Load reads the plans one at a time, and keeps little of each but the last. With no targets, every module that the

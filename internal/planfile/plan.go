@@ -73,6 +73,7 @@ type Instance struct {
 	// These mirror the live and the planned value, with true where it is sensitive.
 	LiveMarks, PlannedMarks gjson.Result
 	dependsOn               gjson.Result
+	lastMap                 *splitMap
 	// Text is nil for JSON.
 	Text *plantext.Resource
 }

@@ -14,6 +14,7 @@ import (
 func (p *Plan) KeepOnlyMaps() {
 	p.Configuration, p.variables = gjson.Result{}, gjson.Parse(strings.Clone(p.variables.Raw))
 	for _, each := range p.Instances {
+		each.lastMap = nil
 		live := mapsOf(each.State.Live, gjson.Result{})
 		each.State = Values{mapsOf(each.State.Saved, live), live, mapsOf(each.State.Planned, live),
 			copyMarks(each.State.Unknown)}

@@ -48,6 +48,27 @@ func (v Values) At(path schema.Path) Values {
 	return Values{At(v.Saved, path), At(v.Live, path), At(v.Planned, path), At(v.Unknown, path)}
 }
 
+// splitMap holds the members of the map at a path.
+type splitMap struct {
+	path    schema.Path
+	members map[string]Values
+}
+
+// At is State.At for a caller that asks for each key of a map in turn. It splits a large map once, where State.At
+// would scan it for every key. Only one goroutine may call it at a time.
+func (i *Instance) At(path schema.Path) Values {
+	const minSplit = 4 << 10
+	key, isKey := path.FinalKey()
+	if !isKey || len(i.State.Live.Raw)+len(i.State.Planned.Raw) < minSplit {
+		return i.State.At(path)
+	}
+	if parent := path[:len(path)-1]; i.lastMap == nil || !slices.Equal(i.lastMap.path, parent) {
+		i.lastMap = &splitMap{parent, map[string]Values{}}
+		i.State.At(parent).Members(func(key string, member Values) { i.lastMap.members[key] = member })
+	}
+	return i.lastMap.members[key]
+}
+
 // IsPresent is false for null, and for what is missing.
 func IsPresent(v gjson.Result) bool { return v.Type != gjson.Null }
 

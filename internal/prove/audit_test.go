@@ -21,7 +21,7 @@ const (
   metadata {
     name = "many"
   }
-  data = {%s}
+  data = %s
   lifecycle {
     ignore_changes = [data]
   }
@@ -33,8 +33,8 @@ const (
 )
 
 // auditOfEditedKeys returns all of the work of audit --diff but for running the plans, on a map whose keys are all
-// edited. That work returns its output.
-func auditOfEditedKeys(t testing.TB, keys int) func() string {
+// edited. Form is the map's expression. That work returns its output.
+func auditOfEditedKeys(t testing.TB, keys int, form string) func() string {
 	pairs := func(value string) string {
 		all := make([]string, keys)
 		for i := range all {
@@ -48,7 +48,7 @@ func auditOfEditedKeys(t testing.TB, keys int) func() string {
 		}
 	}
 	t.Chdir(t.TempDir())
-	must(os.WriteFile("main.tf", fmt.Appendf(nil, manyKeysCode, pairs("new")), 0o600))
+	must(os.WriteFile("main.tf", fmt.Appendf(nil, manyKeysCode, fmt.Sprintf(form, pairs("new"))), 0o600))
 	catalog, at := schema.NewCatalog(""), &root{Environment: env.At(".")}
 	roots := &Roots{ctx: t.Context(), Options: Options{Workspace: func([]*schema.Provider) (*workspace.Workspace, error) {
 		return workspace.New(workspace.Options{Catalog: catalog})
@@ -70,17 +70,31 @@ func auditOfEditedKeys(t testing.TB, keys int) func() string {
 	}
 }
 
-func TestAuditPrintsInProportionToTheKeys(t *testing.T) {
-	few, many := len(auditOfEditedKeys(t, 20)()), len(auditOfEditedKeys(t, 200)())
-	if many > 11*few {
-		t.Errorf("20 keys take %d bytes, and 200 take %d", few, many)
+func TestAuditCostsInProportionToTheKeys(t *testing.T) {
+	for _, form := range []string{"{%s}", "merge({%s}, {})"} {
+		cost := func(keys int) (bytes int, allocations float64) {
+			run := auditOfEditedKeys(t, keys, form)
+			allocations = testing.AllocsPerRun(1, func() { bytes = len(run()) })
+			return bytes, allocations
+		}
+		fewBytes, few := cost(40)
+		if manyBytes, many := cost(200); manyBytes > 6*fewBytes || many > 6*few {
+			t.Errorf("in %s, 40 keys take %d bytes and %.0f allocations, and 200 take %d and %.0f", form, fewBytes, few,
+				manyBytes, many)
+		}
 	}
 }
 
 func BenchmarkEditedKeys(b *testing.B) {
-	for _, keys := range []int{100, 1000} {
-		b.Run(strconv.Itoa(keys), func(b *testing.B) {
-			run, printed := auditOfEditedKeys(b, keys), 0
+	for _, c := range []struct {
+		name, form string
+		keys       int
+	}{
+		{"literal", "{%s}", 100}, {"literal", "{%s}", 1000},
+		{"merged", "merge({%s}, {})", 100}, {"merged", "merge({%s}, {})", 1000},
+	} {
+		b.Run(c.name+"/"+strconv.Itoa(c.keys), func(b *testing.B) {
+			run, printed := auditOfEditedKeys(b, c.keys, c.form), 0
 			run() // The first one reads the schema and the presets.
 			for b.Loop() {
 				printed = len(run())

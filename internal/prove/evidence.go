@@ -148,7 +148,7 @@ func (g gatherer) weighInside(of *plan.Instance, covers []rewrite.Effect) {
 		if i < 0 || of.Action == planfile.Replaced && !of.Leaves[i].Replaces || lostPosition(of, c.Ignores) != nil {
 			continue
 		}
-		inner, v := of.Leaves[i], of.State.At(c.Ignores)
+		inner, v := of.Leaves[i], of.At(c.Ignores)
 		inner.Path, inner.Inner, inner.DeletesKey = c.Ignores, nil, !planfile.IsPresent(v.Planned)
 		if inner.IsUnknown = planfile.IsMarked(of.State.Unknown, c.Ignores); inner.IsUnknown ||
 			!planfile.Same(v.Live, v.Planned) {
@@ -164,7 +164,7 @@ func lostPosition(of *plan.Instance, path schema.Path) schema.Path {
 		if step.Kind != schema.IndexStep || !of.IsChanged() || planfile.IsMarked(of.State.Unknown, path[:at]) {
 			continue
 		}
-		if v := of.State.At(path[:at]); len(v.Planned.Array()) <= step.Index && step.Index < len(v.Live.Array()) {
+		if v := of.At(path[:at]); len(v.Planned.Array()) <= step.Index && step.Index < len(v.Live.Array()) {
 			return path[:at]
 		}
 	}
@@ -194,11 +194,11 @@ func (g gatherer) mayComeFromUpstream(l plan.Leaf) bool {
 	if upstream == nil || unset || l.DeletesKey || expr != nil && of.Scope().Value(expr).IsWhollyKnown() {
 		return false
 	}
-	planned := planfile.Text(of.State.At(l.Path).Planned)
+	planned := planfile.Text(of.At(l.Path).Planned)
 	return slices.ContainsFunc(upstream, func(above *plan.Instance) bool {
 		return l.IsUnknown || above.Action == planfile.Replaced ||
 			slices.ContainsFunc(g.revealed(above), func(change plan.Leaf) bool {
-				moved := planfile.Text(above.State.At(change.Path).Planned)
+				moved := planfile.Text(above.At(change.Path).Planned)
 				return moved != "" && (strings.Contains(planned, moved) || strings.Contains(moved, planned))
 			})
 	})
@@ -206,7 +206,7 @@ func (g gatherer) mayComeFromUpstream(l plan.Leaf) bool {
 
 // isConfigured reports whether the configuration sets a value at a leaf that the live object lacks.
 func isConfigured(l plan.Leaf) bool {
-	v := l.Instance.State.At(l.Path)
+	v := l.Instance.At(l.Path)
 	_, unset := l.Instance.Resource.Written(l.Path)
 	_, isKey := l.Path.FinalKey()
 	switch live := v.Live.Array(); {

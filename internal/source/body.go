@@ -99,18 +99,3 @@ func IsUnset(expr hcl.Expression) bool {
 	value, ok := Literal(expr)
 	return expr == nil || ok && value.IsNull()
 }
-
-// Item returns the value at key in an object literal, or nil. Certain is false
-// if expr is no such literal, or if a computed key might be the one.
-func Item(expr hcl.Expression, key string) (value hcl.Expression, certain bool) {
-	pairs, diags := hcl.ExprMap(expr)
-	certain = !diags.HasErrors()
-	for _, pair := range pairs {
-		name, ok := String(pair.Key)
-		certain = certain && ok
-		if ok && name == key {
-			value = pair.Value
-		}
-	}
-	return value, certain || value != nil
-}
