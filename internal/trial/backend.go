@@ -22,6 +22,9 @@ import (
 
 const localWorkspaces = "terraform.tfstate.d"
 
+// selectionFile, in the data directory, names the selected workspace.
+const selectionFile = "environment"
+
 // ErrNoWorkspace is Open's error for a workspace that the backend does not have.
 var ErrNoWorkspace = errors.New("has no workspace")
 
@@ -42,7 +45,7 @@ func (b backendRecord) unlocked() backendRecord {
 
 // openState settles which backend and workspace are planned.
 func (r *Root) openState(s *standIn, environment *env.Environment) error {
-	selected, _ := os.ReadFile(s.at(filepath.Join(r.dataDir, "environment"))) // It is absent for the default.
+	selected, _ := os.ReadFile(s.at(filepath.Join(r.dataDir, selectionFile))) // It is absent for the default.
 	r.workspace = cmp.Or(environment.Workspace, r.cli.env.get("TF_WORKSPACE"), strings.TrimSpace(string(selected)),
 		env.DefaultWorkspace)
 	if environment.Workspace != "" {
@@ -111,9 +114,17 @@ func (r *Root) initBackend(settings []string) error {
 	for _, file := range settings {
 		args = append(args, "-backend-config="+r.fromEnvironment(file))
 	}
-	// Init would create any other workspace that is missing.
-	more := variables{"TF_DATA_DIR=" + dataDir, "TF_WORKSPACE=" + env.DefaultWorkspace, "TF_PLUGIN_CACHE_DIR="}
-	if _, err := r.ask(r.life, s, more, "init", args...); err != nil {
+	// Init opens a workspace's state, and many backends then create it. It checks that a selected workspace exists,
+	// which it does not do for TF_WORKSPACE. Consul creates no default state, and would lock any other.
+	if r.backend.kind() != "consul" && (r.backend != nil || !r.mentions(`"consul"`)) {
+		if err := os.WriteFile(filepath.Join(dataDir, selectionFile), []byte(r.workspace), 0o600); err != nil {
+			return err
+		}
+	}
+	more := variables{"TF_DATA_DIR=" + dataDir, "TF_WORKSPACE=", "TF_PLUGIN_CACHE_DIR="}
+	if _, err := r.ask(r.life, s, more, "init", args...); said(err, "Currently selected workspace") {
+		return fmt.Errorf("%s %w named %s", r.shown, ErrNoWorkspace, r.workspace)
+	} else if err != nil {
 		return err
 	}
 	// With no backend block, init only warns that the settings are unused.

@@ -33,6 +33,10 @@ func (r *Root) Observed() (seen env.Observed, err error) {
 }
 
 func (r *Root) isDefaultEmpty() bool {
+	// Most other backends create a state that is read and does not exist.
+	if !slices.Contains([]string{"local", "s3", "consul"}, r.backend.kind()) {
+		return false
+	}
 	ctx, done, err := r.begin(r.life)
 	if err != nil {
 		return false
