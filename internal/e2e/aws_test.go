@@ -50,7 +50,7 @@ func awsCloud(t *testing.T) func(*testscript.TestScript, bool, []string) {
 }
 
 // refusingProxy passes nothing on, and fails the test when a tool asks for a host that is not among those expected.
-func refusingProxy(t *testing.T, expected ...string) string {
+func refusingProxy(t testing.TB, expected ...string) string {
 	t.Helper()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !slices.Contains(expected, r.Host) {
@@ -63,7 +63,7 @@ func refusingProxy(t *testing.T, expected ...string) string {
 }
 
 // startMoto returns its failures, because it runs in a story's goroutine, which cannot stop t.
-func startMoto(t *testing.T, dir, proxy string) (url string, err error) {
+func startMoto(t testing.TB, dir, proxy string) (url string, err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err
