@@ -131,7 +131,6 @@ func compareWithPlan(b *testing.B, dir string, readsSoFar func() float64) {
 		{name: "audit", line: "tfignore audit", prints: "is needed only for"},
 		{name: "audit-diff", line: "tfignore audit --diff", prints: "would change 1 block"},
 	}
-	mustRun(b, dir, "tfignore", "schema", "pull") // Only the first run in a root would fill the cache.
 	for b.Loop() {
 		for i := range runs {
 			r, words := &runs[i], strings.Fields(runs[i].line)

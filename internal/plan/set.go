@@ -183,7 +183,7 @@ func (s *Set) placeAbove(file *planfile.Plan, targets []string) error {
 	if errors.As(err, new(errOtherDirectory)) && filepath.IsLocal(first) && filepath.Clean(first) != "." {
 		s.Modules, s.byID = nil, map[string]*Module{}
 		if s.place(file, env.At("."), targets) == nil &&
-			slices.ContainsFunc(s.opened(), (*workspace.Module).HasTarget) {
+			slices.ContainsFunc(s.Opened(), (*workspace.Module).HasTarget) {
 			return nil
 		}
 	}
@@ -222,8 +222,8 @@ func (s *Set) Selects(each *Instance) bool {
 	return s.Workspace.Selector.SelectsIn([]string{each.in.key}, each.Type, each.Name)
 }
 
-// opened returns the root modules and those below them that the plans have instances in.
-func (s *Set) opened() []*workspace.Module {
+// Opened returns the root modules and those below them that the plans have instances in.
+func (s *Set) Opened() []*workspace.Module {
 	modules := make([]*workspace.Module, len(s.Modules))
 	for i, each := range s.Modules {
 		modules[i] = each.Module
@@ -232,7 +232,7 @@ func (s *Set) opened() []*workspace.Module {
 }
 
 // Apply accepts or refuses the proposals of a draft.
-func (s *Set) Apply(draft edit.Draft) edit.Applied { return workspace.Apply(draft, s.opened()...) }
+func (s *Set) Apply(draft edit.Draft) edit.Applied { return workspace.Apply(draft, s.Opened()...) }
 
 // IsTrial reports whether the run has made the plans itself.
 func (s *Set) IsTrial() bool { return s.Plans[0].Trial != nil }

@@ -8,6 +8,8 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
+	"github.com/tfignore/tfignore/internal/terragrunt"
+	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -40,6 +42,7 @@ func (r *Roots) Audit(options AuditOptions, wantsEdits bool) ([]outcome.Audited,
 
 // planBoth plans the roots with their entries and without. The audit is nil if there is no entry or no plan.
 func (r *Roots) planBoth() (control *plan.Set, _ *audit, out outcome.Outcome, err error) {
+	r.expected = r.foreseeBare()
 	if control, out.Messages, err = r.planControls(); control == nil {
 		return nil, nil, out, err
 	}
@@ -62,6 +65,25 @@ func (r *Roots) planBoth() (control *plan.Set, _ *audit, out outcome.Outcome, er
 	}
 	a, err := r.newAudit(control, sources)
 	return control, a, out, err
+}
+
+// foreseeBare returns what withoutEntries will, with no plan, or nil. Several roots keep the cores busy as it is, and
+// a unit's code is known only to Terragrunt.
+func (r *Roots) foreseeBare() map[string][]byte {
+	// The steps after the first plan meet each of these errors again, and report it.
+	w, err := r.Workspace(nil)
+	if err != nil || len(r.all) > 1 || terragrunt.IsUnit(w.FS, r.all[0].Path) {
+		return nil
+	}
+	tree, err := w.OpenTree(r.ctx, r.all[0].Environment, nil)
+	if err != nil {
+		return nil
+	}
+	for _, node := range tree.Root.Descendants() {
+		_, _ = tree.Enter(node)
+	}
+	files, _, _ := emptyLists(tree.Modules)
+	return files
 }
 
 // audit holds what plans without any entries show of each entry.
@@ -92,7 +114,7 @@ func sourceOf(r *config.Resource) sourceID {
 }
 
 // withEntries returns the module's selected resources that have a list, loaded, and what could not be read.
-func withEntries(in *plan.Module) (found []*config.Resource, failures outcome.Messages) {
+func withEntries(in *workspace.Module) (found []*config.Resource, failures outcome.Messages) {
 	declarations, failures := in.Declarations("ignore_changes")
 	for _, r := range in.Selected(declarations) {
 		if !r.Mentions("ignore_changes") {
@@ -110,14 +132,7 @@ func withEntries(in *plan.Module) (found []*config.Resource, failures outcome.Me
 // withoutEntries returns the files in which every selected resource has lost its entries.
 func withoutEntries(s *plan.Set) (files map[string][]byte, out outcome.Outcome, err error) {
 	s.EnterAll()
-	lists := map[*config.Resource][]schema.Path{}
-	for _, in := range s.Modules {
-		resources, failures := withEntries(in)
-		out.Append(failures)
-		for _, r := range resources {
-			lists[r] = nil
-		}
-	}
+	files, out.Messages, err = emptyLists(s.Opened())
 	for _, each := range s.Unreached() {
 		if s.Selects(each) {
 			out.Skips = append(out.Skips,
@@ -128,8 +143,20 @@ func withoutEntries(s *plan.Set) (files map[string][]byte, out outcome.Outcome, 
 	out.Append(s.ReportGaps(false, func(d config.Declaration, _ plan.Block) bool {
 		return d.Mentions("ignore_changes")
 	}))
-	files, err = edit.WithLists(lists)
 	return files, out, err
+}
+
+func emptyLists(modules []*workspace.Module) (files map[string][]byte, failures outcome.Messages, err error) {
+	lists := map[*config.Resource][]schema.Path{}
+	for _, in := range modules {
+		resources, unread := withEntries(in)
+		failures.Append(unread)
+		for _, r := range resources {
+			lists[r] = nil
+		}
+	}
+	files, err = edit.WithLists(lists)
+	return files, failures, err
 }
 
 // newAudit weighs the plans without entries against those with them.
@@ -144,7 +171,7 @@ func (r *Roots) newAudit(s *plan.Set, bare []plan.Source) (*audit, error) {
 		return nil, err
 	}
 	for _, in := range s.Modules {
-		a.audited[in], _ = withEntries(in) // WithoutEntries has reported the errors.
+		a.audited[in], _ = withEntries(in.Module) // WithoutEntries has reported the errors.
 		for _, r := range a.audited[in] {
 			a.judged[r] = a.judge(in, r)
 		}

@@ -45,6 +45,8 @@ type Roots struct {
 	Options
 	ctx context.Context
 	all []*root
+	// expected holds the files of the second plan, if they are known before the first.
+	expected map[string][]byte
 }
 
 type root struct {
@@ -163,6 +165,7 @@ func (r *Roots) planControls() (*plan.Set, outcome.Messages, error) {
 		if err != nil {
 			return err
 		}
+		each.trial.Expect(each.trial.Reached(r.expected))
 		if each.control, err = each.trial.Plan(r.ctx, nil); err != nil {
 			return err
 		}

@@ -77,10 +77,7 @@ func (r *Roots) Verify(edits outcome.Outcome, force, allowUnplanned bool) (v Ver
 // hearOthers puts each change to the guard, since plans say nothing of the environments that have none.
 func hearOthers(plans *plan.Set, guard *drift.Guard, changes []outcome.Change) (out outcome.Messages) {
 	opened := map[string][]*workspace.Module{}
-	var planned []*workspace.Module
-	for _, in := range plans.Modules {
-		planned = append(planned, in.Module)
-	}
+	planned := plans.Opened()
 	for _, c := range changes {
 		m, file, r := findChanged(planned, c)
 		if dir := filepath.Dir(c.File); m == nil {

@@ -40,7 +40,7 @@ func (r *Root) planOnce(ctx context.Context, changed map[string][]byte) (plan Pl
 	r.firstPlan.Lock()
 	if r.refreshed == nil {
 		defer r.firstPlan.Unlock()
-		if plan, again, err = r.plan(ctx, request{changed: changed}); err == nil {
+		if plan, again, err = r.plan(ctx, request{changed: changed, isFirst: true}); err == nil {
 			r.refreshed = r.refreshedBy(plan)
 		}
 		return plan, again, err
@@ -48,6 +48,11 @@ func (r *Root) planOnce(ctx context.Context, changed map[string][]byte) (plan Pl
 	r.firstPlan.Unlock()
 	if r.refreshed.state == nil || editsProvider(changed) {
 		return r.plan(ctx, request{changed: changed})
+	}
+	if r.expected.hasStarted(changed) {
+		plan, err = r.expected.made()
+		plan.JSON = withDrift(plan.JSON, r.refreshed.drift)
+		return plan, false, err
 	}
 	return r.plan(ctx, request{changed: changed, from: r.refreshed})
 }
@@ -74,9 +79,9 @@ func (r *Root) PlanToApply(ctx context.Context, changed map[string][]byte, targe
 type request struct {
 	changed map[string][]byte
 	// from is the state to start from, or nil to read the live objects.
-	from    *refreshed
-	targets []string
-	toApply bool
+	from             *refreshed
+	targets          []string
+	toApply, isFirst bool
 }
 
 // plan runs in a stand-in that lasts no longer. Again is set if an archive was kept from a place that the next
@@ -115,6 +120,12 @@ func (r *Root) plan(ctx context.Context, wanted request) (plan Plan, again bool,
 	if _, err := r.run(ctx, s, nil, args...); err != nil {
 		return plan, false, err
 	}
+	if plan.file, err = os.ReadFile(file); err != nil {
+		return plan, false, err
+	}
+	if wanted.isFirst {
+		r.startExpected(plan.file)
+	}
 	if plan.JSON, err = r.ask(ctx, s, nil, "show", "-json", file); err != nil {
 		return plan, false, err
 	}
@@ -122,6 +133,5 @@ func (r *Root) plan(ctx context.Context, wanted request) (plan Plan, again bool,
 		plan.JSON = withDrift(plan.JSON, wanted.from.drift)
 	}
 	plan.Unsure, again = r.findUnsure(s, plan.JSON, wanted.toApply)
-	plan.file, err = os.ReadFile(file)
-	return plan, again, err
+	return plan, again, nil
 }

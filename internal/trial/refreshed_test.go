@@ -31,7 +31,7 @@ esac
 -- root/main.tf --
 `
 
-func planThrice(t *testing.T, first string, isZip bool) (plans [3]Plan, refreshes int) {
+func saveFirst(t *testing.T, first string, isZip bool) {
 	var saved bytes.Buffer
 	if isZip {
 		archive := zip.NewWriter(&saved)
@@ -41,6 +41,10 @@ func planThrice(t *testing.T, first string, isZip bool) (plans [3]Plan, refreshe
 		check(t, errors.Join(err, archive.Close()))
 	}
 	check(t, errors.Join(os.WriteFile("saved", saved.Bytes(), 0o600), os.WriteFile("first.json", []byte(first), 0o600)))
+}
+
+func planThrice(t *testing.T, first string, isZip bool) (plans [3]Plan, refreshes int) {
+	saveFirst(t, first, isZip)
 	root := open(t)
 	var together sync.WaitGroup
 	for i := range plans {
@@ -98,5 +102,31 @@ func TestOnlyAnEditToAProviderBlockNeedsAnotherRefresh(t *testing.T) {
 		if got := editsProvider(map[string][]byte{path: []byte(after)}); got != want {
 			t.Errorf("got %t for %s", got, after)
 		}
+	}
+}
+
+func TestAnExpectedPlanRunsWhileTheFirstIsShown(t *testing.T) {
+	dir := tree(t, `
+-- bin/terraform --
+for arg; do case $arg in -out=*) out=${arg#-out=} ;; esac; done
+case $1 in
+plan) cp "$TREE/saved" "$out" && echo "$@" >>"$TREE/plans" ;;
+show)
+  grep -q edited main.tf && echo '{"edited": true}' && exit
+  for _ in $(seq 3000); do grep -q refresh=false "$TREE/plans" && exec cat "$TREE/first.json"; sleep 0.01; done
+  exit 1 ;;
+esac
+-- root/main.tf --
+`)
+	saveFirst(t, `{"resource_drift": ["first"]}`, true)
+	root, changed := open(t), map[string][]byte{filepath.Join(dir, "root", "main.tf"): []byte("# edited")}
+	root.Expect(changed)
+	_, err := root.Plan(t.Context(), nil)
+	check(t, err)
+	second, err := root.Plan(t.Context(), changed)
+	check(t, err)
+	got, plans := gjson.GetBytes(second.JSON, "[edited,resource_drift]").Raw, strings.Count(read(t, "plans"), "\n")
+	if got != `[true,["first"]]` || plans != 2 {
+		t.Errorf("got %s from %d plans", second.JSON, plans)
 	}
 }

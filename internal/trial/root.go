@@ -51,6 +51,7 @@ type Root struct {
 	// firstPlan is held while the live objects are read.
 	firstPlan sync.Mutex
 	refreshed *refreshed
+	expected  expected
 	outputs   sync.Map // the user's paths at which archives were found to be written
 
 	// life ends with Open's context or with Close, and stops any running command.
