@@ -71,16 +71,16 @@ func (b *Builder) candidates(f *Form) map[string]*Form {
 		}
 	}
 	for i, part := range f.rest {
-		found["\x00"+strconv.Itoa(i)] = b.AnyElement(part)
+		found["\x00"+strconv.Itoa(i)] = b.anyElement(part)
 	}
 	return found
 }
 
-// AnyElement stands for each element of a collection. A new element does not change it.
-func (b *Builder) AnyElement(f *Form) (found *Form) {
+// anyElement stands for each element of a collection. A new element does not change it.
+func (b *Builder) anyElement(f *Form) (found *Form) {
 	switch {
 	case f.kind == choice:
-		found = b.inEach(f, b.AnyElement)
+		found = b.inEach(f, b.anyElement)
 	case f.each != nil:
 		found = f.each()
 	case f.isCollection() || f.kind == null:
@@ -193,7 +193,7 @@ func (b *Builder) flatten(f *Form) *Form {
 	case f.kind == choice:
 		return b.inEach(f, b.flatten)
 	case f.kind == unknown && f.each != nil:
-		return b.Collection("flatten", func() *Form { return b.AnyElement(b.flatten(f.each())) }, f)
+		return b.Collection("flatten", func() *Form { return b.anyElement(b.flatten(f.each())) }, f)
 	case f.kind == unknown:
 		return b.Collection("flatten", func() *Form { return f }, f)
 	case !f.isSequence():
@@ -216,7 +216,7 @@ func (b *Builder) toSet(f *Form) *Form {
 		return b.setOf(f.elements)
 	}
 	// An element of a set is its own key, so one that changes is another element.
-	return b.Collection("toset", func() *Form { return b.AnyElement(b.setOf([]*Form{b.AnyElement(f)})) }, f)
+	return b.Collection("toset", func() *Form { return b.anyElement(b.setOf([]*Form{b.anyElement(f)})) }, f)
 }
 
 // Follow returns the part of a value at an entry's path, which is null where there is none.

@@ -235,23 +235,16 @@ func (c *Comparer) compareElements(before, after *Form) (edits []Edit) {
 // is not HCL has bytes, and no lines.
 func (c *Comparer) Places(edit Edit) (places []hcl.Range) {
 	for _, step := range edit.trail {
-		causes := slices.Clone(c.causesOf(step.before, step.after))
 		// A function hides which of its arguments' parts it has passed on, but the part's value tells.
-		slices.SortStableFunc(causes, func(a, b *Form) int {
-			return rank(b.digest == edit.trail[0].after.digest) - rank(a.digest == edit.trail[0].after.digest)
-		})
-		for _, cause := range causes {
-			places = append(places, cause.at)
+		for _, isAlike := range []bool{true, false} {
+			for _, cause := range c.causesOf(step.before, step.after) {
+				if isAlike == (cause.digest == edit.trail[0].after.digest) {
+					places = append(places, cause.at)
+				}
+			}
 		}
 	}
 	return places
-}
-
-func rank(isFirst bool) int {
-	if isFirst {
-		return 1
-	}
-	return 0
 }
 
 func (f *Form) sources() []*Form {

@@ -46,7 +46,7 @@ func (s Scope) WithItem(iterator string, key, value *Form) Scope {
 
 // WithAnyItem binds an iterator to any element of a collection. An instance keeps its key, whatever that is.
 func (s Scope) WithAnyItem(iterator string, collection *Form) Scope {
-	return s.WithItem(iterator, s.Unknown("key"), s.AnyElement(collection))
+	return s.WithItem(iterator, s.Unknown("key"), s.anyElement(collection))
 }
 
 // Expr returns the form of an expression, which is null for nil.
@@ -328,7 +328,7 @@ func (s Scope) loop(expr *hclsyntax.ForExpr, collection *Form) *Form {
 			others = collection.rest
 		}
 		for _, other := range others {
-			if r, isKept := s.round(expr, s.Unknown("key"), s.AnyElement(other)); isKept {
+			if r, isKept := s.round(expr, s.Unknown("key"), s.anyElement(other)); isKept {
 				add(r, other)
 			}
 		}
@@ -358,7 +358,7 @@ func (s Scope) splat(expr *hclsyntax.SplatExpr, from *Form) *Form {
 	case from.kind == null:
 		return s.List()
 	case from.kind == unknown || from.isSequence() && from.rest != nil:
-		element := of(s.AnyElement(from))
+		element := of(s.anyElement(from))
 		return s.Collection("splat", func() *Form { return element }, from, element)
 	case !from.isSequence():
 		from = s.List(from)

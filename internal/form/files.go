@@ -162,6 +162,15 @@ func span(name string, start, end int) hcl.Range {
 	return hcl.Range{Filename: name, Start: hcl.Pos{Byte: start}, End: hcl.Pos{Byte: end}}
 }
 
+// LineStarts returns where each line of a text starts, and then its length. It gives lines to a range of bytes.
+func LineStarts(text string) []int {
+	starts := []int{0}
+	for line := range strings.Lines(text) {
+		starts = append(starts, starts[len(starts)-1]+len(line))
+	}
+	return starts
+}
+
 // onFiles holds the functions that read files and documents. It returns nil for any other call.
 func (s Scope) onFiles(name string, args []*Form) *Form {
 	first, last := args[0], args[len(args)-1]
@@ -241,10 +250,7 @@ func (b *Builder) decode(function string, text *Form) *Form {
 		case function == "jsondecode" && json.Valid([]byte(text.label)):
 			b.documents[key] = b.ofJSON(gjson.Parse(text.label), key.file)
 		case function == "yamldecode" && yaml.Unmarshal([]byte(text.label), &root) == nil && len(root.Content) == 1:
-			reader := &yamlReader{Builder: b, file: key.file, starts: []int{0}, read: map[*yaml.Node]*Form{}}
-			for line := range strings.Lines(text.label) {
-				reader.starts = append(reader.starts, reader.starts[len(reader.starts)-1]+len(line))
-			}
+			reader := &yamlReader{b, key.file, LineStarts(text.label), map[*yaml.Node]*Form{}}
 			b.documents[key] = reader.node(root.Content[0])
 		default:
 			b.documents[key] = b.Unknown(function, text)

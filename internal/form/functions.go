@@ -52,7 +52,7 @@ func (s Scope) call(expr *hclsyntax.FunctionCallExpr) *Form {
 			last := args[len(args)-1]
 			_, expanded, complete := s.Items(last)
 			if !complete && expr.Name == "merge" && len(args) == 1 {
-				return s.Collection("merge...", func() *Form { return s.AnyElement(s.AnyElement(last)) }, last)
+				return s.Collection("merge...", func() *Form { return s.anyElement(s.anyElement(last)) }, last)
 			} else if !complete {
 				return s.Unknown(expr.Name+"...", args...)
 			}
@@ -155,7 +155,7 @@ func (b *Builder) onParts(name string, args []*Form) *Form {
 		if first.kind == null || first.kind == list {
 			return first
 		} else if !first.isClosed() {
-			return b.Collection(name, func() *Form { return b.AnyElement(first) }, first)
+			return b.Collection(name, func() *Form { return b.anyElement(first) }, first)
 		}
 	}
 	if !first.isClosed() || !slices.Contains([]string{"keys", "values", "tolist", "length", "one", "element"}, name) {

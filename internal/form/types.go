@@ -56,7 +56,7 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 func (s Scope) convertElements(f *Form, declared hcl.Expression) *Form {
 	if f.kind == unknown {
 		found := *f
-		found.each = func() *Form { return s.convert(s.AnyElement(f), declared) }
+		found.each = func() *Form { return s.convert(s.anyElement(f), declared) }
 		found.get = func(key *Form) *Form { return s.convert(s.index(f, key), declared) }
 		return &found
 	}

@@ -128,10 +128,8 @@ func (r *root) layersOf(p pairing) (layers []string) {
 	}
 	maps.DeleteFunc(mayLayer, func(_ string, may bool) bool { return !may })
 	layers = slices.Sorted(maps.Keys(mayLayer))
-	if isAfar := func(path string) bool {
-		return filepath.Dir(path) != filepath.Dir(p.is.VarFile())
-	}; len(layers) > maxLayers {
-		layers = slices.DeleteFunc(layers, isAfar)
+	if home := filepath.Dir(p.is.VarFile()); len(layers) > maxLayers {
+		layers = slices.DeleteFunc(layers, func(path string) bool { return filepath.Dir(path) != home })
 	}
 	return layers[:min(len(layers), maxLayers)]
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -36,19 +37,11 @@ type text struct {
 	isFiltered         bool
 }
 
-func lineStarts(text string) []int {
-	starts := []int{0}
-	for line := range strings.Lines(text) {
-		starts = append(starts, starts[len(starts)-1]+len(line))
-	}
-	return starts
-}
-
 func (r *revision) textAt(path string) *text {
 	return r.texts.Value(path, func() *text {
 		t := &text{}
 		t.source, _ = r.now.FS.ReadFile(path, source.MaxBytes) // a file that cannot be read has no lines to point at
-		t.starts = lineStarts(string(t.source))
+		t.starts = form.LineStarts(string(t.source))
 		resolved, _ := r.now.FS.Resolve(path)
 		if !r.changed[path] && !r.changed[resolved] {
 			return t
@@ -65,10 +58,10 @@ func (r *revision) textAt(path string) *text {
 			}, text))
 		}
 		before := squeeze(old)
-		starts, shift := lineStarts(before), 0
+		starts, shift := form.LineStarts(before), 0
 		for _, edit := range udiff.Lines(before, squeeze(t.source)) {
 			first, end := sort.SearchInts(starts, edit.Start), sort.SearchInts(starts, edit.End)
-			added := len(lineStarts(edit.New)) - 1
+			added := len(form.LineStarts(edit.New)) - 1
 			for line := range added {
 				t.edited = append(t.edited, first+shift+line)
 			}

@@ -105,17 +105,19 @@ func agreeOn(readings []Result, doubt string) (agreed Result) {
 
 // keepShared drops what another parent of a merge does not have too.
 func (r *Result) keepShared(other Result) {
-	keyOf := func(e Edit) editKey { return editKey{entry: e.Entry.Range, what: e.What + " " + e.Environments[0]} }
+	keyOf := func(e Edit, environment string) editKey {
+		return editKey{entry: e.Entry.Range, what: e.What + " " + environment}
+	}
 	isShared, hasMoved := map[editKey]bool{}, map[[2]string]bool{}
 	for _, edit := range other.Edits {
-		for i := range edit.Environments {
-			isShared[keyOf(Edit{Entry: edit.Entry, What: edit.What, Environments: edit.Environments[i:]})] = true
+		for _, environment := range edit.Environments {
+			isShared[keyOf(edit, environment)] = true
 		}
 	}
 	for _, move := range other.Moves {
 		hasMoved[move.key()] = true
 	}
-	r.Edits = slices.DeleteFunc(r.Edits, func(e Edit) bool { return !isShared[keyOf(e)] })
+	r.Edits = slices.DeleteFunc(r.Edits, func(e Edit) bool { return !isShared[keyOf(e, e.Environments[0])] })
 	r.Moves = slices.DeleteFunc(r.Moves, func(m Move) bool { return !hasMoved[m.key()] })
 	r.Skips = slices.DeleteFunc(r.Skips, func(s Skip) bool { return !slices.Contains(other.Skips, s) })
 }
