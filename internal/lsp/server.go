@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -140,7 +141,8 @@ func start[Result any](ctx context.Context, s *server, id jsonrpc2.ID, p params,
 func survive(work func() error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = fmt.Errorf("a fault in tfignore: %v", fault)
+			cause, _, _ := strings.Cut(fmt.Sprint(fault), "\n") // A stack may follow.
+			err = errors.New("a fault in tfignore: " + cause)
 		}
 	}()
 	return work()

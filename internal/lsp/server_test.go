@@ -104,7 +104,7 @@ func TestACancelledRunReadsNoMore(t *testing.T) {
 
 func TestAFaultEndsOnlyItsOwnAnswer(t *testing.T) {
 	t.Parallel()
-	e := connect(t, func() (*schema.Catalog, error) { panic("broken") })
+	e := connect(t, func() (*schema.Catalog, error) { panic("broken\n\nstack") })
 	e.initialize()
 	e.expectError(e.answer(e.ask("textDocument/completion", "%s", e.show("main.tf", vpcIgnoring("‸")))), -32603)
 	e.expect(e.settled("main.tf"), "not checked: a fault in tfignore: broken")

@@ -2,12 +2,14 @@
 package parallel
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
 
-// Map returns f of each item, in the items' order.
+// Map returns f of each item, in the items' order. A panic in f goes to the caller, who may recover.
 func Map[In, Out any](items []In, f func(In) Out) []Out {
 	results := make([]Out, len(items))
 	var next atomic.Int64
@@ -17,11 +19,21 @@ func Map[In, Out any](items []In, f func(In) Out) []Out {
 		}
 	}
 	var helpers sync.WaitGroup
+	var fault atomic.Value
 	for range min(runtime.GOMAXPROCS(0), len(items)) - 1 {
-		helpers.Go(work)
+		helpers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil { // The caller's stack would not show where it was.
+					fault.Store(fmt.Sprintf("%v\n\n%s", cause, debug.Stack()))
+				}
+			}()
+			work()
+		})
 	}
 	work()
-	helpers.Wait()
+	if helpers.Wait(); fault.Load() != nil {
+		panic(fault.Load())
+	}
 	return results
 }
 
