@@ -217,5 +217,6 @@ func (run *invocation) readEntryAt() error {
 	}
 	address, entry, err := mend.EntryAt(place[1], src, line)
 	run.entries, run.resources, run.args = []string{entry}, []string{address}, []string{place[1]}
+	run.addresses = run.resources
 	return err
 }
