@@ -17,7 +17,7 @@ import (
 func (s state) complete(ctx context.Context, d *document, p params) (*completionList, error) {
 	cursor := d.offset(p.Position)
 	list := listAt(d, cursor)
-	if list == nil {
+	if list == nil || d.hasLoneCR() {
 		return nil, nil
 	}
 	emptied := list.emptied(d)
@@ -36,12 +36,20 @@ func (s state) complete(ctx context.Context, d *document, p params) (*completion
 		delete(o.details, entry)
 	}
 	found := &completionList{IsIncomplete: o.isIncomplete, Items: []completionItem{}}
-	typed := d.span(list.typedFrom, list.typedTo)
+	typed, rest, separator := d.span(list.typedFrom, list.typedTo), string(d.text[cursor:list.typedTo]), ""
+	if o.typed == "" && rest != "" { // The cursor stands before another entry.
+		delete(o.details, rest)
+		typed, rest, separator = d.span(cursor, cursor), "", ", "
+	}
 	for _, entry := range o.belowTyped() {
+		// After the cursor, an entry may take the place of closing marks, and of nothing else that it lacks.
+		if strings.Trim(rest, `"]`) != "" && !strings.Contains(entry, rest) {
+			continue
+		}
 		// A menu cuts off the end of a long label, which is what tells it from the others.
 		label := strings.TrimPrefix(entry, o.typed[:strings.LastIndexByte(o.typed, '.')+1])
 		found.Items = append(found.Items,
-			completionItem{label, entry, fieldKind, o.details[entry], textEdit{typed, entry}})
+			completionItem{label, entry, fieldKind, o.details[entry], textEdit{typed, entry + separator}})
 	}
 	return found, err
 }

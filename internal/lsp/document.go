@@ -15,8 +15,8 @@ import (
 
 // document is one version of a text. It never changes.
 type document struct {
-	// uri is spelled as the editor did. The directory in path has its links resolved.
-	uri, path string
+	// uri is spelled as the editor did. The directory in path has its links resolved, and target has all.
+	uri, path, target string
 	// version is nil for a file that is not open.
 	version *int
 	text    []byte
@@ -27,6 +27,7 @@ type document struct {
 func newDocument(uri string, version *int, text []byte) *document {
 	dir, name := filepath.Split(pathOf(uri))
 	d := &document{uri: uri, path: filepath.Join(resolved(dir), name), version: version, text: text, lines: []int{0}}
+	d.target = resolved(d.path)
 	for at, c := range text {
 		if c == '\n' {
 			d.lines = append(d.lines, at+1)
@@ -47,18 +48,23 @@ func (d *document) changed(version int, changes []change) *document {
 	return d
 }
 
-// resolved leaves a directory that does not exist as it is, for the check to report.
-func resolved(dir string) string {
-	if path, err := files.Disk().Resolve(dir); err == nil {
-		return path
+// resolved leaves a path that does not exist as it is, for the check to report.
+func resolved(path string) string {
+	if target, err := files.Disk().Resolve(path); err == nil {
+		return target
 	}
-	return dir
+	return path
 }
 
 func (d *document) isCode() bool { return files.IsConfig(filepath.Base(d.path)) }
 
 func (d *document) isEditable() bool {
 	return d.isCode() && !source.IsJSON(d.path) && len(d.text) <= source.MaxBytes
+}
+
+// hasLoneCR reports whether editors may disagree with the server about which line is which.
+func (d *document) hasLoneCR() bool {
+	return bytes.Count(d.text, []byte("\r")) > bytes.Count(d.text, []byte("\r\n"))
 }
 
 // line returns a line without its end, and where it starts. Past the last one, it is empty.

@@ -69,6 +69,8 @@ func (l *openList) read(text []byte, cursor int) (holdsCursor bool) {
 			if endEntry(); isInside {
 				return false
 			}
+		case first == ' ' && depth > 0 && next <= cursor && !bytes.ContainsAny(text[next:cursor], ",\n"):
+			return false // An entry would land between the brackets of another.
 		case strings.IndexByte(", \t\r\n", first) >= 0:
 			if endEntry(); first == '\n' {
 				lineEnd = l.end
@@ -82,7 +84,7 @@ func (l *openList) read(text []byte, cursor int) (holdsCursor bool) {
 				depth++
 			case first == ']':
 				depth--
-			case first == '"' && match[2] < 0 && isInside:
+			case first == '"' && isInside && (match[2] < 0 || isAnothersQuote(text, cursor, next)):
 				next = cursor
 			}
 		}
@@ -94,6 +96,11 @@ func (l *openList) read(text []byte, cursor int) (holdsCursor bool) {
 		l.typedTo--
 	}
 	return cursor <= l.end
+}
+
+// isAnothersQuote reports whether a string that is still open at the cursor seems to end at a later entry or comment.
+func isAnothersQuote(text []byte, cursor, end int) bool {
+	return cursor < end && (text[cursor] == ',' || text[cursor] == ']') && !bytes.HasPrefix(text[end:], []byte("]"))
 }
 
 // emptied returns the document with no entry in the list, the blocks around that closed, and nothing after a later

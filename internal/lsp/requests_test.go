@@ -52,6 +52,8 @@ func TestCompletionWorksWhileTheListDoesNotParse(t *testing.T) {
 		"[‹metadata[0].labels[\"a.b/‸›\n}\n}\n",
 		"[ # a ]\n  id, /* } */\n  ‹s‸›\n  prevent_destroy = true\n}\n}\n",
 		"[\n‹‸›\n  precondition {\n}\n}\n}\n",
+		"[‹metadata[0].labels[\"‸›, id, metadata[0].labels[\"team\"]]\n}\n}\n",
+		"[‹metadata[0].labels[\"‸›] # the \"app\"\n}\n}\n",
 		"[‹s‸›\n}\n" + vpcIgnoring(""),
 		"[‹s‸›]\n}\n}\nresource \"broken {",
 	} {
@@ -75,6 +77,22 @@ func TestCompletionWorksWhileTheListDoesNotParse(t *testing.T) {
 		"ignore_changes = [\nreplace_triggered_by = [‸]\n", "‸ignore_changes = []\n"} {
 		if items := e.completions(deployment + "lifecycle {\n" + rest + "}\n}\n"); len(items) > 0 {
 			t.Errorf("%q is no list, and gets %d entries", rest, len(items))
+		}
+	}
+}
+
+func TestCompletionLosesNoText(t *testing.T) {
+	e := newEditor(t)
+	// An empty list stands for no offer.
+	for before, after := range map[string]string{
+		"‸cidr_block": "tags, cidr_block", "cidr_block,‸ipv6_cidr_block": "cidr_block,tags, ipv6_cidr_block",
+		"t‸ags": "tags", "ta‸cidr_block": "", `tags["‸a b"]`: "", "tags[ ‸ ]": "", `tags[ "a‸" ]`: "",
+		"‸tags": "", "/* a\rb */\n‸\ncidr_block": "",
+	} {
+		item := e.completions(vpcIgnoring(before))["tags"]
+		if item.Exists() != (after != "") ||
+			item.Exists() && edited(e.texts["main.tf"], item.Get("textEdit")) != vpcIgnoring(after) {
+			t.Errorf("%q gets %s", before, item)
 		}
 	}
 }
