@@ -83,9 +83,9 @@ func (run *invocation) openBase(w *workspace.Workspace) (*since.Base, error) {
 			"environment block in .tfignore.hcl can name them")
 	}
 	if run.since != hookRevision {
-		return since.Open(w, run.since, run.targets()[0])
+		return since.Open(w, run.since, run.targets()[0], true)
 	}
-	base, err := since.Open(w, cmp.Or(os.Getenv("PRE_COMMIT_FROM_REF"), "HEAD"), run.targets()[0])
+	base, err := since.Open(w, cmp.Or(os.Getenv("PRE_COMMIT_FROM_REF"), "HEAD"), run.targets()[0], true)
 	if err == nil {
 		base.CoversDeleted = true
 	}

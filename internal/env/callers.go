@@ -92,11 +92,12 @@ func (x *index) readCalls() map[string][]string {
 			return m.readSummary()
 		})
 	}
+	var resolved parallel.Memo[string, string]
 	named := parallel.Map(x.tree.Dirs, func(dir *walk.Dir) (paths []string) {
 		for _, address := range summaryOf(dir).addresses {
 			path := filepath.Join(dir.Path, filepath.FromSlash(address))
 			if !isListed[path] { // a walk follows no link, so its paths are resolved
-				path, _ = x.FS.Resolve(path)
+				path, _ = resolved.Get(path, func() (string, error) { return x.FS.Resolve(path) })
 			}
 			paths = append(paths, path)
 		}

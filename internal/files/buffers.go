@@ -3,7 +3,6 @@ package files
 import (
 	"bytes"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,11 +12,20 @@ import (
 
 // WithBuffers lays unsaved texts over a file system, by their paths. A file need not exist, but its directory
 // must, and must be named without links.
-func WithBuffers(base FS, texts map[string][]byte) FS { return buffers{base, texts} }
+func WithBuffers(base FS, texts map[string][]byte) FS {
+	b := buffers{FS: base, texts: texts, saved: map[string][]byte{}}
+	for path := range texts {
+		if saved, err := base.ReadFile(path, source.MaxBytes); err == nil {
+			b.saved[path] = saved
+		}
+	}
+	return b
+}
 
 type buffers struct {
 	FS
-	texts map[string][]byte
+	// saved holds what lies below each text, where that can be read.
+	texts, saved map[string][]byte
 }
 
 func (b buffers) holds(path string) bool {
@@ -42,20 +50,37 @@ func (b buffers) ReadDir(dir string) ([]fs.DirEntry, error) {
 }
 
 func (b buffers) ReadFile(path string, limit int64) ([]byte, error) {
-	target := path
-	if _, err := os.Readlink(path); err == nil { // to resolve every path would cost more than to read it
-		target, _ = b.Resolve(path) // the read reports a link that leads nowhere
+	if b.holds(path) {
+		return source.ReadStream(path, bytes.NewReader(b.texts[path]), limit)
 	}
-	if b.holds(target) {
-		return source.ReadStream(path, bytes.NewReader(b.texts[target]), limit)
+	text, err := b.FS.ReadFile(path, limit)
+	// To resolve every path would cost more than to read it, and a link gives what is saved at its target.
+	if err != nil || b.isSaved(text) {
+		if target, _ := b.Resolve(path); b.holds(target) { // the read has reported a link that leads nowhere
+			return source.ReadStream(path, bytes.NewReader(b.texts[target]), limit)
+		}
 	}
-	return b.FS.ReadFile(path, limit)
+	return text, err
+}
+
+func (b buffers) isSaved(text []byte) bool {
+	for _, saved := range b.saved {
+		if bytes.Equal(saved, text) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b buffers) Resolve(path string) (string, error) {
-	dir, err := b.FS.Resolve(filepath.Dir(path))
-	if resolved := filepath.Join(dir, filepath.Base(path)); err == nil && b.holds(resolved) {
-		return resolved, nil
+	for held := range b.texts {
+		if filepath.Base(held) == filepath.Base(path) {
+			dir, err := b.FS.Resolve(filepath.Dir(path))
+			if resolved := filepath.Join(dir, filepath.Base(path)); err == nil && b.holds(resolved) {
+				return resolved, nil
+			}
+			break
+		}
 	}
 	return b.FS.Resolve(path)
 }
@@ -74,7 +99,8 @@ func (bufferEntry) Info() (fs.FileInfo, error) { return nil, fs.ErrNotExist }
 func Unsaved(in FS) (paths []string) {
 	b, _ := in.(buffers)
 	for path, text := range b.texts {
-		if saved, err := b.FS.ReadFile(path, source.MaxBytes); err != nil || !bytes.Equal(saved, text) {
+		// An editor leaves out the byte order mark when it opens a file.
+		if saved, isSaved := b.saved[path]; !isSaved || !bytes.Equal(source.TrimBOM(saved), source.TrimBOM(text)) {
 			paths = append(paths, path)
 		}
 	}

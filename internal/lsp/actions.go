@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -28,8 +28,11 @@ func (s state) actions(ctx context.Context, d *document, p params) (all []codeAc
 			slices.ContainsFunc(p.Context.Only, func(only string) bool { return strings.HasPrefix(kind+".", only+".") })
 	}
 	// Editors ask at every move of the cursor, so the file is checked only if they show a finding there.
-	if isWanted(fixKind) && slices.Contains(p.Context.Diagnostics, struct{ Source string }{serverName}) {
-		all = s.fixes(ctx, d, p.Range)
+	own := slices.DeleteFunc(p.Context.Diagnostics, func(each shown) bool { return each.Source != serverName })
+	if isWanted(fixKind) && len(own) > 0 {
+		// No other fix needs git.
+		isMove := func(each shown) bool { return string(each.Code) == `"entry-moved"` }
+		all = s.fixes(ctx, d, p.Range, slices.ContainsFunc(own, isMove))
 	}
 	if isWanted(ignoreKind) {
 		address, patterns := d.entriesAt(d.offset(p.Range.Start))
@@ -42,8 +45,8 @@ func (s state) actions(ctx context.Context, d *document, p params) (all []codeAc
 	}), nil
 }
 
-func (s state) fixes(ctx context.Context, d *document, lines span) (all []codeAction) {
-	out, _ := s.study(ctx, lint.Options{Previews: true}, d) // a failure is among the diagnostics
+func (s state) fixes(ctx context.Context, d *document, lines span, sinceHead bool) (all []codeAction) {
+	out, _ := s.study(ctx, lint.Options{Previews: true}, sinceHead, d) // a failure is among the diagnostics
 	root := s.rootOf(d)
 	for _, f := range out.Findings {
 		if f.Fix == nil || f.Fix.Edits == nil || files.From(root, f.File) != d.path ||
@@ -79,6 +82,14 @@ func (s state) ignore(ctx context.Context, d *document, address string, pattern 
 		return codeAction{Title: title + pattern.String(), Kind: ignoreKind,
 			Disabled: &disabled{withAdvice(out.Messages[i].Remark)}}
 	}
+	// An address stands for each block that has it, as the original and a copy that is not renamed yet.
+	blocks, _ := source.Blocks(d.path, d.text) // the run has read them
+	if len(slices.DeleteFunc(blocks, func(b *source.Block) bool {
+		return b.Type != "resource" || strings.Join(b.Labels, ".") != address
+	})) > 1 {
+		return codeAction{Title: title + pattern.String(), Kind: ignoreKind,
+			Disabled: &disabled{address + " is declared twice; rename one"}}
+	}
 	var entries []string
 	for _, change := range out.Changes {
 		entries = append(entries, change.Entry)
@@ -97,9 +108,9 @@ func (s state) withEdits(action codeAction, d *document, edits []outcome.Edit) c
 	var all []textEdit
 	for _, e := range edits {
 		switch {
-		case e.Path != d.path:
+		case e.Path != d.path && e.Path != d.target:
 			action.Disabled = &disabled{"the edit belongs in " + e.Path}
-		case bytes.Count(d.text, []byte("\r")) > bytes.Count(d.text, []byte("\r\n")):
+		case d.hasLoneCR():
 			action.Disabled = &disabled{"the file has a CR without an LF, which only some editors count as a line"}
 		case strings.ContainsRune(e.Text, utf8.RuneError): // It stands for bytes that JSON could not carry.
 			action.Disabled = &disabled{"a line to edit is not UTF-8; save the file as UTF-8"}

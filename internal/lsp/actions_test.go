@@ -2,6 +2,8 @@ package lsp
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -82,6 +84,7 @@ func TestNoEditIsOfferedThatCouldDamageAText(t *testing.T) {
 	refuses("/* a\rb */\n"+openVPC+"}\n", "has a CR without an LF")
 	refuses(openVPC+"lifecycle {\nignore_changes = [] # \ufffd\n}\n}\n", "is not UTF-8")
 	e.expect(e.actions(openVPC + "}\nresource \"broken {\n"))
+	refuses(vpcIgnoring("tags")+openVPC+"}\n", "aws_vpc.a is declared twice")
 	e.save("override.tf", vpcIgnoring("tags"))
 	refuses(openVPC+"}\n", "the edit belongs in override.tf")
 	d := newDocument(e.uri("main.tf"), nil, nil)
@@ -95,8 +98,10 @@ func TestAFixThatNeedsTheLastCommit(t *testing.T) {
 	e := newEditor(t, "main.tf", strings.Replace(text, "‸", "", 1))
 	e.commit()
 	moved := strings.Replace(sidecarImage, "[1]", "[2]", 1)
-	e.expect(e.actions(strings.Replace(text, "container {", "container { name = \"first\" }\ncontainer {", 1)),
-		"Write "+moved+" (unsafe: it can change a plan)", "["+moved+"]\n  }\n}\n")
+	text = strings.Replace(text, "container {", "container { name = \"first\" }\ncontainer {", 1)
+	e.expect(e.actions(text))
+	e.rule = "entry-moved"
+	e.expect(e.actions(text), "Write "+moved+" (unsafe: it can change a plan)", "["+moved+"]\n  }\n}\n")
 }
 
 func TestAnEditNamesItsVersionWhereTheEditorCanReadThat(t *testing.T) {
@@ -111,4 +116,14 @@ func TestAnEditNamesItsVersionWhereTheEditorCanReadThat(t *testing.T) {
 			t.Errorf("%s gets %s", abilities, edit)
 		}
 	}
+}
+
+func TestAFileThatIsOpenTwiceGetsEditsForEachText(t *testing.T) {
+	e := newEditor(t, "shared/a.tf", "")
+	e.must(os.Symlink(filepath.Join("shared", "a.tf"), filepath.Join(e.dir, "main.tf")))
+	want := []string{"Ignore changes to this: cidr_block", "[cidr_block]\n  }\n}\n"}
+	e.expect(e.actions(openVPC+"}\n"), want...)
+	e.show("shared/a.tf", "\n\n"+vpcIgnoring("tags.a"))
+	e.expect(e.actions(openVPC+"}\n"), want...)
+	e.expect(e.settled("main.tf"))
 }

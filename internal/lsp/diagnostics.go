@@ -43,27 +43,27 @@ func (s *server) check(ctx context.Context, now state, changed *document) {
 		}
 		byRoot[now.rootOf(d)] = append(byRoot[now.rootOf(d)], glance)
 	}
-	var elsewhere []marked
+	var here, elsewhere []marked
+	late := map[string]marked{}
 	for root, glances := range byRoot {
 		documents := documentsOf(glances)
-		out := attempt(func() (outcome.Outcome, error) { return now.study(ctx, lint.Options{}, documents...) })
+		out := attempt(func() (outcome.Outcome, error) { return now.study(ctx, lint.Options{}, true, documents...) })
+		out.Findings = followLinks(root, out.Findings, documents)
 		elsewhere = append(elsewhere, marksElsewhere(root, out, glances)...)
-		s.ifCurrent(ctx, func() {
-			for i, all := range shareOut(root, out, glances) {
-				s.late[all.uri] = all.without(glances[i].certain())
-				s.publish(ctx, all)
-			}
-		})
+		for i, all := range shareOut(root, out, glances) {
+			here, late[all.uri] = append(here, all), all.without(glances[i].certain())
+		}
 	}
 	s.ifCurrent(ctx, func() {
+		// These come first, since the editor may have opened one of the files under another spelling of its URI.
 		for _, old := range s.elsewhere {
 			stays := slices.ContainsFunc(elsewhere, func(m marked) bool { return m.uri == old.uri })
 			if !stays && now.open[old.uri] == nil {
 				s.publish(ctx, marked{document: old.document})
 			}
 		}
-		s.elsewhere = elsewhere
-		for _, m := range elsewhere {
+		s.late, s.elsewhere = late, elsewhere
+		for _, m := range slices.Concat(elsewhere, here) {
 			s.publish(ctx, m)
 		}
 	})
@@ -110,8 +110,9 @@ func (s state) glance(ctx context.Context, d *document) marked {
 	}))
 }
 
-// study is check on some documents that share a root, with what --since HEAD adds in a git repository.
-func (s state) study(ctx context.Context, options lint.Options, documents ...*document) (outcome.Outcome, error) {
+// study is check on some documents that share a root. In a git repository, it can add what --since HEAD does.
+func (s state) study(ctx context.Context, options lint.Options, sinceHead bool, documents ...*document,
+) (outcome.Outcome, error) {
 	w, err := s.workspace(ctx, documents[0])
 	if err != nil {
 		return outcome.Outcome{}, err
@@ -122,8 +123,9 @@ func (s state) study(ctx context.Context, options lint.Options, documents ...*do
 		return err != nil
 	})
 	var gitErr error
-	if options.KeepsOld = true; len(names) > 0 && files.RepositoryOf(w.Repository.Cwd) != "" && ctx.Err() == nil {
-		if options.Base, gitErr = since.Open(w, "HEAD", names[0]); gitErr == nil {
+	options.KeepsOld = true
+	if sinceHead && len(names) > 0 && files.RepositoryOf(w.Repository.Cwd) != "" && ctx.Err() == nil {
+		if options.Base, gitErr = since.Open(w, "HEAD", ".", files.Unsaved(w.FS) != nil); gitErr == nil {
 			defer options.Base.Close()
 		} else {
 			options.Base = nil

@@ -1,10 +1,18 @@
 package lsp
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lint"
+	"github.com/tfignore/tfignore/schema"
 )
 
 func TestRangesCountUTF16Units(t *testing.T) {
@@ -173,4 +181,90 @@ func TestAChangeMayHoldOnlyARange(t *testing.T) {
 	e.notify("textDocument/didChange", `{"textDocument": {"uri": %q, "version": 9},
 		"contentChanges": [{"range": {"start": %s, "end": %[2]s}, "text": ", tags.a"}]}`, e.uri("main.tf"), at)
 	e.expect(e.diagnostics("main.tf"), "no-effect tags.a")
+}
+
+// Nothing in a module shows that it has no caller, or what a caller makes of its text.
+func TestAnEditThatFeedsOnlyACallerIsReported(t *testing.T) {
+	const root = "terraform {\n  backend \"s3\" {}\n}\noutput \"n\" {\n  value = 1\n}\n"
+	const calls = "module \"root\" {\n  source = \"../root\"\n}\nmodule \"plain\" {\n  source = \"../plain\"\n}\n"
+	e := newEditor(t, "root/main.tf", root, "plain/main.tf", "# 1\n",
+		"prod/main.tf", calls+service(`"${module.root.n}"`)+
+			strings.Replace(service(`file("../plain/main.tf")`), `"a"`, `"b"`, 1))
+	e.commit()
+	e.show("root/main.tf", strings.Replace(root, "1", "2", 1))
+	e.expect(e.settled("root/main.tf"), "edit-is-ignored 2")
+	e.show("plain/main.tf", "# 2\n")
+	e.expect(e.settled("plain/main.tf"), "edit-is-ignored # 2")
+}
+
+// watched notes the directories that are listed.
+type watched struct {
+	files.FS
+	listed *sync.Map
+}
+
+func (w watched) ReadDir(path string) ([]fs.DirEntry, error) {
+	w.listed.Store(filepath.Base(path), true)
+	return w.FS.ReadDir(path)
+}
+
+func TestTheRepositoryIsSearchedOnlyAfterAnEdit(t *testing.T) {
+	e := newEditor(t, "a/main.tf", "\ufeff"+service("2"), "other/main.tf", "")
+	e.commit()
+	for count, want := range map[string]bool{"2": false, "3": true} {
+		disk := watched{files.Disk(), &sync.Map{}}
+		s := state{disk: disk, catalog: func() (*schema.Catalog, error) { return embedded, nil }}
+		d := newDocument(e.uri("a/main.tf"), nil, []byte(service(count)))
+		_, err := s.study(t.Context(), lint.Options{}, true, d)
+		e.must(err)
+		if _, isSearched := disk.listed.Load("other"); isSearched != want {
+			t.Errorf("with the count %s, searched is %t", count, isSearched)
+		}
+	}
+}
+
+func TestAnEditToALinkedFileIsMarkedWhereItIsTyped(t *testing.T) {
+	e := newEditor(t, "shared/n.tf", "locals { n = 1 }\n", "dev/main.tf", service("local.n"), "prod/main.tf", "",
+		"test/main.tf", service("local.n"))
+	for _, dir := range []string{"dev", "prod", "test"} {
+		e.must(os.Symlink(filepath.Join("..", "shared", "n.tf"), filepath.Join(e.dir, dir, "n.tf")))
+	}
+	e.commit()
+	for _, name := range []string{"shared/n.tf", "prod/n.tf", "dev/n.tf"} {
+		e.show(name, "# 🙂\nlocals { n = 2 }\n")
+		e.expect(e.settled(name), "edit-is-ignored 2")
+		e.notify("textDocument/didClose", `{"textDocument": {"uri": %q}}`, e.uri(name))
+	}
+}
+
+func TestALinkOutOfTheRepositoryHidesNoEdit(t *testing.T) {
+	e := newEditor(t, "main.tf", service("2"))
+	outside := filepath.Join(t.TempDir(), "a.tf")
+	e.must(os.WriteFile(outside, nil, 0o644))
+	e.must(os.Symlink(outside, filepath.Join(e.dir, "a.tf")))
+	e.commit()
+	e.show("a.tf", "")
+	e.show("main.tf", service("3"))
+	e.expect(e.settled("main.tf"), "no-effect tags.a", "edit-is-ignored 3")
+}
+
+func TestOpeningAFileUnderAnotherSpellingKeepsItsMarks(t *testing.T) {
+	const name = "a@b.tfvars"
+	code := "variable \"n\" {}\n" + service("var.n")
+	e := newEditor(t, "main.tf", code, name, "n = 1\n")
+	e.commit()
+	e.save(name, "n = 2\n")
+	e.show("main.tf", code)
+	// To the editor, both spellings are one file.
+	next := func() gjson.Result {
+		return e.next(func(m gjson.Result) bool { return pathOf(m.Get("params.uri").Str) == pathOf(e.uri(name)) })
+	}
+	next()
+	e.show(name, "n = 2\n")
+	next() // the first answer
+	for _, want := range []int64{0, 1} {
+		if got := next(); got.Get("params.diagnostics.#").Int() != want {
+			t.Errorf("want %d marks, got %s", want, got)
+		}
+	}
 }

@@ -32,6 +32,8 @@ type editor struct {
 	counter int
 	// versions holds the last of each text.
 	versions map[string]int
+	// rule is that of the finding at the cursor.
+	rule string
 }
 
 var embedded = schema.NewCatalog("")
@@ -181,7 +183,8 @@ func (e *editor) show(name, text string) (at string) {
 	cursor := fmt.Sprintf(`{"line": %d, "character": %d}`, strings.Count(before, "\n"),
 		len(utf16.Encode([]rune(before[strings.LastIndexByte(before, '\n')+1:]))))
 	return fmt.Sprintf(`{"textDocument": {"uri": %q}, "position": %s, "range": {"start": %[2]s, "end": %[2]s},
-		"context": {"diagnostics": [{"source": "tfignore"}]}}`, e.uri(name), cursor)
+		"context": {"diagnostics": [{"source": "other", "code": 1}, {"source": "tfignore", "code": %[3]q}]}}`,
+		e.uri(name), cursor, e.rule)
 }
 
 // cut divides a text at a range.

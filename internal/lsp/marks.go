@@ -124,6 +124,34 @@ func shareOut(root string, out outcome.Outcome, glances []marked) (all []marked)
 	return all
 }
 
+// followLinks moves a finding in a file that is not open to a document that is the same file, since the finding's
+// range is in that text. One that several links share shows once.
+func followLinks(root string, findings []outcome.Finding, open []*document) (kept []outcome.Finding) {
+	var linked []outcome.Finding
+	for _, f := range findings {
+		path, at := files.From(root, f.File), -1
+		if !slices.ContainsFunc(open, func(d *document) bool { return d.path == path }) {
+			target := resolved(path)
+			at = slices.IndexFunc(open, func(d *document) bool { return d.target == target })
+		}
+		if at < 0 {
+			kept = append(kept, f)
+		} else {
+			f.File = open[at].path
+			linked = append(linked, f)
+		}
+	}
+	for _, f := range linked {
+		if !slices.ContainsFunc(kept, func(other outcome.Finding) bool {
+			return other.Start == f.Start && other.Rule == f.Rule && other.Resource == f.Resource &&
+				files.From(root, other.File) == f.File
+		}) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
 // marksElsewhere returns the findings in files that are not open, such as a saved edit to a script.
 func marksElsewhere(root string, out outcome.Outcome, open []marked) (all []marked) {
 	byPath := map[string][]mark{}

@@ -1,6 +1,10 @@
 package lsp
 
-import "github.com/sourcegraph/jsonrpc2"
+import (
+	"encoding/json"
+
+	"github.com/sourcegraph/jsonrpc2"
+)
 
 // These are the parts of the Language Server Protocol that the server uses.
 
@@ -37,7 +41,7 @@ type params struct {
 	Position       position
 	Range          span
 	Context        struct {
-		Diagnostics []struct{ Source string }
+		Diagnostics []shown
 		Only        []string
 	}
 	ID jsonrpc2.ID
@@ -46,6 +50,12 @@ type params struct {
 	WorkspaceFolders []folder
 	Event            struct{ Added, Removed []folder }
 	Capabilities     abilities
+}
+
+// shown is a diagnostic of any server. Another's code may be a number.
+type shown struct {
+	Source string
+	Code   json.RawMessage
 }
 
 // change has no range if it holds the whole text.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -37,8 +38,8 @@ type server struct {
 
 // Serve answers an editor until it leaves, or until ctx ends.
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, catalog func() (*schema.Catalog, error)) error {
-	s := &server{state: state{catalog: catalog, open: map[string]*document{}}, stopChecks: func() {},
-		running: map[jsonrpc2.ID]context.CancelCauseFunc{}, late: map[string]marked{}}
+	s := &server{state: state{catalog: catalog, disk: files.Disk(), open: map[string]*document{}},
+		stopChecks: func() {}, running: map[jsonrpc2.ID]context.CancelCauseFunc{}, late: map[string]marked{}}
 	s.mutex.Lock()
 	s.conn = jsonrpc2.NewConn(ctx, newStream(in, out), s)
 	s.mutex.Unlock()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -93,7 +94,7 @@ func TestRequestsThatAreOutOfDateAreCancelled(t *testing.T) {
 
 func TestACancelledRunReadsNoMore(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	s, dir := state{catalog: func() (*schema.Catalog, error) { return embedded, nil }}, t.TempDir()
+	s, dir := state{disk: files.Disk(), catalog: func() (*schema.Catalog, error) { return embedded, nil }}, t.TempDir()
 	w, _ := s.workspace(ctx, newDocument(uriOf(filepath.Join(dir, "main.tf")), nil, nil))
 	cancel()
 	_, listErr := w.FS.ReadDir(dir)

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io/fs"
@@ -18,6 +19,7 @@ import (
 // state is all that the editor has told the server.
 type state struct {
 	catalog func() (*schema.Catalog, error)
+	disk    files.FS
 	editor  abilities
 	folders []folder
 	open    map[string]*document // by URI
@@ -42,11 +44,20 @@ func (s state) workspace(ctx context.Context, d *document, resources ...string) 
 	}
 	texts := map[string][]byte{}
 	for _, other := range s.open {
-		texts[other.path] = other.text
+		texts[other.target] = other.text
 	}
-	texts[d.path] = d.text // Through a link, one file may be open twice.
+	// Through a link, one file may be open twice. Each name then keeps its own text, where it can.
+	texts[d.target] = d.text
+	for _, other := range s.open {
+		if other.path != d.path && !bytes.Equal(texts[other.target], other.text) {
+			texts[other.path] = other.text
+		}
+	}
+	if !bytes.Equal(texts[d.target], d.text) {
+		texts[d.path] = d.text
+	}
 	return workspace.NewIn(s.rootOf(d), workspace.Options{Catalog: catalog,
-		FS:       files.WithBuffers(stoppable{files.Disk(), ctx}, texts),
+		FS:       files.WithBuffers(stoppable{s.disk, ctx}, texts),
 		Selector: policy.Selector{Resources: resources}}), nil
 }
 

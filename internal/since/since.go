@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
@@ -47,8 +46,9 @@ type revision struct {
 	texts         parallel.Memo[string, *text] // by path
 }
 
-// Open starts to read a revision of the repository that holds a target. Close it afterwards.
-func Open(w *workspace.Workspace, name, target string) (*Base, error) {
+// Open starts to read a revision of the repository that holds a target. Close it afterwards. Unless it expects
+// edits, it searches the repository only once git has found one.
+func Open(w *workspace.Workspace, name, target string, expectsEdits bool) (*Base, error) {
 	path, err := w.Repository.Locate(target)
 	if err != nil {
 		path = w.Repository.Cwd // the run reports a missing target
@@ -59,10 +59,12 @@ func Open(w *workspace.Workspace, name, target string) (*Base, error) {
 			" is in no git repository; run it in a clone, or leave out --since")
 	}
 	// Git looks for changes while the callers are found, since each takes about as long as the other.
-	var reading sync.WaitGroup
-	reading.Go(func() { w.Repository.ReadAll(base.top) })
-	defer reading.Wait()
-	commits, err := git.Open(base.top, name)
+	var commits []*git.Commit
+	steps := []func() error{func() (err error) { commits, err = git.Open(base.top, name); return err }}
+	if expectsEdits {
+		steps = append(steps, func() error { w.Repository.ReadAll(base.top); return nil })
+	}
+	err = parallel.Map(steps, func(step func() error) error { return step() })[0]
 	for _, commit := range commits {
 		r := &revision{Base: base, commit: commit, then: w.Over(commit, base.top), changed: map[string]bool{}}
 		for _, path := range slices.Concat(commit.Changed(), files.Unsaved(w.FS)) {
