@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -9,13 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfignore/tfignore/schema"
-
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/terragrunt"
 	"github.com/tfignore/tfignore/rewrite"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // Installation is a module that init copied into a root module's data directory, or
@@ -44,11 +42,7 @@ func (i *Installation) CallPaths() []string {
 }
 
 func modulesDir(root string) string {
-	dataDir := cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")
-	if !filepath.IsAbs(dataDir) {
-		dataDir = filepath.Join(root, dataDir)
-	}
-	return filepath.Join(dataDir, "modules")
+	return filepath.Join(files.DataDir(root, os.Getenv("TF_DATA_DIR")), "modules")
 }
 
 // InstalledIn reads the manifest that init wrote for the root module at a path,

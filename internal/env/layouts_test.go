@@ -158,3 +158,11 @@ func TestSuggestionsPairFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSelectedWorkspaceIsReadFromTheDataDirectory(t *testing.T) {
+	t.Setenv("TF_DATA_DIR", "data")
+	m := layout{"main.tf": partial, "terraform.tfvars": value, "data/environment": "dev"}.open(t, ".")
+	if sign := m.signOfWorkspaces(); sign != "dev is selected" {
+		t.Errorf("the sign of workspaces is %q", sign)
+	}
+}

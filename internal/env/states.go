@@ -2,6 +2,7 @@ package env
 
 import (
 	"bytes"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -67,7 +68,8 @@ func (m *Module) signOfWorkspaces() string {
 		}
 		return ""
 	}
-	selected, _ := m.Project.FS.ReadFile(filepath.Join(m.Path, ".terraform", "environment"), source.MaxBytes)
+	dataDir := files.DataDir(m.Path, os.Getenv("TF_DATA_DIR"))
+	selected, _ := m.Project.FS.ReadFile(filepath.Join(dataDir, "environment"), source.MaxBytes)
 	if name := strings.TrimSpace(string(selected)); name != "" && name != DefaultWorkspace {
 		return name + " is selected"
 	}

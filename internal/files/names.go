@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,9 @@ const OverrideName = "tfignore_override.tf"
 
 // LockName is the file in which init records the versions of providers.
 const LockName = ".terraform.lock.hcl"
+
+// DataDir returns the directory that init fills for a root. Setting is the value of TF_DATA_DIR.
+func DataDir(root, setting string) string { return From(root, cmp.Or(setting, ".terraform")) }
 
 // IsConfig reports whether Terraform or OpenTofu loads a file of this name as code.
 func IsConfig(name string) bool {

@@ -20,9 +20,7 @@ const behindWrapper = "-bin"
 // namedBinary is the CLI that the user asked for, or "".
 func namedBinary(flag string) string { return cmp.Or(flag, os.Getenv("TFIGNORE_BINARY")) }
 
-func dataDirOf(dir string, env variables) string {
-	return files.From(dir, cmp.Or(env.get("TF_DATA_DIR"), ".terraform"))
-}
+func dataDirOf(dir string, env variables) string { return files.DataDir(dir, env.get("TF_DATA_DIR")) }
 
 // chooseCLI returns the named program, or else the one that initialised a root, whose modules start with its own
 // directory. With no sign of either it takes the usual one.
