@@ -229,7 +229,7 @@ func (m *Module) Contradicts(e *Environment, variable func(string) (cty.Value, b
 func (m *Module) givenIn(e *Environment) (given map[string]cty.Value, isRead bool) {
 	given = map[string]cty.Value{}
 	for _, name := range e.VarFiles {
-		file := m.Repository.VarFileAt(files.From(e.Path, name))
+		file := m.Repository.varFileAt(files.From(e.Path, name))
 		if file.Err != nil {
 			return nil, false
 		}

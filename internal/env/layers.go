@@ -4,31 +4,9 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/tfignore/tfignore/internal/files"
 )
-
-// stages holds the words in the path of a variable file which show that it is for one environment.
-var stages = strings.Fields(`acc acceptance demo dev develop development int integration live local nonprod nprod
-	perf prd preprod preview prod production pt qa review sandbox sbox sit stage staging stg test testing training tst
-	uat`)
-
-// examples holds the words which show that a variable file may only be there to be copied.
-var examples = []string{"example", "sample", "template"}
-
-// wordsIn returns those of some words that a path has below the directory which it shares with a root.
-func wordsIn(path, root string, wanted []string) (found []string) {
-	relative, _ := filepath.Rel(root, path)
-	for word := range strings.FieldsFuncSeq(strings.ToLower(relative),
-		func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if slices.Contains(wanted, word) {
-			found = append(found, word)
-		}
-	}
-	return found
-}
 
 // VarFile returns the path of the variable file that the environment was found by, or "" if it was found otherwise.
 func (e *Environment) VarFile() string {
@@ -56,7 +34,7 @@ func (r *Repository) MayLayer(e *Environment, other string) bool {
 			!slices.Equal(slices.Compact(ownStages), slices.Compact(otherStages)) {
 		return false
 	}
-	mine, theirs := r.VarFileAt(own).Values, r.VarFileAt(other).Values
+	mine, theirs := r.varFileAt(own).Values, r.varFileAt(other).Values
 	shared := len(slices.DeleteFunc(slices.Collect(maps.Keys(mine)),
 		func(name string) bool { return theirs[name] == nil }))
 	isNested := files.Within(own, filepath.Dir(other)) || files.Within(other, filepath.Dir(own))
@@ -76,7 +54,7 @@ func (r *Repository) MayLayer(e *Environment, other string) bool {
 func (m *Module) Lacks(e *Environment, other string) bool {
 	inputs := m.inputsIn(e)
 	return slices.ContainsFunc(m.code.Required(), func(name string) bool {
-		return m.Repository.VarFileAt(other).Values[name] != nil && inputs(name).Expr == nil
+		return m.Repository.varFileAt(other).Values[name] != nil && inputs(name).Expr == nil
 	})
 }
 

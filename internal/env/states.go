@@ -127,7 +127,7 @@ func (m *Module) isBackendConfig(path string) bool {
 		m.stateSetting() == "":
 		return false
 	}
-	values := m.Repository.VarFileAt(path).Values
+	values := m.Repository.varFileAt(path).Values
 	return slices.ContainsFunc([]string{m.stateSetting(), "bucket", "storage_account_name", "container_name"},
 		func(setting string) bool { return values[setting] != nil && !m.code.Declares(setting) })
 }

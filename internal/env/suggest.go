@@ -28,15 +28,6 @@ type suggestion struct {
 	isGuess bool
 }
 
-var (
-	// sharedWords name a variable file that every environment reads.
-	sharedWords = []string{"common", "shared", "global", "globals", "base", "defaults", "secret", "secrets"}
-	// genericWords say nothing about the environment that a file is for.
-	genericWords = []string{"terraform", "tfvars", "json", "tfbackend", "backend", "backends", "config", "variables",
-		"vars", "values", "env", "envs", "environments", "s3", "gcs", "azurerm", "local", "auto", "hcl", "conf",
-		"cfg", "state", "tfstate"}
-)
-
 // Suggest returns a policy file's name, and blocks for it that declare all of a root's environments. It pairs
 // workspaces, variable files and backend settings by their names, which only a person can confirm. IsOneOfSeveral
 // puts the root's name before each, since the file gets another root's blocks too.
@@ -123,46 +114,6 @@ func (r *Repository) suggestions(root string, seen Observed) (all []*suggestion)
 	return all
 }
 
-// wordsOf returns the parts of a path that may name an environment, as prod does in envs/prod/terraform.tfvars and in
-// backend-prod.hcl.
-func wordsOf(path string) (words []string) {
-	isJoint := func(c rune) bool { return strings.ContainsRune("/.=", c) }
-	for word := range strings.FieldsFuncSeq(filepath.ToSlash(path), isJoint) {
-		for _, generic := range genericWords {
-			for _, joint := range []string{"-", "_"} {
-				word = strings.TrimSuffix(strings.TrimPrefix(word, generic+joint), joint+generic)
-			}
-		}
-		if word != "" && !slices.Contains(genericWords, word) {
-			words = append(words, word)
-		}
-	}
-	return words
-}
-
-// nameOf returns the last of those words.
-func nameOf(path string) string {
-	if words := wordsOf(path); words != nil {
-		return words[len(words)-1]
-	}
-	return DefaultWorkspace
-}
-
-// nameAmong names the environment of a file by the words that set it apart from some others, so that dev/app.tfvars
-// and prod/app.tfvars never land in one block. It is "" for a file that all environments read.
-func nameAmong(path string, all []string) string {
-	isShared := func(path string) bool { return slices.Contains(sharedWords, nameOf(path)) }
-	all = slices.DeleteFunc(slices.Clone(all), isShared)
-	own := slices.DeleteFunc(wordsOf(path), func(word string) bool {
-		return slices.Contains(sharedWords, word) ||
-			!slices.ContainsFunc(all, func(other string) bool { return !slices.Contains(wordsOf(other), word) })
-	})
-	if len(own) == 0 && !isShared(path) {
-		return nameOf(path)
-	}
-	return strings.Join(slices.Compact(own), "-")
-}
-
 // longestIn returns the suggestion with the longest name that is among some words, or nil.
 func longestIn(words []string, all []*suggestion) (found *suggestion) {
 	for _, s := range all {
@@ -184,12 +135,12 @@ func (s *suggestion) spell(prefix, root string) string {
 		lines = append(lines, "workspace = "+source.Quote(s.workspace))
 	}
 	list := func(name string, paths []string) {
-		var quoted []string
+		var slashed []string
 		for _, path := range paths {
-			quoted = append(quoted, source.Quote(filepath.ToSlash(path)))
+			slashed = append(slashed, filepath.ToSlash(path))
 		}
-		if quoted != nil {
-			lines = append(lines, name+" = ["+strings.Join(quoted, ", ")+"]")
+		if slashed != nil {
+			lines = append(lines, name+" = "+source.QuoteList(slashed))
 		}
 	}
 	list("var_files", s.varFiles)

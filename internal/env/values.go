@@ -1,17 +1,12 @@
 package env
 
 import (
-	"path/filepath"
 	"slices"
-	"sync"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
-	"github.com/tfignore/tfignore/internal/files"
-	"github.com/tfignore/tfignore/internal/source"
 )
 
 // Calls within calls multiply, so a walk up or down ends after this many instances.
@@ -35,56 +30,6 @@ func (m *Module) Planned(variable func(name string) (cty.Value, bool)) evaluate.
 		}
 		return others(name)
 	})
-}
-
-// VarFilesIn returns the paths of the variable files that an environment's root module reads. The last one wins.
-func (m *Module) VarFilesIn(e *Environment) (paths []string) {
-	listings := []config.Listing{m.Listing}
-	if e.Unit != nil && filepath.Dir(e.Unit.File.Path) != m.Path { // Terragrunt copies the unit's files over the source
-		own, _, _ := m.Project.List(e.Dir, filepath.Dir(e.Unit.File.Path))
-		listings = append(listings, own)
-	}
-	for _, listing := range listings {
-		for _, name := range listing.VarFiles {
-			paths = append(paths, filepath.Join(listing.Path, name))
-		}
-	}
-	if e.Component != nil {
-		return nil
-	}
-	for _, name := range e.VarFiles {
-		paths = append(paths, files.From(e.Path, name))
-	}
-	return paths
-}
-
-// inputsIn follows Terraform's order: a later variable file wins over an earlier one, and any over a unit's inputs.
-func (m *Module) inputsIn(e *Environment) func(name string) evaluate.Input {
-	paths := sync.OnceValue(func() []string { return m.VarFilesIn(e) })
-	unit := sync.OnceValue(func() *unitValues { return m.Repository.readUnit(e.Unit) })
-	return func(name string) evaluate.Input {
-		var expr hcl.Expression
-		known := true
-		if e.Unit != nil {
-			expr, known = unit().constant(unit().arguments, name)
-		}
-		for _, path := range slices.Backward(paths()) {
-			if file := m.Repository.VarFileAt(path); known && expr == nil {
-				expr, known = file.Values[name], file.Err == nil
-			}
-		}
-		switch {
-		case expr != nil || !known:
-		case e.Unit != nil:
-			expr, known = unit().constant(unit().settings, name)
-		case e.Component != nil && source.Argument(e.Component.Body, "inputs") != nil:
-			expr, known = source.Item(source.Argument(e.Component.Body, "inputs"), name)
-		}
-		if !known {
-			return evaluate.Input{Value: cty.DynamicVal}
-		}
-		return evaluate.Input{Expr: expr}
-	}
 }
 
 // hasAllValues reports whether the module could be planned with no arguments.

@@ -20,8 +20,8 @@ type VarFile struct {
 	Err error
 }
 
-// VarFileAt reads a variable file once.
-func (r *Repository) VarFileAt(path string) VarFile {
+// varFileAt reads a variable file once.
+func (r *Repository) varFileAt(path string) VarFile {
 	values, err := r.values.Get(path, func() (map[string]hcl.Expression, error) {
 		body, err := r.Parse(r.Display(path), path)
 		if err != nil {
@@ -68,13 +68,13 @@ func (x *index) varFilesOf(m *Module) (paths []string) {
 		if !files.IsVariables(path) || m.isBackendConfig(path) {
 			continue
 		}
-		if file := x.VarFileAt(path); len(file.Values) == 0 || m.declared(file) > 0 {
+		if file := x.varFileAt(path); len(file.Values) == 0 || m.declared(file) > 0 {
 			paths = append(paths, path)
 		}
 	}
 	for home, beside := range x.settings() {
 		for i := 0; home != m.Path && (home == "" || files.Within(m.Path, home)) && i < len(beside); i++ {
-			if path := beside[i]; files.IsVariables(path) && m.isFitBy(x.VarFileAt(path)) &&
+			if path := beside[i]; files.IsVariables(path) && m.isFitBy(x.varFileAt(path)) &&
 				!x.fitsNearer(path, home, m) {
 				paths = append(paths, path)
 			}
@@ -130,8 +130,8 @@ var literalGlob = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 // isAlike allows for a file that serves several roots, and so mostly sets what this one does not declare.
 func (m *Module) isAlike(path, planned string) bool {
-	file, shared := m.Repository.VarFileAt(path), 0
-	for name := range m.Repository.VarFileAt(planned).Values {
+	file, shared := m.Repository.varFileAt(path), 0
+	for name := range m.Repository.varFileAt(planned).Values {
 		if file.Values[name] != nil {
 			shared++
 		}
@@ -165,6 +165,6 @@ func (x *index) fitsNearer(path, home string, root *Module) bool {
 			return false
 		}
 		other, err := x.ModuleAt(dir.Path)
-		return err == nil && other.isFitBy(x.VarFileAt(path))
+		return err == nil && other.isFitBy(x.varFileAt(path))
 	})
 }
