@@ -37,7 +37,7 @@ func TestDepthLimits(t *testing.T) {
 		{"modules at the limit", stateOf(64), "<nil>"},
 		{"modules past it", stateOf(65), "deeper than the limit of 64"},
 	} {
-		if _, err := planfile.Read("plan.json", []byte(test.plan)); !strings.Contains(fmt.Sprint(err), test.want) {
+		if _, err := planfile.ReadAll("plan.json", []byte(test.plan)); !strings.Contains(fmt.Sprint(err), test.want) {
 			t.Errorf("%s: the error is %v, want %s", test.name, err, test.want)
 		}
 	}
@@ -85,8 +85,8 @@ func FuzzPlan(f *testing.F) {
 		"variable \"v\" {}\nmodule \"m\" {\nsource = \"./child\"\nfor_each = var.v\nv = each.value\n}\n")
 	writeFile(f, filepath.Join(dir, "child/main.tf"), "variable \"v\" { type = map(string) }\n"+resource("aws_vpc", "tags = var.v", ignoring("[tags]")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := planfile.Read("plan.json", data); err != nil {
-			if strings.Contains(err.Error(), "VALUE") {
+		if plans, err := planfile.ReadAll("plan.json", data); err != nil || plans[0].Text != nil {
+			if strings.Contains(fmt.Sprint(err), "VALUE") {
 				t.Fatalf("the error quotes the plan: %v", err)
 			}
 			return

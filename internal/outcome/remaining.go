@@ -13,8 +13,8 @@ type Triage struct {
 	Remaining []Remaining
 }
 
-// HasDrift reports whether an outside change remains, or may.
-func (t Triage) HasDrift() bool {
+// hasDrift reports whether an outside change remains, or may.
+func (t Triage) hasDrift() bool {
 	return slices.ContainsFunc(t.Remaining, Remaining.MayBeDrift)
 }
 

@@ -50,5 +50,5 @@ func (r Result) Fails(e Audited) bool { return r.Strict && r.State != Written &&
 func (r Result) NeedsPerson() bool {
 	fails := func(f Finding) bool { return !f.Fixed() && (r.Strict || f.Severity == Error) }
 	return r.Has(Refused) || slices.ContainsFunc(r.Findings, fails) || slices.ContainsFunc(r.Audited, r.Fails) ||
-		r.Strict && r.HasDrift() || r.Check && len(r.Files) > 0
+		r.Strict && r.hasDrift() || r.Check && len(r.Files) > 0
 }

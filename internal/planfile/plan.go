@@ -105,18 +105,6 @@ func (p *Plan) Destroys() bool { return len(p.Instances) == 0 && len(p.Deleted) 
 // whose revision has moved on.
 func (i *Instance) MayBeReverted() bool { return i.IsChanged() && !Same(i.State.Saved, i.State.Live) }
 
-// Read reads the output of "terraform show -json" for a saved plan.
-func Read(name string, data []byte) (*Plan, error) {
-	data, err := decode(name, data)
-	if err != nil {
-		return nil, err
-	}
-	if cause := notJSON(data); cause != "" {
-		return nil, &source.Error{File: name, Text: cause}
-	}
-	return readJSON(name, data)
-}
-
 // decode is for PowerShell, whose > writes UTF-16 with a byte order mark.
 func decode(name string, data []byte) ([]byte, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)

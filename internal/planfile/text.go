@@ -12,8 +12,8 @@ import (
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// ReadAll is Read, and also reads a plan's text, where one log may hold the plans of several units. Their instances
-// have no State yet, since the text means little without a schema.
+// ReadAll reads the output of "terraform show -json" for a saved plan, or else a plan's text, where one log may hold
+// the plans of several units. A text's instances have no State yet, since it means little without a schema.
 func ReadAll(name string, data []byte) ([]*Plan, error) {
 	data, err := decode(name, data)
 	if err != nil {

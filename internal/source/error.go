@@ -55,9 +55,9 @@ func Cause(err error) error {
 	return err
 }
 
-// FirstError returns the first error in diags, or nil. Later ones are mostly
+// firstError returns the first error in diags, or nil. Later ones are mostly
 // its consequences.
-func FirstError(name string, diags hcl.Diagnostics) error {
+func firstError(name string, diags hcl.Diagnostics) error {
 	for _, diag := range diags {
 		if diag.Severity != hcl.DiagError {
 			continue

@@ -207,7 +207,7 @@ func parse(name string, text []byte, start hcl.Pos) (*hclsyntax.Body, error) {
 		text = append(text[:len(text):len(text)], '\n') // a heredoc's last line needs its newline
 	}
 	file, diags := hclsyntax.ParseConfig(text, name, start)
-	if err := FirstError(name, diags); err != nil {
+	if err := firstError(name, diags); err != nil {
 		return nil, err
 	}
 	return file.Body.(*hclsyntax.Body), nil

@@ -38,7 +38,7 @@ func jsonBlocks(name string, src []byte) ([]*Block, error) {
 		}
 		blocks[i] = &Block{Type: block.Type, Labels: block.Labels, Range: at, Text: src, body: block.Body}
 	}
-	return blocks, FirstError(name, diags)
+	return blocks, firstError(name, diags)
 }
 
 func parseJSON(name string, src []byte) (hcl.Body, error) {
@@ -51,7 +51,7 @@ func parseJSON(name string, src []byte) (hcl.Body, error) {
 	defer takeTurn(text)()
 	// The parser counts a tab as two columns. In valid JSON, no string holds one.
 	file, diags := hcljson.ParseWithStartPos(bytes.ReplaceAll(text, []byte("\t"), []byte(" ")), name, start)
-	if err := FirstError(name, diags); err != nil {
+	if err := firstError(name, diags); err != nil {
 		return nil, err
 	}
 	return file.Body, nil

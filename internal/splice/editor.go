@@ -194,7 +194,7 @@ func (e *Editor) EditList(parent, name string, change func(*List)) {
 		e.addArgument(parent, name, func(style style) string {
 			list := &List{style: style}
 			if change(list); list.Len() > 1 {
-				list.Expand()
+				list.expand()
 			}
 			return list.String()
 		})
@@ -226,7 +226,7 @@ func (e *Editor) EditList(parent, name string, change func(*List)) {
 // removeArgument takes its parent along if that holds nothing else.
 func (e *Editor) removeArgument(parent, name string) {
 	block := e.blockOf(parent)
-	if parent != "" && len(items(block)) == 1 && len(Comments(block.Range().SliceBytes(e.text))) == 0 {
+	if parent != "" && len(items(block)) == 1 && len(commentsIn(block.Range().SliceBytes(e.text))) == 0 {
 		e.removeLines(e.block, block.Range())
 		return
 	}
@@ -256,7 +256,7 @@ func (e *Editor) removeLines(block *hclsyntax.Block, item hcl.Range) {
 	from, to := e.lineStart(item.Start.Byte), statementEnd(e.text, item.End.Byte)
 	margin, eol := e.marginAt(item.Start.Byte), eolAt(e.text, item.End.Byte)
 	var kept strings.Builder
-	for _, words := range Comments(e.text[from:to]) {
+	for _, words := range commentsIn(e.text[from:to]) {
 		kept.WriteString(margin + words + eol)
 	}
 	above, below := e.text[lineStart(e.text, from-1):from], e.text[to:lineEnd(e.text, to)]

@@ -177,10 +177,10 @@ func sameOutside(before, after document, parent string) bool {
 // keepsComments reports whether after has each comment as often as before has.
 func keepsComments(before, after []byte) bool {
 	missing := map[string]int{}
-	for _, words := range Comments(before) {
+	for _, words := range commentsIn(before) {
 		missing[words]++
 	}
-	for _, words := range Comments(after) {
+	for _, words := range commentsIn(after) {
 		if missing[words]--; missing[words] <= 0 {
 			delete(missing, words)
 		}

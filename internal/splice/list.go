@@ -10,7 +10,7 @@ func (l *List) Set(position int, text string) {
 // Append adds an element at the end, with a comment unless note is empty.
 func (l *List) Append(text, note string) {
 	if note != "" {
-		l.Expand()
+		l.expand()
 	}
 	last := l.indexOf(l.Len() - 1)
 	switch end := l.skip(len(l.pieces)-1, -1, space); {
@@ -29,7 +29,7 @@ func (l *List) Append(text, note string) {
 // InsertAfter adds an element right after another.
 func (l *List) InsertAfter(position int, text, note string) {
 	if note != "" {
-		l.Expand()
+		l.expand()
 	}
 	at := l.indexOf(position)
 	end := l.skip(at+1, +1, space, comma, comment)
@@ -45,7 +45,7 @@ func (l *List) InsertAfter(position int, text, note string) {
 
 // Annotate puts a comment beside an element, or above it if it has one already.
 func (l *List) Annotate(position int, note string) {
-	l.Expand()
+	l.expand()
 	at := l.indexOf(position)
 	if end := l.skip(at+1, +1, space, comma); l.kindAt(end) == newline {
 		l.insert(l.skip(end-1, -1, space)+1, piece{space, " "}, piece{comment, "# " + note})
@@ -58,7 +58,7 @@ func (l *List) Annotate(position int, note string) {
 // it goes to the end of the list, since above the next element it would seem to be that one's.
 func (l *List) Remove(position int) {
 	if l.has(comment) {
-		l.Expand()
+		l.expand()
 	}
 	at := l.hoistComments(position)
 	l.moveCommentToEnd(position)
@@ -89,8 +89,8 @@ func (l *List) moveCommentToEnd(position int) {
 	l.pieces = slices.Delete(l.pieces, l.skip(at-1, -1, space)+1, l.skip(at+1, +1, space))
 }
 
-// Expand turns a one-line list into one element a line: [a, b] → [⏎a,⏎b,⏎].
-func (l *List) Expand() {
+// expand turns a one-line list into one element a line: [a, b] → [⏎a,⏎b,⏎].
+func (l *List) expand() {
 	if l.has(newline) {
 		return
 	}
@@ -186,8 +186,8 @@ func (l *List) dropPiece(at int) {
 // element's index.
 func (l *List) hoistComments(position int) int {
 	text := l.pieces[l.indexOf(position)].text
-	for _, words := range Comments([]byte(text)) {
-		l.Expand()
+	for _, words := range commentsIn([]byte(text)) {
+		l.expand()
 		l.commentAbove(l.indexOf(position), words)
 	}
 	return l.indexOf(position)

@@ -39,8 +39,8 @@ func mayHoldComment(text []byte) bool {
 	return bytes.IndexByte(text, '#') >= 0 || bytes.Contains(text, []byte("//")) || bytes.Contains(text, []byte("/*"))
 }
 
-// Comments returns the comments in text, without their line endings.
-func Comments(text []byte) []string {
+// commentsIn returns the comments in text, without their line endings.
+func commentsIn(text []byte) []string {
 	if !mayHoldComment(text) {
 		return nil
 	}

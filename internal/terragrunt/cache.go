@@ -51,7 +51,7 @@ func (u *Unit) WorkDir() string {
 		if u.Kind == RemoteSource {
 			versionFile := filepath.Join(copied, ".terragrunt-source-version")
 			version, _ := u.view.FS.ReadFile(versionFile, source.MaxExpressionBytes)
-			if string(version) != CacheKey(parameters.Encode()) {
+			if string(version) != cacheKey(parameters.Encode()) {
 				continue
 			}
 		}
@@ -82,7 +82,7 @@ func (u *Unit) copies() (dirs []string) {
 		return paths
 	}
 	if shared != "" {
-		return below(filepath.Join(files.From(u.Path, shared), CacheKey(filepath.ToSlash(u.Path))))
+		return below(filepath.Join(files.From(u.Path, shared), cacheKey(filepath.ToSlash(u.Path))))
 	}
 	for _, dir := range below(filepath.Join(u.Path, CacheName)) {
 		dirs = append(dirs, below(dir)...)
@@ -90,8 +90,8 @@ func (u *Unit) copies() (dirs []string) {
 	return dirs
 }
 
-// CacheKey is how Terragrunt names things in its cache. A unit's directory goes by its path, with slashes.
-func CacheKey(text string) string {
+// cacheKey is how Terragrunt names things in its cache. A unit's directory goes by its path, with slashes.
+func cacheKey(text string) string {
 	sum := sha1.Sum([]byte(text))
 	return base64.RawURLEncoding.EncodeToString(sum[:])
 }

@@ -53,7 +53,7 @@ func MayMention(unitDir, word string) bool {
 
 // CacheIn returns the directory that holds a unit's working copies below a download directory.
 func CacheIn(downloadDir, unitDir string) string {
-	return filepath.Join(downloadDir, CacheKey(filepath.ToSlash(unitDir)))
+	return filepath.Join(downloadDir, cacheKey(filepath.ToSlash(unitDir)))
 }
 
 // CacheOf is CacheIn for the user's own runs. DownloadDir is the unit's download_dir, or "".
