@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
@@ -39,6 +40,7 @@ func (run *invocation) finish(r outcome.Result) (int, error) {
 	}
 	run.progress.stop()
 	r.Taken = stillTaken(r)
+	r.Messages = lists.Distinct(r.Messages) // Every resource of a module meets the same broken file.
 	results := r
 	switch {
 	case run.showsDiff(r):
@@ -53,10 +55,9 @@ func (run *invocation) finish(r outcome.Result) (int, error) {
 		run.print(fixedBuffer(run.buffer, r.Outcome))
 		run.tell(report.Text(results, run.style(os.Stderr)))
 	default:
-		results.Messages = withoutRepeats(r.Messages)
 		run.print(run.chosenFormat().Print(results, run.style(os.Stdout)))
 	}
-	if r.Messages = withoutRepeats(r.Messages); !run.allNotes {
+	if !run.allNotes {
 		r.Outcome = report.GroupRepeats(r.Outcome)
 	}
 	run.tell(run.palette(os.Stderr).Closing(r))
@@ -115,17 +116,6 @@ func stillTaken(r outcome.Result) []outcome.Taken {
 		edited[change.File] = true
 	}
 	return slices.DeleteFunc(r.Taken, func(t outcome.Taken) bool { return !edited[t.EditedFile] })
-}
-
-// withoutRepeats keeps the first of equal messages, since every resource of a module meets the same broken file.
-func withoutRepeats(messages outcome.Messages) (distinct outcome.Messages) {
-	seen := map[outcome.Message]bool{}
-	for _, message := range messages {
-		if !seen[message] {
-			distinct, seen[message] = append(distinct, message), true
-		}
-	}
-	return distinct
 }
 
 // updateCommands makes the commands fit the entries that have just been written.

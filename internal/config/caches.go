@@ -57,13 +57,6 @@ func (c Cache) Explain() outcome.Remark {
 // manifestRecord is what init wrote down about one module call.
 type manifestRecord struct{ Key, Source, Dir string }
 
-func (r manifestRecord) path(root string) string {
-	if filepath.IsAbs(r.Dir) {
-		return filepath.Clean(r.Dir)
-	}
-	return filepath.Join(root, filepath.FromSlash(r.Dir))
-}
-
 // readManifest takes the directory of installed modules, and how messages call it.
 func (p *Project) readManifest(name, dir string) ([]manifestRecord, error) {
 	name, path := filepath.Join(name, "modules.json"), filepath.Join(dir, "modules.json")

@@ -52,7 +52,7 @@ func (p *Project) InstalledIn(name, root string) ([]Installation, error) {
 	var installed []Installation
 	calls := map[string][]string{}
 	for _, record := range records {
-		if dir := record.path(root); files.Within(dir, modulesDir(root)) {
+		if dir := files.From(root, record.Dir); files.Within(dir, modulesDir(root)) {
 			installed, calls[dir] = append(installed, Installation{Root: root, Key: record.Key, path: dir}),
 				append(calls[dir], record.Key)
 		}

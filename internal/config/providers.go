@@ -144,12 +144,17 @@ func (p *Project) lockFor(dir string) (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		locked := map[string]string{}
-		for _, block := range source.Nested(body, "provider", 1) {
-			locked[schema.NormalizeSource(block.Labels[0])], _ = source.String(source.Argument(block.Body, "version"))
-		}
-		return locked, nil
+		return LockedVersions(body), nil
 	})
+}
+
+// LockedVersions maps provider addresses to their versions in the body of a lock file.
+func LockedVersions(body hcl.Body) map[string]string {
+	locked := map[string]string{}
+	for _, block := range source.Nested(body, "provider", 1) {
+		locked[schema.NormalizeSource(block.Labels[0])], _ = source.String(source.Argument(block.Body, "version"))
+	}
+	return locked
 }
 
 func (p *Project) isDangling(link string) bool {

@@ -102,11 +102,7 @@ func (g *Guard) maySet(m *workspace.Module, r *config.Resource, path schema.Path
 		return true
 	}
 	parent, isMachines := path[:len(path)-1], g.plans.Namer(r, nil).PresetsAt(path).Machine != ""
-	instances := []env.Instance{{Scope: m.Bare()}}
-	if m.Installed == nil {
-		instances = m.Instances()
-	}
-	for _, in := range instances {
+	for _, in := range instancesOf(m) {
 		isUnheard := slices.ContainsFunc(h.unheard,
 			func(e *env.Environment) bool { return in.Environment == nil || in.Environment.Path == e.Path })
 		if _, isDefault := provider.DefaultsOf(r).Configured(r, in.Scope, parent).Values[key]; isDefault {
@@ -120,6 +116,14 @@ func (g *Guard) maySet(m *workspace.Module, r *config.Resource, path schema.Path
 		}
 	}
 	return false
+}
+
+// instancesOf knows no variable of an installed module, whose callers are not searched for.
+func instancesOf(m *workspace.Module) []env.Instance {
+	if m.Installed != nil {
+		return []env.Instance{{Scope: m.Bare()}}
+	}
+	return m.Instances()
 }
 
 // maxSteps keeps the advice short for a module that many roots call. The next run names the next few.

@@ -3,7 +3,6 @@ package drift
 import (
 	"slices"
 
-	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/schema"
@@ -48,11 +47,7 @@ func isCut(d *decision) bool {
 // hasUnknownSibling reports whether the block has instances that a text passes over, whose keys the source does not
 // tell either.
 func (p *proposer) hasUnknownSibling(key schema.Path) bool {
-	m := p.block.Module
-	instances := []env.Instance{{Scope: m.Bare()}}
-	if m.Installed == nil {
-		instances = m.Instances()
-	}
+	instances := instancesOf(p.block.Module.Module)
 	isRepeated := p.r.Argument("count") != nil || p.r.Argument("for_each") != nil || len(instances) > 1 ||
 		slices.ContainsFunc(p.block.Instances, (*plan.Instance).IsInRepeatedModule)
 	for _, in := range instances {

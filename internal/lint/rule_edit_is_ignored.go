@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/since"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
 
@@ -136,14 +136,10 @@ func describeEdit(edit since.Edit) outcome.Remark {
 
 // inEnvironments leaves out the current directory, if that is the only one.
 func inEnvironments(names []string) string {
-	const maxNamed = 3
-	switch {
-	case slices.Equal(names, []string{"."}):
+	if slices.Equal(names, []string{"."}) {
 		return ""
-	case len(names) > maxNamed:
-		return fmt.Sprintf(" in %s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
 	}
-	return " in " + strings.Join(names, ", ")
+	return " in " + source.FirstFew(names, 3)
 }
 
 func (c *checker) reportCutOff(cut since.CutOff) outcome.Finding {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/schema"
@@ -124,15 +125,9 @@ func GroupByPath(leaves []Leaf) []Group {
 	return groupBy(leaves, func(l Leaf) string { return l.Path.String() })
 }
 
-func groupBy[Key comparable](leaves []Leaf, keyOf func(Leaf) Key) []Group {
-	var groups []Group
-	positions := map[Key]int{}
-	for _, each := range leaves {
-		key := keyOf(each)
-		if _, ok := positions[key]; !ok {
-			positions[key], groups = len(groups), append(groups, Group{Path: each.Path})
-		}
-		groups[positions[key]].Leaves = append(groups[positions[key]].Leaves, each)
+func groupBy[Key comparable](leaves []Leaf, keyOf func(Leaf) Key) (groups []Group) {
+	for _, same := range lists.GroupBy(leaves, keyOf) {
+		groups = append(groups, Group{Path: same[0].Path, Leaves: same})
 	}
 	return groups
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
@@ -36,12 +36,12 @@ func (s *Set) placeText(file *planfile.Plan, of *env.Environment, targets []stri
 	base := env.At(".")
 	if of != nil {
 		base = of
-	} else if len(targets) == 1 && isDirectory(targets[0]) {
+	} else if len(targets) == 1 && files.Disk().IsDir(targets[0]) {
 		base = env.At(targets[0])
 	}
 	unit := filepath.FromSlash(file.Text.Unit)
 	switch dir := filepath.Join(base.Dir, unit); {
-	case filepath.IsLocal(unit) && isDirectory(dir) && (!isAlone || dir != base.Dir):
+	case filepath.IsLocal(unit) && files.Disk().IsDir(dir) && (!isAlone || dir != base.Dir):
 		if of == nil && base.Dir != "." {
 			targets = nil
 		}
@@ -67,11 +67,6 @@ func (s *Set) placeText(file *planfile.Plan, of *env.Environment, targets []stri
 	}
 	p.elsewhere = &elsewhere
 	return s.fill(p)
-}
-
-func isDirectory(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }
 
 var errNoSource = errors.New("its source is not at hand")

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
@@ -21,7 +22,7 @@ import (
 // Amend returns the policy files as some amendments leave them. Nothing outside the blocks in question changes.
 // A file stays even if it is left empty, since another may extend it.
 func Amend(amendments []outcome.Amendment) (out outcome.Outcome) {
-	for _, inFile := range groupBy(amendments, func(a outcome.Amendment) string { return a.Policy.Path }) {
+	for _, inFile := range lists.GroupBy(amendments, func(a outcome.Amendment) string { return a.Policy.Path }) {
 		amended, err := amendFile(inFile)
 		if err != nil {
 			out.Report(outcome.Place{File: inFile[0].Policy.Name}, outcome.Refuse(
@@ -34,19 +35,6 @@ func Amend(amendments []outcome.Amendment) (out outcome.Outcome) {
 	return out
 }
 
-// groupBy keeps the order in which the keys first occur.
-func groupBy(amendments []outcome.Amendment, key func(outcome.Amendment) string) (groups [][]outcome.Amendment) {
-	positions := map[string]int{}
-	for _, a := range amendments {
-		i, isKnown := positions[key(a)]
-		if !isKnown {
-			i, positions[key(a)], groups = len(groups), len(groups), append(groups, nil)
-		}
-		groups[i] = append(groups[i], a)
-	}
-	return groups
-}
-
 func amendFile(amendments []outcome.Amendment) (out outcome.Outcome, _ error) {
 	file := amendments[0].Policy
 	body, err := source.Parse(file.Name, file.Before)
@@ -56,7 +44,7 @@ func amendFile(amendments []outcome.Amendment) (out outcome.Outcome, _ error) {
 	written := body.(*hclsyntax.Body).Blocks // The policy has been read as HCL.
 	var edits []rewrite.Edit
 	var added []string
-	for _, inBlock := range groupBy(amendments, func(a outcome.Amendment) string { return a.Kind + " " + a.Label }) {
+	for _, inBlock := range lists.GroupBy(amendments, func(a outcome.Amendment) string { return a.Kind + " " + a.Label }) {
 		first := inBlock[0]
 		at := outcome.Place{File: file.Name, Line: 1, Column: 1, Resource: first.Kind + " " + source.Quote(first.Label)}
 		i := slices.IndexFunc(written, func(b *hclsyntax.Block) bool {
@@ -101,7 +89,7 @@ func amendFile(amendments []outcome.Amendment) (out outcome.Outcome, _ error) {
 
 // settle returns the entries that one block gains and loses. It loses one only if every root that it serves does.
 func settle(amendments []outcome.Amendment, at outcome.Place) (add, remove []string, notes outcome.Messages) {
-	for _, same := range groupBy(amendments, func(a outcome.Amendment) string { return a.Entry }) {
+	for _, same := range lists.GroupBy(amendments, func(a outcome.Amendment) string { return a.Entry }) {
 		first := same[0]
 		left := slices.DeleteFunc(slices.Clone(first.Sharers), func(root string) bool {
 			return slices.ContainsFunc(same, func(a outcome.Amendment) bool { return a.Root == root })

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
@@ -82,15 +83,10 @@ func verdict(r outcome.Result) string {
 }
 
 // foldRepeats gathers the annotations that say the same of several places, with the gravest first.
-func foldRepeats(all []annotation) (folded [][]annotation) {
-	index := map[[3]string]int{}
-	for _, a := range all {
-		key := [3]string{a.level, a.rule, strings.Join(a.statements(), "\n")}
-		if _, seen := index[key]; !seen {
-			index[key], folded = len(folded), append(folded, nil)
-		}
-		folded[index[key]] = append(folded[index[key]], a)
-	}
+func foldRepeats(all []annotation) [][]annotation {
+	folded := lists.GroupBy(all, func(a annotation) [3]string {
+		return [3]string{a.level, a.rule, strings.Join(a.statements(), "\n")}
+	})
 	slices.SortStableFunc(folded, func(a, b []annotation) int {
 		return cmp.Compare(slices.Index(levelOrder, a[0].level), slices.Index(levelOrder, b[0].level))
 	})

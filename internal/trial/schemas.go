@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
@@ -119,15 +120,11 @@ func (r *Root) findSchemas(s *standIn, cacheDir string) (providers []*schema.Pro
 
 // lockedVersions leaves it to the plan to report a lock file that is missing or damaged.
 func lockedVersions(path string) map[string]string {
-	text, _ := os.ReadFile(path)
-	blocks, _ := source.Blocks(files.LockName, text)
-	versions := map[string]string{}
-	for _, block := range blocks {
-		if body, err := block.Body(); err == nil && block.Type == "provider" && len(block.Labels) == 1 {
-			versions[schema.NormalizeSource(block.Labels[0])], _ = source.String(source.Argument(body, "version"))
-		}
+	body, err := files.View{FS: files.Disk()}.Parse(files.LockName, path)
+	if err != nil {
+		return nil
 	}
-	return versions
+	return config.LockedVersions(body)
 }
 
 // builtInSchema asks in a module of its own, which starts no provider. The cache
