@@ -112,7 +112,8 @@ func (run *invocation) audit() (outcome.Result, error) {
 
 func onceCommand() *command {
 	return &command{
-		name: "once", arguments: "ENTRY [ROOT]", summary: "save a plan that applies one ignored value, and keep the entry",
+		name: "once", arguments: "ENTRY [ROOT]",
+		summary: "save a plan that applies one ignored value, and keep the entry",
 		about: `The plan is for the instances in which the value differs, and every other entry stays in
 force. No file is edited, and you apply the plan yourself with the command that is printed.
 ROOT is an initialised root module or a Terragrunt unit. Arguments after -- go to plan.`,

@@ -54,7 +54,8 @@ func (s *Set) Differences() (all []Difference) {
 		for _, aside := range p.File.Asides {
 			if aside.Verb == planfile.Invoke {
 				all = append(all, Difference{Env: p.Env, Instance: aside.Address, Name: aside.Address,
-					Block: policy.WithoutKeys(aside.Address), Path: aside.Action, Cause: outcome.Unclear, Invokes: true})
+					Block: policy.WithoutKeys(aside.Address), Path: aside.Action, Cause: outcome.Unclear,
+					Invokes: true})
 			}
 		}
 	}
@@ -64,8 +65,9 @@ func (s *Set) Differences() (all []Difference) {
 // Difference describes a leaf whose path is spelled as given.
 func (l Leaf) Difference(path string) Difference {
 	of := l.Instance
-	return Difference{Env: of.Plan.Env, Instance: of.Address, Name: of.Label, Block: of.BlockAddress(), Path: path,
-		Action: of.Action, Cause: l.cause(), Replaces: l.Replaces, DeletesKey: l.DeletesKey, IsZeroForNull: l.isZeroForNull,
+	return Difference{Env: of.Plan.Env, Instance: of.Address, Name: of.Label, Block: of.BlockAddress(),
+		Path: path, Action: of.Action, Cause: l.cause(), Replaces: l.Replaces, DeletesKey: l.DeletesKey,
+		IsZeroForNull: l.isZeroForNull,
 		IsEditedOnTop: l.reason() == outcome.EditedOnTop && !l.IsUnknown}
 }
 

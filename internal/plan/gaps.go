@@ -31,6 +31,7 @@ func (s *Set) ReportGaps(edits bool, matters func(config.Declaration, Block) boo
 		anyExists, selected = anyExists || exist, selected || slices.ContainsFunc(p.Instances, s.Selects)
 		switch at := (outcome.Place{File: p.File.Name}); {
 		case p.File.Text != nil && (!p.File.Partial || !edits): // It shows no resource that stays as it is.
+		case p.Trial != nil && p.File.ManagesNothing():
 		case !exist:
 			out.Append(s.reportEmpty(p))
 		case p.File.Partial && edits:

@@ -101,6 +101,12 @@ func (i *Instance) DependsOn() (addresses []string) {
 // Destroys reports whether the plan keeps nothing, as with -destroy.
 func (p *Plan) Destroys() bool { return len(p.Instances) == 0 && len(p.Deleted) > 0 }
 
+// ManagesNothing reports whether the root has neither a managed resource nor a module, in its code or its state.
+func (p *Plan) ManagesNothing() bool {
+	return len(p.Instances)+len(p.Deleted) == 0 && p.Configuration.Exists() &&
+		!p.Configuration.Get(`resources.#(mode=="managed")`).Exists() && !p.Configuration.Get("module_calls").Exists()
+}
+
 // MayBeReverted needs no schema, so it may also hold for an edit to an object
 // whose revision has moved on.
 func (i *Instance) MayBeReverted() bool { return i.IsChanged() && !Same(i.State.Saved, i.State.Live) }

@@ -32,6 +32,19 @@ const (
 "before": {"data": {%s}}, "after": {"data": {%s}}, "before_sensitive": {}, "after_sensitive": {}}}]}`
 )
 
+// rootsWith enters a root that can read plans, but makes none.
+func rootsWith(t testing.TB, code string) (*Roots, *root) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("main.tf", []byte(code), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	catalog := schema.NewCatalog("")
+	start := func([]*schema.Provider) (*workspace.Workspace, error) {
+		return workspace.New(workspace.Options{Catalog: catalog})
+	}
+	return &Roots{ctx: t.Context(), Options: Options{Workspace: start}}, &root{Environment: env.At(".")}
+}
+
 // auditOfEditedKeys returns all of the work of audit --diff but for running the plans, on a map whose keys are all
 // edited. Form is the map's expression. That work returns its output.
 func auditOfEditedKeys(t testing.TB, keys int, form string) func() string {
@@ -47,12 +60,7 @@ func auditOfEditedKeys(t testing.TB, keys int, form string) func() string {
 			t.Fatal(err)
 		}
 	}
-	t.Chdir(t.TempDir())
-	must(os.WriteFile("main.tf", fmt.Appendf(nil, manyKeysCode, fmt.Sprintf(form, pairs("new"))), 0o600))
-	catalog, at := schema.NewCatalog(""), &root{Environment: env.At(".")}
-	roots := &Roots{ctx: t.Context(), Options: Options{Workspace: func([]*schema.Provider) (*workspace.Workspace, error) {
-		return workspace.New(workspace.Options{Catalog: catalog})
-	}}}
+	roots, at := rootsWith(t, fmt.Sprintf(manyKeysCode, fmt.Sprintf(form, pairs("new"))))
 	kept := at.source(trial.Plan{JSON: fmt.Appendf(nil, manyKeysPlan, "no-op", pairs("old"), pairs("old"))})
 	lifted := at.source(trial.Plan{JSON: fmt.Appendf(nil, manyKeysPlan, "update", pairs("old"), pairs("new"))})
 	return func() string {

@@ -40,7 +40,8 @@ func (a auditor) movingUnder(entry rewrite.Entry) (paths []schema.Path, mover st
 			paths, mover = append(paths, found.Path), found.MovesBy
 		case len(ignores) > len(found.Path) && found.Path.Covers(ignores) && a.owns(entry, ignores):
 			// The entry names a part of the argument, which need not be the part that moves.
-			if slices.ContainsFunc(a.block.Instances, func(each *plan.Instance) bool { return mayMove(each, ignores) }) {
+			moves := func(each *plan.Instance) bool { return mayMove(each, ignores) }
+			if slices.ContainsFunc(a.block.Instances, moves) {
 				paths, mover = append(paths, ignores), found.MovesBy
 			}
 		}

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -9,11 +10,13 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
+	"github.com/tfignore/tfignore/internal/trial"
 )
 
 func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
 	change := func(name, path string, cause outcome.Cause) plan.Difference {
-		return plan.Difference{Instance: name, Name: name, Block: name, Path: path, Action: planfile.Updated, Cause: cause}
+		return plan.Difference{Instance: name, Name: name, Block: name, Path: path, Action: planfile.Updated,
+			Cause: cause}
 	}
 	a, b := change("a", "x", outcome.Outside), change("b", "x", outcome.Outside)
 	meant := map[drift.Choice][]plan.Difference{{Module: "a"}: {a}, {Module: "b"}: {b}}
@@ -54,5 +57,32 @@ func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
 		if got := strings.Join(slices.Sorted(slices.Values(blamed)), " "); got != c.want {
 			t.Errorf("%s: blamed %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestQuietTakesNothingWhoseValuesReachAnUnsureInstance(t *testing.T) {
+	const code = `
+resource "terraform_data" "above" {}
+resource "terraform_data" "apart" {}
+resource "terraform_data" "unsure" {}`
+	var changes []string
+	for _, name := range []string{"above", "apart", "unsure"} {
+		changes = append(changes, fmt.Sprintf(`{"address": "terraform_data.%s", "type": "terraform_data", "name": %[1]q,
+"change": {"actions": ["no-op"], "before": {}, "after": {}}}`, name))
+	}
+	made := trial.Plan{Unsure: []string{"terraform_data.unsure"}, JSON: fmt.Appendf(nil, `{"format_version": "1.2",
+"resource_changes": [%s], "prior_state": {"values": {"root_module": {"resources": [
+{"type": "terraform_data", "name": "unsure", "depends_on": ["terraform_data.above"]}]}}}}`, strings.Join(changes, ","))}
+	roots, at := rootsWith(t, code)
+	control, err := roots.load(at.source(made))
+	if err != nil {
+		t.Fatal(err)
+	}
+	blind := feedingUnsure(map[drift.Choice][]plan.Difference{
+		{Module: "above"}: {{Env: at.Environment, Instance: "terraform_data.above"}},
+		{Module: "apart"}: {{Env: at.Environment, Instance: "terraform_data.apart"}},
+	}, control)
+	if len(blind) != 1 || blind[drift.Choice{Module: "above"}] == "" {
+		t.Errorf("got %v", blind)
 	}
 }
