@@ -79,7 +79,8 @@ func runExample(t *testing.T, language, text string) string {
 		return transcript(t, text)
 	case language == "sh":
 		for _, line := range commandLine.FindAllStringSubmatch(text, -1) {
-			if output, err := exec.Command("sh", "-c", strings.Split(line[1], " -- ")[0]+" --help").CombinedOutput(); err != nil {
+			help := strings.Split(line[1], " -- ")[0] + " --help"
+			if output, err := exec.Command("sh", "-c", help).CombinedOutput(); err != nil {
 				t.Errorf("%s: %s", line[1], output)
 			}
 		}
@@ -123,7 +124,8 @@ func withRuleTable(page string) string {
 	}
 	page = above + start
 	for _, rule := range lint.Rules {
-		page += fmt.Sprintf("\n### `%s` (%s)\n\n%s. %s\n\nFix: %s.\n", rule.Name, rule.Level(), rule.Summary, rule.Detail, rule.Fix)
+		page += fmt.Sprintf("\n### `%s` (%s)\n\n%s. %s\n\nFix: %s.\n", rule.Name, rule.Level(), rule.Summary,
+			rule.Detail, rule.Fix)
 	}
 	return page
 }

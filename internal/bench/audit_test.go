@@ -32,7 +32,8 @@ TIMEFORMAT=%R
 func BenchmarkAudit(b *testing.B) {
 	dir, tools := b.TempDir(), b.TempDir()
 	write(b, dir, map[string]string{"main.tf": "variable \"stage\" {\n  default = 2\n}\n\n" + repeat(swallowing, 500)})
-	(&command{dir: dir, args: []string{"tofu", "apply", "-auto-approve", "-var=stage=1"}}).run(b, filepath.Join(tools, "applied"))
+	apply := &command{dir: dir, args: []string{"tofu", "apply", "-auto-approve", "-var=stage=1"}}
+	apply.run(b, filepath.Join(tools, "applied"))
 	wrapper, times := filepath.Join(tools, "timed"), filepath.Join(tools, "times")
 	must(b, os.WriteFile(wrapper, []byte(timedTofu), 0o700))
 	b.Setenv("TIMES", times)

@@ -68,8 +68,8 @@ func (run *invocation) triageOptions() (drift.Options, error) {
 func (run *invocation) fromPlan() (outcome.Result, error) {
 	if !run.hasPlan() {
 		if len(run.args) == 0 || len(run.args) > 2 {
-			return outcome.Result{}, usage("give the plan's JSON or text file, or - for stdin, and at most one directory; " +
-				"give several plans each with --plan")
+			return outcome.Result{}, usage("give the plan's JSON or text file, or - for stdin, " +
+				"and at most one directory; give several plans each with --plan")
 		}
 		run.plans, run.args = run.args[:1], run.args[1:]
 	}

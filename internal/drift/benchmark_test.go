@@ -25,7 +25,8 @@ var keep = flag.String("keep", "", "leave the benchmark's plans and sources in t
 // rendering the diff, beside a plain decode of the same file. Every resource has
 // drifted, and has either a block of its own or a module instance of its own.
 func BenchmarkFromPlan(b *testing.B) {
-	recorded, config := gjson.Parse(readFile(b, "../../fixtures/plans/drift/tofu.json")), readFile(b, "../../fixtures/plans/drift/main.tf")
+	recorded := gjson.Parse(readFile(b, "../../fixtures/plans/drift/tofu.json"))
+	config := readFile(b, "../../fixtures/plans/drift/main.tf")
 	for _, layout := range []string{"blocks", "instances"} {
 		for _, resources := range []int{1000, 10000} {
 			name := fmt.Sprintf("%s-%d", layout, resources)
@@ -52,7 +53,8 @@ func BenchmarkSeveralPlans(b *testing.B) {
 	for _, count := range []int{1, 10} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
-				if out, err := run(propose, drift.Options{}, workspaces(count)...); err != nil || len(out.Changes) != entries {
+				out, err := run(propose, drift.Options{}, workspaces(count)...)
+				if err != nil || len(out.Changes) != entries {
 					b.Fatal("the entries are not proposed", err)
 				}
 			}
@@ -62,17 +64,19 @@ func BenchmarkSeveralPlans(b *testing.B) {
 }
 
 func generateRecorded(t testing.TB, dir string, copies int) (entries int) {
-	recorded, config := gjson.Parse(readFile(t, "../../fixtures/plans/drift/tofu.json")), readFile(t, "../../fixtures/plans/drift/main.tf")
+	recorded := gjson.Parse(readFile(t, "../../fixtures/plans/drift/tofu.json"))
+	config := readFile(t, "../../fixtures/plans/drift/main.tf")
 	return generate(t, dir, recorded, config, copies, true)
 }
 
 // workspaces returns copies of plan.json that differ in their values.
 func workspaces(count int) (sources []plan.Source) {
 	for i := range count {
-		sources = append(sources, plan.Source{Name: fmt.Sprint(i, ".json"), Environment: env.At("."), Read: func() ([]byte, error) {
-			data, err := planfile.ReadFile("plan.json")
-			return bytes.ReplaceAll(data, []byte("VALUE"), fmt.Append(nil, "VALU", i)), err
-		}})
+		sources = append(sources,
+			plan.Source{Name: fmt.Sprint(i, ".json"), Environment: env.At("."), Read: func() ([]byte, error) {
+				data, err := planfile.ReadFile("plan.json")
+				return bytes.ReplaceAll(data, []byte("VALUE"), fmt.Append(nil, "VALU", i)), err
+			}})
 	}
 	return sources
 }
@@ -141,7 +145,9 @@ func benchmarkFromPlan(b *testing.B, entries int) {
 
 // generate repeats a recorded plan of a deployment and a secret, and returns how
 // many entries the result calls for.
-func generate(b testing.TB, dir string, recorded gjson.Result, config string, copies int, inModules bool) (entries int) {
+func generate(
+	b testing.TB, dir string, recorded gjson.Result, config string, copies int, inModules bool,
+) (entries int) {
 	const entriesPerBlock, copiesPerFile = 4, 50
 	repeat := func(path string, spell func(text string, i int) string) string {
 		text := recorded.Get(path).Raw
@@ -153,14 +159,18 @@ func generate(b testing.TB, dir string, recorded gjson.Result, config string, co
 	}
 	write := func(state func(path string) string, change func(string, int) string, configuration string) {
 		writeFile(b, filepath.Join(dir, "plan.json"), fmt.Sprintf(
-			`{"format_version":"1.2","planned_values":{"root_module":%s},"resource_drift":%s,"resource_changes":%s,"prior_state":{"values":{"root_module":%s}},"configuration":{"root_module":%s}}`,
-			state("planned_values.root_module.resources"), repeat("resource_drift", change), repeat("resource_changes", change), state("prior_state.values.root_module.resources"), configuration))
+			`{"format_version":"1.2","planned_values":{"root_module":%s},"resource_drift":%s,"resource_changes":%s,`+
+				`"prior_state":{"values":{"root_module":%s}},"configuration":{"root_module":%s}}`,
+			state("planned_values.root_module.resources"), repeat("resource_drift", change),
+			repeat("resource_changes", change), state("prior_state.values.root_module.resources"), configuration))
 	}
 	if inModules {
-		writeFile(b, filepath.Join(dir, "main.tf"), fmt.Sprintf("module \"m\" {\n  source = \"./m\"\n  count  = %d\n}\n", copies))
+		writeFile(b, filepath.Join(dir, "main.tf"),
+			fmt.Sprintf("module \"m\" {\n  source = \"./m\"\n  count  = %d\n}\n", copies))
 		writeFile(b, filepath.Join(dir, "m", "main.tf"), config)
 		inModule := func(text string, i int) string {
-			return strings.ReplaceAll(text, `{"address":"`, fmt.Sprintf(`{"module_address":"module.m[%d]","address":"module.m[%[1]d].`, i))
+			return strings.ReplaceAll(text, `{"address":"`,
+				fmt.Sprintf(`{"module_address":"module.m[%d]","address":"module.m[%[1]d].`, i))
 		}
 		asChild := func(text string, i int) string {
 			return fmt.Sprintf(`{"address":"module.m[%d]","resources":[%s]}`, i, inModule(text, i))

@@ -39,7 +39,8 @@ func (o object) entry(change string) string {
 	if parts[4] != "" {
 		index = `"index":` + parts[4] + ","
 	}
-	return fmt.Sprintf(`{"address":%q,"module_address":%q,"mode":"managed","type":%q,"name":%q,%s"action_reason":%q,"change":{%s}}`,
+	return fmt.Sprintf(`{"address":%q,"module_address":%q,"mode":"managed","type":%q,"name":%q,%s`+
+		`"action_reason":%q,"change":{%s}}`,
 		o.address, parts[1], parts[2], parts[3], index, o.reason, strings.ReplaceAll(change, "'", `"`))
 }
 
@@ -53,15 +54,18 @@ func (o object) change() string {
 	case planned == o.live && o.unknown == "":
 		actions = `'no-op'`
 	}
-	return o.entry(fmt.Sprintf(`'actions':[%s],'before':%s,'after':%s,'after_unknown':%s,'before_sensitive':%s,'after_sensitive':%s,'replace_paths':[%s]`,
-		actions, cmp.Or(o.live, "null"), planned, cmp.Or(o.unknown, "{}"), cmp.Or(o.liveMarks, "{}"), cmp.Or(o.plannedMarks, "{}"), o.replace))
+	return o.entry(fmt.Sprintf(`'actions':[%s],'before':%s,'after':%s,'after_unknown':%s,`+
+		`'before_sensitive':%s,'after_sensitive':%s,'replace_paths':[%s]`,
+		actions, cmp.Or(o.live, "null"), planned, cmp.Or(o.unknown, "{}"), cmp.Or(o.liveMarks, "{}"),
+		cmp.Or(o.plannedMarks, "{}"), o.replace))
 }
 
 func writePlan(variables string, objects ...object) string {
 	var drifted, changes []string
 	for _, each := range objects {
 		if changes = append(changes, each.change()); each.saved != "" {
-			drifted = append(drifted, each.entry(fmt.Sprintf(`'actions':['update'],'before':%s,'after':%s`, each.saved, cmp.Or(each.live, "null"))))
+			change := fmt.Sprintf(`'actions':['update'],'before':%s,'after':%s`, each.saved, cmp.Or(each.live, "null"))
+			drifted = append(drifted, each.entry(change))
 		}
 	}
 	return fmt.Sprintf(`{"format_version":"1.2","variables":{%s},"resource_drift":[%s],"resource_changes":[%s]}`,
@@ -160,7 +164,8 @@ func (s scenario) check(t *testing.T, out ending) {
 	}
 	var left []string
 	for _, each := range out.Remaining {
-		left = append(left, strings.TrimSpace(string(each.Cause)+map[bool]string{true: "!"}[each.Replaces]+" "+each.Path))
+		mark := map[bool]string{true: "!"}[each.Replaces]
+		left = append(left, strings.TrimSpace(string(each.Cause)+mark+" "+each.Path))
 	}
 	if s.left != nil && !slices.Equal(left, s.left) {
 		t.Errorf("what is left is %q, want %q", left, s.left)

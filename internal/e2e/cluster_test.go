@@ -34,16 +34,22 @@ func startCluster(t testing.TB) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	writeFile(t, dir, "sa.key", string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})))
+	writeFile(t, dir, "sa.key",
+		string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})))
 	writeFile(t, dir, "tokens.csv", token+`,admin,1,"system:masters"`+"\n")
 	ports := freePorts(t, 3)
 	client, peer := fmt.Sprintf("http://127.0.0.1:%d", ports[0]), fmt.Sprintf("http://127.0.0.1:%d", ports[1])
-	start(t, dir, "etcd", "--data-dir=etcd-data", "--unsafe-no-fsync", "--listen-client-urls="+client, "--advertise-client-urls="+client,
+	start(t, dir, "etcd", "--data-dir=etcd-data", "--unsafe-no-fsync", "--listen-client-urls="+client,
+		"--advertise-client-urls="+client,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	start(t, dir, "kube-apiserver", "--etcd-servers="+client, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
-		fmt.Sprint("--secure-port=", ports[2]), "--endpoint-reconciler-type=none", "--cert-dir=certs", "--token-auth-file=tokens.csv",
-		"--service-account-key-file=sa.key", "--service-account-signing-key-file=sa.key", "--service-account-issuer=https://localhost",
-		"--authorization-mode=AlwaysAllow", "--disable-admission-plugins=ServiceAccount", "--service-cluster-ip-range=10.0.0.0/24")
+	start(t, dir, "kube-apiserver", "--etcd-servers="+client, "--bind-address=127.0.0.1",
+		"--advertise-address=127.0.0.1",
+		fmt.Sprint("--secure-port=", ports[2]), "--endpoint-reconciler-type=none", "--cert-dir=certs",
+		"--token-auth-file=tokens.csv",
+		"--service-account-key-file=sa.key", "--service-account-signing-key-file=sa.key",
+		"--service-account-issuer=https://localhost",
+		"--authorization-mode=AlwaysAllow", "--disable-admission-plugins=ServiceAccount",
+		"--service-cluster-ip-range=10.0.0.0/24")
 	config := writeFile(t, dir, "kubeconfig", fmt.Sprintf(kubeconfig, ports[2], token))
 	for range 240 {
 		if command(dir, "kubectl", "--kubeconfig", config, "get", "--raw", "/readyz").Run() == nil {

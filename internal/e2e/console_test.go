@@ -70,16 +70,21 @@ var grammar = map[string][]string{
 		`{ a = @A, b = @S }`, `{ (@S) = @S, a = @N }`, `{ a = @S, "k${@S}" = @S, a = @S }`, `{ (@N) = @B }`,
 		`merge(@M, @M)`, `merge(@M, { c = @A })`, `merge([@M, @M]...)`, `tomap(@M)`, `(@B ? @M : @M)`, `try(@M, @M)`,
 		`try(@M.m, @M)`, `{ for k, v in @M : k => v if @B }`, `{ for k, v in @M : upper(k) => @S }`,
-		`{ for v in @L : v => @S }`, `{ for i, v in @L : v => i... }`, `zipmap(["a", "b"], [@A, @A])`, `coalesce(@M, @M)`},
+		`{ for v in @L : v => @S }`, `{ for i, v in @L : v => i... }`, `zipmap(["a", "b"], [@A, @A])`,
+		`coalesce(@M, @M)`},
 	"L": {`[]`, `["b", "a", "a"]`, `[1, 2]`, `var.names`, `tolist(["z"])`, `local.nested.l`, `setunion(["q"])`, "",
-		`[@S, @S]`, `[@A]`, `concat(@L, @L)`, `toset(@L)`, `keys(@M)`, `(@B ? @L : @L)`, `try(@L, @L)`, `@L[*].a`, `@A[*]`,
+		`[@S, @S]`, `[@A]`, `concat(@L, @L)`, `toset(@L)`, `keys(@M)`, `(@B ? @L : @L)`, `try(@L, @L)`, `@L[*].a`,
+		`@A[*]`,
 		`[for v in @L : v if @B]`, `[for k, v in @M : "${k}${v}"]`, `[for local in @L : local.a]`},
-	"S": {`"a"`, `"b"`, `"1"`, `"É"`, `"true"`, `path.module`, `trimspace(" a")`, `local.common.a`, `local.common.nope`, "",
-		`"${@S}-${@N}"`, `"p${@B}"`, `upper(@S)`, `lower(@S)`, `tostring(@A)`, `(@B ? @S : @A)`, `try(@A, @S)`, `@M.a`, `@M[@S]`,
+	"S": {`"a"`, `"b"`, `"1"`, `"É"`, `"true"`, `path.module`, `trimspace(" a")`, `local.common.a`, `local.common.nope`,
+		"",
+		`"${@S}-${@N}"`, `"p${@B}"`, `upper(@S)`, `lower(@S)`, `tostring(@A)`, `(@B ? @S : @A)`, `try(@A, @S)`, `@M.a`,
+		`@M[@S]`,
 		`try(@M.b, "f")`, `try(@L[@N], "f")`, `lookup(@M, @S, @A)`, `lookup(@M, "a")`, `element(@L, @N)`,
 		`"%{ for v in @L }${v},%{ endfor }"`, `"%{ if @B }y%{ else }${@S}%{ endif }"`},
 	"N": {`0`, `1`, `-1`, `1.50`, `0.1`, `1e21`, `abs(1)`, "",
-		`(@N + @N)`, `(@N * @N)`, `(@N / 3)`, `(@N % 2)`, `(-@N)`, `length(@A)`, `length(@L)`, `(@B ? @N : @A)`, `try(@N, 7)`},
+		`(@N + @N)`, `(@N * @N)`, `(@N / 3)`, `(@N % 2)`, `(-@N)`, `length(@A)`, `length(@L)`, `(@B ? @N : @A)`,
+		`try(@N, 7)`},
 	"B": {`true`, `false`, `var.on`, `!var.on`, `can(local.common.nope)`, `contains(["a"], "a")`, "",
 		`(@A == @A)`, `(@S != @S)`, `(@N == @N)`, `(@M == null)`, `(@N < @N)`, `(@B && @B)`, `(@B || @B)`, `!@B`,
 		`can(@A)`, `try(@B, false)`, `(@M.a == 1)`},
@@ -119,7 +124,8 @@ func askConsole(t *testing.T, dir string, expressions []string) (answers []gjson
 	lines := strings.Split(strings.TrimSpace(string(output)), "\n") // warnings come first
 	decoded, err := base64.StdEncoding.DecodeString(strings.Trim(lines[len(lines)-1], `"`))
 	if answers = gjson.ParseBytes(decoded).Array(); err != nil || len(answers) != len(expressions) {
-		t.Fatalf("tofu console gave %d answers to %d expressions (%v): %.300s", len(answers), len(expressions), err, output)
+		t.Fatalf("tofu console gave %d answers to %d expressions (%v): %.300s", len(answers), len(expressions), err,
+			output)
 	}
 	return answers
 }
@@ -135,10 +141,11 @@ func agrees(ours cty.Value, theirs gjson.Result) bool {
 	case kind.IsPrimitiveType():
 		return (kind == cty.String) == (theirs.Type == gjson.String) && sameText(ours, theirs)
 	case kind.IsObjectType() || kind.IsMapType():
-		return theirs.IsObject() && len(theirs.Map()) == ours.LengthInt() && !ours.ForEachElement(func(key, v cty.Value) bool {
-			other, ok := theirs.Map()[key.AsString()]
-			return !ok || !agrees(v, other)
-		})
+		return theirs.IsObject() && len(theirs.Map()) == ours.LengthInt() &&
+			!ours.ForEachElement(func(key, v cty.Value) bool {
+				other, ok := theirs.Map()[key.AsString()]
+				return !ok || !agrees(v, other)
+			})
 	}
 	return theirs.IsArray() && slices.EqualFunc(ours.AsValueSlice(), theirs.Array(), agrees)
 }
@@ -155,7 +162,8 @@ func sameText(ours cty.Value, theirs gjson.Result) bool {
 func mapAgrees(ours evaluate.Map, possible []evaluate.Key, theirs map[string]gjson.Result) bool {
 	for key, value := range ours.Values {
 		other, ok := theirs[key]
-		if _, isText := evaluate.Text(value); !ok || isText && !sameText(value, other) || !isText && !agrees(value, other) {
+		_, isText := evaluate.Text(value)
+		if !ok || isText && !sameText(value, other) || !isText && !agrees(value, other) {
 			return false
 		}
 	}
@@ -190,7 +198,8 @@ func TestEvaluatorAgreesWithConsole(t *testing.T) {
 		`try(merge(local.common, { owner = can(local.common.nope) ? "x" : "y" }), {})`,
 		`try(length("abc"), 0)`, `try(lookup(var.tags, "z", null), "f")`, `try(length([jsondecode("{")]), "f")`,
 		`lookup(true ? { a = "x" } : jsondecode("{}"), "b", 1)`,
-		`(true ? 1 : trimspace("a")) == 1`, `true ? ["b", "a"] : setunion(["q"])`, `try([for v in [] : v if local.common.nope], "f")`,
+		`(true ? 1 : trimspace("a")) == 1`, `true ? ["b", "a"] : setunion(["q"])`,
+		`try([for v in [] : v if local.common.nope], "f")`,
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 6000 {

@@ -18,12 +18,14 @@ func TestInstalling(t *testing.T) {
 	repository := t.TempDir()
 	files := mustRun(t, "../..", "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	mustRun(t, repository, "git", "init", "--quiet")
-	add := command("../..", "git", "--git-dir", filepath.Join(repository, ".git"), "--work-tree", ".", "update-index", "--add", "--remove", "-z", "--stdin")
+	add := command("../..", "git", "--git-dir", filepath.Join(repository, ".git"), "--work-tree", ".", "update-index",
+		"--add", "--remove", "-z", "--stdin")
 	add.Stdin = strings.NewReader(files)
 	if output, err := add.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	mustRun(t, repository, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message", "test")
+	mustRun(t, repository, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet",
+		"--message", "test")
 	revision := strings.TrimSpace(mustRun(t, repository, "git", "rev-parse", "HEAD"))
 	caches := strings.Fields(mustRun(t, ".", "go", "env", "GOMODCACHE", "GOCACHE"))
 	testscript.Run(t, testscript.Params{

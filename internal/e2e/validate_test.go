@@ -135,11 +135,15 @@ func TestInvalidEntryAgreesWithValidate(t *testing.T) {
 	mustRun(t, dir, "terraform", "init")
 	entries := []string{
 		a, a + `["k"]`, a + ".k", a + `["*"]`, a + "[0]", a + `["k"].x`, a + "[*]", a + "[var.k]", a + `["${"k"}"]`,
-		c + "[1].image", c + `["web"].image`, c + ".image", c + "[*].image", c + "[-1]", c + "[0].args[0]", c + `[0].args["0"]`, c + `[0].args["x"]`, c + "[0].image[0]",
-		"metadata.annotations", "metadata.0.annotations", `metadata["annotations"]`, `metadata["0"].annotations`, `metadata[0]["annotations"]`,
+		c + "[1].image", c + `["web"].image`, c + ".image", c + "[*].image", c + "[-1]", c + "[0].args[0]",
+		c + `[0].args["0"]`, c + `[0].args["x"]`, c + "[0].image[0]",
+		"metadata.annotations", "metadata.0.annotations", `metadata["annotations"]`, `metadata["0"].annotations`,
+		`metadata[0]["annotations"]`,
 		"metadata[1]", "metadata[0.5]", "metadata[true]", "metadata[0].nosuch", "metadata[0].uid",
-		"timeouts.create", "timeouts[0].create", `timeouts["create"]`, "spec[0].template[0].spec[0].security_context[0].supplemental_groups[0]",
-		`"metadata"`, `"metadata.0.annotations"`, `"metadata.%"`, `"*"`, `"all"`, "all", "self.metadata", "kubernetes_deployment_v1.x.metadata",
+		"timeouts.create", "timeouts[0].create", `timeouts["create"]`,
+		"spec[0].template[0].spec[0].security_context[0].supplemental_groups[0]",
+		`"metadata"`, `"metadata.0.annotations"`, `"metadata.%"`, `"*"`, `"all"`, "all", "self.metadata",
+		"kubernetes_deployment_v1.x.metadata",
 		"count", "depends_on", "(metadata)", "var.k", "null", "concat()",
 	}
 	reasons := rejectedEntries(t, dir, entries)

@@ -70,7 +70,8 @@ func (l *lister) commentOn(file *config.File, at hcl.Range) string {
 	if file.IsGenerated() || !bytes.ContainsAny(file.Source(), "#/") {
 		return ""
 	}
-	return l.comments.Value(file, func() *comments { return readComments(file.Name, file.Source()) }).explain(at.Start.Line)
+	inFile := l.comments.Value(file, func() *comments { return readComments(file.Name, file.Source()) })
+	return inFile.explain(at.Start.Line)
 }
 
 func (l *lister) entriesOf(r *config.Resource) (entries []outcome.Entry) {

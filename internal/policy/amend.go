@@ -44,7 +44,8 @@ func amendFile(amendments []outcome.Amendment) (out outcome.Outcome, _ error) {
 	written := body.(*hclsyntax.Body).Blocks // The policy has been read as HCL.
 	var edits []rewrite.Edit
 	var added []string
-	for _, inBlock := range lists.GroupBy(amendments, func(a outcome.Amendment) string { return a.Kind + " " + a.Label }) {
+	blockOf := func(a outcome.Amendment) string { return a.Kind + " " + a.Label }
+	for _, inBlock := range lists.GroupBy(amendments, blockOf) {
 		first := inBlock[0]
 		at := outcome.Place{File: file.Name, Line: 1, Column: 1, Resource: first.Kind + " " + source.Quote(first.Label)}
 		i := slices.IndexFunc(written, func(b *hclsyntax.Block) bool {

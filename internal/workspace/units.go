@@ -30,7 +30,8 @@ func (w *Workspace) askTerragrunt(ctx context.Context, unit *terragrunt.Unit) (*
 		case ctx.Err() != nil:
 			return unit, context.Canceled
 		case errors.Is(err, trial.ErrNoTerragrunt):
-			return unit, outcome.Refuse("the unit's source is an expression, and Terragrunt is not at hand to work it out",
+			return unit, outcome.Refuse(
+				"the unit's source is an expression, and Terragrunt is not at hand to work it out",
 				"put terragrunt on the PATH, or name the module's own directory")
 		case err != nil:
 			return unit, err
@@ -60,12 +61,14 @@ func (d *discovery) addSources(ctx context.Context) (overridden []*directory) {
 		case err != nil:
 			d.messages.Report(outcome.Place{File: unit.File.Name}, err)
 		case unit.Kind == terragrunt.OwnCode && unit.SourceDir == unit.Path:
-		case unit.Kind == terragrunt.UnknownSource || !unit.IsFollowed() && (isTarget || d.Modules != nil) || unit.Err != nil:
+		case unit.Kind == terragrunt.UnknownSource || !unit.IsFollowed() && (isTarget || d.Modules != nil) ||
+			unit.Err != nil:
 			d.unread.Units = append(d.unread.Units, unit.Dir)
 		case d.Modules != nil && (!isInside || unit.Overrides() != nil):
 			overridden = append(overridden, d.modulesOf(unit, true)...)
 		case isTarget && unit.Kind == terragrunt.RemoteSource:
-			d.messages.Note(outcome.Place{File: unit.File.Name}, "the unit's source is remote, so it was not read", "--modules reaches it, through a generate block in this file")
+			d.messages.Note(outcome.Place{File: unit.File.Name}, "the unit's source is remote, so it was not read",
+				"--modules reaches it, through a generate block in this file")
 			d.unread.Called = append(d.unread.Called, "the source of "+unit.Dir)
 		case isTarget:
 			for _, dir := range d.modulesOf(unit, false) {
@@ -102,7 +105,8 @@ func (d *discovery) modulesOf(unit *terragrunt.Unit, overridden bool) (found []*
 		}
 	}
 	if foreign != nil {
-		d.messages.Note(outcome.Place{File: unit.File.Name}, "left out "+source.FirstFew(foreign, 3)+", which init installs after Terragrunt has generated its files",
+		d.messages.Note(outcome.Place{File: unit.File.Name},
+			"left out "+source.FirstFew(foreign, 3)+", which init installs after Terragrunt has generated its files",
 			"to reach such a module, make it the source of a unit, or copy it into your repository")
 	}
 	return found
@@ -121,12 +125,14 @@ func (m *Module) checkOverridingUnits(p *edit.Proposal) error {
 	}
 	for _, unit := range m.AllUnits() {
 		for _, block := range unit.Overrides() {
-			mayBeHere := unit.Kind == terragrunt.UnknownSource || filepath.Join(unit.SourceDir, filepath.Dir(block.Path)) == m.Path
+			mayBeHere := unit.Kind == terragrunt.UnknownSource ||
+				filepath.Join(unit.SourceDir, filepath.Dir(block.Path)) == m.Path
 			if !mayBeHere || !block.Declares(p.Resource.Type, p.Resource.Name) {
 				continue
 			}
 			dir := m.Project.Display(unit.Path)
-			text, advice := "a generate block replaces this list in the unit "+dir, "to change that one, run the same command on "+outcome.ShellPath(dir)+" with --modules"
+			text, advice := "a generate block replaces this list in the unit "+dir,
+				"to change that one, run the same command on "+outcome.ShellPath(dir)+" with --modules"
 			if slices.Contains(m.workspace.aimedAt, unit.Path) {
 				return outcome.Refuse(text+", so the edit would do nothing there", advice)
 			}
