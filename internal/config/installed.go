@@ -45,6 +45,9 @@ func modulesDir(root string) string {
 	return filepath.Join(files.DataDir(root, os.Getenv("TF_DATA_DIR")), "modules")
 }
 
+// MayBeInitialised is false if the listing alone shows that init has installed nothing.
+func (l Listing) MayBeInitialised() bool { return !l.HidesNothing || os.Getenv("TF_DATA_DIR") != "" }
+
 // InstalledIn reads the manifest that init wrote for the root module at a path,
 // which messages call by name. It leaves out the local modules.
 func (p *Project) InstalledIn(name, root string) ([]Installation, error) {

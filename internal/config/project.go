@@ -31,6 +31,8 @@ type Listing struct {
 	Installed *Installation
 	// VarFiles names the variable files that Terraform loads by itself. The last one wins.
 	VarFiles []string
+	// HidesNothing is set if no name in it starts with a dot, which saves looking for a policy or for init's files.
+	HidesNothing bool
 
 	root    string           // the path of the root module, where that is known
 	unit    *terragrunt.Unit // the unit through which the module was reached, or nil
@@ -43,10 +45,12 @@ func (p *Project) List(name, path string) (Listing, []fs.DirEntry, error) {
 	if err != nil {
 		return Listing{}, nil, source.FileError(name, err)
 	}
-	listing := Listing{Dir: name, Path: path, root: path}
+	listing := Listing{Dir: name, Path: path, root: path, HidesNothing: true}
 	var automatic []string
 	for _, entry := range entries {
-		switch name := entry.Name(); {
+		name := entry.Name()
+		listing.HidesNothing = listing.HidesNothing && name[0] != '.'
+		switch {
 		case strings.TrimSuffix(name, ".json") == "terraform.tfvars":
 			listing.VarFiles = append(listing.VarFiles, name)
 		case files.IsAutomatic(name):

@@ -49,6 +49,11 @@ type Provider struct {
 
 // Provider finds the resource's provider as Terraform does.
 func (r *Resource) Provider() (Provider, error) {
+	r.providerOnce.Do(func() { r.provider, r.providerErr = r.findProvider() })
+	return r.provider, r.providerErr
+}
+
+func (r *Resource) findProvider() (Provider, error) {
 	localName, _, _ := strings.Cut(r.Type, "_")
 	if r.Mentions("provider") {
 		if err := r.Parse(); err != nil {

@@ -29,7 +29,10 @@ type index struct {
 	components   func() map[string][]*Environment // by the path of their module
 	declared     func() declarations
 	settings     func() map[string][]string // by the nearest directory with code or a unit, or by ""
+	isListed     func() map[string]bool
 	callers      parallel.Memo[string, []Caller]
+	resolved     parallel.Memo[string, string]
+	calls        parallel.Memo[string, map[string][]Caller]
 	own          parallel.Memo[string, []*Environment]
 }
 
@@ -43,7 +46,7 @@ type units struct {
 // indexAround returns the index of a directory's git repository or, outside of one, of the tree that holds it.
 // That takes in the repository's hidden directories, and one that git ignores if the directory lies in it.
 func (r *Repository) indexAround(dir string) *index {
-	top := files.RepositoryOf(dir)
+	top := r.tops.Value(dir, func() string { return files.RepositoryOf(dir) })
 	isInGit := top != ""
 	for _, tree := range r.Trees {
 		if top == "" && files.Within(dir, tree) && filepath.Dir(tree) != tree {
@@ -72,7 +75,7 @@ func (r *Repository) indexAt(key string, list func() *walk.Tree) *index {
 		x.mayCall, x.linkers = sync.OnceValue(x.readCalls), sync.OnceValue(x.readLinks)
 		x.foreignCalls, x.units = sync.OnceValue(x.readForeignCalls), sync.OnceValue(x.readUnits)
 		x.components, x.declared = sync.OnceValue(x.readComponents), sync.OnceValue(x.readDeclarations)
-		x.settings = sync.OnceValue(x.listSettings)
+		x.settings, x.isListed = sync.OnceValue(x.listSettings), sync.OnceValue(x.listPaths)
 		return x, nil
 	})
 	return found
@@ -81,10 +84,6 @@ func (r *Repository) indexAt(key string, list func() *walk.Tree) *index {
 func (m *Module) index() *index { return m.Repository.indexAround(m.Path) }
 
 func (x *index) readCalls() map[string][]string {
-	isListed := map[string]bool{}
-	for _, dir := range x.tree.Dirs {
-		isListed[dir.Path] = true
-	}
 	summaryOf := func(dir *walk.Dir) summary {
 		return x.summaries.Value(dir.Path, func() summary {
 			m := x.wrap(x.Project.Open(dir.Listing))
@@ -92,14 +91,9 @@ func (x *index) readCalls() map[string][]string {
 			return m.readSummary()
 		})
 	}
-	var resolved parallel.Memo[string, string]
 	named := parallel.Map(x.tree.Dirs, func(dir *walk.Dir) (paths []string) {
 		for _, address := range summaryOf(dir).addresses {
-			path := filepath.Join(dir.Path, filepath.FromSlash(address))
-			if !isListed[path] { // a walk follows no link, so its paths are resolved
-				path, _ = resolved.Get(path, func() (string, error) { return x.FS.Resolve(path) })
-			}
-			paths = append(paths, path)
+			paths = append(paths, x.pathOf(dir.Path, address))
 		}
 		return paths
 	})
@@ -138,20 +132,49 @@ func (m *Module) Callers() []Caller { return m.index().callersOf(m.Path) }
 func (x *index) callersOf(path string) []Caller {
 	found, _ := x.callers.Get(path, func() (callers []Caller, _ error) {
 		for _, dir := range slices.Compact(slices.Sorted(slices.Values(x.mayCall()[path]))) {
-			m, err := x.ModuleAt(dir)
-			if err != nil {
-				continue
-			}
-			calls, _ := m.Calls()
-			for _, call := range calls {
-				if m.LocalPath(m.SourceOf(call)) == path {
-					callers = append(callers, Caller{m, call})
-				}
-			}
+			callers = append(callers, x.callsIn(dir)[path]...)
 		}
 		return callers, nil
 	})
 	return found
+}
+
+// callsIn sorts a directory's local calls by the path of their module, once for all of those.
+func (x *index) callsIn(dir string) map[string][]Caller {
+	return x.calls.Value(dir, func() map[string][]Caller {
+		m, err := x.ModuleAt(dir)
+		if err != nil {
+			return nil
+		}
+		byPath := map[string][]Caller{}
+		calls, _ := m.Calls()
+		for _, call := range calls {
+			path := x.pathOf(dir, m.SourceOf(call))
+			byPath[path] = append(byPath[path], Caller{m, call})
+		}
+		return byPath
+	})
+}
+
+// pathOf is config.Module.LocalPath. A walk follows no link, so the paths that it has listed are resolved already.
+func (x *index) pathOf(dir, address string) string {
+	if !config.IsLocalSource(address) {
+		return ""
+	}
+	path := filepath.Join(dir, filepath.FromSlash(address))
+	if x.isListed()[path] {
+		return path
+	}
+	resolved, _ := x.resolved.Get(path, func() (string, error) { return x.FS.Resolve(path) })
+	return resolved
+}
+
+func (x *index) listPaths() map[string]bool {
+	isListed := make(map[string]bool, len(x.tree.Dirs))
+	for _, dir := range x.tree.Dirs {
+		isListed[dir.Path] = true
+	}
+	return isListed
 }
 
 // IsProxy reports whether one of the module's provider blocks only stands for a caller's. Anything written into it

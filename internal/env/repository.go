@@ -36,6 +36,7 @@ type Repository struct {
 	// plannedFiles holds the paths of the variable files that plans were given, by their root.
 	plannedFiles map[string][]string
 
+	tops      parallel.Memo[string, string]
 	walks     parallel.Memo[string, *walk.Tree]
 	indexes   parallel.Memo[string, *index]
 	summaries parallel.Memo[string, summary]

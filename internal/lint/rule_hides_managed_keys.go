@@ -27,7 +27,10 @@ func findHidesManagedKeys(e entry) *problem {
 	}
 	for _, path := range e.mapsIn(e.Node, e.Path) {
 		what, flags := e.describeKeys(path), []string(nil)
-		if _, isNull := e.resolver.Keys.LeavesUnset(e.r, path); what == "" || isNull {
+		if what == "" {
+			continue
+		}
+		if _, isNull := e.resolver.Keys.LeavesUnset(e.r, path); isNull {
 			continue
 		}
 		if len(path) > len(e.Path) {

@@ -38,7 +38,10 @@ func (w *Workspace) installedUnder(roots []*directory) (found []*directory, fail
 // overriddenUnder returns the installed modules of a root that have an override, or that its policy covers.
 // Where init has installed none, it costs one look for the manifest.
 func (w *Workspace) overriddenUnder(root *directory) (found []*directory) {
-	if installed, _ := w.Repository.InstalledIn(root.Dir, root.Path); root.Installed != nil || len(installed) == 0 {
+	if root.Installed != nil || !root.MayBeInitialised() {
+		return nil
+	}
+	if installed, _ := w.Repository.InstalledIn(root.Dir, root.Path); len(installed) == 0 {
 		return nil
 	}
 	m, err := w.admit(w.Repository.Open(root.Listing), root.isNamed)

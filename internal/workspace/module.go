@@ -43,6 +43,8 @@ func (w *Workspace) admit(module *env.Module, isNamed func(*config.File) bool) (
 	governed := module.Path
 	if module.Installed != nil {
 		governed = module.Installed.Root
+	} else if module.HidesNothing {
+		governed = filepath.Dir(governed)
 	}
 	governing, err := w.Repository.Policies.For(governed)
 	if err != nil {
