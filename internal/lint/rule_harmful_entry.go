@@ -15,7 +15,9 @@ var harmfulEntry = &Rule{
 		"the whole map keeps your edits from being sent; `effective_annotations` does the same. On Azure, " +
 		"a tag's entry " +
 		"in another case than the configured key sends both spellings. The rule also knows a few entries that make " +
-		"an update fail. `add` refuses all of these.",
+		"an update fail. `add` refuses all of these. The finding is a warning if the map is null only in some " +
+		"instances. It is one too if the schema does not prove that the provider fills the map in, " +
+		"and `--unverified` then writes the entry.",
 	Fix:        "unsafe, and only where taking the entry out or moving it to the configured map is the cure",
 	checkEntry: func(e entry) *problem { return e.withHarm(provider.Damages) },
 }

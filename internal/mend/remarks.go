@@ -17,7 +17,7 @@ import (
 func (s Resolver) checkObjection(r *config.Resource, rule policy.Rule, path schema.Path) error {
 	why := s.Keys.Objection(r, path)
 	switch {
-	case why == nil:
+	case why == nil, why.IsUnsure && s.Unverified:
 		return nil
 	case why.Harm != provider.Needless && rule.IsTyped():
 		return outcome.Refuse(why.Text, why.Advice)

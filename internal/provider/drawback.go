@@ -43,6 +43,8 @@ type Drawback struct {
 	Harm Harm
 	// Grave is set if it breaks plans or loses edits.
 	Grave bool
+	// IsUnsure is set if the schema leaves the harm open, so that the user may overrule it.
+	IsUnsure bool
 	// Mendable is set if Instead, which may be empty, should take the entry's place.
 	Mendable bool
 	Instead  []schema.Path

@@ -9,6 +9,7 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/versions"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -71,6 +72,11 @@ func unconfiguredLabel(r *config.Resource, path schema.Path) *Drawback {
 	}
 	parent, name := path[:len(path)-2], path[len(path)-2].Name
 	if effectiveMapOf[name] == "" || !hasMap(r, parent.Attr(effectiveMapOf[name])) {
+		return nil
+	}
+	// Code that says it takes provider 4 needs the entry there.
+	used, _ := r.Provider() // whoever needs the schema reports the error
+	if used.Version != "" && versions.Parse(used.Version).AdmitsBetween("4", "5") {
 		return nil
 	}
 	remark := outcome.Remark{Text: "a key that an outsider adds to " + name + " needs no entry"}

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/tidwall/gjson"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
@@ -28,24 +30,47 @@ func judgeUnsetMap(j judged) *Drawback {
 		return nil // the key is not in state, so Terraform leaves the map null
 	}
 	parent := j.Path[:len(j.Path)-1]
-	always, ever := j.LeavesUnset(j.r, parent)
-	switch {
-	case !ever || !j.isNew && j.isCovered(parent):
+	if !FillsIn(j.r, parent) || !j.isNew && j.isCovered(parent) {
 		return nil
-	case always:
-		return damage(fmt.Sprintf("%s makes an apply delete the map's other keys, since %s is not set", j.Text, parent),
-			"while it is not set, the provider keeps every key there, so none needs an entry")
 	}
-	return &Drawback{Harm: Damages, Grave: true, Remark: outcome.Remark{
-		Text:   fmt.Sprintf("%s makes an apply delete the map's other keys wherever %s is null", j.Text, parent),
-		Advice: "give the map a value everywhere, and an entry to each key that others set; or ignore the whole map"}}
+	always, ever := j.LeavesUnset(j.r, parent)
+	if !ever {
+		return nil
+	}
+	drawback := &Drawback{Harm: Damages, Mendable: always, IsUnsure: !keepsWhileNull(j.r.Judge(parent).Candidate)}
+	// Where only some instances are null, the others need the entry, so it may be the lesser evil.
+	drawback.Grave = always && !drawback.IsUnsure
+	drawback.Text = j.Text + " makes an apply delete the map's other keys"
+	if drawback.IsUnsure {
+		drawback.Text = j.Text + " may make an apply delete the map's other keys"
+	}
+	if always {
+		drawback.Text += fmt.Sprintf(", since %s is not set", parent)
+		drawback.Advice = "while it is not set, the provider keeps every key there, so none needs an entry"
+	} else {
+		drawback.Text += fmt.Sprintf(" wherever %s is null", parent)
+		drawback.Advice = "give each key that others set an entry, or ignore the whole map"
+	}
+	if drawback.IsUnsure {
+		drawback.Advice = "the schema does not tell whether the provider keeps every key of a null map; " +
+			"if a plan without the entry deletes this one, " +
+			map[bool]string{true: "pass --unverified", false: "allow the finding"}[j.isNew]
+	}
+	return drawback
 }
 
-// FillsIn reports whether the path of a loaded resource is a map that the provider fills in unless it is set.
+// keepsWhileNull reports whether a schema proves that a computed map keeps its live keys. Another major version may
+// not compute the map, and only the old SDK, which makes every id optional, cannot give one a default.
+func keepsWhileNull(by config.Candidate) bool {
+	id := by.Node.Fields["id"]
+	return by.Fit != schema.OtherMajor && id != nil && id.Computed() && !id.ReadOnly()
+}
+
+// FillsIn reports whether the path of a loaded resource is a map that the provider may fill in unless it is set.
 func FillsIn(r *config.Resource, path schema.Path) bool {
 	judged := r.Judge(path)
 	return judged.Fault == schema.Sound && !judged.ReadOnly && judged.Node != nil && judged.Node.Kind == schema.Map &&
-		judged.Node.Computed()
+		judged.Node.Computed() && path.String() != table[nameOf(r)].resets
 }
 
 // LeavesUnset reports whether a loaded resource leaves a map for the provider to fill in: whatever its variables are,
@@ -61,12 +86,29 @@ func (k Keys) LeavesUnset(r *config.Resource, path schema.Path) (always, ever bo
 	case k.bare.Value(expr).IsNull():
 		return true, true
 	}
-	for _, scope := range k.scopes(func(evaluate.Scope) bool { return !k.MayBeNull(expr) }) {
-		for _, instance := range scope.Instances(r.Argument("for_each")) {
-			ever = ever || instance.Value(expr).IsNull()
+	for instance := range k.instances(r, func(evaluate.Scope) bool { return !k.MayBeNull(expr) }) {
+		if instance.Value(expr).IsNull() {
+			return false, true
 		}
 	}
-	return false, ever
+	return false, false
+}
+
+// instances yields the scope of each instance that a loaded resource may have.
+func (k Keys) instances(r *config.Resource, isSettled func(evaluate.Scope) bool) iter.Seq[evaluate.Scope] {
+	return func(yield func(evaluate.Scope) bool) {
+		count := r.Argument("count")
+		for _, scope := range k.scopes(isSettled) {
+			if count != nil && scope.Value(count).RawEquals(cty.Zero) {
+				continue
+			}
+			for _, instance := range scope.Instances(r.Argument("for_each")) {
+				if !yield(instance) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // MayBeNull reports whether the source leaves it open that a map is null.
@@ -90,17 +132,18 @@ func judgeCase(j judged) *Drawback {
 		return nil
 	}
 	parent := j.Path[:len(j.Path)-1]
+	if !j.isNew && j.isCovered(parent) {
+		return nil
+	}
 	// One caller's or environment's spelling is enough, also where another has the entry's own.
 	twin := ""
-	for _, scope := range j.scopes(func(bare evaluate.Scope) bool { return bare.MapAt(j.r, parent).Complete }) {
-		for _, instance := range scope.Instances(j.r.Argument("for_each")) {
-			other := otherCase(key, instance.MapAt(j.r, parent).Keys())
-			if other != "" && !j.list.Has(parent.Key(other)) {
-				twin = other
-			}
+	for instance := range j.instances(j.r, func(bare evaluate.Scope) bool { return bare.MapAt(j.r, parent).Complete }) {
+		other := otherCase(key, instance.MapAt(j.r, parent).Keys())
+		if other != "" && !j.list.Has(parent.Key(other)) {
+			twin = other
 		}
 	}
-	if twin == "" || !j.isNew && j.isCovered(parent) {
+	if twin == "" {
 		return nil
 	}
 	return &Drawback{Harm: Damages, Grave: true, Remark: outcome.Remark{

@@ -58,6 +58,8 @@ type row struct {
 	neverDrifts func(r *config.Resource, path schema.Path) *Drawback
 	// savesKeys is set if state holds such a key all the same.
 	savesKeys bool
+	// resets names a computed map that the provider empties, or sets to its own default, while it is null.
+	resets string
 	// setOnce holds, by type and map, the keys that count only when the object is made.
 	setOnce map[string][]string
 	// alsoAt says where else a resource keeps what a pattern is meant for. It parses nothing.
@@ -89,7 +91,7 @@ var table = map[string]row{
 	"tls":      {facts: tlsFacts},
 	"vault":    {facts: vaultFacts},
 	"rancher2": {neverDrifts: rancherKey, savesKeys: true},
-	"azapi":    {types: map[string]Hooks{"azapi_resource": {ExplainInvalid: explainComputedPath}}},
+	"azapi":    {resets: "tags", types: map[string]Hooks{"azapi_resource": {ExplainInvalid: explainComputedPath}}},
 	"datadog": tagsIgnoredBy(outcome.Remark{Text: "the datadog provider has its own setting for tags",
 		Advice: "put the key in ignore_tag_keys yourself, on the provider, a monitor or a service level objective"}),
 	"huaweicloud": tagsIgnoredBy(outcome.Remark{Text: "the huaweicloud provider has its own setting for tags",
