@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/planfile"
@@ -43,14 +44,7 @@ type observation struct {
 const WhyUnsure = "it depends on where the files lie, and a trial runs in a temporary directory"
 
 func observe(p *Plan) {
-	var groups [][]*Instance
-	positions := map[*config.Resource]int{}
-	for _, each := range p.Instances {
-		if _, ok := positions[each.Resource]; !ok {
-			positions[each.Resource], groups = len(groups), append(groups, nil)
-		}
-		groups[positions[each.Resource]] = append(groups[positions[each.Resource]], each)
-	}
+	groups := lists.GroupBy(p.Instances, func(each *Instance) *config.Resource { return each.Resource })
 	rivals := provider.FindRivals(p.File)
 	// A resource is loaded on first use, so its instances stay on one goroutine.
 	parallel.Map(groups, func(group []*Instance) struct{} {

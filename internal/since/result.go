@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -142,25 +143,15 @@ func (r *Result) MoveFinder() func(*config.Resource, schema.Path) *Move {
 // finish folds the instances and the environments that one edit reaches.
 func (r *Result) finish() {
 	keyOf := func(e Edit) editKey { return editKey{entry: e.Entry.Range, place: e.Place.Range, what: e.Once.Entry} }
-	groups, order := map[editKey][]Edit{}, []editKey(nil)
-	for _, edit := range r.Edits {
-		if groups[keyOf(edit)] == nil {
-			order = append(order, keyOf(edit))
-		}
-		groups[keyOf(edit)] = append(groups[keyOf(edit)], edit)
-	}
+	groups := lists.GroupBy(r.Edits, keyOf)
 	r.Edits = nil
-	for _, key := range order {
-		r.Edits = append(r.Edits, fold(groups[key]))
+	for _, same := range groups {
+		r.Edits = append(r.Edits, fold(same))
 	}
 	slices.SortStableFunc(r.Edits, func(a, b Edit) int {
 		return cmp.Or(cmp.Compare(a.Place.Filename, b.Place.Filename), a.Place.Start.Byte-b.Place.Start.Byte)
 	})
-	isSeen := map[Skip]bool{}
-	r.Skips = slices.DeleteFunc(r.Skips, func(s Skip) bool {
-		defer func() { isSeen[s] = true }()
-		return isSeen[s]
-	})
+	r.Skips = lists.Distinct(r.Skips)
 	r.CutOff = slices.CompactFunc(r.CutOff, func(a, b CutOff) bool { return a.Environment.Name == b.Environment.Name })
 }
 
