@@ -127,7 +127,7 @@ func compareWithPlan(b *testing.B, dir string, readsSoFar func() float64) {
 		seconds, cpu, reads float64
 	}{
 		{name: "plan", line: "tofu plan", prints: `"Owner"`},
-		{name: "quiet", line: "tfignore quiet", prints: "a trial plan lost"},
+		{name: "quiet", line: "tfignore quiet", prints: "would change 1 block"},
 		{name: "audit", line: "tfignore audit", prints: "is needed only for"},
 		{name: "audit-diff", line: "tfignore audit --diff", prints: "would change 1 block"},
 	}
