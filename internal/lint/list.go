@@ -42,7 +42,7 @@ func inventory(m *workspace.Module,
 		if judge != nil && entries != nil {
 			found, err = judge(r, entries)
 		}
-		found.Entries = append(entries, l.fieldsOf(r)...)
+		found.Entries = slices.Concat(entries, l.fieldsOf(r))
 		return nil, found, err
 	}))
 	if !m.Selector.IsSet() &&

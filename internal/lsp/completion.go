@@ -89,7 +89,7 @@ func (o *offers) add(rule policy.Rule, pattern schema.Pattern, detail string) {
 // position that is a guess anything may be written, so there it keeps one step ahead of the typing.
 func (o *offers) addInside(node *schema.Node, path schema.Path, detail string, isGuess bool) {
 	visit := func(inner *schema.Node, at schema.Path, detail string, isGuess bool) {
-		if _, seen := o.details[at.String()]; !seen && !(node.Single() && inner.Kind == schema.Object) {
+		if _, seen := o.details[at.String()]; !seen && (!node.Single() || inner.Kind != schema.Object) {
 			o.add(policy.Rule{}, at.Pattern(), detail)
 		}
 		if isGuess && node.Kind == schema.Object && inner.Kind != schema.Primitive &&

@@ -64,7 +64,9 @@ func TestCompletionWorksWhileTheListDoesNotParse(t *testing.T) {
 				entry = `metadata[0].labels["app"]`
 			}
 			item := e.completions(strings.NewReplacer("‹", "", "›", "").Replace(text))[entry]
-			want := text[:strings.Index(text, "‹")] + entry + text[strings.Index(text, "›")+len("›"):]
+			before, _, _ := strings.Cut(text, "‹")
+			_, after, _ := strings.Cut(text, "›")
+			want := before + entry + after
 			if !item.Exists() || edited(e.texts["main.tf"], item.Get("textEdit")) != want {
 				t.Errorf("%q gets %s", rest, item)
 			}

@@ -69,7 +69,7 @@ func NewResolver(m *workspace.Module) Resolver {
 // Resolve returns what one of a rule's patterns asks of a resource, which it
 // loads unless the schema alone rules the pattern out.
 func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.Pattern) ([]Want, error) {
-	resolution, remark, err := s.spell(r, rule, pattern)
+	resolution, remark, err := s.spell(r, pattern)
 	if problem := (*schema.Problem)(nil); errors.As(err, &problem) && problem.Cause == schema.UnknownPosition {
 		resolution.Paths, err = listedPositions(r, rule, pattern, problem)
 	}
@@ -114,7 +114,7 @@ func (s Resolver) Resolve(r *config.Resource, rule policy.Rule, pattern schema.P
 }
 
 func (s Resolver) spell(
-	r *config.Resource, rule policy.Rule, pattern schema.Pattern,
+	r *config.Resource, pattern schema.Pattern,
 ) (resolution schema.Resolution, remark *outcome.Remark, err error) {
 	if _, err = r.Candidates(); err == nil {
 		if problem := r.Lacks(pattern); problem != nil && !provider.For(r).OverrulesSchema() {

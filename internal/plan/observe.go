@@ -288,6 +288,7 @@ func shiftedEntries(of *Instance) (shifted []schema.Path) {
 	return shifted
 }
 
+// WarnOfShifts says where the plan gives an ignored position to another element.
 func (b Block) WarnOfShifts(r *config.Resource) (notes outcome.Messages) {
 	var leaves []Leaf
 	for _, each := range b.Instances {

@@ -140,7 +140,8 @@ func TestCutAnywhere(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	text := recorded(f, "tofu.txt")
-	f.Add(text[:strings.Index(text, "  # kubernetes_deployment")])
+	start, _, _ := strings.Cut(text, "  # kubernetes_deployment")
+	f.Add(start)
 	f.Add(atlantisDiff(text))
 	f.Add(prefix(terragrunt)(`-/+ resource "a" "b" {
       ~ c = [ # forces replacement
@@ -155,7 +156,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		var check func(n *plantext.Node, depth int)
 		check = func(n *plantext.Node, depth int) {
-			if depth > 66 || n.Form == plantext.Plain && !(json.Valid([]byte(n.Old)) && json.Valid([]byte(n.New))) {
+			if depth > 66 || n.Form == plantext.Plain && (!json.Valid([]byte(n.Old)) || !json.Valid([]byte(n.New))) {
 				t.Fatalf("at depth %d: %+v", depth, n)
 			}
 			for _, child := range n.Children {

@@ -130,9 +130,10 @@ func (c *config) name(name string) *form.Form {
 	case "include":
 		return c.Lazy(name, func(label string) *form.Form {
 			for _, parent := range c.includes() {
-				if parent.label == "" {
+				switch parent.label {
+				case "":
 					return c.Attr(parent.exposed(), label)
-				} else if parent.label == label {
+				case label:
 					return parent.exposed()
 				}
 			}

@@ -18,7 +18,7 @@ type expected struct {
 
 var importBlock = parallel.Regexp(`(?m)^\s*import\s*\{|"import"\s*:`)
 
-// Expect, before the first Plan, names the files that the second will be given. That plan needs only the first one's
+// Expect names, before the first Plan, the files that the second will be given. That plan needs only the first one's
 // saved file, so it then runs while the first is turned into JSON, which starts every provider again.
 func (r *Root) Expect(changed map[string][]byte) {
 	// With these, only the first plan's JSON tells whether its state can be used.
