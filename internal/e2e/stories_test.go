@@ -32,16 +32,20 @@ func TestStories(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			name := strings.TrimPrefix(filepath.Base(env.WorkDir), "script-")
-			for _, kept := range []string{"TF_CLI_CONFIG_FILE", "CHECKPOINT_DISABLE", "AWS_EC2_METADATA_DISABLED", "GOGC"} {
+			for _, kept := range []string{"TF_CLI_CONFIG_FILE", "CHECKPOINT_DISABLE", "AWS_EC2_METADATA_DISABLED",
+				"GOGC"} {
 				env.Setenv(kept, os.Getenv(kept))
 			}
-			env.Vars = append(env.Vars, "KUBECONFIG="+config, "KUBE_CONFIG_PATH="+config, "HOME="+filepath.Join(env.WorkDir, ".home"),
-				"NAME="+name, "TF_VAR_name="+name, "CHARTS="+charts, "TF_VAR_charts="+charts, "TF=tofu", "TOOLS="+tools, "SHARED="+shared,
+			env.Vars = append(env.Vars, "KUBECONFIG="+config, "KUBE_CONFIG_PATH="+config,
+				"HOME="+filepath.Join(env.WorkDir, ".home"),
+				"NAME="+name, "TF_VAR_name="+name, "CHARTS="+charts, "TF_VAR_charts="+charts, "TF=tofu", "TOOLS="+tools,
+				"SHARED="+shared,
 				"TMPDIR="+os.TempDir()) // providers listen on sockets there, whose paths must be short
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"use": use, "attach": attach, "apply": apply, "plan": comparingText(t, plan), "edit": edit, "printed": printed,
+			"use": use, "attach": attach, "apply": apply, "plan": comparingText(t, plan), "edit": edit,
+			"printed":   printed,
 			"aws-cloud": awsCloud(t), "tag-vpcs": tagVPCs, "vpc-tags": vpcTags,
 			"azure-cloud": azureCloud(t), "google-cloud": googleCloud(t), "outsider": outsider, "stored": stored,
 		},
