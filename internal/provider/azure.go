@@ -16,6 +16,8 @@ var (
 	liftedSettings = map[string]schema.Path{
 		"APPINSIGHTS_INSTRUMENTATIONKEY":        siteConfig.Attr("application_insights_key"),
 		"APPLICATIONINSIGHTS_CONNECTION_STRING": siteConfig.Attr("application_insights_connection_string"),
+		"AzureWebJobsDashboard":                 schema.Path{}.Attr("builtin_logging_enabled"),
+		"WEBSITE_HEALTHCHECK_MAXPINGFAILURES":   siteConfig.Attr("health_check_eviction_time_in_min"),
 		"FUNCTIONS_EXTENSION_VERSION":           schema.Path{}.Attr("functions_extension_version"),
 	}
 )
