@@ -74,9 +74,10 @@ func unconfiguredLabel(r *config.Resource, path schema.Path) *Drawback {
 	if effectiveMapOf[name] == "" || !hasMap(r, parent.Attr(effectiveMapOf[name])) {
 		return nil
 	}
-	// Code that says it takes provider 4 needs the entry there.
+	// Code that says it takes provider 4 needs the entry there, unless the provider fills the map in.
 	used, _ := r.Provider() // whoever needs the schema reports the error
-	if used.Version != "" && versions.Parse(used.Version).AdmitsBetween("4", "5") {
+	own := r.Judge(parent.Attr(name)).Node
+	if own != nil && !own.Computed() && used.Version != "" && versions.Parse(used.Version).AdmitsBetween("4", "5") {
 		return nil
 	}
 	remark := outcome.Remark{Text: "a key that an outsider adds to " + name + " needs no entry"}

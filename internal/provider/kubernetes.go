@@ -77,6 +77,9 @@ func filteredKey(r *config.Resource, path schema.Path) *Drawback {
 		return nil
 	}
 	remark := explainFiltered(key)
+	if path[2].Name == "labels" && isGeneratedOnJob(r, key) {
+		remark = &outcome.Remark{Text: "the provider already drops " + source.Quote(key) + " from a job's labels"}
+	}
 	if remark == nil {
 		return nil
 	}
@@ -84,6 +87,15 @@ func filteredKey(r *config.Resource, path schema.Path) *Drawback {
 		remark.Advice = ""
 	}
 	return &Drawback{Remark: *remark}
+}
+
+// isGeneratedOnJob knows the labels that the provider drops from a job whose selector Kubernetes makes.
+func isGeneratedOnJob(r *config.Resource, label string) bool {
+	if strings.TrimSuffix(r.Type, "_v1") != "kubernetes_job" || label != "controller-uid" && label != "job-name" {
+		return false
+	}
+	_, unset := r.Written(schema.Path{}.Attr("spec").Index(0).Attr("manual_selector"))
+	return unset
 }
 
 // checkPatterns finds the pattern that people add to quiet a restart, and those for a key that is dropped anyway.
