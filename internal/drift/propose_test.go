@@ -108,7 +108,7 @@ func TestProposeOverSiblings(t *testing.T) {
 	hidesEdit := []string{`^refused: .*would also hide the edit to .* in \w+\.x\[1\]`}
 	runScenarios(t, propose, []scenario{
 		{name: "unconcerned", source: vpcs, objects: []object{added, {address: sibling, live: tags(``)}},
-			changes: []string{`add tags["k"]`}, says: []string{"also covers the 1 of this block's 2 instances"}},
+			changes: []string{`add tags["k"]`}, says: []string{"also covers 1 other instance"}},
 		{name: "edits the key", source: vpcs, says: hidesEdit,
 			objects: []object{added, {address: sibling, live: own, planned: tags(`'k':'VALUE2'`)}}},
 		{name: "has an unknown map", source: vpcs, options: everything, says: hidesEdit,

@@ -239,9 +239,7 @@ func describeTaken(t outcome.Taken) string {
 	case t.Setting != "":
 		text += ", and goes into " + t.Setting
 	case t.Spared > 0:
-		text += fmt.Sprintf(", in %s; "+
-			"the entry also covers the %d of this block's %d instances that did not change there",
-			few(t.Instances), t.Spared, t.Spared+len(t.Instances))
+		text += fmt.Sprintf(", in %s; the entry also covers %s", few(t.Instances), Count(t.Spared, "other instance"))
 	}
 	return text
 }

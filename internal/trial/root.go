@@ -204,7 +204,8 @@ func (r *Root) run(ctx context.Context, s *standIn, more variables, args ...stri
 	if failure := (*outcome.ProgramError)(nil); errors.As(err, &failure) {
 		failure.Output = strings.ReplaceAll(failure.Output, s.top, "")
 		if said(err, "No value for required variable") {
-			failure.Advice = "pass its variables after --, as in: -- -var-file=prod.tfvars"
+			failure.Advice = "pass its variables after --, as in: -- -var-file=prod.tfvars; " +
+				"to plan every environment, give each an environment block with var_files in .tfignore.hcl"
 		}
 	}
 	return text, err
