@@ -70,8 +70,9 @@ var (
 	// The groups of both end with the value, the one after an arrow, and a comment.
 	valueLine = parallel.Regexp(`^(?:(` + word + `|` + quoted + `)(?: *(=) *| +(?:(` + quoted + `) )?))?(` + scalar +
 		`|` + opener + `)` + ending)
-	closingLine = parallel.Regexp(`^(\}|\]|\)|EOT)` + ending)
-	hiddenLine  = parallel.Regexp(`^# \((\d{1,9}) unchanged (attribute|block|element)s? hidden\)`)
+	closingLine   = parallel.Regexp(`^(\}|\]|\)|EOT)` + ending)
+	startsHeredoc = parallel.Regexp(`(?:^|= |-> )` + heredoc + `(?: +#.*)?$`)
+	hiddenLine    = parallel.Regexp(`^# \((\d{1,9}) unchanged (attribute|block|element)s? hidden\)`)
 
 	alwaysShown = []string{"id", "name", "tags"}
 
@@ -107,7 +108,7 @@ func (b *body) abandon() {
 
 // readHeredoc returns false for a line that lies in no heredoc. Only its column tells the end from the content.
 func (b *body) readHeredoc(l line) bool {
-	if len(b.open) == 0 || b.top().Form != Opaque {
+	if !b.isInHeredoc() {
 		return false
 	}
 	switch start := b.top().line; {
@@ -115,16 +116,32 @@ func (b *body) readHeredoc(l line) bool {
 	case l.mark == Same && strings.HasPrefix(l.text, "EOT") && closingLine().MatchString(l.text):
 		b.read(l)
 	case !start.isFlush():
+		// A terminal may have wrapped a line, and then more of the content follows.
 		b.abandon()
+		b.skipHeredoc(start)
 		return false
 	}
 	return true
 }
 
+func (b *body) isInHeredoc() bool { return len(b.open) > 0 && b.top().Form == Opaque }
+
+// skipHeredoc passes over one that belongs to no node, since its content may look like anything.
+func (b *body) skipHeredoc(start line) { b.open = append(b.open, opened{&Node{Form: Opaque}, start}) }
+
+// readAny takes a line that may lie outside any resource, as an output's does, or after lines that are missing.
+func (b *body) readAny(l line) {
+	if len(b.open) > 0 && !b.isInHeredoc() {
+		b.read(l)
+	}
+	// At the margin, only a marker tells a plan's line from someone's words.
+	if !b.isInHeredoc() && (l.mark != Same || !l.isFlush()) && startsHeredoc().MatchString(l.text) {
+		b.skipHeredoc(l)
+	}
+}
+
 func (b *body) read(l line) {
-	if len(b.open) == 0 {
-		b.open = []opened{{&Node{Form: Opaque}, l}}
-	} else if strings.HasPrefix(l.text, "#") {
+	if strings.HasPrefix(l.text, "#") {
 		b.readComment(l.text)
 	} else if found := closingLine().FindStringSubmatch(l.text); found != nil {
 		b.close(l, found[1], found[2], found[3])
@@ -164,6 +181,9 @@ func (b *body) add(l line, found []string) {
 	}
 	n := &Node{Name: unquote(found[1]), Label: unquote(found[3]), Mark: l.mark, Form: opens[first],
 		Forces: forces(found[6])}
+	if l.mark == Changed && second == "" && strings.HasPrefix(first, "jsonencode(") {
+		n.Form = JSONText // On one line, only its white space changes.
+	}
 	isNamed, isBlock := found[1] != "", found[1] != "" && found[2] == ""
 	// The last two cases are an edit as a person writes it, which would pass for a deletion.
 	if isNamed != (parent.Form == Block || parent.Form == Object) ||
@@ -201,6 +221,10 @@ func (b *body) close(l line, bracket, next, comment string) {
 		return
 	}
 	b.open, n.Forces = b.open[:len(b.open)-1], n.Forces || forces(comment)
+	if n.Form == JSONText {
+		// The comment stands inside, where no path leads.
+		n.Forces = n.Forces || slices.ContainsFunc(n.Children, func(inner *Node) bool { return inner.Forces })
+	}
 	b.becomes(n.Node, n.line, next)
 }
 
@@ -223,7 +247,9 @@ func (b *body) becomes(n *Node, l line, next string) {
 	}
 }
 
-func forces(comment string) bool { return strings.Contains(comment, "forces replacement") }
+func forces(comment string) bool {
+	return strings.Contains(comment, "forces replacement") || strings.Contains(comment, "changes force replacement")
+}
 
 func unquote(text string) string {
 	if plain, err := strconv.Unquote(text); err == nil {

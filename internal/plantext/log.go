@@ -22,7 +22,9 @@ var (
 		// Its key-value format.
 		`time=\S+ level=\w+ (?:prefix=(\S+) )?.*?msg=`,
 		// CI systems.
-		`(?:\S[^\t]*\t[^\t]*\t\x{feff}?)?\[?` + stamp + `\]?(?: \d\d[OE][ +]| |$)`,
+		`\[?` + stamp + `\]?(?: \d\d[OE][ +]| |$)`,
+		// The job and the step that gh run view adds. The form is strict, since a heredoc may hold tabs and times too.
+		`[^\s\x{a0}>!~+-][^\t]*\t[^\t]*\t\x{feff}?[\d-]{10}T[\d:]{8}\.\d{7}Z(?: |$)`,
 		// Terratest.
 		`\S+ ` + stamp + ` \w+\.go:\d+:(?: |$)`,
 		`\[([^\]\s"]+)\](?: |$)`, // an older Terragrunt

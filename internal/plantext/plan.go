@@ -4,6 +4,7 @@ package plantext
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -21,7 +22,7 @@ type Plan struct {
 	IsTofu          bool
 	// Targeted is set for -target, and OnlyDrift where outside changes are shown and no plan follows them.
 	Targeted, Failed, OnlyDrift bool
-	// IsCut is set if the text's own heading or summary shows that resources are missing.
+	// IsCut is set if the text's own heading, summary or comments show that resources are missing.
 	IsCut bool
 
 	hasHeading, hasEnd bool
@@ -49,6 +50,7 @@ var (
 	announcement = parallel.Regexp(`^# +(((?:module\.` + word + `(?:` + instance + `)?\.)*)(?:data\.)?(` + word +
 		`)\.(` + word + `)(` + instance + `)?) ((?:will|must|is|has|\().*)`)
 	header  = parallel.Regexp(`^(resource|data|ephemeral) "(` + word + `)" "(` + word + `)" \{(\}?)`)
+	changes = parallel.Regexp(`^(?:will be (?:updated|created|destroyed|replaced)|must be replaced|is tainted)`)
 	summary = parallel.Regexp(`^Plan: .*?(\d+) to add, (\d+) to change, \d+ to destroy`)
 )
 
@@ -65,7 +67,7 @@ func Parse(text string) []*Plan {
 		}
 		from := [2]string{cmp.Or(unit, project[0]), project[1]}
 		if streams[from] == nil {
-			streams[from] = &stream{from: from, plans: &plans}
+			streams[from] = &stream{from: from, plans: &plans, isShown: map[string]bool{}}
 		}
 		for each := range strings.Lines(rest) {
 			streams[from].read(split(number, each))
@@ -74,6 +76,9 @@ func Parse(text string) []*Plan {
 	for _, s := range streams {
 		if s.body.abandon(); s.plan == nil && s.firstError > 0 && s.from[0] != "" {
 			s.current(line{number: s.firstError}, true).Failed = true
+		}
+		if s.plan != nil && slices.Contains(slices.Collect(maps.Values(s.isShown)), false) {
+			s.plan.IsCut = true
 		}
 	}
 	slices.SortFunc(plans, func(a, b *Plan) int { return a.Line - b.Line })
@@ -91,7 +96,9 @@ type stream struct {
 	body  body
 	// announced holds the groups of the last announcement.
 	announced []string
-	inDrift   bool
+	// isShown is false for an instance that is said to change, and whose lines have not come.
+	isShown map[string]bool
+	inDrift bool
 	// firstError is a line's number. A unit that fails early prints no plan at all.
 	firstError int
 }
@@ -102,14 +109,19 @@ func (s *stream) read(l line) {
 	}
 	if found := announcement().FindStringSubmatch(l.text); found != nil {
 		s.body.abandon()
-		s.announced = found
+		if s.announced = found; !s.isShown[found[1]] && changes().MatchString(found[6]) {
+			s.isShown[found[1]] = false
+		}
 	} else if found := header().FindStringSubmatch(l.text); found != nil {
 		s.body.abandon()
 		s.start(l, found)
+	} else if l.mark != Same && strings.HasPrefix(l.text, `resource "`) {
+		s.body.abandon()
+		s.isShown[""] = false // Its first line is wrapped or cut.
 	} else if s.readProse(l) {
 		s.body.abandon()
-	} else if len(s.body.open) > 0 || l.mark != Same && strings.HasSuffix(l.text, heredoc) {
-		s.body.read(l) // An output's heredoc is read too, since it may hold anything.
+	} else {
+		s.body.readAny(l)
 	}
 }
 
@@ -128,6 +140,9 @@ func (s *stream) start(l line, head []string) {
 	if s.announced = nil; found != nil && found[3] == r.Type && found[4] == r.Name {
 		r.Address, r.Module, action = found[1], strings.TrimSuffix(found[2], "."), found[6]
 		r.Key = strings.TrimSuffix(strings.TrimPrefix(found[5], "["), "]")
+		if changes().MatchString(action) {
+			s.isShown[r.Address] = true
+		}
 		r.IsForced = strings.Contains(action, "replaced") && action != "must be replaced"
 	} else if l.mark == Same {
 		return // This is source code.

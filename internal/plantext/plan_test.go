@@ -2,9 +2,11 @@ package plantext_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -169,4 +171,41 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestHeredocsThatImitateAPlan(t *testing.T) {
+	for _, program := range []string{"tofu", "terraform"} {
+		text := recorded(t, "awkward/"+program+".txt")
+		want := nodes(plantext.Parse(text)[0])
+		for name, form := range forms {
+			if got := plantext.Parse(form(text)); len(got) != 1 || got[0].IsCut || len(got[0].Resources) != 6 ||
+				!reflect.DeepEqual(nodes(got[0]), want) {
+				t.Errorf("%s, %s: the text gives %d plans, or other resources", program, name, len(got))
+			}
+		}
+		for address, r := range want {
+			forces := slices.ContainsFunc(r.Children, func(n *plantext.Node) bool { return n.Forces })
+			if r.IsCut || forces != strings.HasPrefix(address, "random_pet.") {
+				t.Errorf("%s: %s is read as %+v", program, address, r)
+			}
+		}
+	}
+}
+
+// Wherever a terminal wraps the lines, a resource is as in the whole text, or the loss is marked.
+func TestWrapAnywhere(t *testing.T) {
+	text := recorded(t, "awkward/terraform.txt")
+	text = text[strings.Index(text, "  # random_pet"):strings.LastIndex(text, "\nPlan:")]
+	whole := nodes(plantext.Parse(text)[0])
+	for width := 38; width < 80; width++ {
+		plans := plantext.Parse(replace(fmt.Sprintf(`^(.{%d})(.)`, width), "$1\n$2")(text))
+		if len(plans) != 1 || !plans[0].IsCut && len(plans[0].Resources) != len(whole) {
+			t.Fatalf("at width %d, resources come or go unnoticed", width)
+		}
+		for _, r := range plans[0].Resources {
+			if r.Name == "ghost" || !r.IsCut && r.Address != "" && len(r.Children) != len(whole[r.Address].Children) {
+				t.Errorf("at width %d, %s is read as %+v", width, r.Address, r.Node)
+			}
+		}
+	}
 }
