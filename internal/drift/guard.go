@@ -24,6 +24,7 @@ type Guard struct {
 	// isOff is set by --allow-unplanned.
 	isOff    bool
 	hearings parallel.Memo[*workspace.Module, hearing]
+	keys     parallel.Memo[mapOf, mapKeys]
 }
 
 // hearing is what is known of the environments that run one module and have no plan.
@@ -101,21 +102,50 @@ func (g *Guard) maySet(m *workspace.Module, r *config.Resource, path schema.Path
 	if !isKey {
 		return true
 	}
-	parent, isMachines := path[:len(path)-1], g.plans.Namer(r, nil).PresetsAt(path).Machine != ""
-	for _, in := range instancesOf(m) {
-		isUnheard := slices.ContainsFunc(h.unheard,
-			func(e *env.Environment) bool { return in.Environment == nil || in.Environment.Path == e.Path })
-		if _, isDefault := provider.DefaultsOf(r).Configured(r, in.Scope, parent).Values[key]; isDefault {
-			return true
-		}
-		for _, scope := range in.Instances(r.Argument("for_each")) {
-			keys := scope.MapAt(r, parent)
-			if _, isSet := keys.Values[key]; isSet || !keys.Complete && isUnheard && !isMachines {
-				return true
+	keys := g.keysAt(m, r, path[:len(path)-1])
+	return keys.isSet[key] || slices.ContainsFunc(h.unheard, func(e *env.Environment) bool {
+		return keys.isUnknownAnywhere || keys.isUnknownIn[e.Path]
+	}) && g.plans.Namer(r, nil).PresetsAt(path).Machine == ""
+}
+
+// mapKeys is what the source says of one map, over all instances in all environments.
+type mapKeys struct {
+	isSet map[string]bool
+	// isUnknownIn holds the paths of the environments in which it may have other keys.
+	isUnknownIn map[string]bool
+	// isUnknownAnywhere is set where that holds for an instance of no known environment.
+	isUnknownAnywhere bool
+	moduleInstances   int
+}
+
+type mapOf struct {
+	module   *workspace.Module
+	resource *config.Resource
+	path     string
+}
+
+func (g *Guard) keysAt(m *workspace.Module, r *config.Resource, path schema.Path) mapKeys {
+	return g.keys.Value(mapOf{m, r, path.String()}, func() mapKeys {
+		instances := instancesOf(m)
+		found := mapKeys{isSet: map[string]bool{}, isUnknownIn: map[string]bool{}, moduleInstances: len(instances)}
+		for _, in := range instances {
+			for key := range provider.DefaultsOf(r).Configured(r, in.Scope, path).Values {
+				found.isSet[key] = true
+			}
+			for _, scope := range in.Instances(r.Argument("for_each")) {
+				keys := scope.MapAt(r, path)
+				for key := range keys.Values {
+					found.isSet[key] = true
+				}
+				if !keys.Complete && in.Environment == nil {
+					found.isUnknownAnywhere = true
+				} else if !keys.Complete {
+					found.isUnknownIn[in.Environment.Path] = true
+				}
 			}
 		}
-	}
-	return false
+		return found
+	})
 }
 
 // instancesOf knows no variable of an installed module, whose callers are not searched for.

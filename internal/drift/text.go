@@ -47,15 +47,8 @@ func isCut(d *decision) bool {
 // hasUnknownSibling reports whether the block has instances that a text passes over, whose keys the source does not
 // tell either.
 func (p *proposer) hasUnknownSibling(key schema.Path) bool {
-	instances := instancesOf(p.block.Module.Module)
-	isRepeated := p.r.Argument("count") != nil || p.r.Argument("for_each") != nil || len(instances) > 1 ||
+	keys := p.guard.keysAt(p.block.Module.Module, p.r, key[:len(key)-1])
+	isRepeated := p.r.Argument("count") != nil || p.r.Argument("for_each") != nil || keys.moduleInstances > 1 ||
 		slices.ContainsFunc(p.block.Instances, (*plan.Instance).IsInRepeatedModule)
-	for _, in := range instances {
-		for _, scope := range in.Instances(p.r.Argument("for_each")) {
-			if isRepeated && !scope.MapAt(p.r, key[:len(key)-1]).Complete {
-				return true
-			}
-		}
-	}
-	return false
+	return isRepeated && (keys.isUnknownAnywhere || len(keys.isUnknownIn) > 0)
 }

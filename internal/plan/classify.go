@@ -173,7 +173,7 @@ func (c *classifier) walkDefaults(merged planfile.Values) {
 func (c *classifier) walkDefaultsInText(own schema.Path, merged planfile.Values) {
 	differs := false
 	merged.Members(func(key string, member planfile.Values) {
-		beside := c.instance.State.At(own.Key(key))
+		beside := c.instance.At(own.Key(key))
 		differs = differs ||
 			!planfile.SameMember(member.Live, member.Planned) && planfile.SameMember(beside.Live, beside.Planned)
 	})

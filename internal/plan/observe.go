@@ -222,7 +222,7 @@ func describedLeaves(of *Instance, hooks provider.PlanHooks) (leaves []Leaf) {
 	case !of.Exists():
 		describe(description{reason: outcome.Created, cause: outcome.Configuration}, nil)
 	case of.Action == planfile.Replaced && (!of.IsReplacedByArgument() ||
-		len(of.ReplacePaths.Array()) == 0 && (of.Text == nil || !of.Text.IsCut)):
+		len(of.ReplacePaths.Array()) == 0 && of.Text == nil):
 		describe(description{reason: outcome.Replaced, cause: outcome.Configuration}, nil)
 	case update != nil:
 		describe(description{reason: outcome.ToldByProvider, cause: outcome.Unclear, remark: *update}, nil)

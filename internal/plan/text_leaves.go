@@ -38,7 +38,7 @@ func (b *rebuilder) settle() {
 		l := &of.Leaves[i]
 		// A replacement starts afresh, so what the provider once filled in looks deleted.
 		l.Unlisted = l.Unlisted || of.Resource == nil && of.Action == planfile.Replaced && !l.Replaces &&
-			l.Kind == Edited && !planfile.IsPresent(planfile.At(of.State.Planned, l.Path))
+			l.Kind == Edited && !planfile.IsPresent(of.At(l.Path).Planned)
 		switch spelled, candidates := b.candidates(l.Path); {
 		case spelled != "":
 			*l = l.notShown(spelled, "differs, and the text does not say at which position")
@@ -50,11 +50,12 @@ func (b *rebuilder) settle() {
 			l.Kind = Inexact
 		default:
 			l.Kind = Changed
-			l.DiffersFromSource = of.Resource != nil && planfile.At(of.State.Planned, l.Path).Raw != notShown &&
+			l.DiffersFromSource = of.Resource != nil && of.At(l.Path).Planned.Raw != notShown &&
 				differsFromSource(*l)
 		}
 	}
-	if of.Action == planfile.Replaced && of.Text.IsCut && b.forcing == nil && of.IsReplacedByArgument() {
+	// Even a whole text leaves the comment off some values, such as triggers_replace or one that changes its type.
+	if of.Action == planfile.Replaced && b.forcing == nil && of.IsReplacedByArgument() {
 		of.Leaves = append(of.Leaves,
 			Leaf{Instance: of, Replaces: true}.notShown("", "is replaced, and no line that can be read says why"))
 	}
