@@ -11,8 +11,9 @@ import (
 const maxInlineRunes = 2000
 
 var (
-	// A word may hold a quoted key with spaces, and a command runs to the first comma or semicolon outside quotes.
-	nextWord    = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|[^ ])+`)
+	// A word may hold a label or a quoted key with spaces.
+	// A command runs to the first comma or semicolon outside quotes.
+	nextWord    = regexp.MustCompile(`^(?:\[forces replacement\]|"(?:[^"\\]|\\.)*"|[^ ])+`)
 	nextCommand = regexp.MustCompile(`^tfignore (?:'[^']*'|"[^"]*"|[^,;])*[^ ]*`)
 
 	proseWord = regexp.MustCompile(`^(?:\pL+(?:['-]\pL+)*|\d{1,6}|)$`)
