@@ -2,7 +2,9 @@ package drift_test
 
 import (
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,7 +13,7 @@ import (
 
 // manyKeys writes one secret into the current directory, and returns its plans by form. Half of the keys that differ
 // are configured, and the others are to be deleted.
-func manyKeys(t testing.TB, count int) map[string]string {
+func manyKeys(t testing.TB, count int, mapForm string) map[string]string {
 	var lines, configured, live []string
 	for i := range count / 2 {
 		lines = append(lines, fmt.Sprintf(`          ~ "a%d" = "2" -> "1"`, i),
@@ -19,7 +21,9 @@ func manyKeys(t testing.TB, count int) map[string]string {
 		configured = append(configured, fmt.Sprintf(`"a%d":"1"`, i))
 		live = append(live, fmt.Sprintf(`"a%d":"2","b%[1]d":"2"`, i))
 	}
-	writeFile(t, "main.tf", resource("kubernetes_secret_v1", "data = {"+strings.Join(configured, ",\n")+"}"))
+	data := "{" + strings.Join(configured, ",\n") + "}"
+	writeFile(t, "main.tf", "locals {\ndata = "+data+"\n}\n"+
+		resource("kubernetes_secret_v1", "data = "+fmt.Sprintf(mapForm, data)))
 	change := func(before, after []string) string {
 		return `[{"address":"kubernetes_secret_v1.x","mode":"managed","type":"kubernetes_secret_v1","name":"x",` +
 			`"change":{"actions":["update"],"before_sensitive":{"data":true},"after_sensitive":{"data":true},` +
@@ -43,35 +47,43 @@ func judgeKeys(t testing.TB, plan string) {
 	}
 }
 
+var (
+	planForms = []string{"text", "drift", "edits"}
+	// The source gives the map in one of these ways.
+	mapForms = map[string]string{"literal": "%s", "merge": "merge(%s, {})", "local": "local.data%.0s"}
+)
+
 func TestAllocationsAreLinearInTheKeysOfOneMap(t *testing.T) {
 	t.Chdir(t.TempDir())
-	allocations := func(form string, count int) uint64 {
-		var before, after runtime.MemStats
-		plan := manyKeys(t, count)[form]
-		runtime.ReadMemStats(&before)
-		judgeKeys(t, plan)
-		runtime.ReadMemStats(&after)
-		return after.Mallocs - before.Mallocs
-	}
-	allocations("text", 2) // This loads the schema.
-	for _, form := range []string{"text", "drift", "edits"} {
-		if few, many := allocations(form, 100), allocations(form, 400); many > 5*few {
-			t.Errorf("%s: 100 keys take %d allocations, and 400 take %d", form, few, many)
+	judgeKeys(t, manyKeys(t, 2, "%s")["text"]) // This loads the schema.
+	for i, name := range slices.Sorted(maps.Keys(mapForms)) {
+		allocated := func(count int) uint64 {
+			var before, after runtime.MemStats
+			plan := manyKeys(t, count, mapForms[name])[planForms[i]]
+			runtime.ReadMemStats(&before)
+			judgeKeys(t, plan)
+			runtime.ReadMemStats(&after)
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		if few, many := allocated(100), allocated(400); many > 5*few {
+			t.Errorf("%s, %s: 100 keys take %d bytes, and 400 take %d", planForms[i], name, few, many)
 		}
 	}
 }
 
 func BenchmarkKeysOfOneMap(b *testing.B) {
-	for _, form := range []string{"text", "drift", "edits"} {
-		for _, count := range []int{2000, 8000} {
-			b.Run(fmt.Sprint(form, "-", count), func(b *testing.B) {
-				b.Chdir(b.TempDir())
-				plan := manyKeys(b, count)[form]
-				b.ReportAllocs()
-				for b.Loop() {
-					judgeKeys(b, plan)
-				}
-			})
+	for _, form := range planForms {
+		for _, name := range slices.Sorted(maps.Keys(mapForms)) {
+			for _, count := range []int{2000, 8000} {
+				b.Run(fmt.Sprint(form, "/", name, "/", count), func(b *testing.B) {
+					b.Chdir(b.TempDir())
+					plan := manyKeys(b, count, mapForms[name])[form]
+					b.ReportAllocs()
+					for b.Loop() {
+						judgeKeys(b, plan)
+					}
+				})
+			}
 		}
 	}
 }

@@ -80,11 +80,12 @@ func (k Keys) LeavesUnset(r *config.Resource, path schema.Path) (always, ever bo
 		return false, false
 	}
 	expr, unset := r.Written(path)
-	switch {
-	case expr == nil:
+	// Each key of a large map may bring this question, so the cheap answers come first.
+	if expr == nil || buildsMap(expr) {
 		return unset, unset
-	case k.bare.Value(expr).IsNull():
-		return true, true
+	}
+	if value := k.bare.Value(expr); value.IsKnown() {
+		return value.IsNull(), value.IsNull()
 	}
 	for instance := range k.instances(r, func(evaluate.Scope) bool { return !k.MayBeNull(expr) }) {
 		if instance.Value(expr).IsNull() {
@@ -113,16 +114,21 @@ func (k Keys) instances(r *config.Resource, isSettled func(evaluate.Scope) bool)
 
 // MayBeNull reports whether the source leaves it open that a map is null.
 func (k Keys) MayBeNull(expr hcl.Expression) bool {
-	switch expr := expr.(type) {
-	case nil, *hclsyntax.ObjectConsExpr, *hclsyntax.ForExpr:
+	if expr == nil || buildsMap(expr) {
 		return false
-	case *hclsyntax.FunctionCallExpr:
-		if expr.Name == "merge" || expr.Name == "coalesce" {
-			return false
-		}
 	}
 	known := k.bare.Map(expr)
 	return len(known.Values) == 0 && !known.Complete
+}
+
+func buildsMap(expr hcl.Expression) bool {
+	switch expr := expr.(type) {
+	case *hclsyntax.ObjectConsExpr, *hclsyntax.ForExpr:
+		return true
+	case *hclsyntax.FunctionCallExpr:
+		return expr.Name == "merge" || expr.Name == "coalesce"
+	}
+	return false
 }
 
 // judgeCase finds an entry that is one key to the API and two to the provider.
