@@ -14,9 +14,9 @@ import (
 
 type storyCommand = func(*testscript.TestScript, bool, []string)
 
-// comparingText has from-plan read both the text and the JSON of every plan that a story makes. The text must give no
-// path that the JSON does not, and own up to each that it lacks. Over all stories, it must give 95% of them.
-func comparingText(t *testing.T, plan storyCommand) storyCommand {
+// textComparer returns the command compare-text, which has from-plan read plan.txt and plan.json. The text must give
+// no path that the JSON does not, and own up to each that it lacks. Over all stories, it must give 95% of them.
+func textComparer(t *testing.T) storyCommand {
 	type tally struct{ plans, paths, inText int }
 	var mutex sync.Mutex
 	tallies := map[string]tally{}
@@ -30,8 +30,7 @@ func comparingText(t *testing.T, plan storyCommand) storyCommand {
 			}
 		}
 	})
-	return func(ts *testscript.TestScript, neg bool, args []string) {
-		plan(ts, neg, args)
+	return func(ts *testscript.TestScript, _ bool, _ []string) {
 		fromJSON, _ := pathsFrom(ts, "plan.json")
 		fromText, notShown := pathsFrom(ts, "plan.txt")
 		for _, each := range fromText {

@@ -27,8 +27,10 @@ func TestStories(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	compareText := textComparer(t)
+	dir, program := storiesToRun(t)
 	testscript.Run(t, testscript.Params{
-		Dir:                 "../../fixtures/e2e",
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			name := strings.TrimPrefix(filepath.Base(env.WorkDir), "script-")
@@ -38,14 +40,18 @@ func TestStories(t *testing.T) {
 			}
 			env.Vars = append(env.Vars, "KUBECONFIG="+config, "KUBE_CONFIG_PATH="+config,
 				"HOME="+filepath.Join(env.WorkDir, ".home"),
-				"NAME="+name, "TF_VAR_name="+name, "CHARTS="+charts, "TF_VAR_charts="+charts, "TF=tofu", "TOOLS="+tools,
-				"SHARED="+shared,
+				"NAME="+name, "TF_VAR_name="+name, "CHARTS="+charts, "TF_VAR_charts="+charts, "TF="+program,
+				"TOOLS="+tools, "SHARED="+shared,
 				"TMPDIR="+os.TempDir()) // providers listen on sockets there, whose paths must be short
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"use": use, "attach": attach, "apply": apply, "plan": comparingText(t, plan), "edit": edit,
-			"printed":   printed,
+			"use": use, "attach": attach, "apply": apply, "edit": edit, "printed": printed,
+			"plan": func(ts *testscript.TestScript, neg bool, args []string) {
+				plan(ts, neg, args)
+				compareText(ts, false, nil)
+			},
+			"compare-text": compareText,
 			"aws-cloud": awsCloud(t), "tag-vpcs": tagVPCs, "vpc-tags": vpcTags,
 			"azure-cloud": azureCloud(t), "google-cloud": googleCloud(t), "outsider": outsider, "stored": stored,
 		},
@@ -94,20 +100,24 @@ func printed(ts *testscript.TestScript, neg bool, args []string) {
 
 // plan [-each] NAME... saves plan.out, plan.txt and plan.json, and checks that the plan changes the attributes and keys
 // of exactly these names. With none, it must be empty. With -each, a name is written ADDRESS:NAME.
-// With -any in their place, the story checks the plan itself.
+// With -any in their place, the story checks the plan itself, and any further words go to the program.
 func plan(ts *testscript.TestScript, _ bool, want []string) {
+	args, isAny := []string{"plan", "-no-color", "-out=plan.out"}, len(want) > 0 && want[0] == "-any"
+	if isAny {
+		args = append(args, want[1:]...)
+	}
 	each := len(want) > 0 && want[0] == "-each"
 	if each {
 		want = want[1:]
 	}
-	ts.Check(ts.Exec(ts.Getenv("TF"), "plan", "-no-color", "-out=plan.out"))
+	ts.Check(ts.Exec(ts.Getenv("TF"), args...))
 	readable := ts.ReadFile("stdout")
 	ts.Check(os.WriteFile(ts.MkAbs("plan.txt"), []byte(readable), 0o600))
 	// The JSON goes straight to its file, since it would bury the log of a failing story.
 	ts.Check(ts.Exec("sh", "-c", `"$TF" show -json plan.out > plan.json`))
 	text := []byte(ts.ReadFile("plan.json"))
 	_, err := io.WriteString(ts.Stdout(), readable)
-	if ts.Check(err); slices.Equal(want, []string{"-any"}) {
+	if ts.Check(err); isAny {
 		return
 	}
 	var parsed struct {
