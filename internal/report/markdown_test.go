@@ -63,3 +63,12 @@ func TestOnlyOurCommandsAreOfferedToRun(t *testing.T) {
 		t.Errorf("the commands are %q in\n%s", blocks, page)
 	}
 }
+
+func TestNoNameTurnsTheOverviewBackwards(t *testing.T) {
+	entries := []outcome.Entry{{Place: outcome.Place{File: "a\u202eb/main.tf"}}}
+	for _, text := range []string{Palette(false).overview(entries), markdownOverview(entries)} {
+		if !strings.Contains(text, "a\ufffdb") {
+			t.Errorf("the overview is %q", text)
+		}
+	}
+}

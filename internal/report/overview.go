@@ -127,7 +127,7 @@ func (p Palette) overview(entries []outcome.Entry) string {
 	var text strings.Builder
 	for _, part := range overviewParts(entries) {
 		text.WriteString(p.paint(bold, part.heading) + "\n")
-		part.eachRow(plain, func(count int, name string) { fmt.Fprintf(&text, "%6d  %s\n", count, name) })
+		part.eachRow(visible, func(count int, name string) { fmt.Fprintf(&text, "%6d  %s\n", count, name) })
 	}
 	return text.String()
 }
