@@ -94,6 +94,9 @@ func (b *rebuilder) value(n *plantext.Node, node *schema.Node, path schema.Path,
 		v = sides{live: `"[0]"`, planned: `"[1]"`}
 	case n.Form == plantext.Opaque, n.IsSensitive:
 		v = sides{live: `"(not shown)"`, planned: notShown}
+	case n.Form == plantext.Plain && node != nil && node.Kind == schema.Primitive &&
+		path[len(path)-1].Kind != schema.AttrStep:
+		v = sides{live: asElement(n.Old), planned: asElement(n.New)}
 	case n.Form == plantext.Plain:
 		v = sides{live: n.Old, planned: n.New}
 	case n.Form == plantext.List:
@@ -113,6 +116,14 @@ func (b *rebuilder) value(n *plantext.Node, node *schema.Node, path schema.Path,
 		v.planned, v.unknown = "", "true"
 	}
 	return v
+}
+
+// asElement undoes Terraform's way of printing an empty string in a map or a list.
+func asElement(value string) string {
+	if value == "null" {
+		return `""`
+	}
+	return value
 }
 
 func (b *rebuilder) maySet(path schema.Path) bool {

@@ -236,7 +236,8 @@ func (b *body) becomes(n *Node, l line, next string) {
 	case next == "":
 	case next == unknown:
 		n.IsUnknown = true
-	case next == "null":
+	// Terraform prints an empty string as null, so only the marker tells an edit to one from a deletion.
+	case next == "null" && (l.mark != Changed || n.Form == Object || n.Form == List || n.Form == Block):
 		n.Mark = Removed
 	case n.Form == Plain && opens[next] == Plain:
 		n.New, n.IsSensitive = toJSON(next), n.IsSensitive || strings.HasPrefix(next, "(sensitive")
