@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -39,7 +40,10 @@ func textComparer(t *testing.T) storyCommand {
 			}
 		}
 		for _, each := range fromJSON {
-			if !slices.Contains(fromText, each) && !slices.Contains(notShown, each.instance) {
+			// Only JSON tells an outsider's key from the others in a map that is known only after apply.
+			ofMap, _, _ := strings.Cut(each.path, `["`)
+			if !slices.Contains(fromText, each) && !slices.Contains(notShown, each.instance) &&
+				!slices.Contains(fromText, instancePath{each.instance, ofMap}) {
 				ts.Fatalf("the plan's text passes over %s without a word", each)
 			}
 		}

@@ -52,7 +52,7 @@ func TestStories(t *testing.T) {
 				compareText(ts, false, nil)
 			},
 			"compare-text": compareText,
-			"aws-cloud": awsCloud(t), "tag-vpcs": tagVPCs, "vpc-tags": vpcTags,
+			"aws-cloud":    awsCloud(t), "tag-vpcs": tagVPCs, "vpc-tags": vpcTags,
 			"azure-cloud": azureCloud(t), "google-cloud": googleCloud(t), "outsider": outsider, "stored": stored,
 		},
 	})

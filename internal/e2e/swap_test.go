@@ -15,7 +15,7 @@ import (
 var swap = flag.Bool("swap", false, "run each story with Terraform where it has OpenTofu, and the reverse")
 
 // programName finds a program's name as a word of a command, and not in a path, a type or a block's header.
-var programName = regexp.MustCompile(`(?m)(^|[ =('])(tofu|terraform)($| [^{])`)
+var programName = regexp.MustCompile(`(?m)(^|[ =('^])(tofu|terraform|OpenTofu|Terraform)($| [^{])`)
 
 // storiesToRun returns the stories' directory, and the program for those that name none.
 func storiesToRun(t *testing.T) (dir, program string) {
@@ -27,7 +27,9 @@ func storiesToRun(t *testing.T) (dir, program string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir, other := t.TempDir(), strings.NewReplacer("tofu", "terraform", "terraform", "tofu")
+	dir = t.TempDir()
+	other := strings.NewReplacer("tofu", "terraform", "terraform", "tofu",
+		"OpenTofu", "Terraform", "Terraform", "OpenTofu")
 	for _, file := range files {
 		story, err := txtar.ParseFile(file)
 		if err != nil {
