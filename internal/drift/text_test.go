@@ -43,6 +43,7 @@ func TestTextProvesOrListsPositions(t *testing.T) {
 		misfit  = "spec[0].container: not shown"
 	)
 	app, proxy := container(`"app"`), container(`"proxy"`)
+	withArgs, anyArgs := container(`"app"`+"\n"+`args = ["a", "b", "c"]`), container("\"app\"\nargs = var.args")
 	inApp := func(lines string) string { return `~ container {|name = "app"|` + lines + "|}" }
 	for name, test := range map[string]struct{ source, text, want string }{
 		"by name":             {proxy + app, image + oneMore, "spec[0].container[1].image"},
@@ -59,19 +60,25 @@ func TestTextProvesOrListsPositions(t *testing.T) {
 		"a line left out":     {dynamic, "...|" + image, "spec[0].container[?].image: not shown"},
 		"a parent left out":   {app, `...|    ~ host_network = true -> false`, "spec[0]: not shown"},
 		"counts filtered out": {dynamic, image, "spec[0].container[?].image: not shown"},
-		"a list's counts filtered out": {app, inApp(`~ args = [|"c",|~ "d" -> "e",|]`),
+		"a list's counts filtered out": {anyArgs, inApp(`~ args = [|"c",|~ "d" -> "e",|]`),
 			"spec[0].container[0].args: not shown"},
 		"Terraform 0.13, counts filtered out": {dynamic, "host_network = true|" + image,
 			"spec[0].container[0].image"},
 		"an added element": {app, `- container {|- name = "mesh" -> null|}` + oneMore, "spec[0].container"},
-		"a plain list": {container("\"app\"\nargs = var.args"),
+		"a plain list": {anyArgs,
 			inApp(`~ args = [|# (2 unchanged elements hidden)|"c",|- "d",|+ "e",|]`),
 			"spec[0].container[0].args[3]"},
-		"an emptied element": {container("\"app\"\nargs = var.args"), inApp(`~ args = [|"a",|~ "b" -> null,|"c",|]`),
+		"an emptied element": {anyArgs, inApp(`~ args = [|"a",|~ "b" -> null,|"c",|]`),
 			"spec[0].container[0].args[1]"},
-		"a shifted list": {app, inApp(`~ args = [|- "a",|"b",|# (1 unchanged element hidden)|"d",|+ "e",|]`),
+		"a list that fits the source": {withArgs, inApp(`~ args = [|"a",|"b",|~ "d" -> "c",|]`),
+			"spec[0].container[0].args[2]"},
+		"a list with lines left out": {withArgs, inApp(`~ args = [|~ "d" -> "c",|]`),
 			"spec[0].container[0].args: not shown"},
-		"a vast list": {app, inApp(`~ args = [|# (999999999 unchanged elements hidden)|"c",|~ "d" -> "e",|]`),
+		"a list that the source has shortened": {withArgs, inApp(`~ args = [|"a",|"a",|"b",|~ "d" -> "c",|]`),
+			"spec[0].container[0].args: not shown"},
+		"a shifted list": {anyArgs, inApp(`~ args = [|- "a",|"b",|# (1 unchanged element hidden)|"d",|+ "e",|]`),
+			"spec[0].container[0].args: not shown"},
+		"a vast list": {anyArgs, inApp(`~ args = [|# (999999999 unchanged elements hidden)|"c",|~ "d" -> "e",|]`),
 			"spec[0].container[0].args: not shown"},
 		"a sensitive block": {app, "~ container {|# At least one attribute in this block is (or was) sensitive,|}",
 			"spec[0].container[0]: not shown"},

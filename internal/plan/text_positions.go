@@ -28,7 +28,7 @@ func (b *rebuilder) amongHidden(shown []*plantext.Node, hidden int, list *schema
 	}
 	possible := possiblePositions(shown[:kept], hidden, names, length)
 	if possible == nil {
-		return b.hide(path, "differs, and its elements in the text do not fit those in the source")
+		return b.hide(path, hiddenByMisfit)
 	}
 	var spaced []*plantext.Node
 	next := 0
@@ -46,8 +46,8 @@ func (b *rebuilder) amongHidden(shown []*plantext.Node, hidden int, list *schema
 // which is -1 if that is not.
 func (b *rebuilder) writtenElements(list *schema.Node, path schema.Path) (names []string, length int) {
 	r := b.of.Resource
-	if _, unset := r.Written(path); unset && list.Computed() || IsIgnored(r, path) {
-		return nil, -1 // The planned elements are not the source's.
+	if !b.plansSource(list, path) {
+		return nil, -1
 	}
 	// Only a list whose length is certain has a position that is certainly not written.
 	_, isAll := r.Written(path.Index(maxFillers))
@@ -63,6 +63,18 @@ func (b *rebuilder) writtenElements(list *schema.Node, path schema.Path) (names 
 		names = append(names, name)
 	}
 	return names, -1
+}
+
+// plansSource reports whether the planned elements of a list are the source's.
+func (b *rebuilder) plansSource(list *schema.Node, path schema.Path) bool {
+	return (b.maySet(path) || !list.Computed()) && !IsIgnored(b.of.Resource, path)
+}
+
+// hasOtherLength finds a list that someone has shortened in the text, which would shift its positions.
+func (b *rebuilder) hasOtherLength(list *schema.Node, path schema.Path, length int) bool {
+	isCertain := !b.maySet(path.Index(maxFillers))
+	return isCertain && b.plansSource(list, path) &&
+		(b.maySet(path.Index(length)) || length > 0 && !b.maySet(path.Index(length-1)))
 }
 
 // possiblePositions returns, for each shown element, the positions that nothing rules out: not the number of hidden

@@ -45,6 +45,7 @@ const (
 	hiddenAsSensitive = "is sensitive, so the text does not show which part of it differs"
 	hiddenPositions   = "differs, and the text does not show at which positions"
 	hiddenByCut       = "differs in lines that are missing or cannot be read"
+	hiddenByMisfit    = "differs, and its elements in the text do not fit those in the source"
 	hiddenShape       = "differs in a way that the schema at hand does not describe"
 )
 
@@ -234,6 +235,11 @@ func (b *rebuilder) elements(n *plantext.Node, node *schema.Node, path schema.Pa
 		} else if each.Mark == plantext.Removed {
 			live++
 		}
+	}
+	kept := len(slices.DeleteFunc(slices.Clone(n.Children), isSkipped)) - live + hidden
+	if inSource && node.Kind == schema.List && n.Mark == plantext.Changed && !n.IsUnknown &&
+		b.hasOtherLength(node, path, kept) {
+		return b.hide(path, hiddenByMisfit)
 	}
 	// Positions are compared where the lengths agree, and that takes the values which have moved.
 	isLost := b.lacksCounts(n) || countsLast || isShifted && live == planned || b.fillers+hidden > maxFillers

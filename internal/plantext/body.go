@@ -113,7 +113,7 @@ func (b *body) readHeredoc(l line) bool {
 	}
 	switch start := b.top().line; {
 	case l.column > start.column:
-	case l.mark == Same && strings.HasPrefix(l.text, "EOT") && closingLine().MatchString(l.text):
+	case endsHeredoc(l):
 		b.read(l)
 	case !start.isFlush():
 		// A terminal may have wrapped a line, and then more of the content follows.
@@ -122,6 +122,10 @@ func (b *body) readHeredoc(l line) bool {
 		return false
 	}
 	return true
+}
+
+func endsHeredoc(l line) bool {
+	return l.mark == Same && strings.HasPrefix(l.text, "EOT") && closingLine().MatchString(l.text)
 }
 
 func (b *body) isInHeredoc() bool { return len(b.open) > 0 && b.top().Form == Opaque }

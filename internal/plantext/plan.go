@@ -36,6 +36,7 @@ type Resource struct {
 	// IsForced is set for a replacement that no argument causes.
 	IsForced bool
 	Line     int
+	column   int
 	// Node has the resource's name and action.
 	*Node
 }
@@ -118,6 +119,9 @@ func (s *stream) read(l line) {
 	} else if l.mark != Same && strings.HasPrefix(l.text, `resource "`) {
 		s.body.abandon()
 		s.isShown[""] = false // Its first line is wrapped or cut.
+	} else if s.plan != nil && l.column >= argumentColumn && endsHeredoc(l) {
+		s.body.abandon()
+		s.plan.dropDeeperThan(l.column)
 	} else if s.readProse(l) {
 		s.body.abandon()
 	} else {
@@ -135,7 +139,8 @@ func (s *stream) current(l line, starts bool) *Plan {
 }
 
 func (s *stream) start(l line, head []string) {
-	r := &Resource{Type: head[2], Line: l.number, Node: &Node{Name: head[3], Mark: l.mark, Form: Block}}
+	r := &Resource{Type: head[2], Line: l.number, column: l.column,
+		Node: &Node{Name: head[3], Mark: l.mark, Form: Block}}
 	action, found := "", s.announced
 	if s.announced = nil; found != nil && found[3] == r.Type && found[4] == r.Name {
 		r.Address, r.Module, action = found[1], strings.TrimSuffix(found[2], "."), found[6]
@@ -194,12 +199,22 @@ func (s *stream) readProse(l line) bool {
 	case summary().MatchString(text):
 		// Atlantis says it again below the plan.
 		if p := s.current(l, false); !p.hasEnd {
-			p.hasEnd, p.IsCut = true, p.showsFewerThan(summary().FindStringSubmatch(text))
+			p.hasEnd, p.IsCut = true, p.IsCut || p.showsFewerThan(summary().FindStringSubmatch(text))
 		}
 	default:
 		return false
 	}
 	return true
+}
+
+// argumentColumn is where the names of a resource's arguments start.
+const argumentColumn = 8
+
+// dropDeeperThan is for the end of a heredoc whose start is missing. What passed for resources in it is its content.
+func (p *Plan) dropDeeperThan(column int) {
+	for len(p.Resources) > 0 && p.Resources[len(p.Resources)-1].column > column {
+		p.Resources, p.IsCut = p.Resources[:len(p.Resources)-1], true
+	}
 }
 
 // showsFewerThan compares with the groups of a summary. Deletions are left out, since deposed objects count there.

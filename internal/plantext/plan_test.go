@@ -209,3 +209,12 @@ func TestWrapAnywhere(t *testing.T) {
 		}
 	}
 }
+
+func TestAPasteThatStartsInAHeredoc(t *testing.T) {
+	text := recorded(t, "tofu.txt")
+	_, text, _ = strings.Cut(text, "<<-EOT\n")
+	plans := plantext.Parse(text)
+	if len(plans) != 1 || !plans[0].IsCut || len(plans[0].Resources) != 2 {
+		t.Errorf("the text gives %+v", plans)
+	}
+}
