@@ -30,11 +30,8 @@ func judgeUnsetMap(j judged) *Drawback {
 		return nil // the key is not in state, so Terraform leaves the map null
 	}
 	parent := j.Path[:len(j.Path)-1]
-	if !FillsIn(j.r, parent) || !j.isNew && j.isCovered(parent) {
-		return nil
-	}
 	always, ever := j.LeavesUnset(j.r, parent)
-	if !ever {
+	if !ever || !j.isNew && j.isCovered(parent) { // The last reads the whole list, so it is asked last.
 		return nil
 	}
 	drawback := &Drawback{Harm: Damages, Mendable: always, IsUnsure: !keepsWhileNull(j.r.Judge(parent).Candidate)}
