@@ -32,8 +32,14 @@ func (m *Module) LocalPath(address string) string {
 	if !IsLocalSource(address) {
 		return ""
 	}
-	path, _ := m.Project.FS.Resolve(filepath.Join(m.Path, filepath.FromSlash(address)))
+	path, _ := m.resolve(address)
 	return path
+}
+
+// resolve asks the disk once for each directory, however many modules call it.
+func (m *Module) resolve(address string) (string, error) {
+	path := filepath.Join(m.Path, filepath.FromSlash(address))
+	return m.Project.resolved.Get(path, func() (string, error) { return m.Project.FS.Resolve(path) })
 }
 
 // Calls returns the module's module blocks, and the first that cannot be read.
@@ -96,15 +102,17 @@ func (m *Module) InstallationOf(calls string) (Installation, error) {
 // ListLocal reads the directory of a local address that the module calls.
 func (m *Module) ListLocal(address string) (Listing, error) {
 	p, relative := m.Project, filepath.FromSlash(address)
-	path, err := p.FS.Resolve(filepath.Join(m.Path, relative))
+	path, err := m.resolve(address)
 	switch {
 	case err != nil:
 		return Listing{}, source.FileError(filepath.Join(m.Dir, relative), err)
 	case p.CacheAround(path) == InitCache:
 		return Listing{}, ErrNotInstalled
 	}
-	listing, _, err := p.List(p.Display(path), path)
-	return listing, err
+	return p.called.Get(path, func() (Listing, error) {
+		listing, _, err := p.List(p.Display(path), path)
+		return listing, err
+	})
 }
 
 // CalledBy returns the listing as part of the root or the unit that a caller belongs to. Where a unit overrides

@@ -29,7 +29,12 @@ type File struct {
 	Name, Path         string
 	IsLink, IsOverride bool
 
-	readers                                    readers
+	readers readers
+	*contents
+}
+
+// contents is a file's text and its blocks. Each part is read on first use.
+type contents struct {
 	readOnce, splitOnce, syntaxOnce, parseOnce sync.Once
 	readErr, splitErr, syntaxErr, parseErr     error
 	src                                        []byte

@@ -92,7 +92,8 @@ func (f *File) IsGenerated() bool {
 
 // generatedFile stands for tfignore's override. In a unit it goes by the file that holds its text.
 func (m *Module) generatedFile(src []byte) *File {
-	file := &File{Module: m, Name: filepath.Join(m.Dir, files.OverrideName),
+	file := &File{Module: m, contents: &contents{},
+		Name: filepath.Join(m.Dir, files.OverrideName),
 		Path: filepath.Join(m.Path, files.OverrideName), IsOverride: true, readers: byBoth}
 	if unit := m.Installed.Unit; unit != nil && !source.IsJSON(unit.File.Name) {
 		file.Name, file.Path = unit.File.Name, unit.File.Path

@@ -44,10 +44,25 @@ func (p *Project) Open(listing Listing) *Module {
 	for _, entry := range listing.entries {
 		name := entry.Name()
 		m.Files = append(m.Files, &File{Module: m, Name: dir + name, Path: path + name,
-			IsLink: isLink(entry), IsOverride: files.IsOverride(name), readers: readersOf(name, tofuFiles)})
+			IsLink: isLink(entry), IsOverride: files.IsOverride(name), readers: readersOf(name, tofuFiles),
+			contents: &contents{}})
 		m.HasOverrides = m.HasOverrides || files.IsOverride(name)
 	}
 	return m
+}
+
+// Share saves a module that has just been opened from reading and parsing the files that another copy of it has too.
+// Differs names those that it must read for itself, and may be nil.
+func (m *Module) Share(other *Module, differs func(*File) bool) {
+	byName := make(map[string]*File, len(other.Files))
+	for _, file := range other.Files {
+		byName[file.Name] = file
+	}
+	for _, file := range m.Files {
+		if same := byName[file.Name]; same != nil && same.Path == file.Path && (differs == nil || !differs(file)) {
+			file.contents = same.contents
+		}
+	}
 }
 
 // prefixOf returns what filepath.Join puts before a name, which saves cleaning it for each file.
@@ -103,8 +118,15 @@ func (d Declaration) Literal(name string) string {
 	if err != nil {
 		return ""
 	}
-	text, _ := source.String(source.Argument(body, name))
-	return text
+	return source.LiteralArgument(body, name)
+}
+
+// Sets reports whether the block has an argument.
+func (d Declaration) Sets(name string) bool {
+	if outlined := d.OutlinedSyntax(); outlined != nil {
+		return outlined.Body.Attributes[name] != nil
+	}
+	return Argument([]Declaration{d}, name) != nil
 }
 
 // Argument returns the expression in effect among a block and its overrides, or nil.

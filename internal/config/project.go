@@ -19,6 +19,8 @@ type Project struct {
 	Catalog *schema.Catalog
 
 	requirements parallel.Memo[string, requirement]
+	resolved     parallel.Memo[string, string]
+	called       parallel.Memo[string, Listing] // by path
 	locks        parallel.Memo[string, map[string]string]
 	matches      parallel.Memo[Provider, []schema.Match]
 }

@@ -29,7 +29,7 @@ type index struct {
 	components   func() map[string][]*Environment // by the path of their module
 	declared     func() declarations
 	settings     func() map[string][]string // by the nearest directory with code or a unit, or by ""
-	isListed     func() map[string]bool
+	hasCode      func() map[string]bool     // by the path of a directory
 	callers      parallel.Memo[string, []Caller]
 	resolved     parallel.Memo[string, string]
 	calls        parallel.Memo[string, map[string][]Caller]
@@ -75,7 +75,7 @@ func (r *Repository) indexAt(key string, list func() *walk.Tree) *index {
 		x.mayCall, x.linkers = sync.OnceValue(x.readCalls), sync.OnceValue(x.readLinks)
 		x.foreignCalls, x.units = sync.OnceValue(x.readForeignCalls), sync.OnceValue(x.readUnits)
 		x.components, x.declared = sync.OnceValue(x.readComponents), sync.OnceValue(x.readDeclarations)
-		x.settings, x.isListed = sync.OnceValue(x.listSettings), sync.OnceValue(x.listPaths)
+		x.settings, x.hasCode = sync.OnceValue(x.listSettings), sync.OnceValue(x.listCode)
 		return x, nil
 	})
 	return found

@@ -27,23 +27,32 @@ func (r *Repository) ModulesWith(top, path string) []string {
 func (r *Repository) MayRead(top string, paths []string) (all []*Environment) {
 	x := r.indexAround(top)
 	x.mayCall()
-	dirs, hasCode := slices.Clone(x.withEntries), map[string]bool{}
-	for _, dir := range x.tree.Dirs {
-		hasCode[dir.Path] = dir.Len() > 0
-	}
+	dirs := slices.Clone(x.withEntries)
 	for _, path := range paths {
-		for !hasCode[path] && path != top && files.Within(path, top) {
-			path = filepath.Dir(path)
-		}
-		if hasCode[path] {
-			dirs = append(dirs, path)
-		}
+		dirs = append(dirs, r.HomeOf(top, path))
 	}
 	slices.Sort(dirs)
 	for _, unit := range x.units().all {
 		all = append(all, x.ofUnit(unit)...)
 	}
 	return append(all, r.EnvironmentsOf(slices.Compact(dirs))...)
+}
+
+// HomeOf returns the nearest directory above a file that has code, or else the repository's top.
+func (r *Repository) HomeOf(top, path string) string {
+	hasCode := r.indexAround(top).hasCode()
+	for !hasCode[path] && path != top && files.Within(path, top) {
+		path = filepath.Dir(path)
+	}
+	return path
+}
+
+func (x *index) listCode() map[string]bool {
+	hasCode := map[string]bool{}
+	for _, dir := range x.tree.Dirs {
+		hasCode[dir.Path] = dir.Len() > 0
+	}
+	return hasCode
 }
 
 // EnvironmentsOf returns those that run any of the modules in some directories. It leaves out a directory without code.

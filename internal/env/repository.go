@@ -36,7 +36,11 @@ type Repository struct {
 	// plannedFiles holds the paths of the variable files that plans were given, by their root.
 	plannedFiles map[string][]string
 
-	tops      parallel.Memo[string, string]
+	// later and differs are set by Precede.
+	later   *Repository
+	differs func(*config.File) bool
+
+	tops      parallel.Memo[string, string] // of the git repository around each directory
 	walks     parallel.Memo[string, *walk.Tree]
 	indexes   parallel.Memo[string, *index]
 	summaries parallel.Memo[string, summary]
@@ -108,8 +112,24 @@ func (r *Repository) ModuleAt(path string) (*Module, error) {
 		if err != nil {
 			return nil, err
 		}
-		return r.wrap(r.Project.Open(listing)), nil
+		opened := r.Project.Open(listing)
+		r.mutex.Lock()
+		ahead := r.readAhead[path]
+		r.mutex.Unlock()
+		if ahead != nil {
+			opened.Share(ahead.Module, nil)
+		} else if r.later != nil {
+			if later, err := r.later.ModuleAt(path); err == nil {
+				opened.Share(later.Module, r.differs)
+			}
+		}
+		return r.wrap(opened), nil
 	})
+}
+
+// Precede makes the repository an earlier revision of another, so that a file which does not differ is read once.
+func (r *Repository) Precede(later *Repository, differs func(*config.File) bool) {
+	r.later, r.differs = later, differs
 }
 
 // maxAheadBytes bounds the files that wait in memory between the search for callers and their own turn in the run.

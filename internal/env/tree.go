@@ -73,12 +73,19 @@ func (n *Node) open() (*Module, error) {
 		return n.tree.root, nil
 	}
 	return n.tree.opened.Get(listing.Path, func() (*Module, error) {
-		return n.tree.root.Repository.OpenPlanned(listing.CalledBy(n.Parent.Module.Module, func() []string {
+		r := n.tree.root.Repository
+		opened := r.OpenPlanned(listing.CalledBy(n.Parent.Module.Module, func() []string {
 			if calls := n.tree.callsTo()[listing.Path]; calls != nil {
 				return calls
 			}
 			return []string{n.Key} // the call is in a file that Terragrunt lays over the source
-		})), nil
+		}))
+		if opened.Installed == nil { // many roots may call it
+			if plain, err := r.ModuleAt(listing.Path); err == nil {
+				opened.Share(plain.Module, nil)
+			}
+		}
+		return opened, nil
 	})
 }
 

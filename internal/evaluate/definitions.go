@@ -142,6 +142,9 @@ func (c *Code) Declares(variable string) bool { return c.variables()[variable] !
 // Required returns the variables that have no default, in no order.
 func (c *Code) Required() (names []string) {
 	for name, parts := range c.variables() {
+		if len(parts) == 1 && parts[0].Sets("default") { // that spares parsing it
+			continue
+		}
 		if argument(parts, "default") == nil {
 			names = append(names, name)
 		}

@@ -27,7 +27,11 @@ func (d *deployment) isSpent() bool { return d.IsSpent() || d.earlier.IsSpent() 
 // visit compares a module and those that it calls. IsUntouched is set if nothing that is given to it can differ.
 func (c *comparison) visit(m *module, isUntouched bool) {
 	isUntouched = isUntouched && c.keepsValues(m.node)
-	for _, r := range m.withEntries() {
+	var resources []*config.Resource
+	if !isUntouched {
+		resources = m.withEntries()
+	}
+	for _, r := range resources {
 		if !c.revision.now.Selector.SelectsIn(m.node.Module.Installed.CallPaths(), r.Type, r.Name) {
 			continue
 		}

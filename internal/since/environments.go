@@ -223,6 +223,9 @@ func (r *root) compareUnread(e *env.Environment) {
 
 // siblingsOf returns the environments that a root has in one revision.
 func (r *root) siblingsOf(in *env.Repository, e *env.Environment) []*env.Environment {
+	if r.keepsEnvironments(e) {
+		in = r.now.Repository
+	}
 	if r.siblings[in] == nil {
 		r.siblings[in] = in.EnvironmentsLike(e, e.Path)
 	}

@@ -10,13 +10,18 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/terragrunt"
 	"github.com/tfignore/tfignore/rewrite"
 )
 
 // earlier returns what an environment was, or nil if it is new. The doubt says why it may be new all the same.
 func (r *root) earlier(e *env.Environment) (was *env.Environment, doubt string) {
 	then := r.then.Repository
+	if r.keepsEnvironments(e) {
+		return e, ""
+	}
 	if e.Unit == nil && e.Component == nil && e.Declared == nil && e.VarFiles == nil && len(r.others) == 0 {
 		// Only code has changed, so there is no need to list the environments of the whole repository again.
 		if m, err := then.ModuleAt(e.Path); err == nil && len(m.Files) > 0 {
@@ -65,6 +70,27 @@ func (r *root) earlier(e *env.Environment) (was *env.Environment, doubt string) 
 		return candidates[0], "the variable file is new, and may be for a new state"
 	}
 	return was, ""
+}
+
+// keepsEnvironments reports whether no change can have given a root other environments. That spares most callers of an
+// edited module a search of the earlier revision.
+func (r *root) keepsEnvironments(e *env.Environment) bool {
+	return e.Unit == nil && e.Component == nil && e.Declared == nil && !r.edited[e.Path] &&
+		!slices.ContainsFunc(r.homes(), func(home string) bool { return files.Within(e.Path, home) }) &&
+		!slices.ContainsFunc(e.VarFiles, func(name string) bool { return r.isEdited(files.From(e.Path, name)) })
+}
+
+func (r *revision) findHomes() (homes []string) {
+	for _, path := range r.others {
+		switch name := filepath.Base(path); {
+		case name == policy.FileName:
+			return []string{r.top}
+		case files.IsVariables(name) || terragrunt.IsOwnFile(name):
+			homes = append(homes, r.now.Repository.HomeOf(r.top, path))
+		}
+	}
+	slices.Sort(homes)
+	return slices.Compact(homes)
 }
 
 // formerDir returns the directory from which the files of a root or a unit were renamed, or "".

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
@@ -40,8 +41,10 @@ type revision struct {
 	commit *git.Commit
 	then   *workspace.Workspace
 	// changed holds the paths of the files that differ, and others those of them that are not code.
-	changed       map[string]bool
-	others        []string
+	changed map[string]bool
+	others  []string
+	// homes holds the directories at and below which those may give a root other environments than it had.
+	homes         func() []string
 	before, after form.Files
 	texts         parallel.Memo[string, *text] // by path
 }
@@ -72,6 +75,10 @@ func Open(w *workspace.Workspace, name, target string, expectsEdits bool) (*Base
 				r.others = append(r.others, path)
 			}
 		}
+		r.then.Repository.Precede(w.Repository, func(file *config.File) bool {
+			return file.IsLink || r.changed[file.Path]
+		})
+		r.homes = sync.OnceValue(r.findHomes)
 		r.before = form.Files{View: r.then.Repository.View, Revision: "before", IsEdited: r.isEdited}
 		r.after = form.Files{View: w.Repository.View, Revision: "after", IsEdited: r.isEdited}
 		base.revisions = append(base.revisions, r)

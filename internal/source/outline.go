@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -40,6 +41,23 @@ func Parsed(expr hcl.Expression) hcl.Expression {
 		return value.parsed()
 	}
 	return expr
+}
+
+// LiteralArgument returns an argument that is a string literal, or "". A plain one in an outline needs no parser.
+func LiteralArgument(body hcl.Body, name string) string {
+	if native, ok := body.(*hclsyntax.Body); ok && native.Attributes[name] != nil {
+		if value, ok := native.Attributes[name].Expr.(*deferred); ok {
+			_, quoted, _ := bytes.Cut(value.text, []byte("="))
+			text, opens := bytes.CutPrefix(bytes.TrimSpace(quoted), []byte(`"`))
+			text, closes := bytes.CutSuffix(text, []byte(`"`))
+			isSpecial := func(r rune) bool { return r >= utf8.RuneSelf || strings.ContainsRune(`"\$%`, r) }
+			if opens && closes && !bytes.ContainsFunc(text, isSpecial) {
+				return string(text)
+			}
+		}
+	}
+	text, _ := String(Argument(body, name))
+	return text
 }
 
 // deferred is a value that the parser has yet to see.

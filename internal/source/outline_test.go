@@ -60,6 +60,18 @@ func TestOutlineParsesOnlyTheValuesThatAreAskedFor(t *testing.T) {
 	}
 }
 
+func TestLiteralAgreesWithParser(t *testing.T) {
+	for _, value := range []string{`"../a"`, `""`, `"a=b" # "c"`, `/* = */ "a"`, `"a" == "b"`, `"a\tb"`, `"$${a}"`,
+		`"${a}"`, `"%%{a}"`, "\"e\u0301\"", `a`, `1`} {
+		blocks, _ := Blocks("x.tf", []byte("a {\n  b = "+value+"\n}\n"))
+		outlined, _ := blocks[0].Outline()
+		parsed, _ := blocks[0].Body()
+		if want, _ := String(Argument(parsed, "b")); LiteralArgument(outlined, "b") != want {
+			t.Errorf("%s is %q, want %q", value, LiteralArgument(outlined, "b"), want)
+		}
+	}
+}
+
 func TestOutlineOfABrokenBlockIsTheParsersError(t *testing.T) {
 	blocks, _ := Blocks("x.tf", []byte("a {\n  b = [1 2]\n}\n"))
 	if _, err := blocks[0].Outline(); err == nil {
