@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/terragrunt"
 	"github.com/tfignore/tfignore/internal/walk"
@@ -31,8 +32,7 @@ type index struct {
 	settings     func() map[string][]string // by the nearest directory with code or a unit, or by ""
 	hasCode      func() map[string]bool     // by the path of a directory
 	callers      parallel.Memo[string, []Caller]
-	resolved     parallel.Memo[string, string]
-	calls        parallel.Memo[string, map[string][]Caller]
+	unitReads    parallel.Memo[string, *form.Builder] // which has read the inputs of the unit at a path
 	own          parallel.Memo[string, []*Environment]
 }
 

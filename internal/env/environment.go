@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/terragrunt"
@@ -129,35 +130,68 @@ func (m *Module) ownEnvironments() []*Environment {
 		all = append(all, x.components()[m.Path]...)
 		isUnit := slices.ContainsFunc(all, func(e *Environment) bool { return e.Path == m.Path && e.Unit != nil })
 		// Under Terragrunt, a backend block or a variable file in the source is no sign of a root.
-		if x.declared().byRoot[m.Path] != nil && !isUnit ||
-			all == nil && (len(m.VarFiles) > 0 || m.HasBackend() || len(m.Callers()) == 0) {
+		switch hasUnits := x.units().bySource[m.Path] != nil; {
+		case isUnit:
+		case x.declared().byRoot[m.Path] != nil, !hasUnits && (len(m.VarFiles) > 0 || m.HasBackend()),
+			all == nil && len(m.Callers()) == 0:
 			all = append(all, x.ofRoot(m)...)
+		default:
+			all = append(all, x.byUnclaimedFiles(m)...)
 		}
 		return all, nil
 	})
 	return found
 }
 
+// byUnclaimedFiles returns the environments in which a module that others use is a root too: those of the variable
+// files that are meant for it, and not for a caller or a unit.
+func (x *index) byUnclaimedFiles(m *Module) []*Environment {
+	return x.byVarFiles(x.plainAt(m.Path), slices.DeleteFunc(x.varFilesOf(m), func(path string) bool {
+		if name, isBelow := files.Below(path, m.Path); isBelow {
+			return isForTrials(name) || x.isPassedBy(x.units().bySource[m.Path], path)
+		}
+		fits := func(above *Module) bool { return above.isFitBy(x.varFileAt(path)) }
+		return !m.IsRoot() || slices.ContainsFunc(m.withCallers()[1:], fits) || x.isPassedBy(x.units().all, path)
+	}))
+}
+
+// isPassedBy reports whether any of some units may read a file by itself.
+func (x *index) isPassedBy(units []*terragrunt.Unit, path string) bool {
+	return slices.ContainsFunc(units, func(unit *terragrunt.Unit) bool {
+		return x.unitReads.Value(unit.Path, func() *form.Builder { return x.readUnit(unit).builder }).MayHaveRead(path)
+	})
+}
+
+func (x *index) plainAt(path string) Environment {
+	return Environment{Name: x.Display(path), Dir: x.Display(path), Path: path}
+}
+
+func (x *index) byVarFiles(plain Environment, paths []string) (all []*Environment) {
+	for _, path := range paths {
+		each := plain
+		relative, _ := filepath.Rel(plain.Path, path)
+		each.Name, each.VarFiles = x.Display(path), []string{relative}
+		all = append(all, &each)
+	}
+	return all
+}
+
 func (x *index) ofUnit(unit *terragrunt.Unit) []*Environment {
-	plain := Environment{Name: x.Display(unit.Path), Dir: x.Display(unit.Path), Path: unit.Path, Unit: unit}
+	plain := x.plainAt(unit.Path)
+	plain.Unit = unit
 	if declared := x.declaredAt(plain); declared != nil {
 		return declared
 	}
-	return []*Environment{&plain}
+	return append([]*Environment{&plain}, x.byVarFiles(plain, x.varFilesBeside(unit))...)
 }
 
 func (x *index) ofRoot(m *Module) []*Environment {
-	plain := Environment{Name: x.Display(m.Path), Dir: x.Display(m.Path), Path: m.Path}
+	plain := x.plainAt(m.Path)
 	all := x.declaredAt(plain)
 	if all != nil {
 		return all
 	}
-	for _, path := range x.varFilesOf(m) {
-		each := plain
-		relative, _ := filepath.Rel(m.Path, path)
-		each.Name, each.VarFiles = x.Display(path), []string{relative}
-		all = append(all, &each)
-	}
+	all = x.byVarFiles(plain, x.varFilesOf(m))
 	plain.MayBeUnused, plain.IsAssumed = all != nil, all == nil && !m.IsRoot()
 	if all == nil || m.hasAllValues() {
 		all = slices.Insert(all, 0, &plain)

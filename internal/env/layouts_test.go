@@ -19,6 +19,14 @@ const (
 	value   = "v = 1\n"
 	several = "v = 1\nx = 1\ny = 1\n"
 	partial = code + "terraform {\n  backend \"s3\" {}\n}\n"
+	passing = `terraform {
+  source = ".."
+  extra_arguments "files" {
+    commands  = ["plan"]
+    arguments = ["-var-file=u.tfvars"]
+  }
+}
+`
 	caller  = "module \"m\" {\n  source = \"../m\"\n}\n"
 )
 
@@ -60,6 +68,15 @@ func TestEnvironmentsOfLayouts(t *testing.T) {
 			layout: layout{"main.tf": code, "example.tfvars": value, "example.com.tfvars": value}},
 		{name: "backend settings are none", want: "dev.tfvars",
 			layout: layout{"main.tf": partial, "dev.tfvars": value + "key = 1", "backend.tfvars": value + "key = 1"}},
+		{name: "a root that is called", dir: "m", want: "dev m/prod.tfvars", layout: layout{"m/main.tf": code,
+			"m/prod.tfvars": value, "m/tests/a.tfvars": value, "dev/main.tf": caller, "other.tfvars": value}},
+		{name: "a root that is a source", want: "prod.tfvars u", layout: layout{"main.tf": code, "prod.tfvars": value,
+			"u.tfvars": value, "u/terragrunt.hcl": passing}},
+		{name: "a file that a unit does not pass", want: "u u/prod.tfvars", layout: layout{"main.tf": code,
+			"u/prod.tfvars": value, "u/u.tfvars": value, "u/terragrunt.hcl": passing}},
+		{name: "a called root with files elsewhere", dir: "m", want: "dev envs/prod.tfvars", layout: layout{
+			"m/main.tf": code + "provider \"aws\" {\n  region = var.v\n}\n", "envs/prod.tfvars": value,
+			"dev/main.tf": caller}},
 		{name: "hidden files", want: ".env/dev.tfvars", layout: layout{"main.tf": code, ".env/dev.tfvars": value}},
 		{name: "hidden callers", dir: ".infra/m", want: ".infra/dev .infra/prod",
 			layout: layout{".infra/m/main.tf": code,

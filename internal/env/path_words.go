@@ -26,6 +26,12 @@ var (
 		"cfg", "state", "tfstate"}
 )
 
+// isForTrials reports whether a path from a module lies among its tests or examples.
+func isForTrials(name string) bool {
+	first, _, _ := strings.Cut(filepath.ToSlash(name), "/")
+	return slices.Contains([]string{"tests", "testdata", "fixtures", "example", "examples"}, first)
+}
+
 // wordsIn returns those of some words that a path has below the directory which it shares with a root.
 func wordsIn(path, root string, wanted []string) (found []string) {
 	relative, _ := filepath.Rel(root, path)

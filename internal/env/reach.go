@@ -57,11 +57,14 @@ func (x *index) listCode() map[string]bool {
 
 // EnvironmentsOf returns those that run any of the modules in some directories. It leaves out a directory without code.
 func (r *Repository) EnvironmentsOf(dirs []string) []*Environment {
-	return slices.Concat(parallel.Map(dirs, func(dir string) []*Environment {
-		if m, err := r.ModuleAt(dir); err == nil && len(m.Files) > 0 {
-			return m.Environments()
+	return slices.Concat(parallel.Map(dirs, func(dir string) (all []*Environment) {
+		if terragrunt.IsUnit(r.FS, dir) { // Terragrunt lays the unit's files over its source
+			all = r.EnvironmentsLike(&Environment{}, dir)
 		}
-		return nil
+		if m, err := r.ModuleAt(dir); err == nil && len(m.Files) > 0 {
+			all = append(all, m.Environments()...)
+		}
+		return all
 	})...)
 }
 

@@ -83,7 +83,28 @@ func (x *index) varFilesOf(m *Module) (paths []string) {
 	for _, planned := range x.plannedFiles[m.Path] {
 		paths = append(paths, x.filesLike(planned, m)...)
 	}
-	governing, err := x.Policies.For(m.Path)
+	return x.wantedIn(m.Path, paths)
+}
+
+// varFilesBeside returns those in or below a unit that set variables of its code, and that only a flag can pass.
+func (x *index) varFilesBeside(unit *terragrunt.Unit) []string {
+	paths := slices.DeleteFunc(slices.Clone(x.settings()[unit.Path]), func(path string) bool {
+		if !files.IsVariables(path) || unit.SourceDir == "" {
+			return true
+		}
+		m, err := x.ModuleAt(unit.SourceDir)
+		return err != nil || m.declared(x.varFileAt(path)) == 0 || m.isBackendConfig(path) ||
+			x.isPassedBy([]*terragrunt.Unit{unit}, path)
+	})
+	if len(paths) == 0 {
+		return nil
+	}
+	return x.wantedIn(unit.Path, paths)
+}
+
+// wantedIn sorts variable files, and leaves out the examples and what a directory's policy excludes.
+func (x *index) wantedIn(dir string, paths []string) []string {
+	governing, err := x.Policies.For(dir)
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		return slices.Contains(examples, nameOf(filepath.Base(path))) || err == nil && governing.Excludes(path)
 	})

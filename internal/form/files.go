@@ -46,10 +46,30 @@ func (f *Files) pathOf(name string) string { return files.From(f.View.Cwd, name)
 // HasMetEdit reports whether any file that the builder has looked at differs between the revisions.
 func (b *Builder) HasMetEdit() bool { return b.hasMetEdit }
 
+// MayHaveRead reports whether any value that the builder has made may depend on the file at a path.
+func (b *Builder) MayHaveRead(path string) bool {
+	return slices.ContainsFunc(b.looked, func(glob string) bool { return Matches(glob, path) })
+}
+
+// Matches takes a star in the glob for any text.
+func Matches(glob, path string) bool {
+	parts := strings.Split(glob, "*")
+	if len(parts) == 1 {
+		return glob == path
+	}
+	rest, ok := strings.CutPrefix(path, parts[0])
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, part)
+		}
+	}
+	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+}
+
 // look notes that a value depends on the files that match a glob, and reports whether any of them is edited.
 func (b *Builder) look(glob string) bool {
 	isEdited := b.files.IsEdited != nil && b.files.IsEdited(glob)
-	b.hasMetEdit = b.hasMetEdit || isEdited
+	b.looked, b.hasMetEdit = append(b.looked, glob), b.hasMetEdit || isEdited
 	return isEdited
 }
 

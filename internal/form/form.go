@@ -73,6 +73,7 @@ type Builder struct {
 
 	files       *Files
 	work, depth int
+	looked      []string // the globs of the files that its values depend on
 	hasMetEdit  bool
 	contents    map[string]*Form // by path
 	documents   map[document]*Form

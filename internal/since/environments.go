@@ -91,6 +91,8 @@ func (r *revision) compare(ctx context.Context, within selection) (result Result
 		isElsewhere := func(e *env.Environment) bool { return e.Unit != nil || e.Component != nil }
 		if !slices.ContainsFunc(byDir[dir], isElsewhere) {
 			root.workDir = dir
+		} else {
+			root.hasEditedUnit = edited[dir]
 		}
 		for _, e := range byDir[dir] {
 			if ctx.Err() == nil {
@@ -120,6 +122,8 @@ type root struct {
 	within selection
 	// workDir is the directory, or "" where Terragrunt or a stack runs the code elsewhere.
 	workDir string
+	// hasEditedUnit is set if code has changed that Terragrunt lays over the source.
+	hasEditedUnit bool
 	// selectsOther is set if the run was asked about a changed file that is not code, which any module may read.
 	selectsOther bool
 	edited       map[string]bool // the directories whose code has changed

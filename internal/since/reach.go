@@ -34,7 +34,7 @@ func (r *root) reachOf(node *env.Node) reach {
 	}
 	var found reach
 	for flag, holds := range map[reach]bool{hasEntries: m.Mentions("ignore_changes"), hasUnread: node.IsForeign(),
-		mayDiffer: r.edited[m.Path] || r.mayReadEdit(m), isSelected: r.within.holds(m.Path)} {
+		mayDiffer: r.isTouched(m), isSelected: r.within.holds(m.Path)} {
 		if holds {
 			found |= flag
 		}
@@ -47,11 +47,15 @@ func (r *root) reachOf(node *env.Node) reach {
 	return found
 }
 
+func (r *root) isTouched(m *env.Module) bool {
+	return r.edited[m.Path] || r.hasEditedUnit || r.mayReadEdit(m)
+}
+
 // keepsValues reports whether a module makes the same values of the same inputs as before. Most callers of an edited
 // module do, and their calls to modules that are not at hand then need not be evaluated.
 func (r *root) keepsValues(node *env.Node) bool {
 	m := node.Module
-	return !r.edited[m.Path] && !r.mayReadEdit(m) && !slices.ContainsFunc(node.Children(), func(child *env.Node) bool {
+	return !r.isTouched(m) && !slices.ContainsFunc(node.Children(), func(child *env.Node) bool {
 		return r.reachOf(child).hasAny(mayDiffer) && m.Mentions("module."+child.Call.Name)
 	})
 }

@@ -94,8 +94,7 @@ func (b *Base) Err() error { return b.revisions[0].commit.Err() }
 
 // isEdited reports whether a file differs, or the one that it links to. A star in the glob matches any text.
 func (r *revision) isEdited(glob string) bool {
-	parts := strings.Split(glob, "*")
-	if len(parts) == 1 {
+	if !strings.Contains(glob, "*") {
 		if r.changed[glob] || glob == "" {
 			return glob != ""
 		}
@@ -106,15 +105,7 @@ func (r *revision) isEdited(glob string) bool {
 		now, _ := r.now.FS.Resolve(glob)
 		return resolved != now && now != ""
 	}
-	return slices.ContainsFunc(r.others, func(path string) bool {
-		rest, ok := strings.CutPrefix(path, parts[0])
-		for _, part := range parts[1 : len(parts)-1] {
-			if ok {
-				_, rest, ok = strings.Cut(rest, part)
-			}
-		}
-		return ok && strings.HasSuffix(rest, parts[len(parts)-1])
-	})
+	return slices.ContainsFunc(r.others, func(path string) bool { return form.Matches(glob, path) })
 }
 
 // Targets returns what the rules that look at one revision are to check. A variable file or a lock file stands for
