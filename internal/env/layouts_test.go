@@ -27,7 +27,7 @@ const (
   }
 }
 `
-	caller  = "module \"m\" {\n  source = \"../m\"\n}\n"
+	caller = "module \"m\" {\n  source = \"../m\"\n}\n"
 )
 
 // open makes a git repository, and returns the module in one of its directories.

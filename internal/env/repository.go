@@ -36,9 +36,10 @@ type Repository struct {
 	// plannedFiles holds the paths of the variable files that plans were given, by their root.
 	plannedFiles map[string][]string
 
-	// later and differs are set by Precede.
-	later   *Repository
-	differs func(*config.File) bool
+	// These three are set by Precede.
+	hasOtherFiles bool
+	later         *Repository
+	differs       func(*config.File) bool
 
 	tops      parallel.Memo[string, string] // of the git repository around each directory
 	walks     parallel.Memo[string, *walk.Tree]
@@ -62,6 +63,9 @@ func New(project *config.Project) *Repository {
 
 // Walk lists the tree at a path once, for the run and for the search for callers.
 func (r *Repository) Walk(name, path string) *walk.Tree {
+	if r.later != nil && !r.hasOtherFiles {
+		return r.later.Walk(name, path)
+	}
 	tree, _ := r.walks.Get(name+"\x00"+path, func() (*walk.Tree, error) {
 		return walk.From(r.Project, name, path, nil), nil
 	})
@@ -128,8 +132,9 @@ func (r *Repository) ModuleAt(path string) (*Module, error) {
 }
 
 // Precede makes the repository an earlier revision of another, so that a file which does not differ is read once.
-func (r *Repository) Precede(later *Repository, differs func(*config.File) bool) {
-	r.later, r.differs = later, differs
+// Unless it has other files, a directory is listed once too.
+func (r *Repository) Precede(later *Repository, hasOtherFiles bool, differs func(*config.File) bool) {
+	r.later, r.hasOtherFiles, r.differs = later, hasOtherFiles, differs
 }
 
 // maxAheadBytes bounds the files that wait in memory between the search for callers and their own turn in the run.

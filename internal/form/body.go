@@ -15,6 +15,10 @@ func NamesIn(body hcl.Body) []string {
 	native, isNative := body.(*hclsyntax.Body)
 	if !isNative {
 		attributes, _ := body.JustAttributes()
+		for _, block := range source.Nested(body, "dynamic", 1) {
+			delete(attributes, "dynamic")
+			attributes[block.Labels[0]] = nil
+		}
 		return slices.Sorted(maps.Keys(attributes))
 	}
 	names := slices.Collect(maps.Keys(native.Attributes))
@@ -37,19 +41,14 @@ func (s Scope) Argument(body hcl.Body, name string) *Form {
 	if expr := source.Argument(body, name); expr != nil {
 		return s.Expr(expr)
 	}
-	native, _ := body.(*hclsyntax.Body)
 	var parts []*Form
 	var first hcl.Range
-	for i := 0; native != nil && i < len(native.Blocks); i++ {
-		block := native.Blocks[i]
-		if typeOf(block) != name {
-			continue
-		}
+	for _, block := range blocksIn(body, name) {
 		if parts == nil {
 			first = block.TypeRange
 		}
 		if block.Type == name {
-			parts = append(parts, s.List(s.block(block.AsHCLBlock())))
+			parts = append(parts, s.List(s.block(block)))
 		} else {
 			parts = append(parts, s.dynamic(block, s.Expr(source.Argument(block.Body, "for_each"))))
 		}
@@ -60,6 +59,21 @@ func (s Scope) Argument(body hcl.Body, name string) *Form {
 	return s.concat(parts).via(parts...).placed(first)
 }
 
+// blocksIn returns the blocks of a name, dynamic ones too. In JSON, any other looks like an argument.
+func blocksIn(body hcl.Body, name string) (blocks hcl.Blocks) {
+	native, isNative := body.(*hclsyntax.Body)
+	if !isNative {
+		return slices.DeleteFunc(source.Nested(body, "dynamic", 1),
+			func(block *hcl.Block) bool { return block.Labels[0] != name })
+	}
+	for _, block := range native.Blocks {
+		if typeOf(block) == name {
+			blocks = append(blocks, block.AsHCLBlock())
+		}
+	}
+	return blocks
+}
+
 func (s Scope) block(block *hcl.Block) *Form {
 	arguments := map[string]*Form{}
 	for _, name := range NamesIn(block.Body) {
@@ -68,7 +82,7 @@ func (s Scope) block(block *hcl.Block) *Form {
 	return s.Object(arguments).placed(block.TypeRange)
 }
 
-func (s Scope) dynamic(block *hclsyntax.Block, collection *Form) *Form {
+func (s Scope) dynamic(block *hcl.Block, collection *Form) *Form {
 	contents := source.Nested(block.Body, "content", 0)
 	if len(contents) == 0 || collection.kind == null {
 		return s.List()

@@ -132,7 +132,10 @@ func (s Scope) json(expr hcl.Expression) *Form {
 		return s.List(elements...)
 	}
 	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
-		return s.object(pairs)
+		return s.object(slices.DeleteFunc(pairs, func(pair hcl.KeyValuePair) bool { // a nested block's comment
+			key, _ := pair.Key.Value(nil)
+			return s.Name != nil && s.ofValue(key, nil).label == "//"
+		}))
 	}
 	value, _ := expr.Value(nil)
 	text := s.ofValue(value, nil)

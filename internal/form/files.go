@@ -2,10 +2,12 @@ package form
 
 import (
 	"encoding/json"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/tidwall/gjson"
@@ -206,7 +208,14 @@ func (s Scope) onFiles(name string, args []*Form) *Form {
 			return s.bool(true)
 		}
 		return s.Unknown(name, first, s.Version(s.Glob(first))) // a pipeline may write it
+	case "abspath":
+		if path := s.Glob(first); first.kind == primitive && path != "" {
+			return s.String(filepath.ToSlash(path))
+		}
 	case "fileset":
+		if names := s.list(first, last); names != nil {
+			return s.toSet(s.List(names...))
+		}
 		return s.toSet(s.Unknown(name, first, last, s.Version(s.Glob(first)+string(filepath.Separator)+"*")))
 	case "templatefile":
 		return s.render(s.Contents(first), last)
@@ -214,6 +223,45 @@ func (s Scope) onFiles(name string, args []*Form) *Form {
 		return s.decode(name, first)
 	}
 	return nil
+}
+
+// A fileset that matches more files, or has more to search, counts as unknown.
+const (
+	maxMatches  = 200
+	maxSearched = 5000
+)
+
+// list returns the files below a directory that match a pattern. It returns nil if those are not known, and also if
+// there is none, since a pipeline may write them.
+func (s Scope) list(dir, pattern *Form) (names []*Form) {
+	top := s.Glob(dir)
+	if dir.kind != primitive || pattern.kind != primitive || top == "" || files.RepositoryOf(top) == "" {
+		return nil
+	}
+	glob := path.Clean(pattern.label)
+	start, _ := doublestar.SplitPattern(glob)
+	s.look(filepath.Join(top, start, "*"))
+	disk, searched := s.files.View.FS, 0
+	for dirs := []string{start}; len(dirs) > 0; dirs = dirs[1:] {
+		entries, _ := disk.ReadDir(filepath.Join(top, dirs[0])) // a directory that cannot be read has no files
+		if searched += len(entries); searched > maxSearched || len(names) > maxMatches || !s.Spend(len(entries)) {
+			return nil
+		}
+		for _, entry := range entries {
+			switch name := path.Join(dirs[0], entry.Name()); {
+			case !entry.IsDir() && (entry.Type().IsRegular() || !disk.IsDir(filepath.Join(top, name))):
+				if doublestar.MatchUnvalidated(glob, name) {
+					names = append(names, s.String(name))
+				}
+			case strings.Contains(glob, "**") || strings.Count(name, "/") < strings.Count(glob, "/"):
+				dirs = append(dirs, name)
+			}
+		}
+	}
+	if len(names) > maxMatches {
+		return nil
+	}
+	return names
 }
 
 func (s Scope) render(text, variables *Form) *Form {

@@ -58,7 +58,7 @@ func (s Scope) call(expr *hclsyntax.FunctionCallExpr) *Form {
 			}
 			args = append(args[:len(args)-1], expanded...)
 		}
-		return s.callOn(expr.Name, args)
+		return s.callOn(strings.TrimPrefix(expr.Name, "core::"), args)
 	})
 }
 

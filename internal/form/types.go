@@ -34,8 +34,18 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 		return s.inEach(f, func(member *Form) *Form { return s.convert(member, declared) })
 	case isPrimitive:
 		return s.toPrimitive(f, wanted)
-	case !isCall || len(call.Args) == 0 || call.Name == "tuple" || !f.isCollection() && f.kind != unknown:
+	case !isCall || len(call.Args) == 0 || !f.isCollection() && f.kind != unknown:
 		return f
+	case call.Name == "tuple":
+		types, _ := hcl.ExprList(call.Args[0])
+		if f.kind != list || f.rest != nil || len(types) != len(f.elements) {
+			return f
+		}
+		elements := make([]*Form, len(types))
+		for i, element := range f.elements {
+			elements[i] = s.convert(element, types[i])
+		}
+		found = s.List(elements...)
 	case call.Name == "optional":
 		return s.convert(f, call.Args[0])
 	case call.Name == "object":

@@ -108,12 +108,16 @@ func (c *Commit) readChanges() error {
 	for _, name := range words(untracked) {
 		if !strings.HasSuffix(name, "/") { // that is a repository of its own
 			c.note(filepath.Join(c.top, name), entry{})
+			c.hasOtherFiles = true
 		}
 	}
 	touched := c.onlyTouched(words(differences))
 	for rest := words(differences); len(rest) >= 2; rest = rest[2:] {
 		// The fields are the old and the new mode, the old and the new object, and the kind of change.
-		switch fields, path := strings.Fields(rest[0][1:]), filepath.Join(c.top, rest[1]); {
+		fields, path := strings.Fields(rest[0][1:]), filepath.Join(c.top, rest[1])
+		c.hasOtherFiles = c.hasOtherFiles || fields[4] != "M"
+		c.hasChangedLinks = c.hasChangedLinks || slices.Contains(fields[:2], linkMode)
+		switch {
 		case touched[rest[1]]:
 		case fields[0] == submoduleMode || fields[1] == submoduleMode:
 			c.Submodules = append(c.Submodules, path)

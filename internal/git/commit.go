@@ -23,6 +23,8 @@ type Commit struct {
 
 	top, id string
 	objects *objectReader
+
+	hasOtherFiles, hasChangedLinks bool
 	// changed holds each file that differs, as the commit has it, by its path.
 	changed map[string]entry
 	// below holds those files, and the commit's directories that lead to them, by their directory and name.
@@ -57,6 +59,12 @@ func (c *Commit) note(path string, then entry) {
 
 // Changed returns the files that have been edited, added or deleted since the commit, in order.
 func (c *Commit) Changed() []string { return slices.Sorted(maps.Keys(c.changed)) }
+
+// HasOtherFiles reports whether any file has been added or deleted, or has become one of another kind.
+func (c *Commit) HasOtherFiles() bool { return c.hasOtherFiles }
+
+// HasChangedLinks reports whether any of the changed files is a symbolic link, or was one.
+func (c *Commit) HasChangedLinks() bool { return c.hasChangedLinks }
 
 // IsFiltered reports whether git stores a changed file in another form than it checks out, such as encrypted.
 func (c *Commit) IsFiltered(path string) bool { return c.filtered()[path] }

@@ -116,7 +116,7 @@ func (b *block) expand() {
 // others to call.
 func (b *block) isOptional() bool {
 	expr := cmp.Or(config.Argument(b.parts, b.repetition), b.lifecycle("enabled"))
-	return b.module.environment.IsAssumed && b.instances == nil && expr != nil && expr.Variables() != nil
+	return b.module.environment.IsAssumed && b.instances == nil && !b.isOpen && expr != nil && expr.Variables() != nil
 }
 
 // all returns the instances, with one that stands for any others.

@@ -88,13 +88,8 @@ func (r *revision) compare(ctx context.Context, within selection) (result Result
 		root := &root{revision: r, within: within, selectsOther: selectsOther, edited: edited,
 			trees: map[*env.Module]*env.Node{}, reaches: map[*env.Module]reach{},
 			siblings: map[*env.Repository][]*env.Environment{}, isCounted: map[string]bool{}}
-		isElsewhere := func(e *env.Environment) bool { return e.Unit != nil || e.Component != nil }
-		if !slices.ContainsFunc(byDir[dir], isElsewhere) {
-			root.workDir = dir
-		} else {
-			root.hasEditedUnit = edited[dir]
-		}
-		for _, e := range byDir[dir] {
+		root.dir, root.runsElsewhere = dir, slices.ContainsFunc(byDir[dir], isElsewhere)
+		for _, e := range append(byDir[dir], root.lost(byDir[dir][0])...) {
 			if ctx.Err() == nil {
 				root.compare(e)
 			}
@@ -114,16 +109,17 @@ func (r *revision) compare(ctx context.Context, within selection) (result Result
 	return result
 }
 
+func isElsewhere(e *env.Environment) bool { return e.Unit != nil || e.Component != nil }
+
 func hasCode(dir *walk.Dir) bool { return dir.Len() > 0 }
 
 // root compares the environments of one directory.
 type root struct {
 	*revision
 	within selection
-	// workDir is the directory, or "" where Terragrunt or a stack runs the code elsewhere.
-	workDir string
-	// hasEditedUnit is set if code has changed that Terragrunt lays over the source.
-	hasEditedUnit bool
+	dir    string
+	// runsElsewhere is set where Terragrunt or a stack runs the code in another directory.
+	runsElsewhere bool
 	// selectsOther is set if the run was asked about a changed file that is not code, which any module may read.
 	selectsOther bool
 	edited       map[string]bool // the directories whose code has changed

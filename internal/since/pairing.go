@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -42,6 +43,12 @@ func (r *root) earlier(e *env.Environment) (was *env.Environment, doubt string) 
 		return i >= 0
 	}
 	isPlain := func(other *env.Environment) bool { return other.Declared == nil && other.VarFiles == nil }
+	// Git takes a short file that is renamed and edited for another one.
+	isGoneNamesake := func(other *env.Environment) bool {
+		name := func(e *env.Environment) string { return strings.TrimSuffix(filepath.Base(e.VarFile()), ".json") }
+		return other.VarFile() != "" && name(other) == name(e) && !files.IsAutomatic(name(e)) &&
+			!r.now.FS.Exists(other.VarFile())
+	}
 	switch former := r.commit.FormerPath(e.VarFile()); {
 	case e.Declared != nil &&
 		find(func(other *env.Environment) bool { return other.Declared != nil && other.Name == e.Name }):
@@ -58,8 +65,12 @@ func (r *root) earlier(e *env.Environment) (was *env.Environment, doubt string) 
 	case find(func(other *env.Environment) bool {
 		return other.Declared == nil && slices.Equal(other.VarFiles, e.VarFiles)
 	}):
-	case former != "" && find(func(other *env.Environment) bool { return other.VarFile() == former }):
-		return was, "the variable file was " + then.Display(former) + ", which may have been for another state"
+	case e.VarFile() != "" && len(candidates) > 0 && candidates[0].Path == e.Path && then.FS.Exists(e.VarFile()) &&
+		r.isEdited(e.VarFile()):
+		return e, "the variable file did not fit this root before"
+	case former != "" && find(func(other *env.Environment) bool { return other.VarFile() == former }),
+		find(isGoneNamesake):
+		return was, "the variable file was " + then.Display(was.VarFile()) + ", which may have been for another state"
 	case e.VarFiles == nil && candidates != nil && !e.MayBeUnused:
 		plain := *e
 		plain.Path, plain.Unit = candidates[0].Path, candidates[0].Unit
@@ -72,10 +83,23 @@ func (r *root) earlier(e *env.Environment) (was *env.Environment, doubt string) 
 	return was, ""
 }
 
+// lost returns the environments of a root whose variable file has been edited so that it no longer fits, as when its
+// last line is deleted.
+func (r *root) lost(e *env.Environment) []*env.Environment {
+	if isElsewhere(e) || e.Declared != nil || len(r.homes()) == 0 || r.keepsEnvironments(e) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.siblingsOf(r.then.Repository, e)), func(was *env.Environment) bool {
+		path := was.VarFile()
+		return was.Unit != nil || !r.isEdited(path) || !r.now.FS.Exists(path) || slices.ContainsFunc(
+			r.siblingsOf(r.now.Repository, e), func(is *env.Environment) bool { return is.VarFile() == path })
+	})
+}
+
 // keepsEnvironments reports whether no change can have given a root other environments. That spares most callers of an
 // edited module a search of the earlier revision.
 func (r *root) keepsEnvironments(e *env.Environment) bool {
-	return e.Unit == nil && e.Component == nil && e.Declared == nil && !r.edited[e.Path] &&
+	return !isElsewhere(e) && e.Declared == nil && !r.edited[e.Path] && !r.commit.HasChangedLinks() &&
 		!slices.ContainsFunc(r.homes(), func(home string) bool { return files.Within(e.Path, home) }) &&
 		!slices.ContainsFunc(e.VarFiles, func(name string) bool { return r.isEdited(files.From(e.Path, name)) })
 }

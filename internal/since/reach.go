@@ -1,9 +1,11 @@
 package since
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/parallel"
@@ -47,8 +49,10 @@ func (r *root) reachOf(node *env.Node) reach {
 	return found
 }
 
+// isTouched reports whether a module's code, or a file that it reads, may differ. Terragrunt lays a unit's code over
+// its source, and a link that has changed may lie on any path.
 func (r *root) isTouched(m *env.Module) bool {
-	return r.edited[m.Path] || r.hasEditedUnit || r.mayReadEdit(m)
+	return r.edited[m.Path] || r.runsElsewhere && r.edited[r.dir] || r.commit.HasChangedLinks() || r.mayReadEdit(m)
 }
 
 // keepsValues reports whether a module makes the same values of the same inputs as before. Most callers of an edited
@@ -62,33 +66,49 @@ func (r *root) keepsValues(node *env.Node) bool {
 
 // fileRead matches a function or a data source that reads files. Its groups are the start of a quoted path, and its
 // literal end.
-var fileRead = parallel.Regexp(`^file(?:"|set\(|(?:base64|md5|sha\d+|exists)*\(` +
+var fileRead = parallel.Regexp(`^file(?:"|set\s*\(|(?:base64|md5|sha\d+|exists)*\s*\(` +
 	`(?:\s*"((?:\$\{[\w.]+\}|[^"$%\\])*?)([^"$%\\}]+)"\s*[,)])?)`)
 
 // mayReadEdit goes by the text, since to evaluate every module that reads some file would take seconds.
 func (r *root) mayReadEdit(m *env.Module) bool {
-	for i := 0; len(r.others) > 0 && i < len(m.Files); i++ {
-		for text := m.Files[i].Source(); source.Index(text, "file") >= 0; text = text[1:] {
-			at := source.Index(text, "file")
-			isDataSource := at > 0 && text[at-1] == '_'
-			text = text[at:]
-			switch match := fileRead().FindSubmatch(text); {
-			case match == nil || string(match[0]) == `file"` && !isDataSource:
-			case match[2] == nil || r.mayName(m, string(match[1]), string(match[2])):
+	return len(r.others) > 0 &&
+		slices.ContainsFunc(m.Files, func(file *config.File) bool { return r.readsEdit(m, file.Source(), false) })
+}
+
+// readsEdit searches a module's code, or one of its templates, for the files that it reads.
+func (r *root) readsEdit(m *env.Module, text []byte, isTemplate bool) bool {
+	for ; source.Index(text, "file") >= 0; text = text[1:] {
+		before := text[:source.Index(text, "file")]
+		text = text[len(before):]
+		match, renders := fileRead().FindSubmatch(text), bytes.HasSuffix(before, []byte("template"))
+		switch {
+		case match == nil || string(match[0]) == `file"` && !bytes.HasSuffix(before, []byte("_")):
+			continue
+		case match[2] == nil || renders && isTemplate:
+			return true
+		}
+		for _, glob := range r.pathsOf(m, string(match[1]), string(match[2])) {
+			if r.isEdited(glob) {
 				return true
+			}
+			if renders {
+				template, _ := r.now.FS.ReadFile(glob, source.MaxBytes) // one that cannot be read names no file
+				if r.readsEdit(m, template, true) {
+					return true
+				}
 			}
 		}
 	}
 	return false
 }
 
-// mayName reports whether a path in a module may lead to an edited file, be it through a link.
-func (r *root) mayName(m *env.Module, start, end string) bool {
+// pathsOf returns globs for what a path in a module may lead to. Only those without a star follow links.
+func (r *root) pathsOf(m *env.Module, start, end string) []string {
 	switch {
-	case r.workDir != "" && start == "":
-		return r.isEdited(files.From(r.workDir, end))
-	case r.workDir != "" && start == "${path.module}":
-		return r.isEdited(filepath.Clean(m.Path + end))
+	case !r.runsElsewhere && start == "":
+		return []string{files.From(r.dir, end)}
+	case !r.runsElsewhere && start == "${path.module}":
+		return []string{filepath.Clean(m.Path + end)}
 	}
-	return r.isEdited("*"+filepath.Base(end)) || r.isEdited(filepath.Join(m.Path, end))
+	return []string{"*" + filepath.Base(end), filepath.Join(m.Path, end), filepath.Join(r.dir, end)}
 }

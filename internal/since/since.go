@@ -75,7 +75,7 @@ func Open(w *workspace.Workspace, name, target string, expectsEdits bool) (*Base
 				r.others = append(r.others, path)
 			}
 		}
-		r.then.Repository.Precede(w.Repository, func(file *config.File) bool {
+		r.then.Repository.Precede(w.Repository, commit.HasOtherFiles(), func(file *config.File) bool {
 			return file.IsLink || r.changed[file.Path]
 		})
 		r.homes = sync.OnceValue(r.findHomes)
