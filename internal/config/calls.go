@@ -32,14 +32,13 @@ func (m *Module) LocalPath(address string) string {
 	if !IsLocalSource(address) {
 		return ""
 	}
-	path, _ := m.resolve(address)
+	path, _ := m.Project.ResolveCalled(filepath.Join(m.Path, filepath.FromSlash(address)))
 	return path
 }
 
-// resolve asks the disk once for each directory, however many modules call it.
-func (m *Module) resolve(address string) (string, error) {
-	path := filepath.Join(m.Path, filepath.FromSlash(address))
-	return m.Project.resolved.Get(path, func() (string, error) { return m.Project.FS.Resolve(path) })
+// ResolveCalled asks the disk once for the path of a module, however many others call it.
+func (p *Project) ResolveCalled(path string) (string, error) {
+	return p.resolved.Get(path, func() (string, error) { return p.FS.Resolve(path) })
 }
 
 // Calls returns the module's module blocks, and the first that cannot be read.
@@ -102,7 +101,7 @@ func (m *Module) InstallationOf(calls string) (Installation, error) {
 // ListLocal reads the directory of a local address that the module calls.
 func (m *Module) ListLocal(address string) (Listing, error) {
 	p, relative := m.Project, filepath.FromSlash(address)
-	path, err := m.resolve(address)
+	path, err := p.ResolveCalled(filepath.Join(m.Path, relative))
 	switch {
 	case err != nil:
 		return Listing{}, source.FileError(filepath.Join(m.Dir, relative), err)

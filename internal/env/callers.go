@@ -29,9 +29,10 @@ type index struct {
 	units        func() units
 	components   func() map[string][]*Environment // by the path of their module
 	declared     func() declarations
-	settings     func() map[string][]string // by the nearest directory with code or a unit, or by ""
-	hasCode      func() map[string]bool     // by the path of a directory
+	settings     func() map[string][]string  // by the nearest directory with code or a unit, or by ""
+	listed       func() map[string]*walk.Dir // by path
 	callers      parallel.Memo[string, []Caller]
+	calls        parallel.Memo[string, map[string][]Caller]
 	unitReads    parallel.Memo[string, *form.Builder] // which has read the inputs of the unit at a path
 	own          parallel.Memo[string, []*Environment]
 }
@@ -75,7 +76,7 @@ func (r *Repository) indexAt(key string, list func() *walk.Tree) *index {
 		x.mayCall, x.linkers = sync.OnceValue(x.readCalls), sync.OnceValue(x.readLinks)
 		x.foreignCalls, x.units = sync.OnceValue(x.readForeignCalls), sync.OnceValue(x.readUnits)
 		x.components, x.declared = sync.OnceValue(x.readComponents), sync.OnceValue(x.readDeclarations)
-		x.settings, x.hasCode = sync.OnceValue(x.listSettings), sync.OnceValue(x.listCode)
+		x.settings, x.listed = sync.OnceValue(x.listSettings), sync.OnceValue(x.listPaths)
 		return x, nil
 	})
 	return found
@@ -162,19 +163,19 @@ func (x *index) pathOf(dir, address string) string {
 		return ""
 	}
 	path := filepath.Join(dir, filepath.FromSlash(address))
-	if x.isListed()[path] {
+	if x.listed()[path] != nil {
 		return path
 	}
-	resolved, _ := x.resolved.Get(path, func() (string, error) { return x.FS.Resolve(path) })
+	resolved, _ := x.ResolveCalled(path)
 	return resolved
 }
 
-func (x *index) listPaths() map[string]bool {
-	isListed := make(map[string]bool, len(x.tree.Dirs))
+func (x *index) listPaths() map[string]*walk.Dir {
+	listed := make(map[string]*walk.Dir, len(x.tree.Dirs))
 	for _, dir := range x.tree.Dirs {
-		isListed[dir.Path] = true
+		listed[dir.Path] = dir
 	}
-	return isListed
+	return listed
 }
 
 // IsProxy reports whether one of the module's provider blocks only stands for a caller's. Anything written into it

@@ -40,19 +40,11 @@ func (r *Repository) MayRead(top string, paths []string) (all []*Environment) {
 
 // HomeOf returns the nearest directory above a file that has code, or else the repository's top.
 func (r *Repository) HomeOf(top, path string) string {
-	hasCode := r.indexAround(top).hasCode()
-	for !hasCode[path] && path != top && files.Within(path, top) {
+	listed := r.indexAround(top).listed()
+	for (listed[path] == nil || listed[path].Len() == 0) && path != top && files.Within(path, top) {
 		path = filepath.Dir(path)
 	}
 	return path
-}
-
-func (x *index) listCode() map[string]bool {
-	hasCode := map[string]bool{}
-	for _, dir := range x.tree.Dirs {
-		hasCode[dir.Path] = dir.Len() > 0
-	}
-	return hasCode
 }
 
 // EnvironmentsOf returns those that run any of the modules in some directories. It leaves out a directory without code.

@@ -35,6 +35,7 @@ type Files struct {
 	IsEdited func(glob string) bool
 
 	bodies    parallel.Memo[string, hcl.Body]       // by path
+	texts     parallel.Memo[string, fileText]       // by path
 	templates parallel.Memo[string, hcl.Expression] // by the name of their file
 }
 
@@ -164,18 +165,28 @@ func (s Scope) Contents(name *Form) *Form {
 	return s.contents[path]
 }
 
-func (b *Builder) read(path string) *Form {
-	view := b.files.View
-	resolved, err := view.FS.Resolve(path)
-	if b.look(path); err != nil || files.RepositoryOf(resolved) == "" {
-		return b.Version(path)
+// fileText is a file's text, and its name once links are followed. The name is "" if it cannot be read.
+type fileText struct{ name, text string }
+
+func (f *Files) readText(path string) fileText {
+	resolved, err := f.View.FS.Resolve(path)
+	if err != nil || files.RepositoryOf(filepath.Dir(resolved)) == "" {
+		return fileText{}
 	}
-	text, err := view.FS.ReadFile(resolved, maxFileBytes)
+	text, err := f.View.FS.ReadFile(resolved, maxFileBytes)
 	if err != nil {
+		return fileText{}
+	}
+	return fileText{f.View.Display(resolved), string(text)}
+}
+
+func (b *Builder) read(path string) *Form {
+	file := b.files.texts.Value(path, func() fileText { return b.files.readText(path) })
+	if b.look(path); file.name == "" {
 		return b.Version(path)
 	}
-	found := b.String(string(text)).placed(span(view.Display(resolved), 0, len(text)))
-	found.isFile, found.label = true, string(text) // the places in it count the file's own line ends
+	found := b.String(file.text).placed(span(file.name, 0, len(file.text)))
+	found.isFile, found.label = true, file.text // the places in it count the file's own line ends
 	return found
 }
 
