@@ -87,7 +87,7 @@ func (run *invocation) openBase(w *workspace.Workspace) (*since.Base, error) {
 	}
 	base, err := since.Open(w, cmp.Or(os.Getenv("PRE_COMMIT_FROM_REF"), "HEAD"), run.targets()[0], true)
 	if err == nil {
-		base.CoversDeleted = true
+		base.KeepToCommit(run.args)
 	}
 	return base, err
 }

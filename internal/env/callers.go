@@ -34,7 +34,7 @@ type index struct {
 	callers      parallel.Memo[string, []Caller]
 	calls        parallel.Memo[string, map[string][]Caller]
 	unitReads    parallel.Memo[string, *form.Builder] // which has read the inputs of the unit at a path
-	own          parallel.Memo[string, []*Environment]
+	own, roots   parallel.Memo[string, []*Environment]
 }
 
 // units sorts a repository's Terragrunt units.

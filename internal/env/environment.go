@@ -134,7 +134,7 @@ func (m *Module) ownEnvironments() []*Environment {
 		case isUnit:
 		case x.declared().byRoot[m.Path] != nil, !hasUnits && (len(m.VarFiles) > 0 || m.HasBackend()),
 			all == nil && len(m.Callers()) == 0:
-			all = append(all, x.ofRoot(m)...)
+			all = append(all, x.onceOfRoot(m)...)
 		default:
 			all = append(all, x.byUnclaimedFiles(m)...)
 		}
@@ -183,6 +183,10 @@ func (x *index) ofUnit(unit *terragrunt.Unit) []*Environment {
 		return declared
 	}
 	return append([]*Environment{&plain}, x.byVarFiles(plain, x.varFilesBeside(unit))...)
+}
+
+func (x *index) onceOfRoot(m *Module) []*Environment {
+	return x.roots.Value(m.Path, func() []*Environment { return x.ofRoot(m) })
 }
 
 func (x *index) ofRoot(m *Module) []*Environment {

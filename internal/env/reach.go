@@ -94,7 +94,7 @@ func (r *Repository) EnvironmentsLike(other *Environment, path string) (all []*E
 		}
 	}
 	if m, err := r.ModuleAt(path); err == nil && len(m.Files) > 0 {
-		return x.ofRoot(m)
+		return x.onceOfRoot(m)
 	}
 	return nil
 }

@@ -153,6 +153,9 @@ func (s Scope) Contents(name *Form) *Form {
 		return s.inEach(name, s.Contents)
 	}
 	path := s.Glob(name)
+	if path == "" && s.hasUnlistedEdit { // the name may be one of those
+		return s.Unknown("contents", name, s.Version("*"))
+	}
 	if name.kind != primitive || path == "" {
 		return s.Unknown("contents", name, s.Version(path))
 	}
@@ -227,7 +230,14 @@ func (s Scope) onFiles(name string, args []*Form) *Form {
 		if names := s.list(first, last); names != nil {
 			return s.toSet(s.List(names...))
 		}
-		return s.toSet(s.Unknown(name, first, last, s.Version(s.Glob(first)+string(filepath.Separator)+"*")))
+		below := s.Glob(first) + string(filepath.Separator) + "*"
+		if last.kind == primitive && s.Glob(first) != "" {
+			start, _ := doublestar.SplitPattern(last.label)
+			below = filepath.Join(s.Glob(first), start, "*")
+		}
+		s.hasUnlistedEdit = s.hasUnlistedEdit || s.look(below)
+		// An edit to a file leaves its name as it is.
+		return s.Collection(name, func() *Form { return s.Unknown("file name") }, first, last, s.Version(below))
 	case "templatefile":
 		return s.render(s.Contents(first), last)
 	case "jsondecode", "yamldecode":

@@ -74,9 +74,11 @@ type Builder struct {
 	files       *Files
 	work, depth int
 	looked      []string // the globs of the files that its values depend on
-	hasMetEdit  bool
-	contents    map[string]*Form // by path
-	documents   map[document]*Form
+	// hasUnlistedEdit is set once a fileset that could not be listed may hold an edited file.
+	hasUnlistedEdit bool
+	hasMetEdit      bool
+	contents        map[string]*Form // by path
+	documents       map[document]*Form
 }
 
 // Spend counts work, and reports whether the builder may go on.

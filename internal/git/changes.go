@@ -127,6 +127,11 @@ func (c *Commit) readChanges() error {
 			c.note(path, entry{name: filepath.Base(path), mode: fields[0], id: fields[2]})
 		}
 	}
+	for _, name := range words(untracked) {
+		if then, isNoted := c.changed[filepath.Join(c.top, name)]; isNoted && !then.exists() {
+			c.Untracked = append(c.Untracked, filepath.Join(c.top, name))
+		}
+	}
 	if err := cmp.Or(diffErr, listErr); err != nil {
 		return fmt.Errorf("git cannot tell what has changed: %w", err)
 	}

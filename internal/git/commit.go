@@ -20,6 +20,8 @@ import (
 type Commit struct {
 	// Submodules holds the paths of those that have moved to another commit. They are read as they are today.
 	Submodules []string
+	// Untracked holds the paths of the new files that git has not been told of.
+	Untracked []string
 
 	top, id string
 	objects *objectReader
@@ -55,6 +57,12 @@ func (c *Commit) note(path string, then entry) {
 		}
 		then = entry{name: filepath.Base(dir), mode: dirMode}
 	}
+}
+
+// Overlook takes an untracked file for one that the commit had too, like those that git ignores.
+func (c *Commit) Overlook(path string) {
+	delete(c.changed, path)
+	delete(c.below[filepath.Dir(path)], filepath.Base(path))
 }
 
 // Changed returns the files that have been edited, added or deleted since the commit, in order.

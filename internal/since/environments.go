@@ -65,7 +65,7 @@ func (s selection) holds(path string) bool {
 func (r *revision) compare(ctx context.Context, within selection) (result Result) {
 	repository, edited := r.now.Repository, map[string]bool{}
 	for path := range r.changed {
-		if r.CoversDeleted && !r.now.FS.Exists(path) {
+		if r.coversDeleted && !r.now.FS.Exists(path) {
 			within.paths[path] = true
 		}
 		for _, dir := range repository.ModulesWith(r.top, path) {

@@ -24,8 +24,8 @@ import (
 
 // Base is what one run compares its files with. Those may be unsaved buffers. It is safe for concurrent use.
 type Base struct {
-	// CoversDeleted adds the deleted files to those that are named, since pre-commit passes none to a hook.
-	CoversDeleted bool
+	// coversDeleted adds the deleted files to those that are named.
+	coversDeleted bool
 
 	now *workspace.Workspace
 	top string
@@ -84,6 +84,23 @@ func Open(w *workspace.Workspace, name, target string, expectsEdits bool) (*Base
 		base.revisions = append(base.revisions, r)
 	}
 	return base, err
+}
+
+// KeepToCommit serves a hook of pre-commit, which names the files of a commit. It passes no deleted one, and it sets
+// aside what is not staged only in the files that git tracks.
+func (b *Base) KeepToCommit(named []string) {
+	b.coversDeleted = true
+	within := b.newSelection(named)
+	clear(within.dirs)
+	for _, r := range b.revisions {
+		for _, path := range r.commit.Untracked {
+			if len(named) == 0 || !within.holds(path) {
+				r.commit.Overlook(path)
+				delete(r.changed, path)
+			}
+		}
+		r.others = slices.DeleteFunc(r.others, func(path string) bool { return !r.changed[path] })
+	}
 }
 
 // Close ends the git process.
