@@ -30,7 +30,7 @@ var (
 func TestDocs(t *testing.T) {
 	t.Setenv("TFIGNORE_CACHE_DIR", t.TempDir())
 	pages, _ := filepath.Glob("docs/*.md")
-	for _, page := range append(pages, "README.md", "CONTRIBUTING.md") {
+	for _, page := range append(pages, "README.md", "CONTRIBUTING.md", "CHANGELOG.md") {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(page)
 			if err != nil {
