@@ -88,8 +88,10 @@ func (r *Root) ApplyCommand(file string) string {
 			add("--tf-path", r.unit.relay.Named)
 		}
 		add("--")
-	} else if add(cmp.Or(r.named, r.cli.name())); !isHere {
-		add("-chdir=" + r.shown)
+	} else if !isHere && filepath.Base(r.named) != r.named && r.named != "" {
+		add(r.cli.path)
+	} else {
+		add(cmp.Or(r.named, r.cli.name()))
 	}
 	add("apply")
 	// A plan does not record this flag.
@@ -100,5 +102,9 @@ func (r *Root) ApplyCommand(file string) string {
 		file, _ = filepath.Abs(file) // The file has been written.
 	}
 	add(file)
+	if r.unit == nil && !isHere {
+		// With -chdir, path.cwd and a version manager's choice would not be those of the plan.
+		return "(cd " + outcome.ShellWord(r.shown) + " && " + strings.Join(words, " ") + ")"
+	}
 	return strings.Join(words, " ")
 }

@@ -14,10 +14,10 @@ func TestTheApplyCommandRepeatsWhatThePlanWasMadeWith(t *testing.T) {
 		dataDir string
 		options Options
 	}{
-		"terraform -chdir=root apply FILE":                       {},
-		"./bin/terraform -chdir=root apply FILE":                 {"", Options{Binary: "./bin/terraform"}},
-		"TF_DATA_DIR='my data' terraform -chdir=root apply FILE": {"my data", Options{}},
-		"terraform -chdir=root apply -state=other.tfstate FILE": {"",
+		"(cd root && terraform apply FILE)":                       {},
+		"(cd root && PROGRAM apply FILE)":                         {"", Options{Binary: "./bin/terraform"}},
+		"(cd root && TF_DATA_DIR='my data' terraform apply FILE)": {"my data", Options{}},
+		"(cd root && terraform apply -state=other.tfstate FILE)": {"",
 			Options{PlanArgs: []string{"-var", "a=-state=secret", "-state", "other.tfstate"}}},
 	} {
 		t.Run("case", func(t *testing.T) {
@@ -26,7 +26,8 @@ func TestTheApplyCommandRepeatsWhatThePlanWasMadeWith(t *testing.T) {
 			root, err := tryOpen(t.Context(), "root", c.options)
 			check(t, err)
 			defer func() { check(t, root.Close()) }()
-			got := strings.ReplaceAll(root.ApplyCommand("saved"), outcome.ShellWord(dir+"/saved"), "FILE")
+			got := strings.NewReplacer(outcome.ShellWord(dir+"/saved"), "FILE",
+				outcome.ShellWord(dir+"/bin/terraform"), "PROGRAM").Replace(root.ApplyCommand("saved"))
 			if got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
