@@ -75,7 +75,7 @@ var errReported = errors.New("a plan has failed, and the outcome says why")
 // plan finds the instances that differ, plans them alone, and makes sure that nothing else has lost its entry.
 func (o *once) plan(out *outcome.Outcome) (made trial.Applicable, err error) {
 	lifted, err := o.lift()
-	if err != nil {
+	if err = cmp.Or(err, o.checkNothingMoves()); err != nil {
 		return made, err
 	}
 	sources, failures := o.Roots.plan("plan 2, without the entry", lifted)
@@ -94,19 +94,38 @@ func (o *once) plan(out *outcome.Outcome) (made trial.Applicable, err error) {
 	if err != nil {
 		return made, err
 	}
-	failures = o.each("plan 3, to save", func(each *root) (err error) {
-		made, err = each.trial.PlanToApply(o.ctx, changed, addressesOf(chosen))
-		return err
-	})
-	if out.Append(failures); failures != nil {
-		return made, errReported
-	}
-	after, err := o.load(o.all[0].source(made.Plan))
-	if err != nil {
-		return made, err
+	var after *plan.Set
+	for targets := addressesOf(chosen); ; {
+		failures = o.each("plan 3, to save", func(each *root) (err error) {
+			made, err = each.trial.PlanToApply(o.ctx, changed, targets)
+			return err
+		})
+		if out.Append(failures); failures != nil {
+			return made, errReported
+		}
+		if after, err = o.load(o.all[0].source(made.Plan)); err != nil {
+			return made, err
+		}
+		missed := slices.DeleteFunc(missedTriggers(bare, after),
+			func(address string) bool { return slices.Contains(targets, address) })
+		if len(missed) == 0 {
+			break
+		}
+		targets = append(targets, missed...)
 	}
 	out.Effects = append(comparison{revealed: after.Differences()}.effects(), asidesOf(after.Plans[0])...)
 	return made, cmp.Or(o.checkExact(after, addressesOf(chosen)), o.checkHarmless(out.Effects))
+}
+
+// checkNothingMoves goes before the program's own refusal, whose advice is to pass -target.
+func (o *once) checkNothingMoves() error {
+	for _, aside := range o.control.Plans[0].File.Asides {
+		if aside.Verb == planfile.Move {
+			return outcome.Refuse(aside.Address+" has moved, and a plan for some instances cannot leave that out",
+				"record the move with an ordinary apply first")
+		}
+	}
+	return nil
 }
 
 // lift finds the candidates, and returns the files in which nothing hides their value.

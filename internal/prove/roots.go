@@ -1,4 +1,4 @@
-// Package prove tries edits with real plans. It makes at most three for each environment.
+// Package prove tries edits with real plans. It makes three for each environment, and rarely more.
 package prove
 
 import (

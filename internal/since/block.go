@@ -10,7 +10,6 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/form"
-	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -60,16 +59,7 @@ func (m *module) block(name address, like *config.Resource) *block {
 
 // lifecycle returns an argument of the lifecycle block, or nil.
 func (b *block) lifecycle(name string) hcl.Expression {
-	for _, part := range slices.Backward(b.parts) {
-		if body, err := part.Outline(); err == nil {
-			for _, lifecycle := range source.Nested(body, "lifecycle", 0) {
-				if expr := source.Argument(lifecycle.Body, name); expr != nil {
-					return expr
-				}
-			}
-		}
-	}
-	return nil
+	return config.LifecycleArgument(b.parts, name)
 }
 
 // expand lists the block's instances.

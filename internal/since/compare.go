@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -212,21 +210,10 @@ func (c *comparison) replacement(was, is *instance) (isReplaced bool, doubt stri
 // triggers returns the arguments of the resources that the newer instance's replace_triggered_by names.
 func (in *instance) triggers(newer *instance) *form.Form {
 	var arguments []*form.Form
-	if expr := newer.lifecycle("replace_triggered_by"); expr != nil {
-		exprs, _ := hcl.ExprList(expr)
-		for _, each := range exprs {
-			traversals := each.Variables()
-			if whole, diags := hcl.AbsTraversalForExpr(each); !diags.HasErrors() { // as in JSON
-				traversals = append(traversals, whole)
-			}
-			for _, traversal := range traversals {
-				if path := schema.PathOf(traversal); len(path) >= 2 {
-					if b := in.module.block(address{path[0].Name, path[1].Name}, nil); b != nil {
-						for _, trigger := range b.all() {
-							arguments = append(arguments, trigger.at(nil))
-						}
-					}
-				}
+	for _, named := range config.Triggers(newer.parts) {
+		if b := in.module.block(address{named.Resource.Type, named.Resource.Name}, nil); b != nil {
+			for _, trigger := range b.all() {
+				arguments = append(arguments, trigger.at(nil))
 			}
 		}
 	}
