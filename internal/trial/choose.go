@@ -3,11 +3,14 @@ package trial
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -44,6 +47,26 @@ func chooseCLI(named, usual string, modules ...string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("cannot find %s; install it, or name it with --binary", cmp.Or(named, "terraform or tofu"))
+}
+
+// usualCLI is for a root with no provider, in which init leaves no sign. A local state has its writer's version.
+func (r *Root) usualCLI() string {
+	tofu := r.cli
+	if tofu.path = lookUp("tofu"); r.named != "" || tofu.path == "" || exists(filepath.Join(r.dir, files.LockName)) {
+		return "terraform"
+	}
+	others, _ := fs.Glob(os.DirFS(r.dir), localWorkspaces+"/*/terraform.tfstate") // The pattern is well formed.
+	for _, name := range append([]string{"terraform.tfstate"}, others...) {
+		state, _ := os.ReadFile(filepath.Join(r.dir, name))
+		if writer := gjson.GetBytes(state, "terraform_version").Str; writer != "" {
+			about, _ := tofu.run(r.life, "version", "-json") // One that cannot run has not written it.
+			if gjson.GetBytes(about, "terraform_version").Str == writer {
+				return "tofu"
+			}
+			break
+		}
+	}
+	return "terraform"
 }
 
 func lookUp(name string) string {

@@ -153,7 +153,8 @@ func (r *Root) open(environment *env.Environment, options Options) (err error) {
 		return err
 	}
 	if r.unit == nil {
-		if r.cli.path, err = chooseCLI(r.named, "terraform", append([]string{r.shown}, r.modules...)...); err != nil {
+		r.cli.path, err = chooseCLI(r.named, r.usualCLI(), append([]string{r.shown}, r.modules...)...)
+		if err != nil {
 			return err
 		}
 	}
