@@ -31,6 +31,8 @@ type Difference struct {
 	IsZeroForNull bool
 	// Invokes is set if the instance's change runs an action, whose address is the path.
 	Invokes bool
+	// planned is as in a Leaf.
+	planned uint64
 }
 
 // Differences lists all that the plans would change, whatever is selected or excluded.
@@ -67,7 +69,7 @@ func (l Leaf) Difference(path string) Difference {
 	of := l.Instance
 	return Difference{Env: of.Plan.Env, Instance: of.Address, Name: of.Label, Block: of.BlockAddress(),
 		Path: path, Action: of.Action, Cause: l.cause(), Replaces: l.Replaces, DeletesKey: l.DeletesKey,
-		IsZeroForNull: l.isZeroForNull,
+		IsZeroForNull: l.isZeroForNull, planned: l.Planned,
 		IsEditedOnTop: l.reason() == outcome.EditedOnTop && !l.IsUnknown}
 }
 
@@ -87,19 +89,36 @@ func Compare(before, after []Difference) (hidden, revealed []Difference) {
 	return Without(before, after), Without(after, before)
 }
 
-// Without returns the differences that others does not hold. One stays the same
-// difference if only its instance's action, or its supposed cause, has changed.
-func Without(all, others []Difference) (rest []Difference) {
-	identity := func(d Difference) Difference {
-		d.Action, d.Cause, d.IsEditedOnTop, d.IsZeroForNull = 0, "", false, false
-		return d
+// Altered returns the differences that both have, but with another planned value. An entry inside a list or a set
+// that differs anyway shows only so.
+func Altered(before, after []Difference) (altered []Difference) {
+	planned := map[Difference][]uint64{}
+	for _, d := range before {
+		planned[d.identity()] = append(planned[d.identity()], d.planned)
 	}
+	for _, d := range after {
+		if was := planned[d.identity()]; d.planned != 0 && len(was) > 0 && !slices.Contains(was, 0) &&
+			!slices.Contains(was, d.planned) {
+			altered = append(altered, d)
+		}
+	}
+	return altered
+}
+
+// identity stays the same if only the instance's action, the supposed cause or the planned value has changed.
+func (d Difference) identity() Difference {
+	d.Action, d.Cause, d.IsEditedOnTop, d.IsZeroForNull, d.planned = 0, "", false, false, 0
+	return d
+}
+
+// Without returns the differences that others does not hold.
+func Without(all, others []Difference) (rest []Difference) {
 	counts := map[Difference]int{}
 	for _, d := range others {
-		counts[identity(d)]++
+		counts[d.identity()]++
 	}
 	for _, d := range all {
-		if counts[identity(d)]--; counts[identity(d)] < 0 {
+		if counts[d.identity()]--; counts[d.identity()] < 0 {
 			rest = append(rest, d)
 		}
 	}

@@ -54,6 +54,8 @@ type Leaf struct {
 	IsIdentity bool
 	// Shown is empty if either value may be sensitive.
 	Shown outcome.Values
+	// Planned tells apart what two plans update a whole value to. It is 0 for any other leaf.
+	Planned uint64
 	// isMerged is set for the map that holds a provider's default keys too.
 	isMerged bool
 	// candidates holds the paths that it may have, where a plan's text hides a position.

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,6 +86,7 @@ func observeInstance(of *Instance, rivals provider.Rivals) {
 		of.replacedByDrift = replacedByDrift(of)
 		for i := range of.Leaves {
 			explainLeaf(&of.Leaves[i], rivals)
+			of.Leaves[i].Planned = hashOfPlanned(of.Leaves[i])
 		}
 		splitUnknownMaps(of)
 		of.shifted = shiftedEntries(of)
@@ -121,6 +123,16 @@ func explainLeaf(l *Leaf, rivals provider.Rivals) {
 	_, unset := of.Resource.Written(l.Path)
 	l.Unlisted = of.Action == planfile.Replaced && unset && !l.Replaces
 	l.MovesBy, l.isRespelt = of.MovesBy(l.Path), isRespelt(of, l.Path)
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// hashOfPlanned passes over a value that differs between any two plans.
+func hashOfPlanned(l Leaf) uint64 {
+	if l.Whole == outcome.NotWhole || l.Instance.Action != planfile.Updated || l.MovesBy != "" {
+		return 0
+	}
+	return maphash.String(hashSeed, l.Instance.At(slices.Concat(l.Path, l.Inner)).Planned.Raw)
 }
 
 // isIdentity knows the argument that names an object by its own name, or by a value that ends the object's ID.

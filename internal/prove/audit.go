@@ -32,7 +32,7 @@ func (r *Roots) Audit(options AuditOptions, wantsEdits bool) ([]outcome.Audited,
 		if out.Append(tried.failures); tried.failures != nil {
 			a.disproveAll()
 		}
-		a.disprove(slices.Concat(tried.hidden, tried.revealed))
+		a.disprove(slices.Concat(tried.hidden, tried.revealed, tried.altered))
 	}
 	if wantsEdits {
 		out.Merge(a.propose(options))

@@ -83,18 +83,21 @@ func (a *audit) gather(p *plan.Plan) {
 
 func (g gatherer) revealed(of *plan.Instance) []plan.Leaf { return revealed(g.control[of.Address], of) }
 
-// revealed returns the leaves that an instance has only in a later plan. Before is nil if the earlier one lacks it.
+// revealed returns the leaves that an instance has only in a later plan, or there with another value. Before is nil if
+// the earlier plan lacks the instance.
 func revealed(before, after *plan.Instance) []plan.Leaf {
 	type identity struct {
 		path     string
 		replaces bool
+		planned  uint64
 	}
+	identify := func(l plan.Leaf) identity { return identity{reachOf(l).String(), l.Replaces, l.Planned} }
 	known := map[identity]bool{}
 	for i := 0; before != nil && i < len(before.Leaves); i++ {
-		known[identity{reachOf(before.Leaves[i]).String(), before.Leaves[i].Replaces}] = true
+		known[identify(before.Leaves[i])] = true
 	}
 	return slices.DeleteFunc(slices.Clone(after.Leaves), func(l plan.Leaf) bool {
-		return l.Kind == plan.Described || l.Unlisted || known[identity{reachOf(l).String(), l.Replaces}]
+		return l.Kind == plan.Described || l.Unlisted || known[identify(l)]
 	})
 }
 

@@ -258,7 +258,9 @@ func (r *Roots) plan(doing string, changed map[string][]byte) (sources []plan.So
 // comparison is what some changed files take out of today's plans, and what they put in.
 type comparison struct {
 	hidden, revealed []plan.Difference
-	after            *plan.Set
+	// altered holds the differences that stay, with another value.
+	altered []plan.Difference
+	after   *plan.Set
 	// failures is set, and nothing else is, if a plan has failed.
 	failures outcome.Messages
 }
@@ -272,7 +274,9 @@ func (r *Roots) try(doing string, control *plan.Set, changed map[string][]byte) 
 	if tried.after, err = r.load(sources...); err != nil {
 		return tried, err
 	}
-	tried.hidden, tried.revealed = plan.Compare(control.Differences(), tried.after.Differences())
+	before, after := control.Differences(), tried.after.Differences()
+	tried.hidden, tried.revealed = plan.Compare(before, after)
+	tried.altered = plan.Without(plan.Altered(before, after), tried.revealed)
 	return tried, nil
 }
 

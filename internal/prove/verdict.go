@@ -163,7 +163,12 @@ func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (paths []schema.Pa
 		listed.Edited = listed.Edited || h.configured && h.Kind.IsEdit() && h.MovesBy == ""
 		// Without its key, the command would apply the whole map.
 		if in := h.Instance.Plan.Env.Name; h.configured && !secret && listed.OnceIn[in] == "" {
-			listed.OnceIn[in] = a.roots.onceCommand(h.Instance, paths[i])
+			path := paths[i]
+			// Without its position, the command would apply the whole list.
+			if len(h.Path) == len(path)+1 && h.Path[len(path)].Kind == schema.IndexStep {
+				path = h.Path
+			}
+			listed.OnceIn[in] = a.roots.onceCommand(h.Instance, path)
 		}
 	}
 	return paths

@@ -53,6 +53,8 @@ func (r *Roots) Verify(edits outcome.Outcome, force, allowUnplanned bool) (v Ver
 	if v.Append(tried.failures); err != nil || tried.failures != nil {
 		return v, err
 	}
+	// One difference has taken the place of another.
+	tried.hidden, tried.revealed = append(tried.hidden, tried.altered...), append(tried.revealed, tried.altered...)
 	doubts := unproved(control, tried.after, edited)
 	for i := 0; force && i < len(doubts); i++ {
 		doubts[i].Level, doubts[i].Advice = outcome.Note, ""
