@@ -2,6 +2,7 @@ package config
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -14,24 +15,51 @@ import (
 const maxFollowed = 1000
 
 // Definer finds the expression that a reference of two steps or more names, and where that expression stands.
-// The expression is nil if it is not at hand.
+// At is where the reference stands. The expression is nil if it is not at hand.
 type Definer interface {
-	Definition(reference schema.Path) (Definer, hcl.Expression)
+	Definition(reference schema.Path, at hcl.Range) (Definer, hcl.Expression)
 }
 
-// Definition knows only locals, since a module does not know its callers.
-func (m *Module) Definition(reference schema.Path) (Definer, hcl.Expression) {
-	if reference[0].Name != "local" {
-		return m, nil
+// Definition knows locals, each.value and the arguments of resources, since a module does not know its callers.
+// A file's fault is reported where it is read.
+func (m *Module) Definition(reference schema.Path, at hcl.Range) (Definer, hcl.Expression) {
+	switch root, name := reference[0].Name, reference[1].Name; {
+	case root == "local":
+		locals, _ := m.Find("locals", "locals")
+		return m, Argument(locals, name)
+	case root == "each" && name == "value":
+		resources, _ := m.Find("resource", "for_each")
+		calls, _ := m.Find("module", "for_each")
+		return m, Argument(slices.DeleteFunc(slices.Concat(resources, calls), func(d Declaration) bool {
+			return d.Range.Filename != at.Filename || !d.Range.ContainsOffset(at.Start.Byte)
+		}), "for_each")
+	case strings.Contains(root, "_"):
+		argument := AttributeOf(reference)
+		if root == "terraform_data" && argument == "output" {
+			argument = "input"
+		}
+		resources, _ := m.Find("resource", "resource")
+		return m, Argument(slices.DeleteFunc(slices.Clone(resources), func(d Declaration) bool {
+			return !slices.Equal(d.Labels, []string{root, name})
+		}), argument)
 	}
-	locals, _ := m.Find("locals", "locals") // the file's fault is reported where it is read
-	return m, Argument(locals, reference[1].Name)
+	return m, nil
 }
 
-// Use is a function that is called, or else a reference to a data source.
+// AttributeOf names what a reference reads of a resource or a module call, past any instance key, or returns "".
+func AttributeOf(reference schema.Path) string {
+	for _, step := range reference[2:] {
+		if step.Kind == schema.AttrStep {
+			return step.Name
+		}
+	}
+	return ""
+}
+
+// Use is a function that is called, a reference to a data source, or a resource that renews itself as time passes.
 type Use struct {
-	Function string
-	Data     schema.Path
+	Function    string
+	Data, Timer schema.Path
 }
 
 // Uses follows an expression through its references, and returns what its value may come from. If key is not "", only
@@ -71,19 +99,38 @@ func (s *useSearch) follow(in Definer, expr hcl.Expression, key string) {
 			return
 		}
 	}
+	// A traversal stops at an instance key that is computed, so this holds what is read past one.
+	attributes := map[hcl.Range]hcl.Traversal{}
 	if native, ok := expr.(hclsyntax.Expression); ok {
 		_ = hclsyntax.VisitAll(native, func(n hclsyntax.Node) hcl.Diagnostics { // the visitor reports nothing
-			if call, ok := n.(*hclsyntax.FunctionCallExpr); ok {
-				s.found = append(s.found, Use{Function: call.Name})
+			switch n := n.(type) {
+			case *hclsyntax.FunctionCallExpr:
+				s.found = append(s.found, Use{Function: n.Name})
+			case *hclsyntax.RelativeTraversalExpr:
+				if indexed, ok := n.Source.(*hclsyntax.IndexExpr); ok {
+					attributes[indexed.Collection.Range()] = n.Traversal
+				}
+			case *hclsyntax.SplatExpr:
+				if each, ok := n.Each.(*hclsyntax.RelativeTraversalExpr); ok {
+					attributes[n.Source.Range()] = each.Traversal
+				}
 			}
 			return nil
 		})
 	}
 	for _, traversal := range expr.Variables() {
-		if path := schema.PathOf(traversal); len(path) > 2 && path[0].Name == "data" {
+		at := traversal.SourceRange()
+		switch path := schema.PathOf(slices.Concat(traversal, attributes[at])); {
+		case len(path) < 2:
+		case len(path) > 2 && path[0].Name == "data":
 			s.found = append(s.found, Use{Data: path})
-		} else if len(path) > 1 {
-			next, definition := in.Definition(path)
+		case path[0].Name == "time_rotating":
+			s.found = append(s.found, Use{Timer: path[:2]})
+		case path[0].Name == "each": // The keys of for_each are not those of its values.
+			next, definition := in.Definition(path, at)
+			s.follow(next, definition, "")
+		default:
+			next, definition := in.Definition(path, at)
 			s.follow(next, definition, key)
 		}
 	}

@@ -162,19 +162,20 @@ func (m *Module) ForeignCalls() []*Node {
 }
 
 // Definition also follows a variable to the call's argument, and a call's output into its module.
-func (n *Node) Definition(reference schema.Path) (config.Definer, hcl.Expression) {
+func (n *Node) Definition(reference schema.Path, at hcl.Range) (config.Definer, hcl.Expression) {
 	name := reference[1].Name
 	if reference[0].Name == "var" && n.Call != nil {
 		return n.Parent, config.Argument(n.Call.Parts, name)
 	}
 	calls, _ := n.Module.Calls()
 	i := slices.IndexFunc(calls, func(c *config.ModuleCall) bool { return c.Name == name })
-	if reference[0].Name != "module" || len(reference) < 3 || i < 0 || n.Child(calls[i]).Err != nil {
-		_, local := n.Module.Definition(reference)
+	if reference[0].Name != "module" || i < 0 || n.Child(calls[i]).Err != nil {
+		_, local := n.Module.Definition(reference, at)
 		return n, local
 	}
 	child := n.Child(calls[i])
 	outputs, _ := child.Module.Find("output", "output")
-	isOther := func(d config.Declaration) bool { return !slices.Equal(d.Labels, []string{reference[2].Name}) }
+	wanted := []string{config.AttributeOf(reference)}
+	isOther := func(d config.Declaration) bool { return !slices.Equal(d.Labels, wanted) }
 	return child, config.Argument(slices.DeleteFunc(slices.Clone(outputs), isOther), "value")
 }

@@ -90,7 +90,7 @@ func (i *Instance) argumentsOf(field *schema.Node, expr hcl.Expression, path sch
 
 var movingFunctions = []string{"timestamp", "plantimestamp", "uuid", "bcrypt"}
 
-// MovesBy names the function, or else the data source, that makes the configured value at a path move by itself.
+// MovesBy names the function, or else the data source or timer, that makes the value at a path move by itself.
 func (i *Instance) MovesBy(path schema.Path) string {
 	expr, unset := i.Resource.Written(path)
 	if i.LacksSchema {
@@ -114,6 +114,9 @@ func (i *Instance) mover(expr hcl.Expression, key string) (name string) {
 		}
 		if use.Data != nil && name == "" && !provider.IsSteady(use.Data[1].Name) {
 			name = use.Data[:3].String()
+		}
+		if use.Timer != nil && name == "" {
+			name = use.Timer.String()
 		}
 	}
 	if name == "" || i.Scope().Value(expr).IsWhollyKnown() {
