@@ -21,8 +21,8 @@ type index struct {
 	tree *walk.Tree
 	// mayCall holds the directories that name a local module, by its path.
 	mayCall func() map[string][]string
-	// withEntries holds the directories that mention ignore_changes, once mayCall has run.
-	withEntries []string
+	// These hold the directories that mention ignore_changes and that may read code as text, once mayCall has run.
+	withEntries, codeReaders []string
 	// linkers holds the directories that link to a file, by its path.
 	linkers      func() map[string][]string
 	foreignCalls func() []*Node
@@ -102,6 +102,9 @@ func (x *index) readCalls() map[string][]string {
 	for i, dir := range x.tree.Dirs {
 		if summaryOf(dir).hasEntries {
 			x.withEntries = append(x.withEntries, dir.Path)
+		}
+		if summaryOf(dir).mayReadCode {
+			x.codeReaders = append(x.codeReaders, dir.Path)
 		}
 		for _, path := range named[i] {
 			mayCall[path] = append(mayCall[path], dir.Path)

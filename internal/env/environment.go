@@ -38,6 +38,8 @@ type Environment struct {
 	MayBeUnused bool
 	// IsAssumed is set for a module that counts as a root only because nothing is known to call it.
 	IsAssumed bool
+	// MayBeModule is set for a directory that others use, and that shows only a weak sign of being a root too.
+	MayBeModule bool
 	// IsUnnamed is set for a workspace or a state that only an environment block would let a run plan.
 	IsUnnamed bool
 }

@@ -47,7 +47,8 @@ func (r *Repository) HomeOf(top, path string) string {
 	return path
 }
 
-// EnvironmentsOf returns those that run any of the modules in some directories. It leaves out a directory without code.
+// EnvironmentsOf returns those that run any of the modules in some directories, or may. It leaves out a directory
+// without code.
 func (r *Repository) EnvironmentsOf(dirs []string) []*Environment {
 	return slices.Concat(parallel.Map(dirs, func(dir string) (all []*Environment) {
 		if terragrunt.IsUnit(r.FS, dir) { // Terragrunt lays the unit's files over its source
@@ -55,9 +56,37 @@ func (r *Repository) EnvironmentsOf(dirs []string) []*Environment {
 		}
 		if m, err := r.ModuleAt(dir); err == nil && len(m.Files) > 0 {
 			all = append(all, m.Environments()...)
+			for _, above := range m.withCallers() {
+				if alone := above.IfAppliedAlone(); alone != nil && above.mayBeRoot() {
+					all = append(all, alone...)
+				}
+			}
 		}
 		return all
 	})...)
+}
+
+// IfAppliedAlone returns the environment that a module would have as a root, or nil if it is known to be one.
+func (m *Module) IfAppliedAlone() []*Environment {
+	if slices.ContainsFunc(m.ownEnvironments(), func(e *Environment) bool { return e.Path == m.Path }) {
+		return nil
+	}
+	alone := m.index().plainAt(m.Path)
+	alone.MayBeModule = true
+	return []*Environment{&alone}
+}
+
+// mayBeRoot takes no backend or provider block for a sign under Terragrunt, where many modules have one.
+func (m *Module) mayBeRoot() bool {
+	return len(m.VarFiles) > 0 ||
+		m.IsRoot() && !slices.ContainsFunc(m.Environments(), func(e *Environment) bool { return e.Unit != nil })
+}
+
+// CodeReaders returns the directories whose code may read a file of code as text.
+func (r *Repository) CodeReaders(top string) []string {
+	x := r.indexAround(top)
+	x.mayCall()
+	return x.codeReaders
 }
 
 // RootOf opens the root module of an environment, as its plan sees it. It returns nil for a unit whose source is not

@@ -2,10 +2,12 @@ package env
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -26,12 +28,26 @@ func (m *Module) LocalAddresses() []string {
 
 // summary is what a search of the whole repository keeps of each module.
 type summary struct {
-	addresses  []string
-	hasEntries bool
+	addresses               []string
+	hasEntries, mayReadCode bool
 }
 
 func (m *Module) readSummary() summary {
-	return summary{m.readAddresses(), m.Mentions("ignore_changes")}
+	return summary{m.readAddresses(), m.Mentions("ignore_changes"), m.mayReadCode()}
+}
+
+var (
+	// codeName matches the end of a quoted name of a file of code. In JSON, the quote is escaped.
+	codeName = parallel.Regexp(`\.t(?:f|ofu)(?:\.json)?\\?"`)
+	fileCall = parallel.Regexp(`file\w*\s*\(`)
+)
+
+// mayReadCode first looks for plain words, which is much faster and rules out most modules.
+func (m *Module) mayReadCode() bool {
+	has := func(pattern *regexp.Regexp) bool {
+		return slices.ContainsFunc(m.Files, func(f *config.File) bool { return pattern.Match(f.Source()) })
+	}
+	return (m.Mentions(".tf") || m.Mentions(".tofu")) && has(codeName()) && has(fileCall())
 }
 
 // Mentions reports whether any of the module's files holds a text.

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -50,7 +51,7 @@ func (s Scope) Argument(body hcl.Body, name string) *Form {
 		if block.Type == name {
 			parts = append(parts, s.List(s.block(block)))
 		} else {
-			parts = append(parts, s.dynamic(block, s.Expr(source.Argument(block.Body, "for_each"))))
+			parts = append(parts, s.dynamicBlock(block))
 		}
 	}
 	if parts == nil {
@@ -82,26 +83,87 @@ func (s Scope) block(block *hcl.Block) *Form {
 	return s.Object(arguments).placed(block.TypeRange)
 }
 
-func (s Scope) dynamic(block *hcl.Block, collection *Form) *Form {
+// jsonBlock returns an object in JSON code. It may be a nested block, with comments and dynamic blocks.
+func (s Scope) jsonBlock(pairs []hcl.KeyValuePair) *Form {
+	var plain []hcl.KeyValuePair
+	made := map[string]*Form{}
+	for _, pair := range pairs {
+		if key := keyOf(pair); key != "//" && (key != "dynamic" || !s.addDynamic(pair.Value, made)) {
+			plain = append(plain, pair)
+		}
+	}
+	if len(made) == 0 {
+		return s.object(plain)
+	}
+	return s.MergeDeeply(s.object(plain), s.Object(made))
+}
+
+// addDynamic adds the blocks that the value of a "dynamic" key makes, and reports whether it has their shape.
+func (s Scope) addDynamic(value hcl.Expression, made map[string]*Form) (isBlock bool) {
+	for _, label := range pairsIn(value) {
+		for _, body := range objectsIn(label.Value) {
+			name, settings := keyOf(label), map[string]hcl.Expression{}
+			for _, pair := range pairsIn(body) {
+				settings[keyOf(pair)] = pair.Value
+			}
+			if settings["for_each"] != nil && settings["content"] != nil {
+				blocks := s.dynamic(name, settings["iterator"], s.Expr(settings["for_each"]),
+					func(s Scope) *Form { return s.jsonBlock(pairsIn(settings["content"])) })
+				made[name], isBlock = s.concat([]*Form{cmp.Or(made[name], s.List()), blocks}), true
+			}
+		}
+	}
+	return isBlock
+}
+
+// objectsIn allows for JSON's two ways to write blocks: one object, or a list of them.
+func objectsIn(expr hcl.Expression) []hcl.Expression {
+	if list, diags := hcl.ExprList(expr); !diags.HasErrors() {
+		return list
+	}
+	return []hcl.Expression{expr}
+}
+
+func pairsIn(expr hcl.Expression) (all []hcl.KeyValuePair) {
+	for _, object := range objectsIn(expr) {
+		pairs, _ := hcl.ExprMap(object) // anything else has none
+		all = append(all, pairs...)
+	}
+	return all
+}
+
+func keyOf(pair hcl.KeyValuePair) string {
+	key, _ := pair.Key.Value(nil) // in JSON, it is always a string
+	return key.AsString()
+}
+
+func (s Scope) dynamicBlock(block *hcl.Block) *Form {
 	contents := source.Nested(block.Body, "content", 0)
-	if len(contents) == 0 || collection.kind == null {
+	if len(contents) == 0 {
+		return s.List()
+	}
+	return s.dynamic(block.Labels[0], source.Argument(block.Body, "iterator"),
+		s.Expr(source.Argument(block.Body, "for_each")), func(s Scope) *Form { return s.block(contents[0]) })
+}
+
+func (s Scope) dynamic(iterator string, named hcl.Expression, collection *Form, content func(Scope) *Form) *Form {
+	if collection.kind == null {
 		return s.List()
 	}
 	if collection.kind == choice {
-		return s.inEach(collection, func(member *Form) *Form { return s.dynamic(block, member) })
+		return s.inEach(collection, func(member *Form) *Form { return s.dynamic(iterator, named, member, content) })
 	}
-	iterator := block.Labels[0]
-	if named := source.Argument(block.Body, "iterator"); named != nil {
+	if named != nil {
 		iterator = hcl.ExprAsKeyword(named)
 	}
 	keys, values, complete := s.Items(collection)
 	if !complete {
-		content := s.WithAnyItem(iterator, collection).block(contents[0])
-		return s.Collection("dynamic", func() *Form { return content }, collection, content)
+		each := content(s.WithAnyItem(iterator, collection))
+		return s.Collection("dynamic", func() *Form { return each }, collection.WithoutDefaults(), each)
 	}
 	blocks := make([]*Form, len(keys))
 	for i, key := range keys {
-		blocks[i] = s.WithItem(iterator, key, values[i]).block(contents[0])
+		blocks[i] = content(s.WithItem(iterator, key, values[i]))
 	}
 	return s.List(blocks...).via(collection)
 }

@@ -65,7 +65,7 @@ func (b *Builder) candidates(f *Form) map[string]*Form {
 	maps.Copy(found, f.members)
 	for i, element := range f.elements {
 		if f.kind == set {
-			found[string(element.digest[:])] = element
+			found[string(element.WithoutDefaults().digest[:])] = element
 		} else {
 			found[strconv.Itoa(i)] = element
 		}

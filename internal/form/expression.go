@@ -132,10 +132,10 @@ func (s Scope) json(expr hcl.Expression) *Form {
 		return s.List(elements...)
 	}
 	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
-		return s.object(slices.DeleteFunc(pairs, func(pair hcl.KeyValuePair) bool { // a nested block's comment
-			key, _ := pair.Key.Value(nil)
-			return s.Name != nil && s.ofValue(key, nil).label == "//"
-		}))
+		if s.Name == nil {
+			return s.object(pairs)
+		}
+		return s.jsonBlock(pairs)
 	}
 	value, _ := expr.Value(nil)
 	text := s.ofValue(value, nil)
@@ -332,7 +332,7 @@ func (s Scope) loop(expr *hclsyntax.ForExpr, collection *Form) *Form {
 		}
 		for _, other := range others {
 			if r, isKept := s.round(expr, s.Unknown("key"), s.anyElement(other)); isKept {
-				add(r, other)
+				add(r, other.WithoutDefaults())
 			}
 		}
 	}
@@ -362,7 +362,7 @@ func (s Scope) splat(expr *hclsyntax.SplatExpr, from *Form) *Form {
 		return s.List()
 	case from.kind == unknown || from.isSequence() && from.rest != nil:
 		element := of(s.anyElement(from))
-		return s.Collection("splat", func() *Form { return element }, from, element)
+		return s.Collection("splat", func() *Form { return element }, from.WithoutDefaults(), element)
 	case !from.isSequence():
 		from = s.List(from)
 	}

@@ -1,6 +1,8 @@
 package form
 
 import (
+	"strconv"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -36,6 +38,8 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 		return s.toPrimitive(f, wanted)
 	case !isCall || len(call.Args) == 0 || !f.isCollection() && f.kind != unknown:
 		return f
+	case call.Name == "tuple" && f.kind == unknown:
+		found = f
 	case call.Name == "tuple":
 		types, _ := hcl.ExprList(call.Args[0])
 		if f.kind != list || f.rest != nil || len(types) != len(f.elements) {
@@ -57,11 +61,66 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 			found = s.List(found.elements...)
 		}
 	}
-	if found = found.via(f); f.kind == unknown { // a type alone is no edit of a value that is not known
-		found.digest, found.label, found.elements = f.digest, f.label, f.elements
+	if f.kind == unknown {
+		return s.withDefaults(found, f, call)
 	}
+	return found.via(f)
+}
+
+// defaulted is the label of an unknown value whose type has optional members. Its elements are the value as it is
+// given, and the defaults.
+const defaulted = "with defaults"
+
+// withDefaults makes a converted value that is not known depend on the given one and on its type's defaults alone,
+// since the rest of a type is no edit. The defaults are a choice, so a new member is none either.
+func (s Scope) withDefaults(converted, given *Form, declared hcl.Expression) *Form {
+	whole, defaults := given, map[string]*Form{}
+	if s.gatherDefaults(declared, "", defaults); len(defaults) > 0 {
+		whole = s.Unknown(defaulted, given, s.choice(nothing, defaults))
+	}
+	found := converted.via(given, whole)
+	found.digest, found.label, found.elements = whole.digest, whole.label, whole.elements
 	return found
 }
+
+// gatherDefaults finds the default of each optional member of a type, by the names that lead to it.
+func (s Scope) gatherDefaults(declared hcl.Expression, path string, found map[string]*Form) {
+	if !s.Spend(1 + len(path)/bytesPerUnit) {
+		return
+	}
+	switch declared := declared.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		if declared.Name == "optional" {
+			found[path] = nothing
+		}
+		for i, arg := range declared.Args {
+			if i == 0 {
+				s.gatherDefaults(arg, path, found)
+			} else {
+				found[path] = s.convert(s.Expr(arg), declared.Args[0])
+			}
+		}
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range declared.Items {
+			name, _ := source.String(item.KeyExpr)
+			s.gatherDefaults(item.ValueExpr, path+"."+name, found)
+		}
+	case *hclsyntax.TupleConsExpr:
+		for i, element := range declared.Exprs {
+			s.gatherDefaults(element, path+"."+strconv.Itoa(i), found)
+		}
+	}
+}
+
+// WithoutDefaults returns an unknown value as it is given, for a use that depends only on its keys.
+func (f *Form) WithoutDefaults() *Form {
+	if !f.isDefaulted() {
+		return f
+	}
+	return f.elements[0].WithoutDefaults()
+}
+
+func (f *Form) isDefaulted() bool { return f.kind == unknown && f.label == defaulted }
 
 func (s Scope) convertElements(f *Form, declared hcl.Expression) *Form {
 	if f.kind == unknown {

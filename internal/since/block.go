@@ -94,7 +94,7 @@ func (b *block) expand() {
 				add(schema.Path{}.Key(text).String(), scope.WithItem("each", key, values[i]))
 			}
 		}
-		b.isOpen = !complete
+		b.isOpen, b.repeats = !complete, b.repeats.WithoutDefaults()
 	default:
 		if isEnabled, known := b.enabled.Truth(); isEnabled || !known {
 			add("", scope)

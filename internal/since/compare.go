@@ -134,6 +134,8 @@ func (c *comparison) compareInstances(was, is *instance) {
 	case is.isOptional():
 		edits = slices.DeleteFunc(edits, func(edit Edit) bool { return edit.Doubt != "" })
 		doubt = "the module's defaults give it no instance"
+	case c.is.MayBeModule && c.pairing.needsNewInput(): // the callers have been compared with what they give it
+		edits = slices.DeleteFunc(edits, func(edit Edit) bool { return edit.Doubt != "" })
 	case doubt == "" && !c.Same(was.existence(), is.existence()):
 		doubt = "the source does not tell whether the object exists already"
 	}

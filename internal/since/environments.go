@@ -72,9 +72,23 @@ func (r *revision) compare(ctx context.Context, within selection) (result Result
 			edited[dir], within.dirs[dir] = true, within.dirs[dir] || within.paths[path]
 		}
 	}
-	environments := repository.EnvironmentsOf(slices.Sorted(maps.Keys(edited)))
+	// A module may read another's code as text, as with filemd5.
+	dirs, readers := slices.Sorted(maps.Keys(edited)), map[string]bool{}
+	if len(edited) > 0 {
+		for _, dir := range repository.CodeReaders(r.top) {
+			dirs, readers[dir] = append(dirs, dir), true
+		}
+	}
+	environments := repository.EnvironmentsOf(dirs)
 	if len(r.others) > 0 {
 		environments = append(environments, repository.MayRead(r.top, r.others)...)
+	}
+	for _, path := range r.others { // a root may have lost its only sign of being one
+		if files.IsAutomatic(filepath.Base(path)) && !r.now.FS.Exists(path) {
+			if m, err := repository.ModuleAt(filepath.Dir(path)); err == nil && len(m.Files) > 0 {
+				environments = append(environments, m.IfAppliedAlone()...)
+			}
+		}
 	}
 	selectsOther := slices.ContainsFunc(r.others, within.holds)
 	// The environments of one directory share its code, so they are compared one after another.
@@ -85,7 +99,7 @@ func (r *revision) compare(ctx context.Context, within selection) (result Result
 		}
 	}
 	for _, found := range parallel.Map(slices.Sorted(maps.Keys(byDir)), func(dir string) Result {
-		root := &root{revision: r, within: within, selectsOther: selectsOther, edited: edited,
+		root := &root{revision: r, within: within, selectsOther: selectsOther, edited: edited, readers: readers,
 			trees: map[*env.Module]*env.Node{}, reaches: map[*env.Module]reach{},
 			siblings: map[*env.Repository][]*env.Environment{}, isCounted: map[string]bool{}}
 		root.dir, root.runsElsewhere = dir, slices.ContainsFunc(byDir[dir], isElsewhere)
@@ -123,6 +137,7 @@ type root struct {
 	// selectsOther is set if the run was asked about a changed file that is not code, which any module may read.
 	selectsOther bool
 	edited       map[string]bool // the directories whose code has changed
+	readers      map[string]bool // those that may read that code as text
 	trees        map[*env.Module]*env.Node
 	reaches      map[*env.Module]reach
 	// isCounted holds the places of the calls that have been skipped.
@@ -193,6 +208,8 @@ func (r *root) compare(e *env.Environment) {
 	case doubt != "":
 	case e.MayBeUnused:
 		doubt = "it is edited only where none of the variable files is passed"
+	case e.MayBeModule:
+		doubt = "it is edited only if " + e.Dir + " is also applied by itself, which an environment block can say"
 	case e.IsExample():
 		doubt = "the variable file may only be an example"
 	}

@@ -160,6 +160,12 @@ type pairing struct {
 	doubt string
 }
 
+// needsNewInput reports whether the root module requires a variable that it did not before.
+func (p pairing) needsNewInput() bool {
+	before := p.then.Code().Required()
+	return slices.ContainsFunc(p.now.Code().Required(), func(name string) bool { return !slices.Contains(before, name) })
+}
+
 // maxLayers bounds the variable files that are tried together with an environment's own.
 const maxLayers = 16
 

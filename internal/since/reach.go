@@ -36,7 +36,7 @@ func (r *root) reachOf(node *env.Node) reach {
 	}
 	var found reach
 	for flag, holds := range map[reach]bool{hasEntries: m.Mentions("ignore_changes"), hasUnread: node.IsForeign(),
-		mayDiffer: r.isTouched(m), isSelected: r.within.holds(m.Path)} {
+		mayDiffer: r.isTouched(m), isSelected: r.within.holds(m.Path) || r.readers[m.Path]} {
 		if holds {
 			found |= flag
 		}
@@ -52,7 +52,8 @@ func (r *root) reachOf(node *env.Node) reach {
 // isTouched reports whether a module's code, or a file that it reads, may differ. Terragrunt lays a unit's code over
 // its source, and a link that has changed may lie on any path.
 func (r *root) isTouched(m *env.Module) bool {
-	return r.edited[m.Path] || r.runsElsewhere && r.edited[r.dir] || r.commit.HasChangedLinks() || r.mayReadEdit(m)
+	return r.edited[m.Path] || r.readers[m.Path] || r.runsElsewhere && r.edited[r.dir] ||
+		r.commit.HasChangedLinks() || r.mayReadEdit(m)
 }
 
 // keepsValues reports whether a module makes the same values of the same inputs as before. Most callers of an edited

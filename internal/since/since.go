@@ -5,6 +5,7 @@ package since
 
 import (
 	"errors"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -75,15 +76,20 @@ func Open(w *workspace.Workspace, name, target string, expectsEdits bool) (*Base
 				r.others = append(r.others, path)
 			}
 		}
-		r.then.Repository.Precede(w.Repository, commit.HasOtherFiles(), func(file *config.File) bool {
-			return file.IsLink || r.changed[file.Path]
-		})
+		r.precede()
 		r.homes = sync.OnceValue(r.findHomes)
 		r.before = form.Files{View: r.then.Repository.View, Revision: "before", IsEdited: r.isEdited}
-		r.after = form.Files{View: w.Repository.View, Revision: "after", IsEdited: r.isEdited}
 		base.revisions = append(base.revisions, r)
 	}
 	return base, err
+}
+
+// precede ties the revision to the files that it is compared with.
+func (r *revision) precede() {
+	r.then.Repository.Precede(r.now.Repository, r.commit.HasOtherFiles(), func(file *config.File) bool {
+		return file.IsLink || r.changed[file.Path]
+	})
+	r.after = form.Files{View: r.now.Repository.View, Revision: "after", IsEdited: r.isEdited}
 }
 
 // KeepToCommit serves a hook of pre-commit, which names the files of a commit. It passes no deleted one, and it sets
@@ -92,15 +98,43 @@ func (b *Base) KeepToCommit(named []string) {
 	b.coversDeleted = true
 	within := b.newSelection(named)
 	clear(within.dirs)
+	hidden := map[string]bool{}
 	for _, r := range b.revisions {
 		for _, path := range r.commit.Untracked {
-			if len(named) == 0 || !within.holds(path) {
+			if len(named) > 0 && within.holds(path) {
+				continue
+			}
+			if delete(r.changed, path); mayOverride(path) {
+				hidden[path] = true
+			} else {
 				r.commit.Overlook(path)
-				delete(r.changed, path)
 			}
 		}
 		r.others = slices.DeleteFunc(r.others, func(path string) bool { return !r.changed[path] })
 	}
+	if len(hidden) > 0 {
+		b.now = b.now.Over(unlisted{b.now.FS, hidden}, b.top)
+		for _, r := range b.revisions {
+			r.precede()
+		}
+	}
+}
+
+// mayOverride reports whether a file can hide an edit in another. That of an installed module is never committed.
+func mayOverride(path string) bool {
+	name := filepath.Base(path)
+	return files.IsAutomatic(name) || files.IsConfig(name) && files.IsOverride(name) && name != files.OverrideName
+}
+
+// unlisted is a file system whose directories do not list some files, so that no module loads them.
+type unlisted struct {
+	files.FS
+	paths map[string]bool
+}
+
+func (u unlisted) ReadDir(dir string) ([]fs.DirEntry, error) {
+	entries, err := u.FS.ReadDir(dir)
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return u.paths[filepath.Join(dir, e.Name())] }), err
 }
 
 // Close ends the git process.
