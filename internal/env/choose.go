@@ -235,7 +235,7 @@ func (m *Module) givenIn(e *Environment) (given map[string]cty.Value, isRead boo
 		}
 		for name, expr := range file.Values {
 			if m.code.Declares(name) {
-				given[name] = m.Bare().Value(expr)
+				given[name] = m.Bare().Value(source.Parsed(expr))
 			}
 		}
 	}

@@ -87,7 +87,7 @@ func (m *Module) inputsIn(e *Environment) func(name string) evaluate.Input {
 		}
 		for _, path := range slices.Backward(paths()) {
 			if file := m.Repository.varFileAt(path); known && expr == nil {
-				expr, known = file.Values[name], file.Err == nil
+				expr, known = source.Parsed(file.Values[name]), file.Err == nil
 			}
 		}
 		switch {

@@ -9,12 +9,14 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/terragrunt"
 	"github.com/tfignore/tfignore/internal/walk"
 )
 
 // VarFile is a file of values for variables.
 type VarFile struct {
+	// Values are taken through source.Parsed, since most questions need only the names.
 	Values map[string]hcl.Expression
 	// Err says why it cannot be read. It may then set any variable.
 	Err error
@@ -23,16 +25,16 @@ type VarFile struct {
 // varFileAt reads a variable file once.
 func (r *Repository) varFileAt(path string) VarFile {
 	values, err := r.values.Get(path, func() (map[string]hcl.Expression, error) {
-		body, err := r.Parse(r.Display(path), path)
+		src, err := r.Read(r.Display(path), path, source.MaxBytes)
 		if err != nil {
 			return nil, err
 		}
-		attributes, _ := body.JustAttributes()
+		attributes, err := source.Arguments(r.Display(path), src)
 		values := make(map[string]hcl.Expression, len(attributes))
 		for name, attribute := range attributes {
 			values[name] = attribute.Expr
 		}
-		return values, nil
+		return values, err
 	})
 	return VarFile{values, err}
 }

@@ -125,6 +125,15 @@ func agreesWithParser(t *testing.T, src []byte) {
 	if splitErr != nil || checkErr != nil || len(blocks) != len(want) {
 		t.Fatalf("%q has %d blocks, want %d; errors: %v, %v", src, len(blocks), len(want), splitErr, checkErr)
 	}
+	arguments, err := Arguments("x.tf", src)
+	if wanted := file.Body.(*hclsyntax.Body).Attributes; err != nil || len(arguments) != len(wanted) {
+		t.Fatalf("%q has %d arguments, want %d; error: %v", src, len(arguments), len(wanted), err)
+	}
+	for name, argument := range file.Body.(*hclsyntax.Body).Attributes {
+		if got := Parsed(arguments[name].Expr).Range(); got.End.Byte != argument.Expr.Range().End.Byte {
+			t.Fatalf("in %q, the value of %s is at %#v, want %#v", src, name, got, argument.Expr.Range())
+		}
+	}
 	for i, block := range blocks {
 		at := want[i].Range()
 		if block.Type != want[i].Type || !slices.Equal(block.Labels, want[i].Labels) || block.Syntax() == nil ||

@@ -34,6 +34,20 @@ func (b *Block) OutlinedSyntax() *hclsyntax.Block {
 	return b.outline
 }
 
+// Arguments returns the top-level arguments of a file, such as a variable file. As in an outline, each value is
+// parsed only when Parsed is asked for it.
+func Arguments(name string, src []byte) (hcl.Attributes, error) {
+	var body hcl.Body
+	var err error
+	if top := outlineItems(name, src, hcl.InitialPos); top != nil && !IsJSON(name) && !hasOnlyCR(src) {
+		body = top
+	} else if body, err = Parse(name, src); err != nil {
+		return nil, err
+	}
+	arguments, _ := body.JustAttributes() // A block is passed over.
+	return arguments, nil
+}
+
 // Parsed returns the parser's own expression for a value in an outline, and any
 // other expression as it is.
 func Parsed(expr hcl.Expression) hcl.Expression {
@@ -104,16 +118,24 @@ type outliner struct {
 }
 
 func outline(file string, text []byte, start hcl.Pos) *hclsyntax.Block {
+	top := outlineItems(file, text, start)
+	if top == nil || len(top.Blocks) != 1 || len(top.Attributes) != 0 {
+		return nil
+	}
+	return top.Blocks[0]
+}
+
+// outlineItems returns nil where only the parser can tell.
+func outlineItems(file string, text []byte, start hcl.Pos) *hclsyntax.Body {
 	if !surelyParses(text) {
 		return nil
 	}
 	o := outliner{grammar: grammar{scanner: scanner{src: text}}, file: file, offset: start.Byte,
 		pos: hcl.Pos{Line: start.Line, Column: start.Column}}
-	top := o.items()
-	if o.unsure || len(top.Blocks) != 1 || len(top.Attributes) != 0 {
-		return nil
+	if top := o.items(); !o.unsure {
+		return top
 	}
-	return top.Blocks[0]
+	return nil
 }
 
 // posAt must be asked for positions in order.
