@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -37,8 +36,7 @@ type Repository struct {
 	// plannedFiles holds the paths of the variable files that plans were given, by their root.
 	plannedFiles map[string][]string
 
-	// These four are set by Precede.
-	isCompared    atomic.Bool
+	// These three are set by Precede.
 	hasOtherFiles bool
 	later         *Repository
 	differs       func(*config.File) bool
@@ -137,8 +135,6 @@ func (r *Repository) ModuleAt(path string) (*Module, error) {
 // Unless it has other files, a directory is listed once too.
 func (r *Repository) Precede(later *Repository, hasOtherFiles bool, differs func(*config.File) bool) {
 	r.later, r.hasOtherFiles, r.differs = later, hasOtherFiles, differs
-	r.isCompared.Store(true)
-	later.isCompared.Store(true)
 }
 
 // maxAheadBytes bounds the files that wait in memory between the search for callers and their own turn in the run.

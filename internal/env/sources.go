@@ -33,9 +33,6 @@ type summary struct {
 }
 
 func (m *Module) readSummary() summary {
-	if !m.Repository.isCompared.Load() { // Only a comparison asks for the rest, and true would hide nothing from it.
-		return summary{m.readAddresses(), true, true}
-	}
 	return summary{m.readAddresses(), m.Mentions("ignore_changes"), m.mayReadCode()}
 }
 
