@@ -179,3 +179,8 @@ func (n *Node) Definition(reference schema.Path, at hcl.Range) (config.Definer, 
 	isOther := func(d config.Declaration) bool { return !slices.Equal(d.Labels, wanted) }
 	return child, config.Argument(slices.DeleteFunc(slices.Clone(outputs), isOther), "value")
 }
+
+// Inputs is as for the node's module.
+func (n *Node) Inputs(reference schema.Path) ([]hcl.Expression, bool) {
+	return n.Module.Inputs(reference)
+}

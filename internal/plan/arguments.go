@@ -15,7 +15,7 @@ import (
 // Argument is a value that the source sets, at the narrowest path that an entry can have for it.
 type Argument struct {
 	Path schema.Path
-	// MovesBy is as in a Leaf.
+	// MovesBy is what MayMoveBy names.
 	MovesBy string
 }
 
@@ -52,7 +52,7 @@ func (i *Instance) argumentsInBlocks(field *schema.Node, parent hcl.Body, path s
 	for _, dynamic := range source.Nested(parent, "dynamic", 1) {
 		if dynamic.Labels[0] == name {
 			blocks, isWhole = append(blocks, source.Nested(dynamic.Body, "content", 0)...), true
-			all = append(all, Argument{path, i.mover(source.Argument(dynamic.Body, "for_each"), "")})
+			all = append(all, Argument{path, i.mover(config.PossibleUses, source.Argument(dynamic.Body, "for_each"), "")})
 		}
 	}
 	for position, block := range blocks {
@@ -70,7 +70,7 @@ func (i *Instance) argumentsInBlocks(field *schema.Node, parent hcl.Body, path s
 
 // argumentsOf takes a map apart if all of its keys are known. A key that may be a secret is not.
 func (i *Instance) argumentsOf(field *schema.Node, expr hcl.Expression, path schema.Path) (all []Argument) {
-	whole := Argument{path, i.mover(expr, "")}
+	whole := Argument{path, i.mover(config.PossibleUses, expr, "")}
 	if field.Kind != schema.Map {
 		return []Argument{whole}
 	}
@@ -81,7 +81,7 @@ func (i *Instance) argumentsOf(field *schema.Node, expr hcl.Expression, path sch
 	for _, key := range configured.Keys() {
 		found := Argument{Path: path.Key(key)}
 		if whole.MovesBy != "" && !configured.Values[key].IsWhollyKnown() {
-			found.MovesBy = i.mover(expr, key)
+			found.MovesBy = i.mover(config.PossibleUses, expr, key)
 		}
 		all = append(all, found)
 	}
@@ -91,7 +91,14 @@ func (i *Instance) argumentsOf(field *schema.Node, expr hcl.Expression, path sch
 var movingFunctions = []string{"timestamp", "plantimestamp", "uuid", "bcrypt"}
 
 // MovesBy names the function, or else the data source or timer, that makes the value at a path move by itself.
-func (i *Instance) MovesBy(path schema.Path) string {
+func (i *Instance) MovesBy(path schema.Path) string { return i.moverAt(config.Uses, path) }
+
+// MayMoveBy also names what might do so. It is "" only for a value that is known to be steady.
+func (i *Instance) MayMoveBy(path schema.Path) string { return i.moverAt(config.PossibleUses, path) }
+
+type useSearch func(config.Definer, hcl.Expression, string) []config.Use
+
+func (i *Instance) moverAt(search useSearch, path schema.Path) string {
 	expr, unset := i.Resource.Written(path)
 	if i.LacksSchema {
 		expr = i.Resource.Argument(path[0].Name)
@@ -102,12 +109,12 @@ func (i *Instance) MovesBy(path schema.Path) string {
 	} else if value, ok := i.ConfiguredKeys(path[:len(path)-1]).Values[key]; !ok || !value.IsWhollyKnown() {
 		expr, _ = i.Resource.Written(path[:len(path)-1])
 	}
-	return i.mover(expr, key)
+	return i.mover(search, expr, key)
 }
 
 // mover is MovesBy for an expression, or for one key of it.
-func (i *Instance) mover(expr hcl.Expression, key string) (name string) {
-	for _, use := range config.Uses(i.in.node, expr, key) {
+func (i *Instance) mover(search useSearch, expr hcl.Expression, key string) (name string) {
+	for _, use := range search(i.in.node, expr, key) {
 		if slices.Contains(movingFunctions, use.Function) {
 			name = use.Function + "()"
 			break
@@ -117,6 +124,9 @@ func (i *Instance) mover(expr hcl.Expression, key string) (name string) {
 		}
 		if use.Timer != nil && name == "" {
 			name = use.Timer.String()
+		}
+		if use.Unread != "" && name == "" {
+			name = use.Unread + ", which may change with no edit"
 		}
 	}
 	if name == "" || i.Scope().Value(expr).IsWhollyKnown() {

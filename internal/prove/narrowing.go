@@ -53,7 +53,7 @@ func (a auditor) movingUnder(entry rewrite.Entry) (paths []schema.Path, mover st
 func mayMove(each *plan.Instance, path schema.Path) bool {
 	expr, unset := each.Resource.Written(path)
 	_, isKey := path.FinalKey()
-	return each.MovesBy(path) != "" || expr == nil && !unset && !isKey
+	return each.MayMoveBy(path) != "" || expr == nil && !unset && !isKey
 }
 
 // machineKeysUnder returns the keys under an entry that a preset knows a machine to write, and that the source leaves
