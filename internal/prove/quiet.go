@@ -53,7 +53,8 @@ func (r *Roots) Quiet(options drift.Options) (drift.Result, error) {
 			messages, trials = append(messages, tried.failures...), nil
 			continue
 		}
-		failed := disproved(result.Hides, tried.hidden, unexpected(tried.revealed, result.Taken), control.Upstream)
+		changed := unexpected(slices.Concat(tried.revealed, withoutHolders(tried.altered, result.Hides)), result.Taken)
+		failed := disproved(result.Hides, tried.hidden, changed, control.Upstream)
 		if len(failed) == 0 {
 			result.Effects, result.Remaining = tried.effects(), withoutHidden(result.Remaining, tried.hidden)
 			return result, nil
@@ -158,6 +159,17 @@ func withoutHidden(remaining []outcome.Remaining, hidden []plan.Difference) []ou
 	}
 	return slices.DeleteFunc(remaining, func(r outcome.Remaining) bool {
 		return !slices.ContainsFunc(r.Instances, func(name string) bool { return !isHidden[[2]string{name, r.Path}] })
+	})
+}
+
+// withoutHolders leaves out each list or set that has another planned value because a choice lies inside it.
+func withoutHolders(altered []plan.Difference, meant map[drift.Choice][]plan.Difference) []plan.Difference {
+	all := slices.Concat(slices.Collect(maps.Values(meant))...)
+	return slices.DeleteFunc(slices.Clone(altered), func(d plan.Difference) bool {
+		return slices.ContainsFunc(all, func(own plan.Difference) bool {
+			return own.Env == d.Env && own.Instance == d.Instance &&
+				(strings.HasPrefix(own.Path, d.Path+"[") || strings.HasPrefix(own.Path+".", d.Path+"."))
+		})
 	})
 }
 

@@ -60,6 +60,16 @@ func TestATrialDisprovesTheProposalThatIsToBlame(t *testing.T) {
 	}
 }
 
+func TestOnlyAChoiceInsideAListExcusesItsNewValue(t *testing.T) {
+	meant := map[drift.Choice][]plan.Difference{{}: {{Instance: "a", Path: "rules[0].size"}}}
+	altered := []plan.Difference{
+		{Instance: "a", Path: "rules"}, {Instance: "a", Path: "rule"}, {Instance: "b", Path: "rules"},
+	}
+	if got := withoutHolders(altered, meant); !slices.Equal(got, altered[1:]) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestQuietTakesNothingWhoseValuesReachAnUnsureInstance(t *testing.T) {
 	const code = `
 resource "terraform_data" "above" {}
@@ -84,5 +94,18 @@ resource "terraform_data" "unsure" {}`
 	}, control)
 	if len(blind) != 1 || blind[drift.Choice{Module: "above"}] == "" {
 		t.Errorf("got %v", blind)
+	}
+}
+
+func TestTheChangesInsideOneValueAreOneEffect(t *testing.T) {
+	roots, at := rootsWith(t, `resource "terraform_data" "it" {}`)
+	plans, err := roots.load(at.source(trial.Plan{JSON: []byte(`{"format_version": "1.2", "resource_changes": [
+{"address": "terraform_data.it", "type": "terraform_data", "name": "it", "change": {"actions": ["update"],
+"before": {"input": {"a": 1, "b": 1}}, "after": {"input": {"a": 2, "b": 2}}}}]}`)}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if all := plans.Differences(); len(all) != 2 || len(comparison{revealed: all}.effects()) != 1 {
+		t.Errorf("%v gives %v", all, comparison{revealed: all}.effects())
 	}
 }

@@ -304,5 +304,5 @@ func (c comparison) effects() []outcome.Effect {
 		}
 		effects = append(effects, effect)
 	}
-	return effects
+	return slices.Compact(effects) // The changes inside a dynamic value all have its path.
 }
