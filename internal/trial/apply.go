@@ -9,12 +9,18 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
-// CheckSavable refuses a path at which Save would overwrite anything but an earlier plan or an empty file.
+// CheckSavable refuses a path at which Save would overwrite anything but an earlier plan or an empty file, or at
+// which the plan would be read as code or variables.
 func CheckSavable(path string) error {
+	if name := filepath.Base(path); files.IsConfig(name) || files.IsVariables(name) {
+		return outcome.Refuse("Terraform would read "+path+" as configuration or variables, and fail on a plan",
+			"name another file, as in: --out once.tfplan")
+	}
 	if _, err := os.ReadDir(filepath.Dir(path)); err != nil {
 		return source.FileError(filepath.Dir(path), err)
 	}

@@ -34,3 +34,11 @@ func TestTheApplyCommandRepeatsWhatThePlanWasMadeWith(t *testing.T) {
 		})
 	}
 }
+
+func TestAPlanIsNotSavedAsCodeOrVariables(t *testing.T) {
+	tree(t, "")
+	for _, name := range []string{"x.tf", "x.tofu", "x.tf.json", "./terraform.tfvars", "x.auto.tfvars.json"} {
+		wantError(t, CheckSavable(name), "as configuration or variables")
+	}
+	check(t, CheckSavable("x.tfplan"))
+}
