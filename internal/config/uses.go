@@ -59,7 +59,7 @@ func (m *Module) partsOf(blockType string, labels ...string) (parts []Declaratio
 func (m *Module) around(at hcl.Range) []Declaration {
 	var last *source.Block
 	for _, blockType := range []string{"resource", "data", "module"} {
-		all, _ := m.Find(blockType, "for_each")
+		all, _ := m.Find(blockType, blockType)
 		for _, d := range all {
 			if start := d.Range.Start.Byte; d.Range.Filename == at.Filename && start <= at.Start.Byte &&
 				(last == nil || start > last.Range.Start.Byte) {
