@@ -52,7 +52,8 @@ func (i *Instance) argumentsInBlocks(field *schema.Node, parent hcl.Body, path s
 	for _, dynamic := range source.Nested(parent, "dynamic", 1) {
 		if dynamic.Labels[0] == name {
 			blocks, isWhole = append(blocks, source.Nested(dynamic.Body, "content", 0)...), true
-			all = append(all, Argument{path, i.mover(config.PossibleUses, source.Argument(dynamic.Body, "for_each"), "")})
+			forEach := source.Argument(dynamic.Body, "for_each")
+			all = append(all, Argument{path, i.mover(config.PossibleUses, forEach, "")})
 		}
 	}
 	for position, block := range blocks {

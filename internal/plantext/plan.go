@@ -116,15 +116,23 @@ func (s *stream) read(l line) {
 	} else if found := header().FindStringSubmatch(l.text); found != nil {
 		s.body.abandon()
 		s.start(l, found)
-	} else if l.mark != Same && strings.HasPrefix(l.text, `resource "`) {
+	} else {
+		s.readOther(l)
+	}
+}
+
+// readOther takes a line that starts no resource.
+func (s *stream) readOther(l line) {
+	switch {
+	case l.mark != Same && strings.HasPrefix(l.text, `resource "`):
 		s.body.abandon()
 		s.isShown[""] = false // Its first line is wrapped or cut.
-	} else if s.plan != nil && l.column >= argumentColumn && endsHeredoc(l) {
+	case s.plan != nil && l.column >= argumentColumn && endsHeredoc(l):
 		s.body.abandon()
 		s.plan.dropDeeperThan(l.column)
-	} else if s.readProse(l) {
+	case s.readProse(l):
 		s.body.abandon()
-	} else {
+	default:
 		s.body.readAny(l)
 	}
 }

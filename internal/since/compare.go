@@ -134,7 +134,7 @@ func (c *comparison) compareInstances(was, is *instance) {
 	case is.isOptional():
 		edits = slices.DeleteFunc(edits, func(edit Edit) bool { return edit.Doubt != "" })
 		doubt = "the module's defaults give it no instance"
-	case c.is.MayBeModule && c.pairing.needsNewInput(): // the callers have been compared with what they give it
+	case c.is.MayBeModule && c.needsNewInput(): // the callers have been compared with what they give it
 		edits = slices.DeleteFunc(edits, func(edit Edit) bool { return edit.Doubt != "" })
 	case doubt == "" && !c.Same(was.existence(), is.existence()):
 		doubt = "the source does not tell whether the object exists already"

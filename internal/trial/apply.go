@@ -86,7 +86,8 @@ func (r *Root) ApplyCommand(file string) string {
 		}
 	}
 	isHere := filepath.Clean(r.shown) == "."
-	if r.unit != nil {
+	switch {
+	case r.unit != nil:
 		if add(r.unit.name(), "run"); !isHere {
 			add("--working-dir", r.shown)
 		}
@@ -94,9 +95,9 @@ func (r *Root) ApplyCommand(file string) string {
 			add("--tf-path", r.unit.relay.Named)
 		}
 		add("--")
-	} else if !isHere && filepath.Base(r.named) != r.named && r.named != "" {
+	case !isHere && filepath.Base(r.named) != r.named && r.named != "":
 		add(r.cli.path)
-	} else {
+	default:
 		add(cmp.Or(r.named, r.cli.name()))
 	}
 	add("apply")

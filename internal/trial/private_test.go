@@ -14,9 +14,11 @@ import (
 	"time"
 )
 
-// stubborn stands for a provider that ignores an interrupt. It holds a pipe open for as long as it runs.
+// stubborn stands for a provider that ignores an interrupt. It holds a pipe open for as long as it runs. Its
+// pause lets the run tell the cleaner of it, which can happen only after it has started.
 const stubborn = fakeCLI + `-- plan.sh --
 trap '' INT
+sleep 0.3
 exec sleep 600 >"$TREE/pipe"
 `
 
