@@ -4,6 +4,7 @@ package bench
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 var (
@@ -40,8 +43,19 @@ func BenchmarkCheck(b *testing.B) {
 	b.ReportMetric(astGrep.milliseconds()/ours.milliseconds(), "x-faster-than-ast-grep")
 }
 
+// BenchmarkPreview copies the .tf files alone, since fmt would also work on variable files.
 func BenchmarkPreview(b *testing.B) {
-	ours := besideFmt(b, treeOf(b, 1_800), preview, "-recursive")
+	tree, code := os.DirFS(treeOf(b, 1_800)), map[string]string{}
+	names, err := doublestar.Glob(tree, "**/*.tf", doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	must(b, err)
+	for _, name := range names {
+		text, err := fs.ReadFile(tree, name)
+		must(b, err)
+		code[name] = string(text)
+	}
+	dir := b.TempDir()
+	write(b, dir, code)
+	ours := besideFmt(b, dir, preview, "-recursive")
 	b.ReportMetric(ours.peakMB, "peak-MB")
 }
 

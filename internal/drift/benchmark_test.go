@@ -148,7 +148,7 @@ func benchmarkFromPlan(b *testing.B, entries int) {
 func generate(
 	b testing.TB, dir string, recorded gjson.Result, config string, copies int, inModules bool,
 ) (entries int) {
-	const entriesPerBlock, copiesPerFile = 4, 50
+	const entriesPerBlock, copiesPerFile = 2, 50
 	repeat := func(path string, spell func(text string, i int) string) string {
 		text := recorded.Get(path).Raw
 		all := make([]string, copies)
