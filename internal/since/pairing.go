@@ -163,7 +163,8 @@ type pairing struct {
 // needsNewInput reports whether the root module requires a variable that it did not before.
 func (p pairing) needsNewInput() bool {
 	before := p.then.Code().Required()
-	return slices.ContainsFunc(p.now.Code().Required(), func(name string) bool { return !slices.Contains(before, name) })
+	isNew := func(name string) bool { return !slices.Contains(before, name) }
+	return slices.ContainsFunc(p.now.Code().Required(), isNew)
 }
 
 // maxLayers bounds the variable files that are tried together with an environment's own.
