@@ -97,7 +97,7 @@ func revealed(before, after *plan.Instance) []plan.Leaf {
 		known[identify(before.Leaves[i])] = true
 	}
 	return slices.DeleteFunc(slices.Clone(after.Leaves), func(l plan.Leaf) bool {
-		return l.Kind == plan.Described || l.Unlisted || known[identify(l)]
+		return !isListedPath(l) || known[identify(l)]
 	})
 }
 

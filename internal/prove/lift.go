@@ -40,14 +40,17 @@ func liftAt(r *config.Resource, wanted []schema.Path) *lift {
 	return l
 }
 
+// isListedPath is true for a leaf that the plan lists as a difference in a value.
+func isListedPath(l plan.Leaf) bool { return l.Kind != plan.Described && !l.Unlisted }
+
 // holds reports whether a leaf is a wanted difference.
 func (l *lift) holds(leaf plan.Leaf) bool {
-	return leaf.Kind != plan.Described && !leaf.Unlisted && anyHolds(l.wanted, reachOf(leaf))
+	return isListedPath(leaf) && anyHolds(l.wanted, reachOf(leaf))
 }
 
 // blurs reports whether a leaf is a difference in something that holds a wanted path.
 func (l *lift) blurs(leaf plan.Leaf) bool {
-	return leaf.Kind != plan.Described && !leaf.Unlisted && l.liesIn(reachOf(leaf))
+	return isListedPath(leaf) && l.liesIn(reachOf(leaf))
 }
 
 func (l *lift) liesIn(outer schema.Path) bool {

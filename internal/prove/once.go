@@ -304,8 +304,8 @@ func (r *Roots) onceCommand(each *plan.Instance, path schema.Path) string {
 	if trial.SetsVariable(r.PlanArgs) {
 		return ""
 	}
-	command := outcome.Command{Name: "once", Flags: []string{"--out", "once.tfplan"}, Resource: each.Address,
-		Entry: path.String(), PlanArgs: r.PlanArgs}
+	command := outcome.OnceCommand(path.String())
+	command.Resource, command.PlanArgs = each.Address, r.PlanArgs
 	if r.Binary != "" {
 		command.Flags = append(command.Flags, "--binary", r.Binary)
 	}

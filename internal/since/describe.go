@@ -77,8 +77,8 @@ func onceFor(e *env.Environment, is *instance, path schema.Path) outcome.Command
 	if e.Component != nil || len(path) == 0 { // a stack cannot be planned on this machine
 		return outcome.Command{}
 	}
-	command := outcome.Command{Name: "once", Entry: path.String(), Flags: []string{"--out", "once.tfplan"},
-		Resource: is.address().String()}
+	command := outcome.OnceCommand(path.String())
+	command.Resource = is.address().String()
 	if e.Dir != "." {
 		command.Paths = []string{e.Dir}
 	}
