@@ -25,6 +25,7 @@ require (
 	golang.org/x/sys v0.47.0
 	golang.org/x/term v0.45.0
 	golang.org/x/text v0.31.0
+	google.golang.org/protobuf v1.36.12
 )
 
 require (

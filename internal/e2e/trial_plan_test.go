@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/trial"
 	"github.com/tfignore/tfignore/schema"
@@ -192,6 +194,54 @@ func TestTrialLeavesNothingAfterAnInterrupt(t *testing.T) {
 			}
 			for left, _ := os.ReadDir(temp); len(left) > 0; left, _ = os.ReadDir(temp) {
 				time.Sleep(10 * time.Millisecond)
+			}
+		})
+	}
+}
+
+func TestTrialIsShownOnlyIfItHasANewChange(t *testing.T) {
+	const counting = "-- bin/counting --\n#!/bin/sh\necho \"$2\" >>\"$CALLS\"\nexec \"$REAL\" \"$@\"\n"
+	resource := func(name, input, ignored string) string {
+		return "resource \"terraform_data\" \"" + name + "\" {\n  count = 1\n  input = " + input +
+			"\n  lifecycle { ignore_changes = [" + ignored + "] }\n}\n"
+	}
+	const secret, output = `sensitive("new")`, "output \"b\" { value = terraform_data.b[0].input }\n"
+	a, b := resource("a", `"new"`, ""), resource("b", `"new"`, "")
+	for _, cli := range []string{"tofu", "terraform"} {
+		t.Run(cli, func(t *testing.T) {
+			dir := trialTree(t, counting+"-- root/main.tf --\n"+resource("a", `"old"`, "")+resource("b", `"old"`, ""))
+			root, calls := filepath.Join(dir, "root"), filepath.Join(t.TempDir(), "calls")
+			t.Setenv("CALLS", calls)
+			t.Setenv("REAL", cli)
+			mustRun(t, root, cli, "apply", "-auto-approve")
+			for _, c := range []struct {
+				name, first, later string
+				shows              int
+			}{
+				{"the same", a + b, a + b + "\n", 1},
+				{"one ends", a + b, resource("a", `"new"`, "input") + b, 1},
+				{"another secret", resource("a", secret, "") + b, resource("a", `sensitive("other")`, "") + b, 2},
+				{"one fewer", a + b + data("c", ""), a + b, 2},
+				{"another address", a + b + data("c", ""), a + b + data("d", ""), 2},
+				{"an output", a + b + output, a + resource("b", `"new"`, "input") + output, 2},
+				{"an action", a + b + "# action_trigger\n", a + b, 2},
+				{"an archive", a + b + "# archive_file\n", a + b, 2},
+			} {
+				path := writeFile(t, root, "main.tf", c.first)
+				noError(t, os.WriteFile(calls, nil, 0o600))
+				trials := openRoot(t, root, filepath.Join(dir, "bin", "counting"))
+				_, err := trials.Plan(t.Context(), nil)
+				noError(t, err)
+				later, err := trials.Plan(t.Context(), map[string][]byte{path: []byte(c.later)})
+				noError(t, errors.Join(err, trials.Close()))
+				writeFile(t, root, "main.tf", c.later)
+				own := mustRun(t, root, "sh", "-c", "$REAL plan -out=../own >&2 && $REAL show -json ../own")
+				if diff := cmp.Diff(evidenceIn([]byte(own), nil), evidenceIn(later.JSON, nil)); diff != "" {
+					t.Errorf("%s: the trial differs from the user's plan:\n%s", c.name, diff)
+				}
+				if called, _ := os.ReadFile(calls); strings.Count(string(called), "show") != c.shows {
+					t.Errorf("%s: want %d plans shown, got the calls %q", c.name, c.shows, called)
+				}
 			}
 		})
 	}

@@ -9,7 +9,8 @@ import (
 
 // Plan is the result of a trial.
 type Plan struct {
-	// JSON is the output of show -json. Its resource_drift is what the refresh found, even if an earlier plan made it.
+	// JSON is as show -json prints it. In a later plan, resource_drift is what the first one's refresh found, and
+	// whatever is not a change may be the first one's too.
 	JSON []byte
 	// Unsure holds, in order, the addresses of the instances that the user's own plan may plan otherwise, because a
 	// path or a file of the stand-in reaches them. The plan proves nothing about these.
@@ -126,8 +127,13 @@ func (r *Root) plan(ctx context.Context, wanted request) (plan Plan, again bool,
 	if wanted.isFirst {
 		r.startExpected(plan.file)
 	}
-	if plan.JSON, err = r.ask(ctx, s, nil, "show", "-json", file); err != nil {
-		return plan, false, err
+	if wanted.from != nil {
+		plan.JSON = wanted.from.repeatable.repeatedIn(plan.file)
+	}
+	if plan.JSON == nil {
+		if plan.JSON, err = r.ask(ctx, s, nil, "show", "-json", file); err != nil {
+			return plan, false, err
+		}
 	}
 	if wanted.from != nil {
 		plan.JSON = withDrift(plan.JSON, wanted.from.drift)

@@ -3,11 +3,11 @@ package trial
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -20,25 +20,40 @@ type refreshed struct {
 	// state is nil if later plans must read them again.
 	state []byte
 	drift string
+	// repeatable is the first plan, if a later one with the same changes need not be shown.
+	repeatable Plan
 }
 
 var encryptionBlock = parallel.Regexp(`\bencryption"?\s*:?\s*[{\[]`)
 
-// refreshedBy takes the state from a saved plan, which is a zip archive unless it is encrypted.
+// refreshedBy takes the state from a saved plan.
 func (r *Root) refreshedBy(plan Plan) *refreshed {
-	archive, err := zip.NewReader(bytes.NewReader(plan.file), int64(len(plan.file)))
 	// An object that is being imported is in that state already, so a later plan would not import it.
 	imports := len(gjson.GetBytes(plan.JSON, "resource_changes.#.change.importing").Array()) > 0
 	// This resource writes its file as it is refreshed.
 	writes := gjson.GetBytes(plan.JSON, `resource_changes.#(type=="`+archiveType+`")#|#(mode=="managed")`).Exists()
-	if err != nil || imports || writes || r.mayEncryptState() {
+	if imports || writes || r.mayEncryptState() {
 		return &refreshed{}
 	}
-	state, err := fs.ReadFile(archive, "tfstate")
+	found := &refreshed{state: partOf(plan.file, "tfstate"), drift: gjson.GetBytes(plan.JSON, "resource_drift").Raw}
+	// Each plan has its own archives, and an action's condition can change where no instance does.
+	if plan.JSON != nil && !r.mentions(archiveType) && !r.mentions("action_trigger") {
+		found.repeatable = plan
+	}
+	return found
+}
+
+// partOf reads from a saved plan, which is a zip archive. It returns nil for one that is encrypted.
+func partOf(file []byte, name string) []byte {
+	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
 	if err != nil {
-		return &refreshed{}
+		return nil
 	}
-	return &refreshed{state, gjson.GetBytes(plan.JSON, "resource_drift").Raw}
+	part, err := fs.ReadFile(archive, name)
+	if err != nil {
+		return nil
+	}
+	return part
 }
 
 // mayEncryptState matters because OpenTofu would then refuse a plain state.
@@ -85,11 +100,5 @@ func (r *Root) useState(s *standIn, file string, state []byte) error {
 
 // withDrift gives a plan that made no refresh the drift of the one that did, so that it has saved values too.
 func withDrift(plan []byte, drift string) []byte {
-	if drift == "" {
-		drift = "[]"
-	}
-	if own := gjson.GetBytes(plan, "resource_drift"); own.Exists() {
-		return slices.Concat(plan[:own.Index], []byte(drift), plan[own.Index+len(own.Raw):])
-	}
-	return bytes.Replace(plan, []byte("{"), []byte(`{"resource_drift":`+drift+","), 1)
+	return withList(plan, "resource_drift", cmp.Or(drift, "[]"))
 }
