@@ -198,7 +198,7 @@ func distinct(wants []Want) []Want {
 		index.add(want.Path, position)
 	}
 	for _, want := range wants {
-		overlap = overlap || len(want.Path) > 0 && index.covering(want.Path[:len(want.Path)-1]) >= 0
+		overlap = overlap || len(want.Path) > 0 && index.covering(want.Path.Parent()) >= 0
 	}
 	if !overlap && len(index) == len(wants) {
 		return wants // the search below costs the square of their number

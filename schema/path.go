@@ -80,6 +80,9 @@ func (p Path) Key(key string) Path {
 	return append(slices.Clip(p), Step{Kind: KeyStep, Name: cty.NormalizeString(key)})
 }
 
+// Parent returns p without its last step. It must have one.
+func (p Path) Parent() Path { return p[:len(p)-1] }
+
 // Covers reports whether other is p or lies inside it.
 func (p Path) Covers(other Path) bool {
 	return len(p) <= len(other) && slices.Equal(p, other[:len(p)])

@@ -140,7 +140,7 @@ func (r *resolver) walk(at place, steps Path) *Problem {
 	advice := fmt.Sprintf("ignore all of %s", at.path)
 	if key, ok := at.path.FinalKey(); ok && steps[0].Kind == AttrStep {
 		dotted := strings.Join(append([]string{key}, Pattern{steps: steps}.Names()...), ".")
-		advice += fmt.Sprintf(", or write a key with dots as %s", at.path[:len(at.path)-1].Key(dotted))
+		advice += fmt.Sprintf(", or write a key with dots as %s", at.path.Parent().Key(dotted))
 	}
 	return at.problem(Unreachable,
 		fmt.Sprintf("%s is a single value, and no entry can reach inside it, even if it is JSON or YAML text", at.path),

@@ -130,3 +130,9 @@ func (r *Resource) Written(path schema.Path) (expr hcl.Expression, unset bool) {
 	}
 	return nil, false
 }
+
+// IsUnset reports whether the loaded resource certainly sets nothing at a path.
+func (r *Resource) IsUnset(path schema.Path) bool {
+	_, unset := r.Written(path)
+	return unset
+}

@@ -19,12 +19,12 @@ type Resource struct {
 	// Parts holds the resource's own block, then its overrides in order.
 	Parts []*Part
 
-	parseOnce, loadOnce, providerOnce, schemaOnce sync.Once
-	parseErr, loadErr, providerErr, schemaErr     error
-	bodies                                        []hcl.Body
-	home                                          *Part
-	provider                                      Provider
-	schemas                                       []Candidate
+	parseOnce, loadOnce, providerOnce, schemaOnce, fitOnce sync.Once
+	parseErr, loadErr, providerErr, schemaErr              error
+	bodies                                                 []hcl.Body
+	home                                                   *Part
+	provider                                               Provider
+	schemas, fitting                                       []Candidate
 }
 
 // MetaArguments are the arguments and blocks of a resource that belong to Terraform, and not to its provider.

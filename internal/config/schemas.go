@@ -138,7 +138,11 @@ func (r *Resource) Fitting() ([]Candidate, error) {
 	if len(candidates) < 2 {
 		return candidates, err
 	}
-	var best []Candidate
+	r.fitOnce.Do(func() { r.fitting = r.bestAmong(candidates) })
+	return r.fitting, nil
+}
+
+func (r *Resource) bestAmong(candidates []Candidate) (best []Candidate) {
 	fewest := 0
 	for _, candidate := range candidates {
 		misfits := 0
@@ -152,7 +156,7 @@ func (r *Resource) Fitting() ([]Candidate, error) {
 			best = append(best, candidate)
 		}
 	}
-	return best, nil
+	return best
 }
 
 // Lacks returns the problem if no candidate has the pattern's names, whatever

@@ -102,10 +102,10 @@ func (g *Guard) maySet(m *workspace.Module, r *config.Resource, path schema.Path
 	if !isKey {
 		return true
 	}
-	keys := g.keysAt(m, r, path[:len(path)-1])
+	keys := g.keysAt(m, r, path.Parent())
 	return keys.isSet[key] || slices.ContainsFunc(h.unheard, func(e *env.Environment) bool {
 		return keys.isUnknownAnywhere || keys.isUnknownIn[e.Path]
-	}) && g.plans.Namer(r, nil).PresetsAt(path).Machine == ""
+	}) && plan.NewNamer(r, nil).PresetsAt(path).Machine == ""
 }
 
 // mapKeys is what the source says of one map, over all instances in all environments.

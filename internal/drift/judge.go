@@ -142,7 +142,7 @@ func (p *proposer) weigh(d *decision, sibling outcome.Other) {
 	known := p.PresetsAt(d.Path)
 	asked := ""
 	if i := slices.IndexFunc(known.All,
-		func(name string) bool { return slices.Contains(p.Options.Presets, name) }); i >= 0 {
+		func(name string) bool { return slices.Contains(p.Presets, name) }); i >= 0 {
 		asked = known.All[i]
 	}
 	required := slices.IndexFunc(p.rules, func(r policy.Rule) bool { return r.AsksFor(p.r.Type, p.r.Name, d.Path) })
@@ -166,7 +166,7 @@ func (p *proposer) weigh(d *decision, sibling outcome.Other) {
 	case !isKnown && d.Has(plan.AddedBlock):
 		d.left.Reason, d.taken.Grounds, d.take = outcome.UnwrittenBlock, outcome.AddedOutside, p.AnyValue
 	case !isKnown &&
-		(d.Has(plan.Changed) || d.Has(plan.AddedKey) && !provider.HoldsMetadata(p.r, d.Path[:len(d.Path)-1])):
+		(d.Has(plan.Changed) || d.Has(plan.AddedKey) && !provider.HoldsMetadata(p.r, d.Path.Parent())):
 		d.left.Reason, d.take = outcome.CouldHideIntrusion, p.AnyValue
 	case !isAsked && !unset && d.Has(plan.Changed):
 		d.left.Reason, d.left.Preset, d.take = outcome.ConfiguredValue, known.Routine, p.AnyValue
@@ -229,7 +229,7 @@ func (p *proposer) leave(c plan.Group) *decision {
 	// A plain edit is meant to apply, so nobody is asked about it.
 	isPlainEdit := first.Kind == plan.Edited && first.MovesBy == "" && !d.left.Replaces
 	if _, isKey := c.Path.FinalKey(); isKey && d.left.Reason == outcome.Edited &&
-		provider.HoldsMetadata(p.r, c.Path[:len(c.Path)-1]) {
+		provider.HoldsMetadata(p.r, c.Path.Parent()) {
 		// An API hardly rewrites a tag or a label, so an entry would be the wrong cure.
 		d.left.Detail.Advice = outcome.CheckAdvice
 	}
@@ -296,10 +296,10 @@ func (p *proposer) judgeManifest(d *decision) {
 	if !d.left.IsFromText {
 		rules = slices.Clone(p.block.Module.Rules())
 	}
-	for _, preset := range p.Set.Presets {
+	for _, preset := range policy.NarrowestPresets() {
 		for _, rule := range preset.Rules {
 			if preset.Routine && rule.MachineWritten && !d.left.IsFromText ||
-				slices.Contains(p.Options.Presets, preset.Name) {
+				slices.Contains(p.Presets, preset.Name) {
 				rules = append(rules, rule)
 			}
 		}

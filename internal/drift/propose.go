@@ -96,7 +96,7 @@ func (s run) decide() (all []*proposer, draft edit.Draft) {
 			if err := r.Load(); err != nil {
 				return nil, out, err
 			}
-			p := &proposer{run: s, Namer: s.Namer(r, b.Instances), r: r, block: b, rules: in.RulesOn(r)}
+			p := &proposer{run: s, Namer: plan.NewNamer(r, b.Instances), r: r, block: b, rules: in.RulesOn(r)}
 			out.Messages = slices.Concat(b.WarnOfShifts(r), b.WarnOfHarm(r), p.judgeAll())
 			found.Store(r, p)
 			notes, err := p.checkSchema()

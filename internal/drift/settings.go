@@ -89,7 +89,7 @@ func (s run) coverSaved(r *config.Resource, b plan.Block,
 				holders[key] = append(holders[key], each)
 			}
 		}
-		names := s.Namer(r, b.Instances)
+		names := plan.NewNamer(r, b.Instances)
 		for _, key := range slices.Sorted(maps.Keys(holders)) {
 			path := setting.Map.Key(key)
 			if setter := names.SetterOf(path); setter.Instances != nil {

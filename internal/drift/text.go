@@ -15,7 +15,7 @@ func (p *proposer) holdText(d *decision) {
 	isDeletion := !slices.ContainsFunc(d.Leaves, func(l plan.Leaf) bool { return !l.DeletesKey })
 	isMachines := isDeletion && known.Machine != ""
 	isAsked := isDeletion && p.DeletedKeys ||
-		slices.ContainsFunc(known.All, func(name string) bool { return slices.Contains(p.Options.Presets, name) })
+		slices.ContainsFunc(known.All, func(name string) bool { return slices.Contains(p.Presets, name) })
 	switch {
 	case d.Rivals() != nil, d.left.Reason == outcome.KeyOfSibling:
 		return
@@ -47,7 +47,7 @@ func isCut(d *decision) bool {
 // hasUnknownSibling reports whether the block has instances that a text passes over, whose keys the source does not
 // tell either.
 func (p *proposer) hasUnknownSibling(key schema.Path) bool {
-	keys := p.guard.keysAt(p.block.Module.Module, p.r, key[:len(key)-1])
+	keys := p.guard.keysAt(p.block.Module.Module, p.r, key.Parent())
 	isRepeated := p.r.Argument("count") != nil || p.r.Argument("for_each") != nil || keys.moduleInstances > 1 ||
 		slices.ContainsFunc(p.block.Instances, (*plan.Instance).IsInRepeatedModule)
 	return isRepeated && (keys.isUnknownAnywhere || len(keys.isUnknownIn) > 0)

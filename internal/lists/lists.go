@@ -1,5 +1,52 @@
-// Package lists groups and thins out slices in the order of their items, so that output never depends on a map's.
+// Package lists holds what package slices lacks. No function changes its argument, and none returns an order that
+// depends on a map's. A result without items is nil.
 package lists
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Map returns f of each item.
+func Map[In, Out any](items []In, f func(In) Out) []Out {
+	results := slices.Grow([]Out(nil), len(items))
+	for _, item := range items {
+		results = append(results, f(item))
+	}
+	return results
+}
+
+// Filter returns the items that pass a test.
+func Filter[Item any](items []Item, passes func(Item) bool) (passed []Item) {
+	for _, item := range items {
+		if passes(item) {
+			passed = append(passed, item)
+		}
+	}
+	return passed
+}
+
+// Find returns the first item that passes a test, or the zero value.
+func Find[Item any](items []Item, passes func(Item) bool) (first Item, found bool) {
+	if i := slices.IndexFunc(items, passes); i >= 0 {
+		return items[i], true
+	}
+	return first, false
+}
+
+// CountBy returns how many items have each key.
+func CountBy[Item any, Key comparable](items []Item, keyOf func(Item) Key) map[Key]int {
+	counts := map[Key]int{}
+	for _, item := range items {
+		counts[keyOf(item)]++
+	}
+	return counts
+}
+
+// Sorted returns each item once, in ascending order.
+func Sorted[Item cmp.Ordered](items []Item) []Item {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
 
 // GroupBy gathers the items that have the same key, in the order in which the keys first occur.
 func GroupBy[Item any, Key comparable](items []Item, keyOf func(Item) Key) (groups [][]Item) {

@@ -140,8 +140,7 @@ func (o *offers) nameAt(at schema.Path, list *schema.Node, otherwise string) str
 const presetLabel = "preset "
 
 func (o *offers) addPresets() {
-	presets, _ := policy.NarrowestPresets() // a test loads every preset
-	for _, preset := range presets {
+	for _, preset := range policy.NarrowestPresets() {
 		for _, rule := range policy.RulesOn(o.r, preset.Rules) {
 			for _, pattern := range rule.Entries {
 				o.add(rule, pattern, presetLabel+preset.Name)

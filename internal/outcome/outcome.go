@@ -209,6 +209,14 @@ func (e *ProgramError) Error() string { return e.Text }
 // Refuse returns a Refusal.
 func Refuse(text, advice string) error { return &Refusal{Text: text, Advice: advice} }
 
+// RefusalIn returns what an error says, if it is a Refusal.
+func RefusalIn(err error) (remark Remark, found bool) {
+	if refusal := (*Refusal)(nil); errors.As(err, &refusal) {
+		return Remark(*refusal), true
+	}
+	return remark, false
+}
+
 // Report adds an error as a refusal or a failure, whichever it is.
 func (m *Messages) Report(at Place, err error) {
 	var refusal *Refusal

@@ -107,8 +107,8 @@ func (i *Instance) moverAt(search useSearch, path schema.Path) string {
 	key, isKey := path.FinalKey()
 	if !isKey || expr != nil || unset {
 		key = ""
-	} else if value, ok := i.ConfiguredKeys(path[:len(path)-1]).Values[key]; !ok || !value.IsWhollyKnown() {
-		expr, _ = i.Resource.Written(path[:len(path)-1])
+	} else if value, ok := i.ConfiguredKeys(path.Parent()).Values[key]; !ok || !value.IsWhollyKnown() {
+		expr, _ = i.Resource.Written(path.Parent())
 	}
 	return i.mover(search, expr, key)
 }

@@ -44,7 +44,7 @@ func (s *Set) Differences() (all []Difference) {
 				continue
 			}
 			if namers[each.Resource] == nil {
-				namers[each.Resource] = s.namerOf(each)
+				namers[each.Resource] = each.Namer()
 			}
 			for _, l := range each.Leaves {
 				if !l.Unlisted {

@@ -18,7 +18,7 @@ func explainKey(l *Leaf) {
 	if !isKey || l.InKeyedSet {
 		return
 	}
-	parent := l.Path[:len(l.Path)-1]
+	parent := l.Path.Parent()
 	switch {
 	case l.Kind == AddedKey || l.Kind == Changed:
 		l.Told = provider.ExplainCase(of.Resource, of.Instance, l.Path)

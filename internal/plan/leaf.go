@@ -224,7 +224,7 @@ func (s *Set) RemainingWithoutSource() (all []outcome.Remaining) {
 				continue
 			}
 			for _, c := range GroupAlike(each.Leaves) {
-				name, _ := s.Namer(nil, nil).NameOf(c)
+				name, _ := new(Namer).NameOf(c)
 				all = append(all, c.Remaining(outcome.Place{Resource: each.Label}, name))
 			}
 		}

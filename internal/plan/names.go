@@ -14,7 +14,6 @@ import (
 
 // Namer spells the paths of one loaded resource, and remembers what it looks up.
 type Namer struct {
-	presets   []*policy.Preset
 	r         *config.Resource
 	instances []*Instance
 	setters   map[string]setters // by the map's path
@@ -59,22 +58,23 @@ func (n *Namer) settersAt(path schema.Path) setters {
 	return found
 }
 
-// Namer starts one for a resource and all of its instances.
-func (s *Set) Namer(r *config.Resource, instances []*Instance) *Namer {
-	return &Namer{presets: s.Presets, r: r, instances: instances}
+// NewNamer starts one for a resource and all of its instances.
+func NewNamer(r *config.Resource, instances []*Instance) *Namer {
+	return &Namer{r: r, instances: instances}
 }
 
-func (s *Set) namerOf(each *Instance) *Namer {
-	if each.Resource == nil {
-		return s.Namer(nil, nil)
+// Namer starts one for the instance's block.
+func (i *Instance) Namer() *Namer {
+	if i.Resource == nil {
+		return &Namer{}
 	}
-	return s.Namer(each.Resource, each.Block().Instances)
+	return NewNamer(i.Resource, i.Block().Instances)
 }
 
 // SetterOf returns an instance that configures the last key of a path, or none.
 func (n *Namer) SetterOf(path schema.Path) outcome.Other {
 	key, _ := path.FinalKey()
-	return n.settersAt(path[:len(path)-1]).of(key)
+	return n.settersAt(path.Parent()).of(key)
 }
 
 // Labels returns what messages call each instance.
@@ -106,7 +106,7 @@ type presetRule struct {
 
 func (n *Namer) selectingRules() []presetRule {
 	rules := []presetRule{}
-	for _, preset := range n.presets {
+	for _, preset := range policy.NarrowestPresets() {
 		for _, rule := range preset.Rules {
 			if rule.Selects(n.r.Type, n.r.Name) {
 				rules = append(rules, presetRule{rule, preset})
@@ -147,7 +147,7 @@ func matchesGlob(rule policy.Rule, path schema.Path) bool {
 		setting, err := presetSettings.Get(entry.String(), func() (provider.Setting, error) {
 			return provider.SettingFor(entry)
 		})
-		return err == nil && slices.Equal(setting.Map, path[:len(path)-1]) && setting.Matches(key)
+		return err == nil && slices.Equal(setting.Map, path.Parent()) && setting.Matches(key)
 	})
 }
 

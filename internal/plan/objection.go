@@ -15,7 +15,7 @@ func (b Block) Keys() provider.Keys { return provider.KeysIn(b.Module.Module.Mod
 func (b Block) Spell(r *config.Resource, path schema.Path) (schema.Path, error) {
 	paths, err := b.Keys().Resolve(r, path.Pattern())
 	// A plan may have variables that the source does not show.
-	if _, isKey := path.FinalKey(); isKey && provider.FillsIn(r, path[:len(path)-1]) {
+	if _, isKey := path.FinalKey(); isKey && provider.FillsIn(r, path.Parent()) {
 		for i := 0; err == nil && i < len(b.Instances); i++ {
 			_, err = provider.KeysOf(b.Instances[i].ModuleScope()).Resolve(r, path.Pattern())
 		}

@@ -15,7 +15,6 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/planfile"
-	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
@@ -44,7 +43,6 @@ type Set struct {
 	// Context ends the runs of Terragrunt that find a unit's source.
 	Context   context.Context
 	Workspace *workspace.Workspace
-	Presets   []*policy.Preset // the narrowest first
 	Plans     []*Plan
 	IsSeveral bool
 	// IsGate is set if the run is to fail where it has nothing to look at.
@@ -92,12 +90,7 @@ func Load(ctx context.Context, w *workspace.Workspace, targets []string, sources
 // LoadInspecting is Load, and shows each plan to inspect while all of its values are in memory.
 func LoadInspecting(ctx context.Context, w *workspace.Workspace, targets []string, sources []Source,
 	inspect func(*Plan)) (*Set, error) {
-	known, err := policy.NarrowestPresets()
-	if err != nil {
-		return nil, err
-	}
-	s := &Set{Context: ctx, Workspace: w, Presets: known, IsSeveral: len(sources) > 1, byID: map[string]*Module{},
-		inspect: inspect}
+	s := &Set{Context: ctx, Workspace: w, IsSeveral: len(sources) > 1, byID: map[string]*Module{}, inspect: inspect}
 	for _, each := range sources {
 		if each.Trial != nil {
 			w.Repository.NotePlanned(each.Environment.Path, each.Trial.VarFiles)

@@ -81,7 +81,7 @@ func (l Leaf) notShown(path, why string) Leaf {
 // command checks its entry against the source when it is run. It only previews, since without a file to name, it
 // reaches the blocks of that name in every module below.
 func (s *Set) remainingInText(of *Instance) (all []outcome.Remaining) {
-	namer := s.Namer(of.typed(), nil)
+	namer := NewNamer(of.typed(), nil)
 	for _, c := range GroupAlike(slices.DeleteFunc(slices.Clone(of.Leaves), func(l Leaf) bool { return l.Unlisted })) {
 		first := c.Leaves[0]
 		left := c.Remaining(outcome.Place{Resource: of.Label}, first.description.path)

@@ -62,7 +62,7 @@ func (i *Instance) At(path schema.Path) Values {
 	if !isKey || len(i.State.Live.Raw)+len(i.State.Planned.Raw) < minSplit {
 		return i.State.At(path)
 	}
-	if parent := path[:len(path)-1]; i.lastMap == nil || !slices.Equal(i.lastMap.path, parent) {
+	if parent := path.Parent(); i.lastMap == nil || !slices.Equal(i.lastMap.path, parent) {
 		i.lastMap = &splitMap{parent, map[string]Values{}}
 		i.State.At(parent).Members(func(key string, member Values) { i.lastMap.members[key] = member })
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -74,27 +75,18 @@ func (p *Preset) checkReaches(types []string) error {
 // PresetNames lists the presets in order.
 func PresetNames() []string {
 	files, _ := fs.ReadDir(presetFiles, "presets") // embedded, so it is there
-	names := make([]string, len(files))
-	for i, file := range files {
-		names[i] = strings.TrimSuffix(file.Name(), ".hcl")
-	}
-	slices.Sort(names)
-	return names
+	return lists.Sorted(lists.Map(files, func(f fs.DirEntry) string { return strings.TrimSuffix(f.Name(), ".hcl") }))
 }
 
 // Presets returns every preset, in order.
-func Presets() ([]*Preset, error) { return allPresets() }
-
-var allPresets = sync.OnceValues(func() ([]*Preset, error) {
-	var presets []*Preset
-	for _, name := range PresetNames() {
+var Presets = sync.OnceValue(func() []*Preset {
+	return lists.Map(PresetNames(), func(name string) *Preset {
 		preset, err := FindPreset(name)
 		if err != nil {
-			return nil, err
+			panic(err) // They are embedded, and a test loads each.
 		}
-		presets = append(presets, preset)
-	}
-	return presets, nil
+		return preset
+	})
 })
 
 // FindPreset reads one preset.
@@ -155,23 +147,17 @@ func (d *decoder) takeCaveats(top *hclsyntax.Body) []Caveat {
 
 // NarrowestPresets returns the presets with the fewest entries first. Where several
 // have a field, the first is the likeliest writer.
-func NarrowestPresets() ([]*Preset, error) { return narrowestPresets() }
+var NarrowestPresets = sync.OnceValue(func() []*Preset {
+	return slices.SortedStableFunc(slices.Values(Presets()), func(a, b *Preset) int {
+		return entryCount(a) - entryCount(b)
+	})
+})
 
 // NarrowestWith returns the first of those that has a fitting rule, or nil.
 func NarrowestWith(fits func(Rule) bool) *Preset {
-	presets, _ := narrowestPresets() // a test loads every preset
-	if i := slices.IndexFunc(presets, func(p *Preset) bool { return slices.ContainsFunc(p.Rules, fits) }); i >= 0 {
-		return presets[i]
-	}
-	return nil
+	preset, _ := lists.Find(NarrowestPresets(), func(p *Preset) bool { return slices.ContainsFunc(p.Rules, fits) })
+	return preset
 }
-
-var narrowestPresets = sync.OnceValues(func() ([]*Preset, error) {
-	all, err := Presets()
-	all = slices.Clone(all)
-	slices.SortStableFunc(all, func(a, b *Preset) int { return entryCount(a) - entryCount(b) })
-	return all, err
-})
 
 func entryCount(preset *Preset) int {
 	count := 0

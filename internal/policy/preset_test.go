@@ -13,10 +13,7 @@ import (
 )
 
 func TestPresetsResolveInEveryEmbeddedSchema(t *testing.T) {
-	presets, err := policy.Presets()
-	if err != nil {
-		t.Fatal(err)
-	}
+	presets := policy.Presets()
 	providers := schema.NewCatalog("").Providers()
 	for _, preset := range presets {
 		t.Run(preset.Name, func(t *testing.T) {
@@ -98,10 +95,7 @@ func TestPresetIsProvedExactlyWhenAStoryPlansWithIt(t *testing.T) {
 			}
 		}
 	}
-	presets, err := policy.Presets()
-	if err != nil {
-		t.Fatal(err)
-	}
+	presets := policy.Presets()
 	for _, preset := range presets {
 		if preset.Proved != planned[preset.Name] {
 			t.Errorf("%s has proved = %v, but a story plans with it: %v", preset.Name, preset.Proved,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
+	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -59,7 +60,7 @@ func mayMove(each *plan.Instance, path schema.Path) bool {
 // machineKeysUnder returns the keys under an entry that a preset knows a machine to write, and that the source leaves
 // alone. Such a key is often absent today, as a restart's stamp is until the first restart.
 func (a auditor) machineKeysUnder(entry rewrite.Entry) (paths []schema.Path) {
-	for _, preset := range a.control.Presets {
+	for _, preset := range policy.NarrowestPresets() {
 		for _, rule := range preset.Rules {
 			if !rule.MachineWritten || rule.OnProvider || !rule.Selects(a.r.Type, a.r.Name) {
 				continue

@@ -266,7 +266,7 @@ func (o *once) checkExact(after *plan.Set, chosen []string) error {
 		}
 		for _, l := range revealed(today[instanceIDOf(each)], each) {
 			if (!isChosen || !c.holds(l)) && liftAt(each.Resource, []schema.Path{reachOf(l)}).lifted != nil {
-				name, _ := after.Namer(each.Resource, each.Block().Instances).NameOf(l.Alone())
+				name, _ := each.Namer().NameOf(l.Alone())
 				return outcome.Refuse("the plan would also change "+name+" of "+each.Address+", which is ignored",
 					"if it has only just changed, run the command again; otherwise apply that value first")
 			}

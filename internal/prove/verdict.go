@@ -118,7 +118,7 @@ func (a auditor) whyIdle(entry rewrite.Entry, found *evidence) string {
 		return "it does not work, since the plan removes that element all the same; an entry for " +
 			withoutKeys(found.shortened).String() + " would"
 	}
-	if known := a.control.Namer(a.r, nil).PresetsAt(entry.Path).All; known != nil {
+	if known := plan.NewNamer(a.r, nil).PresetsAt(entry.Path).All; known != nil {
 		return "the writer of the preset " + known[0] + " may change it again"
 	}
 	return ""
@@ -144,7 +144,7 @@ func (a auditor) listHidden(j *judgement, hides []hiddenLeaf) (paths []schema.Pa
 		return nil
 	}
 	first, positions := hides[0].Instance, map[string]int{}
-	names := a.bare.Namer(first.Resource, first.Block().Instances)
+	names := first.Namer()
 	for _, h := range hides {
 		name, secret := names.NameOf(h.Alone())
 		i, known := positions[name]

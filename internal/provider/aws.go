@@ -49,7 +49,7 @@ func awsSetting(parents []string, glob string) (*Setting, error) {
 func judgeTags(tags []tag, prefix string, isPrefix bool) (*outcome.Remark, error) {
 	var doubtful []string
 	for _, tag := range tags {
-		place := fmt.Sprintf("%s:%d", tag.at.Filename, tag.at.Start.Line)
+		place := source.FileAndLine(tag.at)
 		switch {
 		case tag.isMatchedBy(prefix, isPrefix):
 			return nil, outcome.Refuse("it matches "+tag.describeCost(),

@@ -31,7 +31,7 @@ func holdsAWSTags(r *config.Resource, path schema.Path) bool {
 // the end of a resource's path, and the entry that asks for it.
 func SettingForKey(r *config.Resource, path schema.Path) (Setting, schema.Path, bool) {
 	key, isKey := path.FinalKey()
-	if isKey && holdsAWSTags(r, path[:len(path)-1]) {
+	if isKey && holdsAWSTags(r, path.Parent()) {
 		path = schema.Path{}.Attr(awsDefaults.Own).Key(key)
 	}
 	setting, err := SettingFor(path.Pattern())
@@ -74,7 +74,7 @@ func (k KeyedSet) Keys(object gjson.Result) (keys []string) {
 // from the provider. It returns nil for any other path.
 func ExplainIgnoredTag(r *config.Resource, path schema.Path, environ []string) *outcome.Remark {
 	key, isKey := path.FinalKey()
-	if !isKey || !holdsAWSTags(r, path[:len(path)-1]) {
+	if !isKey || !holdsAWSTags(r, path.Parent()) {
 		return nil
 	}
 	for _, variable := range environ {

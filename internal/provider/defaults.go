@@ -41,7 +41,7 @@ func (d Defaults) IsMerged(object *schema.Node, name string) bool {
 // InPlan returns the keys that the provider added to the map at a path at the
 // last apply, and those that it plans to add.
 func (d Defaults) InPlan(of *planfile.Instance, path schema.Path) (saved, planned map[string]gjson.Result) {
-	parent, name := path[:len(path)-1], path[len(path)-1].Name
+	parent, name := path.Parent(), path[len(path)-1].Name
 	hasMerged := func(object gjson.Result) bool { return planfile.At(object, parent).Get(d.Merged).Exists() }
 	if d.Own != "" && (name == d.alsoIn || name == d.Own && (hasMerged(of.State.Live) || hasMerged(of.State.Planned))) {
 		return d.in(of.State.Saved), d.in(of.State.Planned)

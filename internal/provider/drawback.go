@@ -141,8 +141,7 @@ func PresetFor(r *config.Resource, at schema.Path) string {
 	if name := table[nameOf(r)].presetFor[r.Type+"."+at.String()]; name != "" {
 		return name
 	}
-	presets, _ := policy.Presets() // they are embedded, and tested
-	for _, preset := range presets {
+	for _, preset := range policy.Presets() {
 		for _, rule := range preset.Rules {
 			if rule.AsksFor(r.Type, r.Name, at) {
 				return preset.Name

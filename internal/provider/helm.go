@@ -151,7 +151,7 @@ func inexactChartVersion(r *config.Resource, m *env.Module) (hcl.Expression, *ou
 			first = version
 		}
 		origin := instance.Origin(expr)
-		if place := fmt.Sprintf("%s:%d", origin.Filename, origin.Start.Line); origin != expr.Range() &&
+		if place := source.FileAndLine(origin); origin != expr.Range() &&
 			!slices.Contains(origins, place) {
 			origins = append(origins, place)
 		}

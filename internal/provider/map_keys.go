@@ -29,7 +29,7 @@ func judgeUnsetMap(j judged) *Drawback {
 	if NeverDrifts(j.r, j.Path) != nil && !table[nameOf(j.r)].savesKeys {
 		return nil // the key is not in state, so Terraform leaves the map null
 	}
-	parent := j.Path[:len(j.Path)-1]
+	parent := j.Path.Parent()
 	always, ever := j.LeavesUnset(j.r, parent)
 	if !ever || !j.isNew && j.isCovered(parent) { // The last reads the whole list, so it is asked last.
 		return nil
@@ -131,10 +131,10 @@ func buildsMap(expr hcl.Expression) bool {
 // judgeCase finds an entry that is one key to the API and two to the provider.
 func judgeCase(j judged) *Drawback {
 	key, isKey := j.Path.FinalKey()
-	if !isKey || !isCaseBlind(j.r, j.Path[:len(j.Path)-1]) {
+	if !isKey || !isCaseBlind(j.r, j.Path.Parent()) {
 		return nil
 	}
-	parent := j.Path[:len(j.Path)-1]
+	parent := j.Path.Parent()
 	if !j.isNew && j.isCovered(parent) {
 		return nil
 	}
@@ -172,10 +172,10 @@ func otherCase(key string, keys []string) string {
 // ExplainCase explains a difference in a key that the live object and the plan spell in two cases, or returns nil.
 func ExplainCase(r *config.Resource, of *planfile.Instance, path schema.Path) *outcome.Remark {
 	key, isKey := path.FinalKey()
-	if !isKey || !isCaseBlind(r, path[:len(path)-1]) {
+	if !isKey || !isCaseBlind(r, path.Parent()) {
 		return nil
 	}
-	values := of.State.At(path[:len(path)-1])
+	values := of.State.At(path.Parent())
 	keysOf := func(object gjson.Result) []string { return slices.Sorted(maps.Keys(object.Map())) }
 	ours, live := key, otherCase(key, keysOf(values.Live))
 	if live == "" {
@@ -198,7 +198,7 @@ func judgeUnreported(j judged) *Drawback {
 		return nil
 	}
 	key, _ := j.Path.FinalKey()
-	configured := j.bare.MapAt(j.r, j.Path[:len(j.Path)-1])
+	configured := j.bare.MapAt(j.r, j.Path.Parent())
 	if _, set := configured.Values[key]; set || !configured.Complete {
 		return nil
 	}

@@ -37,6 +37,9 @@ func ErrorAt(at hcl.Range, text string) error {
 	return &Error{at.Filename, at.Start.Line, at.Start.Column, text}
 }
 
+// FileAndLine spells where a range starts, for a message.
+func FileAndLine(at hcl.Range) string { return fmt.Sprintf("%s:%d", at.Filename, at.Start.Line) }
+
 // FileError names the file once, in place of the system call that failed on it.
 func FileError(name string, err error) error {
 	return &Error{File: name, Text: Cause(err).Error()}
