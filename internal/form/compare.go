@@ -49,9 +49,6 @@ func (c *Comparer) Same(before, after *Form) bool {
 	if before.digest == after.digest {
 		return true
 	}
-	if before.isDefaulted() != after.isDefaulted() {
-		return c.Same(before.WithoutDefaults(), after.WithoutDefaults())
-	}
 	if before.kind != after.kind || before.label != after.label {
 		return false
 	}

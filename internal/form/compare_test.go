@@ -50,9 +50,13 @@ func TestEdits(t *testing.T) {
 		{"a = { p = 1, q = 1 }\ntype = object({ p = number })", "a = {}\ntype = object({ p = optional(number, 1) })",
 			same},
 		{`a = b.c`, "a = b.c\ntype = list(string)", same},
+		{`a = yamldecode("[Yes, OFF, 2001-01-01]")`, `a = [true, false, "2001-01-01T00:00:00Z"]`, same},
 
 		{`a = 1`, `a = 2`, edited},
 		{`a = 1`, ``, edited},
+		{`a = yamldecode("yEs")`, `a = yamldecode("yes")`, edited},
+		{`a = yamldecode("nO")`, `a = false`, edited},
+		{`a = yamldecode("2001-01-01")`, `a = "2001-01-01"`, edited},
 		{`a = "${b.c}:1"`, `a = "${b.c}:2"`, edited},
 		{`a = merge(var.tags, { b = 1 })`, `a = merge(var.tags, { b = 2 })`, edited},
 		{`a = jsonencode({ b = c.d, e = 1 })`, `a = jsonencode({ b = c.d, e = 2 })`, edited},

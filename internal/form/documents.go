@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
@@ -75,6 +76,12 @@ func (b *Builder) ofJSON(value gjson.Result, file string) (f *Form) {
 	return f.placed(span(file, value.Index, value.Index+len(value.Raw)))
 }
 
+// Terraform takes a word in any other case, such as yEs, for a string.
+var (
+	yamlTrue  = strings.Fields("true True TRUE yes Yes YES on On ON y Y")
+	yamlFalse = strings.Fields("false False FALSE no No NO off Off OFF n N")
+)
+
 type yamlReader struct {
 	*Builder
 	file   string
@@ -123,10 +130,15 @@ func (r *yamlReader) value(node *yaml.Node) *Form {
 		return r.Merge(append(merged, r.Object(members))...)
 	case node.Tag == "!!null":
 		return nothing
-	case node.Style == 0 && slices.Contains([]string{"true", "yes", "on", "y"}, strings.ToLower(node.Value)):
+	case node.Style == 0 && slices.Contains(yamlTrue, node.Value):
 		return r.bool(true)
-	case node.Style == 0 && slices.Contains([]string{"false", "no", "off", "n"}, strings.ToLower(node.Value)):
+	case node.Style == 0 && slices.Contains(yamlFalse, node.Value):
 		return r.bool(false)
+	case node.Tag == "!!timestamp":
+		var moment time.Time
+		if node.Decode(&moment) == nil {
+			return r.String(moment.Format(time.RFC3339))
+		}
 	case node.Tag == "!!int" || node.Tag == "!!float":
 		if number := r.toPrimitive(r.String(node.Value), cty.Number); number.kind == primitive {
 			return number

@@ -255,6 +255,8 @@ func (b *Builder) operate(op *hclsyntax.Operation, operands ...*Form) *Form {
 		return failed
 	case isEquality && (first.kind == null || last.kind == null) && !first.isOpaque() && !last.isOpaque():
 		return b.bool(first.kind == last.kind == (op == hclsyntax.OpEqual)).madeFrom(operands)
+	case isEquality && (first.kind == null || last.kind == null):
+		return b.Unknown(label, first.WithoutDefaults(), last.WithoutDefaults())
 	case first.kind != primitive || last.kind != primitive: // collections are equal only if their types are
 		return b.Unknown(label, operands...)
 	default:

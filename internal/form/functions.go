@@ -149,6 +149,10 @@ func (b *Builder) onParts(name string, args []*Form) *Form {
 			return b.lookUp(first, args[1], args[2])
 		}
 		return failed
+	case "keys", "length":
+		if first.kind == unknown && first.each != nil { // the defaults lie within its elements
+			return b.Unknown(name, first.WithoutDefaults())
+		}
 	case "coalesce":
 		return b.coalesce(args)
 	case "tolist", "values":

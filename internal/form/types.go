@@ -38,18 +38,8 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 		return s.toPrimitive(f, wanted)
 	case !isCall || len(call.Args) == 0 || !f.isCollection() && f.kind != unknown:
 		return f
-	case call.Name == "tuple" && f.kind == unknown:
-		found = f
 	case call.Name == "tuple":
-		types, _ := hcl.ExprList(call.Args[0])
-		if f.kind != list || f.rest != nil || len(types) != len(f.elements) {
-			return f
-		}
-		elements := make([]*Form, len(types))
-		for i, element := range f.elements {
-			elements[i] = s.convert(element, types[i])
-		}
-		found = s.List(elements...)
+		found = s.toTuple(f, call.Args[0])
 	case call.Name == "optional":
 		return s.convert(f, call.Args[0])
 	case call.Name == "object":
@@ -72,11 +62,11 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 const defaulted = "with defaults"
 
 // withDefaults makes a converted value that is not known depend on the given one and on its type's defaults alone,
-// since the rest of a type is no edit. The defaults are a choice, so a new member is none either.
+// since the rest of a type is no edit.
 func (s Scope) withDefaults(converted, given *Form, declared hcl.Expression) *Form {
 	whole, defaults := given, map[string]*Form{}
 	if s.gatherDefaults(declared, "", defaults); len(defaults) > 0 {
-		whole = s.Unknown(defaulted, given, s.choice(nothing, defaults))
+		whole = s.Unknown(defaulted, given, s.Object(defaults))
 	}
 	found := converted.via(given, whole)
 	found.digest, found.label, found.elements = whole.digest, whole.label, whole.elements
@@ -91,7 +81,7 @@ func (s Scope) gatherDefaults(declared hcl.Expression, path string, found map[st
 	switch declared := declared.(type) {
 	case *hclsyntax.FunctionCallExpr:
 		if declared.Name == "optional" {
-			found[path] = nothing
+			found[path] = nothing.placed(declared.Range())
 		}
 		for i, arg := range declared.Args {
 			if i == 0 {
@@ -114,13 +104,11 @@ func (s Scope) gatherDefaults(declared hcl.Expression, path string, found map[st
 
 // WithoutDefaults returns an unknown value as it is given, for a use that depends only on its keys.
 func (f *Form) WithoutDefaults() *Form {
-	if !f.isDefaulted() {
+	if f.kind != unknown || f.label != defaulted {
 		return f
 	}
 	return f.elements[0].WithoutDefaults()
 }
-
-func (f *Form) isDefaulted() bool { return f.kind == unknown && f.label == defaulted }
 
 func (s Scope) convertElements(f *Form, declared hcl.Expression) *Form {
 	if f.kind == unknown {
@@ -150,6 +138,21 @@ func (s Scope) convertPart(part *Form, declared hcl.Expression) *Form {
 		return s.convertElements(part, declared)
 	}
 	return part
+}
+
+func (s Scope) toTuple(f *Form, declared hcl.Expression) *Form {
+	types, _ := hcl.ExprList(declared)
+	if f.kind != unknown && (f.kind != list || f.rest != nil || len(types) != len(f.elements)) {
+		return f
+	}
+	elements := make([]*Form, len(types))
+	for i, element := range types {
+		elements[i] = s.convert(s.index(f, s.Number(i)), element)
+	}
+	if f.kind == unknown {
+		return s.Lazy("tuple", func(position string) *Form { return s.Attr(s.List(elements...), position) }, f)
+	}
+	return s.List(elements...)
 }
 
 func (s Scope) toObject(f *Form, declared hcl.Expression) *Form {
