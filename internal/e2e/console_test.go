@@ -22,7 +22,7 @@ import (
 	"github.com/tfignore/tfignore/schema"
 )
 
-// Whatever comes from jsondecode, tolist or path is known to OpenTofu alone.
+// Whatever comes from jsondecode, strrev, signum, alltrue, tolist or path is known to OpenTofu alone.
 const consoleModule = `
 variable "names" {
   type    = list(string)
@@ -58,7 +58,7 @@ locals {
   partial = { a = "x", b = lower(path.module), n = 1 }
   open    = merge(jsondecode("{\"b\":\"j\"}"), { a = 1 })
   nested  = { m = local.open, l = [{ a = 1 }, { a = "y", b = 2 }] }
-  shadow  = { m = { a = trimspace("x") }, (trimspace("m")) = { b = 1 } }
+  shadow  = { m = { a = strrev("x") }, (strrev("m")) = { b = 1 } }
 }
 `
 
@@ -72,22 +72,24 @@ var grammar = map[string][]string{
 		`try(@M.m, @M)`, `{ for k, v in @M : k => v if @B }`, `{ for k, v in @M : upper(k) => @S }`,
 		`{ for v in @L : v => @S }`, `{ for i, v in @L : v => i... }`, `zipmap(["a", "b"], [@A, @A])`,
 		`coalesce(@M, @M)`},
-	"L": {`[]`, `["b", "a", "a"]`, `[1, 2]`, `var.names`, `tolist(["z"])`, `local.nested.l`, `setunion(["q"])`, "",
+	"L": {`[]`, `["b", "a", "a"]`, `[1, 2]`, `var.names`, `tolist(["z"])`, `local.nested.l`, `toset(tolist(["q"]))`, "",
 		`[@S, @S]`, `[@A]`, `concat(@L, @L)`, `toset(@L)`, `keys(@M)`, `(@B ? @L : @L)`, `try(@L, @L)`, `@L[*].a`,
 		`@A[*]`,
-		`[for v in @L : v if @B]`, `[for k, v in @M : "${k}${v}"]`, `[for local in @L : local.a]`},
-	"S": {`"a"`, `"b"`, `"1"`, `"É"`, `"true"`, `path.module`, `trimspace(" a")`, `local.common.a`, `local.common.nope`,
+		`[for v in @L : v if @B]`, `[for k, v in @M : "${k}${v}"]`, `[for local in @L : local.a]`,
+		`distinct(@L)`, `compact(@L)`, `setunion(@L, @L)`, `sort(@L)`, `split("-", @S)`, `coalescelist(@L, @L)`},
+	"S": {`"a"`, `"b"`, `"1"`, `"É"`, `"true"`, `path.module`, `strrev("a")`, `local.common.a`, `local.common.nope`,
 		"",
 		`"${@S}-${@N}"`, `"p${@B}"`, `upper(@S)`, `lower(@S)`, `tostring(@A)`, `(@B ? @S : @A)`, `try(@A, @S)`, `@M.a`,
 		`@M[@S]`,
 		`try(@M.b, "f")`, `try(@L[@N], "f")`, `lookup(@M, @S, @A)`, `lookup(@M, "a")`, `element(@L, @N)`,
-		`"%{ for v in @L }${v},%{ endfor }"`, `"%{ if @B }y%{ else }${@S}%{ endif }"`},
-	"N": {`0`, `1`, `-1`, `1.50`, `0.1`, `1e21`, `abs(1)`, "",
+		`"%{ for v in @L }${v},%{ endfor }"`, `"%{ if @B }y%{ else }${@S}%{ endif }"`,
+		`format("%s-%v", @S, @A)`, `join("-", @L)`, `replace(@S, "a", @S)`, `jsonencode(@A)`, `basename(@S)`},
+	"N": {`0`, `1`, `-1`, `1.50`, `0.1`, `1e21`, `signum(1)`, "",
 		`(@N + @N)`, `(@N * @N)`, `(@N / 3)`, `(@N % 2)`, `(-@N)`, `length(@A)`, `length(@L)`, `(@B ? @N : @A)`,
-		`try(@N, 7)`},
-	"B": {`true`, `false`, `var.on`, `!var.on`, `can(local.common.nope)`, `contains(["a"], "a")`, "",
+		`try(@N, 7)`, `max(@N, @S)`},
+	"B": {`true`, `false`, `var.on`, `!var.on`, `can(local.common.nope)`, `alltrue([])`, "",
 		`(@A == @A)`, `(@S != @S)`, `(@N == @N)`, `(@M == null)`, `(@N < @N)`, `(@B && @B)`, `(@B || @B)`, `!@B`,
-		`can(@A)`, `try(@B, false)`, `(@M.a == 1)`},
+		`can(@A)`, `try(@B, false)`, `(@M.a == 1)`, `contains(@L, @A)`, `startswith(@S, @S)`},
 	"A": {`null`, `1`, `"a"`, `true`, `jsondecode("1")`, `jsondecode("\"s\"")`, "", `@M`, `@L`, `@S`, `@S`, `@N`, `@B`},
 }
 
@@ -198,7 +200,7 @@ func TestEvaluatorAgreesWithConsole(t *testing.T) {
 		`try(merge(local.common, { owner = can(local.common.nope) ? "x" : "y" }), {})`,
 		`try(length("abc"), 0)`, `try(lookup(var.tags, "z", null), "f")`, `try(length([jsondecode("{")]), "f")`,
 		`lookup(true ? { a = "x" } : jsondecode("{}"), "b", 1)`,
-		`(true ? 1 : trimspace("a")) == 1`, `true ? ["b", "a"] : setunion(["q"])`,
+		`(true ? 1 : strrev("a")) == 1`, `true ? ["b", "a"] : toset(tolist(["q"]))`,
 		`try([for v in [] : v if local.common.nope], "f")`,
 	}
 	random := rand.New(rand.NewPCG(1, 2))

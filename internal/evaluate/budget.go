@@ -8,8 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/tfignore/tfignore/internal/functions"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -141,22 +141,9 @@ func (b *budget) visitType(kind cty.Type) bool {
 	return !b.isSpent
 }
 
-// admitsNumber refuses a number with a huge exponent, or a string that would
-// convert to one, since adding or printing it takes time for every digit.
+// admitsNumber refuses a value that would take too long to use as a number.
 func (b *budget) admitsNumber(value cty.Value) bool {
-	const maxExponent = 1024
-	if !value.IsKnown() || value.IsNull() || !value.Type().IsPrimitiveType() {
-		return true
-	}
-	if value.Type() == cty.String && len(value.AsString()) > maxExponent {
-		return b.cutOff()
-	}
-	number, err := convert.Convert(value, cty.Number)
-	if err != nil {
-		return true
-	}
-	exponent := number.AsBigFloat().MantExp(nil)
-	return -maxExponent <= exponent && exponent <= maxExponent || b.cutOff()
+	return !functions.IsHugeNumber(value) || b.cutOff()
 }
 
 // text pays for a value's conversion to a string, and makes it.

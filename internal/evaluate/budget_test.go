@@ -55,6 +55,13 @@ var costly = map[string]string{
 	"a huge number":      `1e99999999 % 7`,
 	"a huge index":       `local.list11["1e99999999"]`,
 	"a huge operand":     `"1e99999999" + 1`,
+	"a huge width":       `format("%999999999999d", 1)`,
+	"a huge verb":        `format("%d", "1e99999999")`,
+	"a repeated verb":    `format("` + strings.Repeat("%[1]s", 300) + `", local.text16)`,
+	"a huge indent":      `indent(999999999999, "\n")`,
+	"a product":          `setproduct(range(99), range(99), range(99))`,
+	"replacement":        `replace(local.text16, "x", local.text16)`,
+	"ranges":             `length([for a in local.list11 : range(1000)])`,
 	"squaring":           nest(`[for n in @ : n * n]`, `[3]`, 60),
 	"a long expression":  `"` + strings.Repeat("x", 300_000) + `"`,
 }

@@ -7,22 +7,22 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/tfignore/tfignore/internal/functions"
 )
 
-// functions agree with Terraform's wherever they succeed, apart from the cases
-// in call. Terraform's may take more, so an error here proves nothing.
-var functions = map[string]function.Function{
+// onParts holds the functions that take values with unknown parts. They agree with Terraform's wherever they succeed,
+// apart from the cases in callOnParts.
+var onParts = map[string]function.Function{
 	"concat":   stdlib.ConcatFunc,
 	"element":  stdlib.ElementFunc,
 	"keys":     stdlib.KeysFunc,
 	"length":   stdlib.LengthFunc,
 	"lookup":   stdlib.LookupFunc,
-	"lower":    stdlib.LowerFunc,
 	"merge":    stdlib.MergeFunc,
 	"tomap":    stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
 	"toset":    stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
 	"tostring": stdlib.MakeToFunc(cty.String),
-	"upper":    stdlib.UpperFunc,
 	"zipmap":   stdlib.ZipmapFunc,
 }
 
@@ -31,8 +31,8 @@ func (e *evaluation) call(expr *hclsyntax.FunctionCallExpr) (_ cty.Value, fails 
 		return e.try(expr.Args)
 	}
 	// Another function's arguments are left alone: like can, it may absorb their failure.
-	f, ok := functions[expr.Name]
-	if !ok {
+	f, takesParts := onParts[expr.Name]
+	if !takesParts && !functions.Has(expr.Name) {
 		return cty.DynamicVal, false
 	}
 	args, fails := e.values(expr.Args...)
@@ -46,13 +46,31 @@ func (e *evaluation) call(expr *hclsyntax.FunctionCallExpr) (_ cty.Value, fails 
 		}
 		args = append(args[:len(args)-1], last.AsValueSlice()...)
 	}
-	if len(args) == 0 {
+	switch {
+	case !takesParts:
+		return e.callKnown(expr.Name, args), false
+	case len(args) == 0:
 		return e.apply(f, nil), false
 	}
-	return e.callOn(expr.Name, f, args), false
+	return e.callOnParts(expr.Name, f, args), false
 }
 
-func (e *evaluation) callOn(name string, f function.Function, args []cty.Value) cty.Value {
+// callKnown leaves out regular expressions, whose work cannot be told in advance.
+func (e *evaluation) callKnown(name string, args []cty.Value) cty.Value {
+	isOpen := func(arg cty.Value) bool { return !arg.IsKnown() }
+	if len(args) == 0 || slices.ContainsFunc(args, isOpen) || functions.TakesPattern(name, args) ||
+		!e.admitsCall(args) || !cty.TupleVal(args).IsWhollyKnown() ||
+		name == "contains" && args[len(args)-1].CanIterateElements() || // as in equal
+		!e.unify(args...) || !e.spend(functions.Growth(name, args)/bytesPerUnit) {
+		return cty.DynamicVal
+	}
+	if value := functions.Call(name, args); e.visit(value) {
+		return value
+	}
+	return cty.DynamicVal
+}
+
+func (e *evaluation) callOnParts(name string, f function.Function, args []cty.Value) cty.Value {
 	first, last := args[0], args[len(args)-1]
 	switch name {
 	case "tomap", "toset":

@@ -7,6 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/tfignore/tfignore/internal/functions"
 )
 
 func truth(value cty.Value) (isTrue, known bool) {
@@ -70,23 +72,17 @@ func (e *evaluation) equal(a, b cty.Value) (same, known bool) {
 	return a.Equals(b).True(), true
 }
 
-// apply calls a function as HCL would, and makes its errors unknown.
+// apply pays for a call, and makes it.
 func (e *evaluation) apply(f function.Function, args []cty.Value) cty.Value {
-	if parts, ok := e.count(args); !ok || !e.spend(callCost*(1+len(args))+stepCost*parts) {
+	if !e.admitsCall(args) {
 		return cty.DynamicVal
 	}
-	for i, parameter := range f.Params() {
-		if i < len(args) {
-			var err error
-			if args[i], err = convert.Convert(args[i], parameter.Type); err != nil {
-				return cty.DynamicVal
-			}
-		}
-	}
-	if value, err := f.Call(args); err == nil && value.IsKnown() {
-		return value
-	}
-	return cty.DynamicVal
+	return functions.Apply(f, args)
+}
+
+func (b *budget) admitsCall(args []cty.Value) bool {
+	parts, ok := b.count(args)
+	return ok && b.spend(callCost*(1+len(args))+stepCost*parts)
 }
 
 // conditional needs the branch that is not taken too, since the result is

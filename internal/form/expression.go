@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/functions"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -260,7 +262,7 @@ func (b *Builder) operate(op *hclsyntax.Operation, operands ...*Form) *Form {
 	case first.kind != primitive || last.kind != primitive: // collections are equal only if their types are
 		return b.Unknown(label, operands...)
 	default:
-		return b.apply(label, op.Impl, operands)
+		return b.resultOf(label, functions.Apply(op.Impl, lists.Map(operands, b.Value)), operands)
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/tfignore/tfignore/internal/functions"
 )
 
 type kind byte
@@ -144,10 +146,9 @@ func (b *Builder) bool(isTrue bool) *Form { return b.primitive(cty.BoolVal(isTru
 
 // A primitive goes by its text, since providers convert between 1 and "1". Line ends depend on the checkout.
 func (b *Builder) primitive(value cty.Value) *Form {
-	const maxExponent = 1024 // to print a number takes time for every digit
 	if value.Type() == cty.Number {
 		number := value.AsBigFloat()
-		if exponent := number.MantExp(nil); exponent < -maxExponent || exponent > maxExponent || number.IsInf() {
+		if functions.IsHugeNumber(value) || number.IsInf() {
 			return b.Unknown(number.Text('p', 0))
 		}
 		if number.IsInt() { // this is much faster than cty's way

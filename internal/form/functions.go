@@ -1,8 +1,6 @@
 package form
 
 import (
-	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,28 +8,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/functions"
+	"github.com/tfignore/tfignore/internal/lists"
 )
-
-// library holds the functions that need known arguments. They agree with Terraform's wherever they succeed.
-var library = map[string]function.Function{
-	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "chomp": stdlib.ChompFunc, "chunklist": stdlib.ChunklistFunc,
-	"coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc, "contains": stdlib.ContainsFunc,
-	"csvdecode": stdlib.CSVDecodeFunc, "distinct": stdlib.DistinctFunc, "floor": stdlib.FloorFunc,
-	"format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "indent": stdlib.IndentFunc,
-	"join": stdlib.JoinFunc, "jsonencode": stdlib.JSONEncodeFunc, "length": stdlib.StrlenFunc,
-	"lower": stdlib.LowerFunc, "max": stdlib.MaxFunc, "min": stdlib.MinFunc, "range": stdlib.RangeFunc,
-	"regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc, "replace": stdlib.ReplaceFunc,
-	"reverse": stdlib.ReverseListFunc, "setintersection": stdlib.SetIntersectionFunc,
-	"setproduct": stdlib.SetProductFunc, "setsubtract": stdlib.SetSubtractFunc, "setunion": stdlib.SetUnionFunc,
-	"slice": stdlib.SliceFunc, "sort": stdlib.SortFunc, "split": stdlib.SplitFunc, "substr": stdlib.SubstrFunc,
-	"title": stdlib.TitleFunc, "trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc,
-	"trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc, "upper": stdlib.UpperFunc,
-	"zipmap": stdlib.ZipmapFunc,
-}
 
 var encodings = []string{"base64encode", "base64gzip", "base64sha256", "base64sha512", "jsonencode", "md5", "sha1",
 	"sha256", "sha512", "urlencode", "yamlencode"}
@@ -96,20 +76,33 @@ func (s Scope) callOn(name string, args []*Form) *Form {
 	if found := s.onTexts(name, args); found != nil {
 		return found.madeFrom(args)
 	}
-	f, isListed := library[name]
-	switch isKnown := !slices.ContainsFunc(args, func(arg *Form) bool { return !arg.isKnown }); {
-	case isKnown && name == "replace" && len(args) == 3 && isPattern(args[1].label):
-		pattern := s.String(args[1].label[1 : len(args[1].label)-1])
-		return s.apply(name, stdlib.RegexReplaceFunc, []*Form{args[0], pattern.via(args[1]), args[2]})
-	case isKnown && isListed:
-		return s.apply(name, f, args)
+	switch {
+	case functions.Has(name) && !slices.ContainsFunc(args, func(arg *Form) bool { return !arg.isKnown }):
+		return s.callKnown(name, args)
 	case len(args) == 1 && slices.Contains(encodings, name):
 		return s.Encode(name, args[0])
 	}
 	return s.Unknown(name, args...)
 }
 
-func isPattern(text string) bool { return len(text) > 1 && text[0] == '/' && text[len(text)-1] == '/' }
+// callKnown refuses a call whose result, or whose conversions, could be far larger than its arguments.
+func (b *Builder) callKnown(name string, args []*Form) *Form {
+	const maxElements, maxGrowth = 2000, 1 << 22
+	isLong := func(arg *Form) bool { return len(arg.elements) > maxElements }
+	values := lists.Map(args, b.Value)
+	if b.IsSpent() || name != "jsonencode" && slices.ContainsFunc(args, isLong) ||
+		functions.Growth(name, values) > maxGrowth {
+		return b.Unknown(name, args...)
+	}
+	return b.resultOf(name, functions.Call(name, values), args)
+}
+
+func (b *Builder) resultOf(name string, value cty.Value, args []*Form) *Form {
+	if !value.IsWhollyKnown() {
+		return b.Unknown(name, args...)
+	}
+	return b.ofValue(value, args)
+}
 
 // Encode returns the result of a function that changes whenever its argument does.
 func (b *Builder) Encode(name string, f *Form) *Form {
@@ -207,13 +200,16 @@ func (b *Builder) toPrimitive(f *Form, wanted cty.Type) *Form {
 	if wanted == cty.String {
 		return b.String(f.label).madeFrom([]*Form{f})
 	}
-	if value, err := convert.Convert(f.value, wanted); len(f.label) <= maxNumberBytes && err == nil {
+	if len(f.label) > functions.MaxDigits {
+		return failed
+	}
+	if value, err := convert.Convert(f.value, wanted); err == nil {
 		return b.primitive(value).madeFrom([]*Form{f})
 	}
 	return failed
 }
 
-// onTexts holds the functions on strings that cty lacks, and those that can make a template.
+// onTexts holds the functions that can make a template. It returns nil for any other call.
 func (b *Builder) onTexts(name string, args []*Form) *Form {
 	first, last := args[0], args[len(args)-1]
 	if name == "join" && len(args) == 2 && last.isSequence() && last.rest == nil {
@@ -233,80 +229,7 @@ func (b *Builder) onTexts(name string, args []*Form) *Form {
 		}
 		return b.join(parts)
 	}
-	if first.kind != primitive || last.kind != primitive {
-		return nil
-	}
-	switch name {
-	case "basename":
-		return b.String(path.Base(first.label))
-	case "dirname":
-		return b.String(path.Dir(first.label))
-	case "startswith":
-		return b.bool(strings.HasPrefix(first.label, last.label))
-	case "endswith":
-		return b.bool(strings.HasSuffix(first.label, last.label))
-	case "strcontains":
-		return b.bool(strings.Contains(first.label, last.label))
-	}
 	return nil
-}
-
-// maxNumberBytes bounds a text that is read as a number, which is quadratic in its digits.
-const maxNumberBytes = 1024
-
-// hugeNumber finds what may be a width in a format, or a count, that would take gigabytes.
-var hugeNumber = parallel.Regexp(`%[^a-zA-Z%]*\d{4}|^[-+]?[\d.]+[eE][-+]?\d{4}`)
-
-// apply calls a function as HCL would. Terraform's may take more, so an error makes the result unknown.
-func (b *Builder) apply(name string, f function.Function, args []*Form) *Form {
-	if !isAffordable(name, args) {
-		return b.Unknown(name, args...)
-	}
-	values := make([]cty.Value, len(args))
-	for i, arg := range args {
-		parameter := f.VarParam()
-		if i < len(f.Params()) {
-			parameter = &f.Params()[i]
-		}
-		if values[i] = b.Value(arg); parameter == nil || b.IsSpent() {
-			return b.Unknown(name, args...)
-		}
-		var err error
-		if values[i], err = convert.Convert(values[i], parameter.Type); err != nil {
-			return b.Unknown(name, args...)
-		}
-	}
-	if value, err := f.Call(values); err == nil && value.IsWhollyKnown() {
-		return b.ofValue(value, args)
-	}
-	return b.Unknown(name, args...)
-}
-
-// isAffordable refuses a call whose result, or whose conversions, could be far larger than its arguments.
-func isAffordable(name string, args []*Form) bool {
-	const maxElements, maxProduct = 2000, 1 << 22
-	product := 1
-	for _, arg := range args {
-		if name != "jsonencode" && (len(arg.elements) > maxElements || hasHugeNumber(arg)) {
-			return false
-		}
-		switch name {
-		case "setproduct":
-			product *= 16 * max(arg.size, 1)
-		case "replace", "join", "formatlist", "indent":
-			product *= max(len(arg.label), arg.size)
-		}
-		if product > maxProduct || name == "indent" && len(args[0].label) > 2 {
-			return false
-		}
-	}
-	return true
-}
-
-func hasHugeNumber(f *Form) bool {
-	isHuge := func(f *Form) bool { return f.kind == primitive && hugeNumber().MatchString(f.label) }
-	return isHuge(f) || slices.ContainsFunc(f.elements, isHuge) ||
-		slices.ContainsFunc(slices.Collect(maps.Values(f.members)), isHuge)
 }
 
 // Start returns the known text with which a string begins.
