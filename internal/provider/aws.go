@@ -11,6 +11,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
@@ -94,7 +95,7 @@ func (t tag) describeCost() string {
 	if t.isDefault {
 		cost = "whose later edits most types then drop, without a diff"
 	}
-	return fmt.Sprintf("the tag %s that %s:%d sets, %s", source.Quote(t.Text), t.at.Filename, t.at.Start.Line, cost)
+	return fmt.Sprintf("the tag %s that %s sets, %s", source.Quote(t.Text), source.FileAndLine(t.at), cost)
 }
 
 func checkIgnoredTags(m *env.Module, block *config.ProviderBlock) (found []Drawback) {
@@ -109,13 +110,13 @@ func checkIgnoredTags(m *env.Module, block *config.ProviderBlock) (found []Drawb
 			expr := source.Argument(ignored.Body, argument)
 			for _, element := range elements(ignored.Value(expr)) {
 				text, known := evaluate.Text(element)
-				i := slices.IndexFunc(tags(), func(t tag) bool {
+				matched, isMatched := lists.Find(tags(), func(t tag) bool {
 					return known && t.isServed && t.isMatchedBy(text, argument == "key_prefixes")
 				})
-				if i >= 0 {
+				if isMatched {
 					found = append(found, Drawback{Harm: IgnoresSetKey, At: expr.Range(), Subject: text,
 						Remark: outcome.Remark{
-							Text: source.Quote(text) + " in ignore_tags matches " + tags()[i].describeCost(),
+							Text: source.Quote(text) + " in ignore_tags matches " + matched.describeCost(),
 							Advice: "stop setting that tag, or take it out of ignore_tags and ignore it only on the " +
 								"resources where others set it"}})
 				}
@@ -129,7 +130,7 @@ func checkIgnoredTags(m *env.Module, block *config.ProviderBlock) (found []Drawb
 // that ignoring it keeps every tag as it is, whatever the plan shows.
 func judgeAllTags(entry judged) *Drawback {
 	r, path := entry.r, entry.Path
-	at := slices.IndexFunc(path, func(step schema.Step) bool { return step == schema.Step{Name: awsDefaults.Merged} })
+	at := slices.Index(path, schema.Step{Name: awsDefaults.Merged})
 	if at < 0 {
 		return nil
 	}

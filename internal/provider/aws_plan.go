@@ -7,20 +7,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/schema"
 )
-
-// An autoscaling group writes its tags as a set of blocks.
-var tagBlocks = KeyedSet{Field: "tag", Key: "key"}
-
-var awsPlans = map[string]PlanHooks{"aws_autoscaling_group": {KeyedSet: tagBlocks}}
-
-// HoldsMetadata is isMetadataMap for one resource, whose provider may keep tags in more places.
-func HoldsMetadata(r *config.Resource, path schema.Path) bool {
-	return isMetadataMap(path) || holdsAWSTags(r, path)
-}
 
 func holdsAWSTags(r *config.Resource, path schema.Path) bool {
 	return nameOf(r) == "aws" &&
@@ -35,9 +26,8 @@ func SettingForKey(r *config.Resource, path schema.Path) (Setting, schema.Path, 
 		path = schema.Path{}.Attr(awsDefaults.Own).Key(key)
 	}
 	setting, err := SettingFor(path.Pattern())
-	used, _ := r.Provider() // whoever needs the schema reports the error
 	// A * in the key would be read as a glob.
-	return setting, path, isKey && err == nil && setting.AppliesTo(used.Source) && !slices.Contains([]byte(key), '*')
+	return setting, path, isKey && err == nil && setting.AppliesTo(usedBy(r).Source) && !strings.Contains(key, "*")
 }
 
 // MapsIn returns the maps of a planned object that the setting reaches.
@@ -60,14 +50,11 @@ func (s Setting) MapsIn(object gjson.Result) []schema.Path {
 type KeyedSet struct{ Field, Key string }
 
 // Keys returns the keys that an object has in the set.
-func (k KeyedSet) Keys(object gjson.Result) (keys []string) {
+func (k KeyedSet) Keys(object gjson.Result) []string {
 	if k.Field == "" {
 		return nil
 	}
-	for _, element := range object.Get(k.Field).Array() {
-		keys = append(keys, planfile.Text(element.Get(k.Key)))
-	}
-	return keys
+	return lists.Map(object.Get(k.Field).Array(), func(e gjson.Result) string { return planfile.Text(e.Get(k.Key)) })
 }
 
 // ExplainIgnoredTag explains a configured tag that every plan adds again, because a variable of the process hides it

@@ -9,22 +9,12 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
-
-// computedFieldsAdvice gives the line that does stop drift at the paths, and at
-// those of the loaded resource's entries.
-func computedFieldsAdvice(t target, paths ...schema.Path) string {
-	fields := t.computedFields(t.r)
-	fields.addEntries()
-	for _, path := range paths {
-		fields.addPath(path)
-	}
-	return fields.advice()
-}
 
 // computedFields gathers what a manifest's computed_fields should hold.
 type computedFields struct {
@@ -80,6 +70,13 @@ func (c *computedFields) addPath(path schema.Path) {
 	c.add(&fieldSearch{}, path, false)
 }
 
+// addInner takes paths that start inside the object.
+func (c *computedFields) addInner(paths []schema.Path) {
+	for _, path := range paths {
+		c.add(&fieldSearch{}, path, false)
+	}
+}
+
 // addPattern with onlyWritten leaves out a field that the manifest does not set.
 func (c *computedFields) addPattern(pattern schema.Pattern, onlyWritten bool) {
 	steps, _ := pattern.Literal()
@@ -132,9 +129,10 @@ func (c *computedFields) listed() []string {
 
 func (c *computedFields) missing() []string {
 	listed := c.listed()
-	return slices.DeleteFunc(slices.Clone(c.wanted), func(field string) bool { return slices.Contains(listed, field) })
+	return lists.Filter(c.wanted, func(field string) bool { return !slices.Contains(listed, field) })
 }
 
+// advice gives the line that does stop drift at the wanted fields.
 func (c *computedFields) advice() string {
 	missing, caveat := c.missing(), ""
 	switch {
@@ -161,12 +159,8 @@ func (c *computedFields) line(missing []string) (string, bool) {
 	if source.IsUnset(expr) {
 		return source.QuoteList(append(c.listed(), missing...)), true
 	}
-	var texts []string
 	items, diags := hcl.ExprList(expr)
-	for _, item := range items {
-		texts = append(texts, c.text(item))
-	}
-	line := "[" + strings.Join(append(texts, source.QuoteList(missing)[1:]), ", ")
+	line := "[" + strings.Join(append(lists.Map(items, c.text), source.QuoteList(missing)[1:]), ", ")
 	if diags.HasErrors() {
 		if value := c.scope.Value(expr); value.IsNull() || value.Type().IsSetType() {
 			return "", false

@@ -38,6 +38,10 @@ func (d Defaults) IsMerged(object *schema.Node, name string) bool {
 	return name == d.Merged && object.Fields[d.Own] != nil
 }
 
+func (d Defaults) reach(r *config.Resource, path schema.Path) bool {
+	return d.reaches != nil && d.reaches(r, path)
+}
+
 // InPlan returns the keys that the provider added to the map at a path at the
 // last apply, and those that it plans to add.
 func (d Defaults) InPlan(of *planfile.Instance, path schema.Path) (saved, planned map[string]gjson.Result) {
@@ -83,7 +87,7 @@ func (d Defaults) Uses(r *config.Resource, scope evaluate.Scope, path schema.Pat
 func (d Defaults) written(
 	r *config.Resource, scope evaluate.Scope, path schema.Path,
 ) (hcl.Expression, evaluate.Scope, *config.Module, error) {
-	if d.reaches == nil || !d.reaches(r, path) {
+	if !d.reach(r, path) {
 		return nil, scope, nil, nil
 	}
 	block, scope, err := scope.ProviderOf(r)
@@ -103,7 +107,7 @@ func (d Defaults) WithEnvironment(
 ) evaluate.Map {
 	given := union()
 	for _, variable := range environ {
-		if pair, ok := strings.CutPrefix(variable, d.prefix); ok && d.reaches != nil && d.reaches(r, path) {
+		if pair, ok := strings.CutPrefix(variable, d.prefix); ok && d.reach(r, path) {
 			key, value, _ := strings.Cut(pair, "=")
 			given.Values[key] = cty.StringVal(value)
 		}
@@ -165,7 +169,7 @@ func (k Keys) At(r *config.Resource, path schema.Path) evaluate.Map {
 // Supplied returns the default keys of that map, under any of the module's callers.
 func (k Keys) Supplied(r *config.Resource, path schema.Path) evaluate.Map {
 	defaults := DefaultsOf(r)
-	if defaults.reaches == nil || !defaults.reaches(r, path) {
+	if !defaults.reach(r, path) {
 		return union()
 	}
 	var found []evaluate.Map

@@ -82,7 +82,7 @@ func (k Keys) DrawbackOf(r *config.Resource, list *rewrite.List, entry rewrite.E
 }
 
 func (j judged) drawback() *Drawback {
-	for _, judge := range []func(judged) *Drawback{For(j.r).judge, table[nameOf(j.r)].judge,
+	for _, judge := range []func(judged) *Drawback{For(j.r).judge, rowOf(j.r).judge,
 		judgeUnsetMap, judgeCase, judgeFacts, judgeUnreported, judgeCredential} {
 		if judge == nil {
 			continue
@@ -122,7 +122,7 @@ var SettingWords = []string{"ignore_tags", "ignore_annotations", "ignore_labels"
 // NeverDrifts explains a path at which the provider reports no outside change
 // unless the configuration sets it, or returns nil.
 func NeverDrifts(r *config.Resource, at schema.Path) *Drawback {
-	if explain := table[nameOf(r)].neverDrifts; explain != nil {
+	if explain := rowOf(r).neverDrifts; explain != nil {
 		return explain(r, at)
 	}
 	return nil
@@ -130,7 +130,7 @@ func NeverDrifts(r *config.Resource, at schema.Path) *Drawback {
 
 // AlsoAt says where else a resource keeps what a pattern is meant for, or returns nil.
 func AlsoAt(r *config.Resource, pattern schema.Pattern) *outcome.Remark {
-	if find := table[nameOf(r)].alsoAt; find != nil {
+	if find := rowOf(r).alsoAt; find != nil {
 		return find(r, pattern)
 	}
 	return nil
@@ -138,7 +138,7 @@ func AlsoAt(r *config.Resource, pattern schema.Pattern) *outcome.Remark {
 
 // PresetFor names a preset that deals with outside changes at a path, or returns "".
 func PresetFor(r *config.Resource, at schema.Path) string {
-	if name := table[nameOf(r)].presetFor[r.Type+"."+at.String()]; name != "" {
+	if name := rowOf(r).presetFor[r.Type+"."+at.String()]; name != "" {
 		return name
 	}
 	for _, preset := range policy.Presets() {

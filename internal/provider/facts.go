@@ -11,7 +11,6 @@ import (
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/versions"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -84,7 +83,7 @@ const (
 )
 
 func judgeFacts(j judged) *Drawback {
-	for _, f := range table[nameOf(j.r)].facts {
+	for _, f := range rowOf(j.r).facts {
 		if slices.Contains(f.types, j.r.Type) && slices.Contains(f.entries, j.Path.String()) &&
 			(f.when == nil || f.when(j)) {
 			return &Drawback{Harm: f.harm, Grave: f.harm == Damages, Mendable: f.harm == Needless,
@@ -99,10 +98,7 @@ func beside(name string) func(judged) bool {
 }
 
 // mayRun reports whether init may take the provider in that version or a later one.
-func (j judged) mayRun(version string) bool {
-	used, _ := j.r.Provider() // whoever needs the schema reports the error
-	return versions.Parse(used.Version).AdmitsFrom(version)
-}
+func (j judged) mayRun(version string) bool { return versionsOf(j.r).AdmitsFrom(version) }
 
 func isTrue(scope evaluate.Scope, expr hcl.Expression) bool {
 	return expr != nil && scope.Value(expr).RawEquals(cty.True)

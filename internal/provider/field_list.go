@@ -3,14 +3,15 @@ package provider
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
+	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
@@ -46,15 +47,7 @@ var ignoreFieldsList = &FieldList{
 var FieldWords = []string{computedFieldsList.Argument, ignoreFieldsList.Argument}
 
 // joinedByDots spells a path as the kubectl provider matches it, with no brackets and no escapes.
-func joinedByDots(path schema.Path) string {
-	names := make([]string, len(path))
-	for i, step := range path {
-		if names[i] = step.Name; step.Kind == schema.IndexStep {
-			names[i] = strconv.Itoa(step.Index)
-		}
-	}
-	return strings.Join(names, ".")
-}
+func joinedByDots(path schema.Path) string { return strings.Join(planfile.Steps(path), ".") }
 
 // FieldsFor returns the fields that some rules ask of a loaded manifest. Unless the user
 // has named the resource, those are only the ones that its object is known to set.
@@ -89,9 +82,7 @@ func (k Keys) FieldsFor(
 // Routine is set if the rules ask for every one of them.
 func (k Keys) FieldsAt(r *config.Resource, inner []schema.Path, rules []policy.Rule) (fields []string, routine bool) {
 	changed, asked := k.computedFields(r), k.computedFields(r)
-	for _, path := range inner {
-		changed.addPath(slices.Concat(schema.Path{}.Attr("manifest"), path))
-	}
+	changed.addInner(inner)
 	for _, rule := range rules {
 		for i := 0; asked.kind != "" && asked.kindIsSelected(rule) && i < len(rule.Entries); i++ {
 			asked.addPattern(rule.Entries[i], false)
@@ -116,7 +107,7 @@ func (l *FieldList) Propose(
 	}
 	elements, isLiteral := list.values()
 	listed := k.computedFields(r).listed()
-	fields = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(fields))), func(field string) bool {
+	fields = slices.DeleteFunc(lists.Sorted(fields), func(field string) bool {
 		return slices.Contains(listed, field) == (action == outcome.Add)
 	})
 	switch {

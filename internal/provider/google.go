@@ -9,7 +9,6 @@ import (
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
-	"github.com/tfignore/tfignore/internal/versions"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -75,9 +74,8 @@ func unconfiguredLabel(r *config.Resource, path schema.Path) *Drawback {
 		return nil
 	}
 	// Code that says it takes provider 4 needs the entry there, unless the provider fills the map in.
-	used, _ := r.Provider() // whoever needs the schema reports the error
 	own := r.Judge(parent.Attr(name)).Node
-	if own != nil && !own.Computed() && used.Version != "" && versions.Parse(used.Version).AdmitsBetween("4", "5") {
+	if own != nil && !own.Computed() && usedBy(r).Version != "" && versionsOf(r).AdmitsBetween("4", "5") {
 		return nil
 	}
 	remark := outcome.Remark{Text: "a key that an outsider adds to " + name + " needs no entry"}

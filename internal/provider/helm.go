@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,8 +10,8 @@ import (
 
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
-	"github.com/tfignore/tfignore/internal/versions"
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
@@ -133,11 +134,7 @@ var exactVersion = parallel.Regexp(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
 // will trouble the provider in use, in any environment of its module.
 func inexactChartVersion(r *config.Resource, m *env.Module) (hcl.Expression, *outcome.Remark) {
 	expr := r.Argument("version")
-	if expr == nil {
-		return nil, nil
-	}
-	effect := inexactEffect(r)
-	if effect == "" {
+	if expr == nil || inexactEffect(r) == "" {
 		return nil, nil
 	}
 	var first string
@@ -147,13 +144,9 @@ func inexactChartVersion(r *config.Resource, m *env.Module) (hcl.Expression, *ou
 		if !known || version == "" || exactVersion().MatchString(version) {
 			continue
 		}
-		if first == "" {
-			first = version
-		}
-		origin := instance.Origin(expr)
-		if place := source.FileAndLine(origin); origin != expr.Range() &&
-			!slices.Contains(origins, place) {
-			origins = append(origins, place)
+		first = cmp.Or(first, version)
+		if origin := instance.Origin(expr); origin != expr.Range() {
+			origins = append(origins, source.FileAndLine(origin))
 		}
 	}
 	if first == "" {
@@ -161,17 +154,16 @@ func inexactChartVersion(r *config.Resource, m *env.Module) (hcl.Expression, *ou
 	}
 	advice := "write the version in full, as the chart's Chart.yaml has it"
 	if origins != nil {
-		advice += "; it is set at " + strings.Join(origins, ", ")
+		advice += "; it is set at " + strings.Join(lists.Distinct(origins), ", ")
 	}
 	return expr, &outcome.Remark{Text: fmt.Sprintf("the chart version %s is not exact, %s", source.Quote(first),
-		effect), Advice: advice}
+		inexactEffect(r)), Advice: advice}
 }
 
 // inexactEffect is "" for the providers that do not mind. Without a lock file,
 // init takes the newest version that is allowed.
 func inexactEffect(r *config.Resource) string {
-	provider, _ := r.Provider() // For has read it
-	switch allowed := versions.Parse(provider.Version); {
+	switch allowed := versionsOf(r); {
 	case allowed.AdmitsFrom("3") && len(source.Nested(r.Bodies()[0], "set", 0)) == 0:
 		return "so helm provider 3 fails to plan once the chart resolves to another string"
 	case allowed.AdmitsBetween("2.16", "3"), !allowed.AdmitsBetween("2.10", "2.16"):

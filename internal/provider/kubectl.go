@@ -11,13 +11,12 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
-
-var kubectlPlans = map[string]PlanHooks{"kubectl_manifest": {HiddenDrift: outsideFields, NeedsNoSchema: true}}
 
 // outsideFields compares the provider's digest of the object at the last apply
 // with that of the live one. The plan holds no more, so it cannot name the fields.
@@ -42,8 +41,7 @@ func resolveOnKubectl(t target, pattern schema.Pattern, named bool) (schema.Reso
 				"and one for all of it leaves the drift in the plan",
 				"pass --on-manifest to put the field into ignore_fields")
 	}
-	resolution, err := r.Resolve(pattern)
-	return resolution, nil, err
+	return resolveBySchema(r, pattern)
 }
 
 // objectInYAML returns the object that yaml_body holds, as far as the source tells.
@@ -55,10 +53,7 @@ func objectInYAML(r *config.Resource, scope evaluate.Scope) cty.Value {
 	var text strings.Builder
 	parts := []hcl.Expression{expr}
 	if template, ok := expr.(*hclsyntax.TemplateExpr); ok {
-		parts = nil
-		for _, part := range template.Parts {
-			parts = append(parts, part)
-		}
+		parts = lists.Map(template.Parts, func(part hclsyntax.Expression) hcl.Expression { return part })
 	}
 	for _, part := range parts {
 		known, ok := evaluate.Text(scope.Value(part))
@@ -85,11 +80,7 @@ func valueOfYAML(node *yaml.Node) cty.Value {
 		}
 		return cty.ObjectVal(fields)
 	case yaml.SequenceNode:
-		var list []cty.Value
-		for _, element := range node.Content {
-			list = append(list, valueOfYAML(element))
-		}
-		return cty.TupleVal(list)
+		return cty.TupleVal(lists.Map(node.Content, valueOfYAML))
 	case yaml.ScalarNode:
 		if node.Value != "unknown" {
 			return cty.StringVal(node.Value)

@@ -35,15 +35,12 @@ func kubernetesSetting(parents []string, glob string) (*Setting, error) {
 			"add each exact key to the resources, without --on-provider; tfignore from-plan finds the keys")
 	}
 	expression := "^" + strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*") + "$"
-	var futile *outcome.Remark
+	setting := &Setting{Provider: "kubernetes", since: "2.12.0", Argument: "ignore_" + mapName, Value: expression,
+		Map: schema.Path{}.Attr("metadata").Index(0).Attr(mapName), keys: glob}
 	if !strings.Contains(glob, "*") {
-		futile = explainFiltered(glob)
+		setting.Futile = explainFiltered(glob)
 	}
-	return &Setting{
-		Futile: futile, since: "2.12.0",
-		Provider: "kubernetes", Argument: "ignore_" + mapName, Value: expression,
-		Map: schema.Path{}.Attr("metadata").Index(0).Attr(mapName), keys: glob,
-	}, nil
+	return setting, nil
 }
 
 const restartKey = "kubectl.kubernetes.io/restartedAt"
@@ -91,11 +88,9 @@ func filteredKey(r *config.Resource, path schema.Path) *Drawback {
 
 // isGeneratedOnJob knows the labels that the provider drops from a job whose selector Kubernetes makes.
 func isGeneratedOnJob(r *config.Resource, label string) bool {
-	if strings.TrimSuffix(r.Type, "_v1") != "kubernetes_job" || label != "controller-uid" && label != "job-name" {
-		return false
-	}
-	_, unset := r.Written(schema.Path{}.Attr("spec").Index(0).Attr("manual_selector"))
-	return unset
+	return strings.TrimSuffix(r.Type, "_v1") == "kubernetes_job" &&
+		(label == "controller-uid" || label == "job-name") &&
+		r.IsUnset(schema.Path{}.Attr("spec").Index(0).Attr("manual_selector"))
 }
 
 // checkPatterns finds the pattern that people add to quiet a restart, and those for a key that is dropped anyway.

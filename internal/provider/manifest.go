@@ -18,8 +18,11 @@ func judgeManifestEntry(entry judged) *Drawback {
 	if !isOnObject(path) {
 		return nil
 	}
-	drawback := &Drawback{Harm: MissesDrift, Remark: outcome.Remark{Text: manifestReason + ", and hides your own edits",
-		Advice: computedFieldsAdvice(entry.target, path)}}
+	fields := entry.computedFields(entry.r)
+	fields.addEntries()
+	fields.addPath(path)
+	drawback := &Drawback{Harm: MissesDrift,
+		Remark: outcome.Remark{Text: manifestReason + ", and hides your own edits", Advice: fields.advice()}}
 	if len(path) == 0 || len(path) == 1 && path[0].Name == "object" {
 		drawback.Text, drawback.Grave = "ignoring "+entry.Text+
 			" on a kubernetes_manifest makes the plan fail once the object drifts", true
@@ -46,8 +49,7 @@ func aimsAtObject(r *config.Resource, pattern schema.Pattern, named bool) bool {
 func resolveOnManifest(t target, pattern schema.Pattern, named bool) (schema.Resolution, *outcome.Remark, error) {
 	r := t.r
 	if !aimsAtObject(r, pattern, named) {
-		resolution, err := r.Resolve(pattern)
-		return resolution, nil, err
+		return resolveBySchema(r, pattern)
 	}
 	fields := t.computedFields(r)
 	fields.addPattern(pattern, false)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
@@ -26,7 +27,7 @@ func judgeUnsetMap(j judged) *Drawback {
 	if _, isKey := j.Path.FinalKey(); !isKey {
 		return nil
 	}
-	if NeverDrifts(j.r, j.Path) != nil && !table[nameOf(j.r)].savesKeys {
+	if NeverDrifts(j.r, j.Path) != nil && !rowOf(j.r).savesKeys {
 		return nil // the key is not in state, so Terraform leaves the map null
 	}
 	parent := j.Path.Parent()
@@ -67,7 +68,7 @@ func keepsWhileNull(by config.Candidate) bool {
 func FillsIn(r *config.Resource, path schema.Path) bool {
 	judged := r.Judge(path)
 	return judged.Fault == schema.Sound && !judged.ReadOnly && judged.Node != nil && judged.Node.Kind == schema.Map &&
-		judged.Node.Computed() && path.String() != table[nameOf(r)].resets
+		judged.Node.Computed() && path.String() != rowOf(r).resets
 }
 
 // LeavesUnset reports whether a loaded resource leaves a map for the provider to fill in: whatever its variables are,
@@ -156,17 +157,17 @@ func judgeCase(j judged) *Drawback {
 }
 
 func isCaseBlind(r *config.Resource, path schema.Path) bool {
-	test := table[nameOf(r)].isCaseBlind
+	test := rowOf(r).isCaseBlind
 	return test != nil && test(path)
 }
 
 // otherCase returns the key that differs from one only by case, or "" if there is none or that one is there itself.
 func otherCase(key string, keys []string) string {
-	i := slices.IndexFunc(keys, func(other string) bool { return strings.EqualFold(other, key) })
-	if i < 0 || slices.Contains(keys, key) {
+	if slices.Contains(keys, key) {
 		return ""
 	}
-	return keys[i]
+	twin, _ := lists.Find(keys, func(other string) bool { return strings.EqualFold(other, key) })
+	return twin
 }
 
 // ExplainCase explains a difference in a key that the live object and the plan spell in two cases, or returns nil.
@@ -220,7 +221,7 @@ func judgeUnreported(j judged) *Drawback {
 // map is there for the user's own edits.
 func IsSetOnce(r *config.Resource, path schema.Path, configured evaluate.Map) bool {
 	name := path[len(path)-1].Name
-	once := table[nameOf(r)].setOnce[r.Type+"."+path.String()]
+	once := rowOf(r).setOnce[r.Type+"."+path.String()]
 	return name == "triggers" || name == "keepers" || once != nil && configured.Complete &&
 		!slices.ContainsFunc(configured.Keys(), func(key string) bool { return !slices.Contains(once, key) })
 }

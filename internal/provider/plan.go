@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"slices"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -27,18 +25,12 @@ type PlanHooks struct {
 	KeyedSet KeyedSet
 }
 
-// The plan hooks of each provider go by resource type.
-var (
-	helmPlans       = map[string]PlanHooks{"helm_release": {HiddenDrift: outsideValues, ExplainUpdate: explainMetadata}}
-	kubernetesPlans = map[string]PlanHooks{"kubernetes_manifest": {ExplainDrift: explainManifestDrift}}
-)
-
 // PlanHooksOf returns the plan hooks of a resource's type.
 func PlanHooksOf(r *config.Resource) PlanHooks {
-	if hooks, ok := table[nameOf(r)].plans[r.Type]; ok {
-		return hooks
+	if hooks, ok := rowOf(r).types[r.Type]; ok {
+		return hooks.plan
 	}
-	return table[nameOf(r)].everyPlan
+	return rowOf(r).everyPlan
 }
 
 // WithoutSecrets cuts a path inside a value that has no fixed type where it enters
@@ -56,10 +48,9 @@ func WithoutSecrets(of *planfile.Instance, inner schema.Path) schema.Path {
 }
 
 func explainManifestDrift(k Keys, r *config.Resource, inner []schema.Path) *outcome.Remark {
-	paths := make([]schema.Path, len(inner))
-	for i, path := range inner {
-		paths[i] = slices.Concat(schema.Path{}.Attr("manifest"), path)
-	}
+	fields := k.computedFields(r)
+	fields.addEntries()
+	fields.addInner(inner)
 	return &outcome.Remark{Text: "it changed outside Terraform, but no entry works: " + manifestReason,
-		Advice: computedFieldsAdvice(target{k, r}, paths...)}
+		Advice: fields.advice()}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
+	"github.com/tfignore/tfignore/internal/versions"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -36,12 +37,12 @@ type Hooks struct {
 	ExplainInvalid func(r *config.Resource, entry string) *outcome.Remark
 	// InexactVersion finds a version argument that troubles the provider.
 	InexactVersion func(r *config.Resource, m *env.Module) (hcl.Expression, *outcome.Remark)
+	plan           PlanHooks
 }
 
 type row struct {
 	types map[string]Hooks
-	plans map[string]PlanHooks
-	// everyPlan is for the types that plans lacks.
+	// everyPlan is for the types that have no hooks of their own.
 	everyPlan PlanHooks
 	defaults  Defaults
 	// setting translates a map's names and a key into a provider-wide setting, or
@@ -76,10 +77,11 @@ type row struct {
 
 // table goes by a provider's name, from whichever namespace.
 var table = map[string]row{
-	"aws": {setting: awsSetting, defaults: awsDefaults, plans: awsPlans, judge: judgeAllTags, alsoAt: otherTagPlaces,
-		checkBlock: checkIgnoredTags,
-		facts:      awsFacts,
-		presetFor:  map[string]string{"aws_ecs_task_definition.container_definitions": "ecs-ci-deploy"},
+	"aws": {setting: awsSetting, defaults: awsDefaults, judge: judgeAllTags, alsoAt: otherTagPlaces,
+		checkBlock: checkIgnoredTags, facts: awsFacts,
+		// An autoscaling group writes its tags as a set of blocks.
+		types:     map[string]Hooks{"aws_autoscaling_group": {plan: PlanHooks{KeyedSet: KeyedSet{"tag", "key"}}}},
+		presetFor: map[string]string{"aws_ecs_task_definition.container_definitions": "ecs-ci-deploy"},
 		expiring: []string{"aws_ecr_authorization_token", "aws_ecrpublic_authorization_token",
 			"aws_codeartifact_authorization_token", "aws_eks_cluster_auth"}},
 	"google": google, "google-beta": google,
@@ -102,16 +104,16 @@ var table = map[string]row{
 	"azurerm": {isCaseBlind: isTags, neverDrifts: liftedAppSetting, instead: map[string]outcome.Remark{"aws": {
 		Text:   "azurerm has no provider-wide setting for tags",
 		Advice: `add each key to the resources, as in tfignore add -t 'azurerm_*' 'tags["CreatedOn"]'`}}},
-	"helm": {plans: helmPlans,
-		types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver,
-			judge:          judgeReleaseValues,
-			ExplainInvalid: explainSetAttempt, InexactVersion: inexactChartVersion}}},
-	"kubectl": {plans: kubectlPlans, facts: kubectlFacts,
-		types: map[string]Hooks{"kubectl_manifest": {resolve: resolveOnKubectl, Fields: ignoreFieldsList}}},
-	"kubernetes": {setting: kubernetesSetting, plans: kubernetesPlans, neverDrifts: filteredKey,
-		checkBlock: checkPatterns,
-		types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest,
-			Redirect: adviseManifest, Fields: computedFieldsList, judge: judgeManifestEntry}}},
+	"helm": {types: map[string]Hooks{"helm_release": {resolve: resolveOnRelease, HandOver: handOver,
+		judge: judgeReleaseValues, ExplainInvalid: explainSetAttempt, InexactVersion: inexactChartVersion,
+		plan: PlanHooks{HiddenDrift: outsideValues, ExplainUpdate: explainMetadata}}}},
+	"kubectl": {facts: kubectlFacts,
+		types: map[string]Hooks{"kubectl_manifest": {resolve: resolveOnKubectl, Fields: ignoreFieldsList,
+			plan: PlanHooks{HiddenDrift: outsideFields, NeedsNoSchema: true}}}},
+	"kubernetes": {setting: kubernetesSetting, neverDrifts: filteredKey, checkBlock: checkPatterns,
+		types: map[string]Hooks{"kubernetes_manifest": {resolve: resolveOnManifest, Redirect: adviseManifest,
+			Fields: computedFieldsList, judge: judgeManifestEntry,
+			plan: PlanHooks{ExplainDrift: explainManifestDrift}}}},
 }
 
 // tagsIgnoredBy is the row of a provider whose setting for tags is only pointed to.
@@ -136,10 +138,17 @@ var typeOwners = func() map[string]string {
 	return owners
 }()
 
-func nameOf(r *config.Resource) string {
+func usedBy(r *config.Resource) config.Provider {
 	used, _ := r.Provider() // whoever needs the schema reports the error
-	return path.Base(used.Source)
+	return used
 }
+
+func nameOf(r *config.Resource) string { return path.Base(usedBy(r).Source) }
+
+func rowOf(r *config.Resource) row { return table[nameOf(r)] }
+
+// versionsOf returns the versions of a resource's provider that init may take.
+func versionsOf(r *config.Resource) versions.Range { return versions.Parse(usedBy(r).Version) }
 
 // For returns the hooks of a resource's type.
 func For(r *config.Resource) Hooks {
@@ -157,7 +166,7 @@ func TypesWith(test func(Hooks) bool) []string {
 }
 
 // DefaultsOf describes the keys that a resource's provider adds to its maps.
-func DefaultsOf(r *config.Resource) Defaults { return table[nameOf(r)].defaults }
+func DefaultsOf(r *config.Resource) Defaults { return rowOf(r).defaults }
 
 // OverrulesSchema reports whether Resolve may differ from the schema's answer.
 func (h Hooks) OverrulesSchema() bool { return h.resolve != nil }
@@ -181,15 +190,20 @@ func (k Keys) ResolveSelected(
 	if hooks := For(r); hooks.resolve != nil {
 		return hooks.resolve(target{k, r}, pattern, by.NamesType(r.Type))
 	}
+	return resolveBySchema(r, pattern)
+}
+
+func resolveBySchema(r *config.Resource, pattern schema.Pattern) (schema.Resolution, *outcome.Remark, error) {
 	resolution, err := r.Resolve(pattern)
 	return resolution, nil, err
 }
 
-// isMetadataMap reports whether path is a map that other systems routinely add
-// keys to, and whose keys grant no access by themselves.
-func isMetadataMap(path schema.Path) bool {
+// HoldsMetadata reports whether a resource's path is a map that other systems routinely add keys to, and whose keys
+// grant no access by themselves.
+func HoldsMetadata(r *config.Resource, path schema.Path) bool {
 	last := path[len(path)-1]
-	return last.Kind == schema.AttrStep && slices.Contains([]string{"annotations", "labels", "tags"}, last.Name)
+	return last.Kind == schema.AttrStep && slices.Contains([]string{"annotations", "labels", "tags"}, last.Name) ||
+		holdsAWSTags(r, path)
 }
 
 func isTags(path schema.Path) bool {

@@ -49,7 +49,7 @@ var rivalries = map[string][]rivalry{
 }
 
 // Rivals finds the resources of a plan that manage a part of another one.
-type Rivals map[claim][]*planfile.Instance
+type Rivals map[claim][]string
 
 type claim struct{ owner, field, idArgument, id, key string }
 
@@ -64,16 +64,16 @@ func FindRivals(plan *planfile.Plan) Rivals {
 				at.key = live.Get(r.key).String()
 			}
 			if at.id != "" && (r.selector == "" || live.Get(r.selector).String() == r.field) {
-				found[at] = append(found[at], each)
+				found[at] = append(found[at], each.Address)
 			}
 		}
 	}
 	return found
 }
 
-// At returns the resources that account for all that a live object has at a path
-// beyond its plan. More elements than rivals mean that an outsider is at work too.
-func (r Rivals) At(of *planfile.Instance, path schema.Path) (rivals []*planfile.Instance) {
+// At returns the addresses of the resources that account for all that a live object has at a path beyond its plan.
+// More elements than rivals mean that an outsider is at work too.
+func (r Rivals) At(of *planfile.Instance, path schema.Path) (rivals []string) {
 	key, isKey := path.FinalKey()
 	if len(r) == 0 || len(path) != 1 && (!isKey || len(path) != 2) {
 		return nil
