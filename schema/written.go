@@ -147,6 +147,9 @@ func (w written) only() written {
 }
 
 func (w written) index(position int) written {
+	if w.dynamics == nil && position < len(w.blocks) { // the usual case, which needs no other element
+		return written{bodies: []hcl.Body{w.blocks[position].Body}}
+	}
 	known, complete := w.elements()
 	if position < len(known) {
 		return known[position]

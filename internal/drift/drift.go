@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/planfile"
@@ -60,6 +61,13 @@ func (s run) each(visit blockProposer) (all edit.Draft) {
 	return all
 }
 
+// reportGaps says where a run has not looked at the instances that matter to it.
+func (s run) reportGaps(edits bool, matters func(*plan.Instance) bool) outcome.Messages {
+	return append(s.ReportUnreached(matters), s.ReportGaps(edits, func(_ config.Declaration, b plan.Block) bool {
+		return slices.ContainsFunc(b.Instances, matters)
+	})...)
+}
+
 // EntryCommand spells a command that edits one entry of a loaded resource.
 func EntryCommand(name string, r *config.Resource, b plan.Block, entry schema.Path, flags ...string) string {
 	// The plan shows a key that add, from the source alone, would take for one that never shows.
@@ -71,11 +79,8 @@ func EntryCommand(name string, r *config.Resource, b plan.Block, entry schema.Pa
 
 // NarrowCommand spells the command that replaces a broad entry by some paths below it.
 func NarrowCommand(r *config.Resource, b plan.Block, paths []schema.Path) string {
-	command := outcome.Command{Name: "narrow", Flags: []string{"--from-parent"}}
-	for _, path := range paths {
-		command.Entries = append(command.Entries, path.String())
-	}
-	return aimed(command, r, b)
+	return aimed(outcome.Command{Name: "narrow", Flags: []string{"--from-parent"},
+		Entries: lists.Map(paths, schema.Path.String)}, r, b)
 }
 
 func aimed(command outcome.Command, r *config.Resource, b plan.Block) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/plan"
@@ -36,11 +37,7 @@ type hearing struct {
 }
 
 func (h hearing) String() string {
-	var names []string
-	for _, e := range h.unheard {
-		names = append(names, e.Name)
-	}
-	return source.FirstFew(names, 8)
+	return source.FirstFew(lists.Map(h.unheard, func(e *env.Environment) string { return e.Name }), 8)
 }
 
 // NewGuard looks for no environment until it is asked.
@@ -64,8 +61,7 @@ func (g *Guard) CheckNarrowing(m *workspace.Module, file *config.File, stays str
 
 // CheckIgnoring is for an edit that ignores a path of a loaded resource. It lets pass what no environment sets.
 func (g *Guard) CheckIgnoring(m *workspace.Module, r *config.Resource, path schema.Path) error {
-	_, unset := r.Written(path)
-	if _, isKey := path.FinalKey(); unset && !isKey {
+	if _, isKey := path.FinalKey(); !isKey && r.IsUnset(path) {
 		return nil
 	}
 	return g.check(m, r.Home().File, path.String()+" is not ignored, because ", "may have a value to apply there",

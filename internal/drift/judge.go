@@ -2,12 +2,12 @@ package drift
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
 	"github.com/tfignore/tfignore/internal/policy"
@@ -30,6 +30,9 @@ type decision struct {
 	// fields is set if the edit is to a manifest's list of fields.
 	fields []string
 }
+
+// drop leaves the difference, and offers no command for it.
+func (d *decision) drop(why outcome.Reason) { d.take, d.left.Reason, d.left.Command = false, why, "" }
 
 func (p *proposer) judgeAll() (refusals outcome.Messages) {
 	var outside, edits, others []plan.Leaf
@@ -61,13 +64,11 @@ func (p *proposer) judgeAll() (refusals outcome.Messages) {
 // describe starts a decision with what holds whichever way it goes.
 func (p *proposer) describe(c plan.Group) (d *decision, secret bool) {
 	name, secret := p.NameOf(c)
-	instances := plan.Labels(c.Instances())
-	d = &decision{Group: c,
-		taken: outcome.Taken{Place: p.r.Place(), Path: name, Instances: instances,
-			Spared: len(p.block.Instances) - len(instances), Environments: plan.Environments(c.Instances())},
-		left: c.Remaining(p.r.Place(), name)}
-	if i := slices.IndexFunc(c.Leaves, func(l plan.Leaf) bool { return l.Told != nil }); i >= 0 && !secret {
-		d.isTold, d.left.Reason, d.left.Detail = true, outcome.ToldByProvider, *c.Leaves[i].Told
+	d = &decision{Group: c, left: c.Remaining(p.r.Place(), name)}
+	d.taken = outcome.Taken{Place: d.left.Place, Path: name, Instances: d.left.Instances,
+		Spared: len(p.block.Instances) - len(d.left.Instances), Environments: d.left.Environments}
+	if l, found := lists.Find(c.Leaves, func(l plan.Leaf) bool { return l.Told != nil }); found && !secret {
+		d.isTold, d.left.Reason, d.left.Detail = true, outcome.ToldByProvider, *l.Told
 	}
 	for i, l := range c.Leaves {
 		if i == 0 || l.Instance != c.Leaves[i-1].Instance {
@@ -104,10 +105,8 @@ func (p *proposer) judge(c plan.Group, edits editIndex) (_ *decision, refusal er
 	default:
 		// The plan's values may have a shape that the source cannot take.
 		if _, err := p.block.Spell(p.r, c.Path); err != nil {
-			d.left.Reason, d.left.Detail.Text = outcome.NoEntry, err.Error()
-			if refusal := (*outcome.Refusal)(nil); errors.As(err, &refusal) {
-				d.left.Detail = outcome.Remark(*refusal)
-			}
+			refusal, _ := outcome.RefusalIn(err)
+			d.left.Reason, d.left.Detail = outcome.NoEntry, cmp.Or(refusal, outcome.Remark{Text: err.Error()})
 			break
 		}
 		d.mayTake, d.left.Command = true, EntryCommand("add", p.r, p.block, c.Path)
@@ -140,18 +139,10 @@ func (p *proposer) holdForEdit(d *decision, edit plan.Group) error {
 // ignoring one can hide an intrusion.
 func (p *proposer) weigh(d *decision, sibling outcome.Other) {
 	known := p.PresetsAt(d.Path)
-	asked := ""
-	if i := slices.IndexFunc(known.All,
-		func(name string) bool { return slices.Contains(p.Presets, name) }); i >= 0 {
-		asked = known.All[i]
-	}
-	required := slices.IndexFunc(p.rules, func(r policy.Rule) bool { return r.AsksFor(p.r.Type, p.r.Name, d.Path) })
-	if asked == "" && required >= 0 {
-		asked = p.rules[required].Preset
-	}
-	isAsked := asked != "" || required >= 0
+	rule, isRequired := lists.Find(p.rules, func(r policy.Rule) bool { return r.AsksFor(p.r.Type, p.r.Name, d.Path) })
+	asked := cmp.Or(known.FirstAmong(p.Presets), rule.Preset)
+	isAsked := asked != "" || isRequired
 	isKnown := isAsked || known.Routine != ""
-	_, unset := p.r.Written(d.Path)
 	d.taken.Grounds, d.taken.Preset = outcome.ChangedOutside, cmp.Or(asked, known.Routine)
 	switch rivals := d.Rivals(); {
 	case rivals != nil:
@@ -168,7 +159,7 @@ func (p *proposer) weigh(d *decision, sibling outcome.Other) {
 	case !isKnown &&
 		(d.Has(plan.Changed) || d.Has(plan.AddedKey) && !provider.HoldsMetadata(p.r, d.Path.Parent())):
 		d.left.Reason, d.take = outcome.CouldHideIntrusion, p.AnyValue
-	case !isAsked && !unset && d.Has(plan.Changed):
+	case !isAsked && d.Has(plan.Changed) && !p.r.IsUnset(d.Path):
 		d.left.Reason, d.left.Preset, d.take = outcome.ConfiguredValue, known.Routine, p.AnyValue
 	case d.Has(plan.SavedKey) && known.Machine != "":
 		d.taken.Grounds, d.taken.Preset, d.take = outcome.MachineKeyInState, known.Machine, true
@@ -184,9 +175,10 @@ func (p *proposer) weigh(d *decision, sibling outcome.Other) {
 // nullIn names the environments in which a configured value has changed, if there are others and null is the cure:
 // the provider then keeps the live value of an argument that is optional and computed.
 func (p *proposer) nullIn(c plan.Group) (titles []string) {
-	_, isKey := c.Path.FinalKey()
-	_, unset := p.r.Written(c.Path)
-	if node := p.r.Judge(c.Path).Node; isKey || unset || node == nil || !node.Computed() || !c.Has(plan.Changed) {
+	if _, isKey := c.Path.FinalKey(); isKey || !c.Has(plan.Changed) || p.r.IsUnset(c.Path) {
+		return nil
+	}
+	if node := p.r.Judge(c.Path).Node; node == nil || !node.Computed() {
 		return nil
 	}
 	drifted := map[*plan.Plan]bool{}
@@ -195,8 +187,7 @@ func (p *proposer) nullIn(c plan.Group) (titles []string) {
 			drifted[each.Plan], titles = true, append(titles, each.Plan.Title())
 		}
 	}
-	h, _ := p.guard.hear(p.block.Module.Module) // an edit that depends on it is refused
-	if len(h.unheard) == 0 &&
+	if len(p.hearing().unheard) == 0 &&
 		!slices.ContainsFunc(p.block.Instances, func(each *plan.Instance) bool { return !drifted[each.Plan] }) {
 		return nil
 	}
@@ -287,9 +278,7 @@ func (x editIndex) overlapping(path schema.Path) (plan.Group, bool) {
 
 // judgeManifest decides on the changed fields of an object, which only the resource's list of fields can keep.
 func (p *proposer) judgeManifest(d *decision) {
-	for _, l := range d.Leaves {
-		d.left.Inner = append(d.left.Inner, l.Inner)
-	}
+	d.left.Inner = lists.Map(d.Leaves, func(l plan.Leaf) schema.Path { return l.Inner })
 	d.left.Reason, d.left.Detail = outcome.ToldByProvider,
 		*provider.PlanHooksOf(p.r).ExplainDrift(p.block.Keys(), p.r, d.left.Inner)
 	var rules []policy.Rule

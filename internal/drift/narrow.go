@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
@@ -120,15 +121,15 @@ func ApplyNarrowings(p *edit.Proposal, narrowings []rewrite.Narrowing) {
 // that an apply saved to state are still evidence, but their absence is not.
 func (n narrowing) checkFreshness(entry mapEntry, found keys, p *edit.Proposal) error {
 	const again = "if it was, make it again without that flag"
-	stale := slices.IndexFunc(n.Instances, func(each *plan.Instance) bool {
+	stale, isStale := lists.Find(n.Instances, func(each *plan.Instance) bool {
 		return each.Exists() && !each.Plan.File.Refreshed
 	})
-	if stale < 0 || n.Unverified {
+	if !isStale || n.Unverified {
 		return nil
 	}
 	const doubt = " shows no sign of a refresh, so it may have been made with -refresh=false and lack an outsider's " +
 		"newest keys"
-	name := n.Instances[stale].Plan.File.Name
+	name := stale.Plan.File.Name
 	if len(found.outside) == 0 {
 		return outcome.Refuse(entry.Text+" looks unneeded, but stays: "+name+doubt,
 			again+"; if nothing has changed since the last apply, pass --unverified")
@@ -153,12 +154,12 @@ func holdsMap(node *schema.Node) bool {
 // whyPointless says why no plan could narrow an entry, or returns nil.
 func (n narrowing) whyPointless(entry mapEntry, all []mapEntry) *outcome.Remark {
 	stays := entry.Text + " stays, because "
-	broader := slices.IndexFunc(all, func(other mapEntry) bool {
+	broader, isCovered := lists.Find(all, func(other mapEntry) bool {
 		return len(other.Ignores) < len(entry.Ignores) && other.Ignores.Covers(entry.Ignores)
 	})
 	switch {
-	case broader >= 0:
-		return &outcome.Remark{Text: stays + all[broader].Text + " covers it too, so narrowing it would change nothing"}
+	case isCovered:
+		return &outcome.Remark{Text: stays + broader.Text + " covers it too, so narrowing it would change nothing"}
 	case entry.Node.Kind != schema.Map:
 		return &outcome.Remark{Advice: n.fallback(entry),
 			Text: stays + "it ignores more than one map, and hides the configuration that a plan would compare"}
@@ -196,17 +197,14 @@ func (n narrowing) narrowingOf(entry mapEntry, found keys, p *edit.Proposal) rew
 // stands for the resource's own map, unless that has an entry too.
 func mapEntries(r *config.Resource, effects []rewrite.Effect) (entries []mapEntry) {
 	for _, effect := range effects {
-		own, isMerged := provider.OwnMapOf(r, effect.Path)
-		if isMerged {
-			if len(effect.Path) > len(own) || slices.ContainsFunc(effects, ignoresExactly(own)) {
+		path := effect.Path
+		if own, isMerged := provider.OwnMapOf(r, path); isMerged {
+			if len(path) > len(own) || slices.ContainsFunc(effects, ignoresExactly(own)) {
 				continue
 			}
-			effect.Ignores = own
+			effect.Ignores, path = own, own
 		}
-		judged := r.Judge(effect.Path)
-		if isMerged {
-			judged = r.Judge(own)
-		}
+		judged := r.Judge(path)
 		if effect.Invalid == "" && !judged.ReadOnly && judged.Node != nil && holdsMap(judged.Node) {
 			entries = append(entries, mapEntry{effect, judged.Node})
 		}

@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -53,7 +52,7 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	}
 	const byName = "name the keys to keep to tfignore narrow, each with -e"
 	path, fallback := entry.Ignores, n.fallback(entry)
-	if _, unset := n.r.Written(path); unset && entry.Node.Computed() {
+	if entry.Node.Computed() && n.r.IsUnset(path) {
 		return refuse("the provider fills that map in, so its keys cannot be told from an outsider's", fallback)
 	}
 	var found keys
@@ -79,9 +78,9 @@ func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	}
 	found.tidy()
 	for _, key := range found.outside {
-		var harm *outcome.Refusal
-		switch _, err := n.Spell(n.r, path.Key(key)); {
-		case errors.As(err, &harm):
+		_, err := n.Spell(n.r, path.Key(key))
+		switch harm, isHarmful := outcome.RefusalIn(err); {
+		case isHarmful:
 			return refuse(harm.Text, harm.Advice)
 		case setBy[key] != nil:
 			return refuse(fmt.Sprintf("%s is an outsider's key in one instance and configured in %s", source.Quote(key),
@@ -167,7 +166,7 @@ func (n narrowing) injectedUnder(node *schema.Node, path schema.Path) (lists []s
 		lists = append(lists, n.injectedUnder(node.Fields[name], path.Attr(name))...)
 	}
 	// The provider may fill in a block that is not written at all.
-	if _, unset := n.r.Written(path); node.Kind != schema.List || unset {
+	if node.Kind != schema.List || n.r.IsUnset(path) {
 		return lists
 	}
 	longest := 0
@@ -175,7 +174,7 @@ func (n narrowing) injectedUnder(node *schema.Node, path schema.Path) (lists []s
 		longest = max(longest, len(planfile.At(each.State.Live, path).Array()))
 	}
 	for i := range longest {
-		if _, unset := n.r.Written(path.Index(i)); unset && node.Elem.Kind == schema.Object {
+		if node.Elem.Kind == schema.Object && n.r.IsUnset(path.Index(i)) {
 			return []schema.Path{path}
 		}
 		lists = append(lists, n.injectedUnder(node.Elem, path.Index(i))...)

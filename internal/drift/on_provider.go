@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
@@ -64,27 +65,24 @@ func (p *proposer) homeOf(of *plan.Instance, setting provider.Setting) (home, bo
 		return home{}, false
 	}
 	blocks, _ := in.Providers() // ProviderOf has reported any error
-	i := slices.IndexFunc(blocks, func(b *config.ProviderBlock) bool {
+	block, found := lists.Find(blocks, func(b *config.ProviderBlock) bool {
 		if written == nil { // an empty block configures nothing, and can take the setting
 			return setting.AppliesTo(b.Source) && !strings.Contains(b.Name, ".")
 		}
 		return b.Name == written.Name
 	})
-	if i < 0 || !in.IsTarget(blocks[i].Parts[0].File) {
+	if !found || !in.IsTarget(block.Parts[0].File) {
 		return home{}, false
 	}
 	if in == of.Plan.Root() {
-		return home{in, blocks[i], of.Plan.Env.Dir}, true
+		return home{in, block, of.Plan.Env.Dir}, true
 	}
-	return home{in, blocks[i], in.Dir}, true
+	return home{in, block, in.Dir}, true
 }
 
 func (r route) command() string {
 	command := provider.OnProviderCommand(r.entry)
-	for _, at := range r.homes {
-		command.Paths = append(command.Paths, at.dir)
-	}
-	command.Write, command.Paths = true, slices.Compact(command.Paths)
+	command.Write, command.Paths = true, slices.Compact(lists.Map(r.homes, func(at home) string { return at.dir }))
 	return command.String()
 }
 
@@ -140,7 +138,7 @@ func (s run) moveToProviders(blocks []*proposer) (out edit.Draft) {
 			switch out.Append(notes); {
 			case err != nil && needsSetting:
 				out.Report(p.r.Place(), err)
-				d.take, d.left.Reason, d.left.Command = false, outcome.EntryRefused, ""
+				d.drop(outcome.EntryRefused)
 			case err != nil:
 				out.Note(outcome.Place{},
 					fmt.Sprintf("%s gets entries, not a provider's setting: %s", route.entry, err), "")
@@ -171,7 +169,7 @@ func (r route) settle(d *decision) {
 		}
 	}
 	if d.change.Entry == "" {
-		d.take, d.left.Reason, d.left.Command = false, outcome.AlreadyIgnored, ""
+		d.drop(outcome.AlreadyIgnored)
 	}
 }
 

@@ -54,10 +54,7 @@ func Propose(plans *plan.Set, options Options) (Result, error) {
 	slices.SortStableFunc(result.Remaining, func(a, b outcome.Remaining) int { return urgency(a) - urgency(b) })
 	result.Append(s.suggestProviders(blocks))
 	result.Append(s.guard.noteEdited(applied.Accepted))
-	result.Append(s.ReportUnreached(plan.HasDrifted))
-	result.Append(s.ReportGaps(len(applied.Files) > 0, func(_ config.Declaration, b plan.Block) bool {
-		return slices.ContainsFunc(b.Instances, plan.HasDrifted)
-	}))
+	result.Append(s.reportGaps(len(applied.Files) > 0, plan.HasDrifted))
 	result.Append(s.NoteUnrefreshed())
 	result.Merge(s.Workspace.Unknowns())
 	return result, nil
@@ -113,7 +110,7 @@ func (s run) decide() (all []*proposer, draft edit.Draft) {
 }
 
 func (p *proposer) checkSchema() (notes outcome.Messages, _ error) {
-	if !slices.ContainsFunc(p.block.Instances, func(each *plan.Instance) bool { return each.IsChanged() }) {
+	if !slices.ContainsFunc(p.block.Instances, (*plan.Instance).IsChanged) {
 		return nil, nil
 	}
 	var missing *config.NoSchemaError
@@ -135,19 +132,19 @@ func (p *proposer) choiceOf(d *decision) Choice {
 
 // consult lets the caller overrule a decision.
 func (p *proposer) consult(d *decision) error {
-	if why, ok := p.Struck[p.choiceOf(d)]; ok && d.mayTake {
-		d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut, outcome.Remark{Text: why}, ""
+	if !d.mayTake {
 		return nil
 	}
-	if d.mayTake && d.fields == nil {
-		var refusal *outcome.Refusal
-		if errors.As(p.block.Module.Forbids(p.r, d.Path), &refusal) {
-			d.take, d.left.Reason, d.left.Detail, d.left.Command = false, outcome.StruckOut,
-				outcome.Remark(*refusal), ""
-			return nil
-		}
+	why, isStruck := p.Struck[p.choiceOf(d)]
+	detail := outcome.Remark{Text: why}
+	if !isStruck && d.fields == nil {
+		detail, isStruck = outcome.RefusalIn(p.block.Module.Forbids(p.r, d.Path))
 	}
-	if p.Ask == nil || !d.mayTake {
+	if isStruck {
+		d.drop(outcome.StruckOut)
+		d.left.Detail = detail
+	}
+	if isStruck || p.Ask == nil {
 		return nil
 	}
 	left := &d.left
@@ -174,12 +171,16 @@ func (p *proposer) hearOthers(d *decision) (out outcome.Messages) {
 	case err == nil:
 	case d.take:
 		out.Report(p.r.Place(), err)
-		d.take, d.left.Reason, d.left.Command = false, outcome.EntryRefused, ""
+		d.drop(outcome.EntryRefused)
 	default:
-		h, _ := p.guard.hear(p.block.Module.Module) // an edit that depends on it is refused
-		d.left.Unheard = h.String()
+		d.left.Unheard = p.hearing().String()
 	}
 	return out
+}
+
+func (p *proposer) hearing() hearing {
+	h, _ := p.guard.hear(p.block.Module.Module) // an edit that depends on it is refused
+	return h
 }
 
 // proposeEntries goes module by module.
@@ -232,10 +233,10 @@ func summarise(blocks []*proposer, applied edit.Applied) Result {
 	result := Result{Outcome: applied.Outcome, Hides: map[Choice][]plan.Difference{}}
 	for _, p := range blocks {
 		for _, d := range p.decisions {
-			if !d.take || !made[d.change] {
-				if d.take {
-					d.left.Reason, d.left.Command = outcome.EntryRefused, ""
-				}
+			if d.take && !made[d.change] {
+				d.drop(outcome.EntryRefused)
+			}
+			if !d.take {
 				result.Remaining = append(result.Remaining, d.left)
 				continue
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
@@ -37,10 +38,7 @@ func AddSettings(plans *plan.Set, request mend.Request, options Options) (outcom
 	}))
 	out := s.Apply(draft)
 	out.Append(s.guard.noteEdited(out.Accepted))
-	out.Append(s.ReportUnreached(holdsSavedKey(settings)))
-	out.Append(s.ReportGaps(len(out.Files) > 0, func(_ config.Declaration, b plan.Block) bool {
-		return slices.ContainsFunc(b.Instances, holdsSavedKey(settings))
-	}))
+	out.Append(s.reportGaps(len(out.Files) > 0, holdsSavedKey(settings)))
 	out.Merge(s.Workspace.Unknowns())
 	return out.Outcome, nil
 }
@@ -65,9 +63,7 @@ func savedKeys(of *plan.Instance, setting provider.Setting) (keys []string) {
 func (s run) coverSaved(r *config.Resource, b plan.Block,
 	settings []provider.Setting) (_ *edit.Proposal, out outcome.Outcome, _ error) {
 	used, err := r.Provider()
-	settings = slices.DeleteFunc(slices.Clone(settings), func(s provider.Setting) bool {
-		return err != nil || !s.AppliesTo(used.Source)
-	})
+	settings = lists.Filter(settings, func(s provider.Setting) bool { return err == nil && s.AppliesTo(used.Source) })
 	if !slices.ContainsFunc(b.Instances, holdsSavedKey(settings)) {
 		return nil, out, nil
 	}
@@ -163,8 +159,7 @@ func (s run) refuseSetters(r *config.Resource, b plan.Block,
 					setting.Label, each.Label),
 				"choose a narrower pattern, or stop setting that key")
 		case unknown:
-			notes.Note(
-				r.Place(),
+			notes.Note(r.Place(),
 				fmt.Sprintf("%s has a key that %s matches, and its entries hide whether the configuration sets it",
 					each.Label, setting.Label),
 				"a configured key that the setting matches shows a diff on every plan, so read the next one")

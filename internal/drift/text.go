@@ -14,8 +14,7 @@ func (p *proposer) holdText(d *decision) {
 	known := p.PresetsAt(d.Path)
 	isDeletion := !slices.ContainsFunc(d.Leaves, func(l plan.Leaf) bool { return !l.DeletesKey })
 	isMachines := isDeletion && known.Machine != ""
-	isAsked := isDeletion && p.DeletedKeys ||
-		slices.ContainsFunc(known.All, func(name string) bool { return slices.Contains(p.Presets, name) })
+	isAsked := isDeletion && p.DeletedKeys || known.FirstAmong(p.Presets) != ""
 	switch {
 	case d.Rivals() != nil, d.left.Reason == outcome.KeyOfSibling:
 		return

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -44,10 +45,7 @@ func (i *Instance) argumentsIn(node *schema.Node, body hcl.Body, path schema.Pat
 }
 
 func (i *Instance) argumentsInBlocks(field *schema.Node, parent hcl.Body, path schema.Path) (all []Argument) {
-	name, element := path[len(path)-1].Name, field
-	if field.Elem != nil {
-		element = field.Elem
-	}
+	name, element := path[len(path)-1].Name, cmp.Or(field.Elem, field)
 	blocks, isWhole := source.Nested(parent, name, 0), field.Kind == schema.Set
 	for _, dynamic := range source.Nested(parent, "dynamic", 1) {
 		if dynamic.Labels[0] == name {
@@ -120,13 +118,13 @@ func (i *Instance) mover(search useSearch, expr hcl.Expression, key string) (nam
 			name = use.Function + "()"
 			break
 		}
-		if use.Data != nil && name == "" && !provider.IsSteady(use.Data[1].Name) {
+		switch {
+		case name != "":
+		case use.Data != nil && !provider.IsSteady(use.Data[1].Name):
 			name = use.Data[:3].String()
-		}
-		if use.Timer != nil && name == "" {
+		case use.Timer != nil:
 			name = use.Timer.String()
-		}
-		if use.Unread != "" && name == "" {
+		case use.Unread != "":
 			name = use.Unread + ", which may change with no edit"
 		}
 	}

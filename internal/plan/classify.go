@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -63,7 +64,7 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v planfile.Values
 		c.whole(Leaf{Kind: Inexact, Path: path, Whole: outcome.WholeJSON}, v)
 	case !planfile.IsPresent(v.Saved) && planfile.IsPresent(v.Planned) && c.mayBeSet(path):
 		// A 0 or a false that the source has just gained is no provider's way to say "unset".
-		c.add(Leaf{Kind: editKind(!planfile.Same(v.Saved, v.Live)), Path: path,
+		c.add(Leaf{Kind: editKind(v), Path: path,
 			isZeroForNull: planfile.Same(v.Live, v.Planned)})
 	default:
 		c.whole(Leaf{Kind: Changed, Path: path}, v)
@@ -92,11 +93,12 @@ func (c *classifier) mayBeSet(path schema.Path) bool {
 	return !unset
 }
 
-func editKind(drifted bool) Kind {
-	if drifted {
-		return EditedOnTop
+// editKind tells a plain edit from one to a value that has changed outside too.
+func editKind(v planfile.Values) Kind {
+	if planfile.Same(v.Saved, v.Live) {
+		return Edited
 	}
-	return Edited
+	return EditedOnTop
 }
 
 func (c *classifier) add(found Leaf) {
@@ -109,7 +111,7 @@ func (c *classifier) add(found Leaf) {
 func (c *classifier) whole(outside Leaf, v planfile.Values) {
 	switch {
 	case v.HasUnknown() && outside.Kind != Inexact:
-		outside.Kind, outside.IsUnknown = editKind(!planfile.Same(v.Saved, v.Live)), true
+		outside.Kind, outside.IsUnknown = editKind(v), true
 	case planfile.Same(v.Live, v.Planned):
 		return
 	case planfile.Same(v.Saved, v.Live):
@@ -210,10 +212,13 @@ func (c *classifier) walkMap(node *schema.Node, path schema.Path, v planfile.Val
 }
 
 func memberKind(v planfile.Values) Kind {
-	if planfile.SameMember(v.Saved, v.Planned) && !planfile.SameMember(v.Saved, v.Live) {
+	switch {
+	case planfile.SameMember(v.Saved, v.Live):
+		return Edited
+	case planfile.SameMember(v.Saved, v.Planned):
 		return Changed
 	}
-	return editKind(!planfile.SameMember(v.Saved, v.Live))
+	return EditedOnTop
 }
 
 // walkList compares elements by position for as long as the positions can be
@@ -240,11 +245,9 @@ func (c *classifier) walkList(node *schema.Node, path schema.Path, v planfile.Va
 		c.walk(node.Elem, path.Index(aligned), element)
 	}
 	rest := func(elements []gjson.Result) gjson.Result {
-		var text []string
-		for _, element := range elements[aligned:] {
-			text = append(text, `{"element":true,"value":`+element.Raw+`}`) // so that an empty one still counts
-		}
-		return gjson.Parse("[" + strings.Join(text, ",") + "]")
+		return jsonList(lists.Map(elements[aligned:], func(element gjson.Result) string {
+			return `{"element":true,"value":` + element.Raw + `}` // so that an empty one still counts
+		}))
 	}
 	before := len(c.leaves)
 	c.whole(Leaf{Kind: Inexact, Path: path, Whole: outcome.WholeList},
@@ -302,9 +305,13 @@ func (c *classifier) takeSurplusKeys(path schema.Path, v planfile.Values) planfi
 				kept = append(kept, element.Raw)
 			}
 		}
-		return gjson.Parse("[" + strings.Join(kept, ",") + "]")
+		return jsonList(kept)
 	}
 	return planfile.Values{Saved: without(v.Saved), Live: without(v.Live), Planned: v.Planned}
+}
+
+func jsonList(elements []string) gjson.Result {
+	return gjson.Parse("[" + strings.Join(elements, ",") + "]")
 }
 
 // SchemaOf returns the schema that a plan of the resource is read with.
@@ -327,7 +334,7 @@ func (c *classifier) walkWithoutSchema() {
 		case !v.IsUnknown():
 			c.whole(Leaf{Kind: Changed, Path: path}, v)
 		case r != nil && r.Argument(name) != nil: // the provider fills in the others
-			c.add(Leaf{Kind: editKind(!planfile.Same(v.Saved, v.Live)), Path: path, IsUnknown: true})
+			c.add(Leaf{Kind: editKind(v), Path: path, IsUnknown: true})
 		}
 	})
 }

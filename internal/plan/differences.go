@@ -46,11 +46,9 @@ func (s *Set) Differences() (all []Difference) {
 			if namers[each.Resource] == nil {
 				namers[each.Resource] = each.Namer()
 			}
-			for _, l := range each.Leaves {
-				if !l.Unlisted {
-					name, _ := namers[each.Resource].NameOf(l.Alone())
-					all = append(all, l.Difference(name))
-				}
+			for _, l := range each.listedLeaves() {
+				name, _ := namers[each.Resource].NameOf(l.Alone())
+				all = append(all, l.Difference(name))
 			}
 		}
 		for _, aside := range p.File.Asides {
@@ -76,9 +74,10 @@ func (l Leaf) Difference(path string) Difference {
 // Upstream returns the addresses of the blocks whose values may flow into the instance of a difference.
 func (s *Set) Upstream(d Difference) []string {
 	for _, p := range s.Plans {
-		if i := slices.IndexFunc(p.Instances,
-			func(each *Instance) bool { return p.Env == d.Env && each.Address == d.Instance }); i >= 0 {
-			return p.Instances[i].DependsOn()
+		for _, each := range p.Instances {
+			if p.Env == d.Env && each.Address == d.Instance {
+				return each.DependsOn()
+			}
 		}
 	}
 	return nil

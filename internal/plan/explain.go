@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -46,7 +47,8 @@ func explainKey(l *Leaf) {
 
 // isRespelt reports whether a text that is no secret differs from the live one only in case or white space.
 func isRespelt(of *Instance, path schema.Path) bool {
-	live, planned := of.At(path).Live.Str, of.At(path).Planned.Str
+	v := of.At(path)
+	live, planned := v.Live.Str, v.Planned.Str
 	return live != "" && planned != "" && live != planned &&
 		!planfile.IsMarked(of.PlannedMarks, path) && !planfile.IsMarked(of.LiveMarks, path) &&
 		slices.EqualFunc(strings.Fields(live), strings.Fields(planned), strings.EqualFold)
@@ -55,13 +57,12 @@ func isRespelt(of *Instance, path schema.Path) bool {
 // undoer blames the resource whose apply takes away an instance that is gone, or returns nil.
 func undoer(of *Instance) *outcome.Remark {
 	for owner, field := range provider.Owners(of.Plan.File, of.Instance) {
-		i := slices.IndexFunc(of.Plan.Instances, func(each *Instance) bool { return each.Instance == owner })
-		if i < 0 || of.Plan.Instances[i].Resource == nil || of.Plan.Instances[i].Resource.Load() != nil {
+		rival, found := lists.Find(of.Plan.Instances, func(each *Instance) bool { return each.Instance == owner })
+		if !found || rival.Resource == nil || rival.Resource.Load() != nil {
 			continue
 		}
-		r := of.Plan.Instances[i].Resource
-		node := r.Judge(field).Node
-		if _, unset := r.Written(field); unset && node != nil && !node.Computed() && !IsIgnored(r, field) {
+		r := rival.Resource
+		if node := r.Judge(field).Node; r.IsUnset(field) && node != nil && !node.Computed() && !IsIgnored(r, field) {
 			command := outcome.Command{Name: "add", Write: true, Resource: r.Address(), Entry: field.String(),
 				Paths: []string{r.Active().File.Name}}
 			return &outcome.Remark{Advice: "to leave it to this resource: " + command.String(),

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/workspace"
@@ -78,8 +79,7 @@ func (s *Set) Unreached() (all []*Instance) {
 
 func reportExcluded(module *workspace.Module, matters func(config.Declaration) bool) (out outcome.Messages) {
 	declarations, _ := module.Find("resource", "resource")
-	declarations = slices.DeleteFunc(slices.Clone(declarations),
-		func(d config.Declaration) bool { return len(d.Labels) != 2 })
+	declarations = lists.Filter(declarations, func(d config.Declaration) bool { return len(d.Labels) == 2 })
 	targeted := map[config.Address]bool{}
 	for _, each := range declarations {
 		if module.IsTarget(each.File) {

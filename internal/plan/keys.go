@@ -108,7 +108,7 @@ type setters struct {
 // findSetters reads the planned values, so the map must not be ignored whole.
 func findSetters(r *config.Resource, instances []*Instance, path schema.Path) setters {
 	found := setters{byKey: map[string]*Instance{}}
-	_, unset := r.Written(path)
+	unset := r.IsUnset(path)
 	for _, each := range instances {
 		if !unset && planfile.IsMarked(each.State.Unknown, path) {
 			found.unknown = each

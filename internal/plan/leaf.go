@@ -103,6 +103,10 @@ type Group struct {
 	Leaves []Leaf
 }
 
+func (i *Instance) listedLeaves() []Leaf {
+	return lists.Filter(i.Leaves, func(l Leaf) bool { return !l.Unlisted })
+}
+
 // Alone returns the group of one leaf.
 func (l Leaf) Alone() Group { return Group{l.Path, []Leaf{l}} }
 
@@ -170,12 +174,10 @@ func (l Leaf) reason() outcome.Reason {
 func (c Group) Remaining(at outcome.Place, name string) outcome.Remaining {
 	first := c.Leaves[0]
 	left := outcome.Remaining{Place: at, Path: name, Cause: first.cause(), Instances: Labels(c.Instances()),
-		Environments: Environments(c.Instances()),
-		Reason:       first.reason(), Other: outcome.Other{Name: first.MovesBy}, Detail: first.description.remark}
+		Environments: lists.Map(c.Instances(), (*Instance).Environment), Reason: first.reason(),
+		Other: outcome.Other{Name: first.MovesBy}, Detail: first.description.remark,
+		Candidates: lists.Map(first.candidates, schema.Path.String)}
 	left.IsNotShown = left.Reason == outcome.NotShown
-	for _, each := range first.candidates {
-		left.Candidates = append(left.Candidates, each.String())
-	}
 	for _, l := range c.Leaves {
 		left.IsFromText = left.IsFromText || l.Instance.Text != nil && l.cause() == outcome.Unclear
 		if l.cause() == outcome.Outside {
@@ -194,8 +196,7 @@ func (c Group) Rivals() (all []string) {
 		}
 		all = append(all, l.rivals...)
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return lists.Sorted(all)
 }
 
 // GroupAlike groups the leaves of which the same can be said.
@@ -220,7 +221,7 @@ func (s *Set) RemainingWithoutSource() (all []outcome.Remaining) {
 				continue
 			}
 			if each.Text != nil {
-				all = append(all, s.remainingInText(each)...)
+				all = append(all, remainingInText(each)...)
 				continue
 			}
 			for _, c := range GroupAlike(each.Leaves) {

@@ -97,8 +97,7 @@ func (s *Set) fill(p *Plan) error {
 	}
 	for _, each := range file.Deleted {
 		found := s.newInstance(p, each)
-		found.Leaves = []Leaf{{Kind: Described, Instance: found,
-			description: description{reason: outcome.Deleted, cause: outcome.Configuration}}}
+		found.describe(description{reason: outcome.Deleted, cause: outcome.Configuration})
 		p.Deleted = append(p.Deleted, found)
 	}
 	s.Plans = append(s.Plans, p)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
@@ -79,11 +80,7 @@ func (n *Namer) SetterOf(path schema.Path) outcome.Other {
 
 // Labels returns what messages call each instance.
 func Labels(instances []*Instance) []string {
-	all := make([]string, len(instances))
-	for i, each := range instances {
-		all[i] = each.Label
-	}
-	return all
+	return lists.Map(instances, func(each *Instance) string { return each.Label })
 }
 
 // FewLabels names a few instances for a message.
@@ -114,6 +111,12 @@ func (n *Namer) selectingRules() []presetRule {
 		}
 	}
 	return rules
+}
+
+// FirstAmong returns the first of the presets that is among some names, or "".
+func (m PresetMatch) FirstAmong(names []string) string {
+	first, _ := lists.Find(m.All, func(name string) bool { return slices.Contains(names, name) })
+	return first
 }
 
 // PresetsAt looks a path up in the presets.
@@ -161,14 +164,6 @@ func matchedSteps(rule policy.Rule, path schema.Path) int {
 		steps--
 	}
 	return steps
-}
-
-// Environments returns the environment of each instance.
-func Environments(instances []*Instance) (all outcome.Environments) {
-	for _, each := range instances {
-		all = append(all, each.Environment())
-	}
-	return all
 }
 
 // Environment names the one that the instance's plan is for.

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/provider"
@@ -36,6 +38,24 @@ func (b Block) WarnOfHarm(r *config.Resource) (notes outcome.Messages) {
 		if drawback := b.Keys().DrawbackOf(r, list, entry); drawback != nil && drawback.Harm == provider.Damages {
 			notes.Note(r.PlaceOf(entry), "warning: "+drawback.Text, drawback.Advice)
 		}
+	}
+	return notes
+}
+
+// WarnOfShifts says where the plan gives an ignored position to another element.
+func (b Block) WarnOfShifts(r *config.Resource) (notes outcome.Messages) {
+	var leaves []Leaf
+	for _, each := range b.Instances {
+		for _, path := range each.shifted {
+			leaves = append(leaves, Leaf{Path: path, Instance: each})
+		}
+	}
+	for _, c := range GroupByPath(leaves) {
+		notes.Note(r.Place(),
+			fmt.Sprintf("warning: %s is ignored by position, and in %s the plan gives that position another name, "+
+				"so the apply would put one element's value on another", c.Path, FewLabels(c.Instances())),
+			"before you apply, put the elements back in their order, "+
+				"or take the entry out for this apply and then write it with the new position")
 	}
 	return notes
 }

@@ -2,10 +2,8 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"hash/maphash"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -68,16 +66,12 @@ func observeInstance(of *Instance, rivals provider.Rivals) {
 	} else if of.Resource != nil && of.IsChanged() {
 		root, _ = SchemaOf(of.Resource) // Propose reports the error, if the block is selected.
 	}
-	for _, key := range hooks.KeyedSet.Keys(of.State.Planned) {
-		of.SetKeys = append(of.SetKeys, strings.Clone(key))
-	}
+	of.SetKeys = lists.Map(hooks.KeyedSet.Keys(of.State.Planned), strings.Clone)
 	if trial := of.Plan.Trial; trial != nil {
 		_, of.IsUnsure = slices.BinarySearch(trial.Unsure, of.Address)
 	}
 	if of.IsUnsure && of.IsChanged() {
-		remark := outcome.Remark{Text: WhyUnsure, Advice: "from-plan reads a plan that you make yourself"}
-		of.Leaves = []Leaf{{Kind: Described, Instance: of,
-			description: description{reason: outcome.ToldByProvider, cause: outcome.Unclear, remark: remark}}}
+		of.describe(told(outcome.Remark{Text: WhyUnsure, Advice: "from-plan reads a plan that you make yourself"}))
 		return
 	}
 	if of.IsChanged() {
@@ -94,20 +88,16 @@ func observeInstance(of *Instance, rivals provider.Rivals) {
 			text.settle()
 		}
 	}
-	of.Leaves = append(of.Leaves, describedLeaves(of, hooks)...)
+	describeRest(of, hooks)
 }
 
 func explainLeaf(l *Leaf, rivals provider.Rivals) {
 	of := l.Instance
-	l.Replaces = slices.ContainsFunc(of.ReplacePaths.Array(), func(forcing gjson.Result) bool {
-		return overlaps(l.Path, forcing.Array())
-	})
+	l.Replaces = of.isForcedBy(l.Path)
 	l.IsIdentity, l.Shown = l.Replaces && isIdentity(*l), shownValues(*l)
 	if l.Kind == AddedKey || l.Kind == SavedKey || l.Kind == AddedBlock || l.Whole == outcome.WholeSet ||
 		l.Whole == outcome.WholeList {
-		for _, rival := range rivals.At(of.Instance, l.Path) {
-			l.rivals = append(l.rivals, rival.Address)
-		}
+		l.rivals = rivals.At(of.Instance, l.Path)
 	}
 	if of.Resource == nil || of.Resource.Bodies() == nil {
 		return
@@ -120,8 +110,7 @@ func explainLeaf(l *Leaf, rivals provider.Rivals) {
 		return
 	}
 	// A replacement starts afresh, so what the provider once filled in looks deleted.
-	_, unset := of.Resource.Written(l.Path)
-	l.Unlisted = of.Action == planfile.Replaced && unset && !l.Replaces
+	l.Unlisted = of.Action == planfile.Replaced && !l.Replaces && of.Resource.IsUnset(l.Path)
 	l.MovesBy, l.isRespelt = of.MovesBy(l.Path), isRespelt(of, l.Path)
 }
 
@@ -182,21 +171,23 @@ func differsFromSource(l Leaf) bool {
 }
 
 func replacedByDrift(of *Instance) bool {
-	forcing := of.ReplacePaths.Array()
-	if len(forcing) == 0 || !of.IsReplacedByArgument() {
-		return false
-	}
 	// Every forcing path has a leaf.
-	return !slices.ContainsFunc(of.Leaves, func(l Leaf) bool {
-		return (l.Kind.IsEdit() || l.Kind == SavedKey) &&
-			slices.ContainsFunc(forcing, func(path gjson.Result) bool { return overlaps(l.Path, path.Array()) })
+	return len(of.ReplacePaths.Array()) > 0 && of.IsReplacedByArgument() &&
+		!slices.ContainsFunc(of.Leaves, func(l Leaf) bool {
+			return (l.Kind.IsEdit() || l.Kind == SavedKey) && of.isForcedBy(l.Path)
+		})
+}
+
+// isForcedBy reports whether a change at a path replaces the instance.
+func (i *Instance) isForcedBy(path schema.Path) bool {
+	return slices.ContainsFunc(i.ReplacePaths.Array(), func(steps gjson.Result) bool {
+		return overlaps(path, steps.Array())
 	})
 }
 
 func overlaps(path schema.Path, steps []gjson.Result) bool {
-	for i, step := range path[:min(len(path), len(steps))] {
-		if step.Kind == schema.IndexStep && strconv.Itoa(step.Index) != steps[i].String() ||
-			step.Kind != schema.IndexStep && step.Name != steps[i].String() {
+	for i, step := range planfile.Steps(path[:min(len(path), len(steps))]) {
+		if step != steps[i].String() {
 			return false
 		}
 	}
@@ -211,38 +202,45 @@ type description struct {
 	remark outcome.Remark
 }
 
-func describedLeaves(of *Instance, hooks provider.PlanHooks) (leaves []Leaf) {
-	describe := func(what description, handOver schema.Path) {
-		leaves = append(leaves, Leaf{Kind: Described, description: what, Path: handOver, Instance: of,
-			Replaces: what.reason == outcome.Replaced})
-	}
-	if hooks.HiddenDrift != nil {
-		for _, change := range hooks.HiddenDrift(of.Instance, of.Resource, of.ModuleScope()) {
-			describe(description{change.Path, outcome.ToldByProvider, cmp.Or(change.Cause, outcome.Outside),
-				change.Remark}, copyPath(change.HandOver))
-		}
-	}
+// told describes a difference in another package's words.
+func told(remark outcome.Remark) description {
+	return description{reason: outcome.ToldByProvider, cause: outcome.Unclear, remark: remark}
+}
+
+func (i *Instance) describe(what description) {
+	i.Leaves = append(i.Leaves,
+		Leaf{Kind: Described, description: what, Instance: i, Replaces: what.reason == outcome.Replaced})
+}
+
+// describeRest adds the differences that comparing the arguments does not find.
+func describeRest(of *Instance, hooks provider.PlanHooks) {
 	var update *outcome.Remark
 	if hooks.ExplainUpdate != nil && len(of.Leaves) == 0 {
 		update = hooks.ExplainUpdate(of.Instance)
 	}
+	if hooks.HiddenDrift != nil {
+		for _, change := range hooks.HiddenDrift(of.Instance, of.Resource, of.ModuleScope()) {
+			of.Leaves = append(of.Leaves, Leaf{Kind: Described, Instance: of, Path: copyPath(change.HandOver),
+				description: description{change.Path, outcome.ToldByProvider, cmp.Or(change.Cause, outcome.Outside),
+					change.Remark}})
+		}
+	}
 	switch {
 	case of.Vanished && undoer(of) != nil:
-		describe(description{reason: outcome.ToldByProvider, cause: outcome.Unclear, remark: *undoer(of)}, nil)
+		of.describe(told(*undoer(of)))
 	case of.Vanished:
-		describe(description{reason: outcome.Vanished, cause: outcome.Outside}, nil)
+		of.describe(description{reason: outcome.Vanished, cause: outcome.Outside})
 	case !of.Exists():
-		describe(description{reason: outcome.Created, cause: outcome.Configuration}, nil)
+		of.describe(description{reason: outcome.Created, cause: outcome.Configuration})
 	case of.Action == planfile.Replaced && (!of.IsReplacedByArgument() ||
 		len(of.ReplacePaths.Array()) == 0 && of.Text == nil):
-		describe(description{reason: outcome.Replaced, cause: outcome.Configuration}, nil)
+		of.describe(description{reason: outcome.Replaced, cause: outcome.Configuration})
 	case update != nil:
-		describe(description{reason: outcome.ToldByProvider, cause: outcome.Unclear, remark: *update}, nil)
+		of.describe(told(*update))
 	case of.Text != nil && of.Text.IsCut: // Its cause may be among the missing lines.
-	case of.IsChanged() && len(of.Leaves)+len(leaves) == 0:
-		describe(description{reason: outcome.Unexplained, cause: outcome.Unclear}, nil)
+	case of.IsChanged() && len(of.Leaves) == 0:
+		of.describe(description{reason: outcome.Unexplained, cause: outcome.Unclear})
 	}
-	return leaves
 }
 
 // copyPath lets go of the plan's text, which the names in a path point into.
@@ -298,22 +296,4 @@ func shiftedEntries(of *Instance) (shifted []schema.Path) {
 		}
 	}
 	return shifted
-}
-
-// WarnOfShifts says where the plan gives an ignored position to another element.
-func (b Block) WarnOfShifts(r *config.Resource) (notes outcome.Messages) {
-	var leaves []Leaf
-	for _, each := range b.Instances {
-		for _, path := range each.shifted {
-			leaves = append(leaves, Leaf{Path: path, Instance: each})
-		}
-	}
-	for _, c := range GroupByPath(leaves) {
-		notes.Note(r.Place(),
-			fmt.Sprintf("warning: %s is ignored by position, and in %s the plan gives that position another name, "+
-				"so the apply would put one element's value on another", c.Path, FewLabels(c.Instances())),
-			"before you apply, put the elements back in their order, "+
-				"or take the entry out for this apply and then write it with the new position")
-	}
-	return notes
 }

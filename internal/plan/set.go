@@ -14,6 +14,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/workspace"
@@ -217,11 +218,7 @@ func (s *Set) Selects(each *Instance) bool {
 
 // Opened returns the root modules and those below them that the plans have instances in.
 func (s *Set) Opened() []*workspace.Module {
-	modules := make([]*workspace.Module, len(s.Modules))
-	for i, each := range s.Modules {
-		modules[i] = each.Module
-	}
-	return modules
+	return lists.Map(s.Modules, func(in *Module) *workspace.Module { return in.Module })
 }
 
 // Apply accepts or refuses the proposals of a draft.
@@ -267,7 +264,7 @@ func (s *Set) checkAgreement(added *Plan) error {
 
 // AnyExists reports whether some of the instances have a live object.
 func AnyExists(instances []*Instance) bool {
-	return slices.ContainsFunc(instances, func(each *Instance) bool { return each.Exists() })
+	return slices.ContainsFunc(instances, (*Instance).Exists)
 }
 
 // HasDrifted reports whether the plan may revert an outside change to an instance.

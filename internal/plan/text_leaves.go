@@ -1,8 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/schema"
@@ -15,10 +18,7 @@ func rebuildText(of *Instance) (best *rebuilder, root *schema.Node) {
 	if of.Resource != nil {
 		roots[0], _ = SchemaOf(of.Resource) // Propose reports the error, if the block is selected.
 	} else if candidates, err := of.typed().Candidates(); err == nil {
-		roots = nil
-		for _, each := range candidates {
-			roots = append(roots, each.Node)
-		}
+		roots = lists.Map(candidates, func(c config.Candidate) *schema.Node { return c.Node })
 	}
 	for _, each := range roots {
 		b := &rebuilder{of: of, doubts: map[string][]int{}}
@@ -26,7 +26,7 @@ func rebuildText(of *Instance) (best *rebuilder, root *schema.Node) {
 			best, root = b, each
 		}
 	}
-	of.State, of.ReplacePaths = best.state, best.replacePaths
+	of.State, of.ReplacePaths = best.state, best.replacePaths()
 	return best, root
 }
 
@@ -61,14 +61,11 @@ func (b *rebuilder) settle() {
 	}
 	for _, each := range b.gaps {
 		spelled, _ := b.candidates(each.path)
-		if spelled == "" {
-			spelled = each.path.String()
-		}
 		found := Leaf{Instance: of, Replaces: slices.ContainsFunc(b.forcing, each.path.Covers)}
 		if found.Replaces { // The leaf for what forces a replacement says no more than the gap does.
 			of.Leaves = slices.DeleteFunc(of.Leaves, func(l Leaf) bool { return each.path.Covers(l.Path) })
 		}
-		of.Leaves = append(of.Leaves, found.notShown(spelled, each.why))
+		of.Leaves = append(of.Leaves, found.notShown(cmp.Or(spelled, each.path.String()), each.why))
 	}
 }
 
@@ -80,9 +77,9 @@ func (l Leaf) notShown(path, why string) Leaf {
 // remainingInText describes the differences of an instance whose text is at hand, and whose source is not. The
 // command checks its entry against the source when it is run. It only previews, since without a file to name, it
 // reaches the blocks of that name in every module below.
-func (s *Set) remainingInText(of *Instance) (all []outcome.Remaining) {
+func remainingInText(of *Instance) (all []outcome.Remaining) {
 	namer := NewNamer(of.typed(), nil)
-	for _, c := range GroupAlike(slices.DeleteFunc(slices.Clone(of.Leaves), func(l Leaf) bool { return l.Unlisted })) {
+	for _, c := range GroupAlike(of.listedLeaves()) {
 		first := c.Leaves[0]
 		left := c.Remaining(outcome.Place{Resource: of.Label}, first.description.path)
 		if first.Kind != Described {

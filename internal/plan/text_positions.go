@@ -50,10 +50,10 @@ func (b *rebuilder) writtenElements(list *schema.Node, path schema.Path) (names 
 		return nil, -1
 	}
 	// Only a list whose length is certain has a position that is certainly not written.
-	_, isAll := r.Written(path.Index(maxFillers))
+	isAll := r.IsUnset(path.Index(maxFillers))
 	for isAll || len(names) < maxCandidates {
 		at := path.Index(len(names))
-		if _, unset := r.Written(at); unset {
+		if r.IsUnset(at) {
 			return names, len(names)
 		}
 		name := ""
@@ -127,13 +127,16 @@ func plannedName(element *plantext.Node) string {
 // returns "" for a path that is proved, and no list if that would be too long to choose from.
 func (b *rebuilder) candidates(path schema.Path) (spelled string, all []schema.Path) {
 	all = []schema.Path{path}
-	isInDoubt, done := false, 0
+	done := 0
 	for at, step := range path {
-		positions := b.doubts[path[:at+1].String()]
-		if step.Kind != schema.IndexStep || positions == nil {
+		if step.Kind != schema.IndexStep {
 			continue
 		}
-		spelled, isInDoubt = spelled+path[:at].String()[done:]+"[?]", true
+		positions := b.doubts[path[:at+1].String()]
+		if positions == nil {
+			continue
+		}
+		spelled += path[:at].String()[done:] + "[?]"
 		done = len(path[:at+1].String())
 		var more []schema.Path
 		for _, each := range all {
@@ -145,7 +148,7 @@ func (b *rebuilder) candidates(path schema.Path) (spelled string, all []schema.P
 			all = nil
 		}
 	}
-	if !isInDoubt {
+	if spelled == "" {
 		return "", nil
 	}
 	return spelled + path.String()[done:], all

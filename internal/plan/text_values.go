@@ -3,12 +3,12 @@ package plan
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/plantext"
 	"github.com/tfignore/tfignore/schema"
@@ -25,11 +25,10 @@ type sides struct{ live, planned, unknown string }
 // is left out of both sides, or filled in alike where it holds a position. A change that it hides is never taken for
 // unset: it goes into gaps.
 type rebuilder struct {
-	of           *Instance
-	state        planfile.Values
-	replacePaths gjson.Result
-	gaps         []gap
-	forcing      []schema.Path
+	of      *Instance
+	state   planfile.Values
+	gaps    []gap
+	forcing []schema.Path
 	// doubts holds the possible positions of the elements that had to be put at their first, by the path they got.
 	doubts  map[string][]int
 	fillers int
@@ -55,17 +54,13 @@ func (b *rebuilder) rebuild(root *schema.Node) {
 	live := gjson.Parse(v.live)
 	b.state = planfile.Values{Saved: live, Live: live, Planned: gjson.Parse(v.planned),
 		Unknown: gjson.Parse(v.unknown)}
-	var paths []string
-	for _, path := range b.forcing {
-		var steps []string
-		for _, step := range path {
-			if steps = append(steps, jsonString(step.Name)); step.Kind == schema.IndexStep {
-				steps[len(steps)-1] = fmt.Sprint(step.Index)
-			}
-		}
-		paths = append(paths, "["+strings.Join(steps, ",")+"]")
-	}
-	b.replacePaths = gjson.Parse("[" + strings.Join(paths, ",") + "]")
+}
+
+// replacePaths spells what forces a replacement as a plan's JSON does.
+func (b *rebuilder) replacePaths() gjson.Result {
+	return jsonList(lists.Map(b.forcing, func(path schema.Path) string {
+		return jsonList(lists.Map(planfile.Steps(path), jsonString)).Raw
+	}))
 }
 
 // value takes a nil node inside what is only compared whole. InSource is set while the path is known to be the
@@ -127,10 +122,7 @@ func asElement(value string) string {
 	return value
 }
 
-func (b *rebuilder) maySet(path schema.Path) bool {
-	_, unset := b.of.Resource.Written(path)
-	return !unset
-}
+func (b *rebuilder) maySet(path schema.Path) bool { return !b.of.Resource.IsUnset(path) }
 
 // notShown stands for a planned value that the text does not give.
 const notShown = `"(not shown either)"`
@@ -154,17 +146,9 @@ func (b *rebuilder) hide(path schema.Path, why string) sides {
 
 // members rebuilds a block, an object or a map.
 func (b *rebuilder) members(n *plantext.Node, node *schema.Node, path schema.Path, inSource bool) sides {
-	var names []string
-	byName := map[string][]*plantext.Node{}
-	for _, child := range n.Children {
-		if byName[child.Name] == nil {
-			names = append(names, child.Name)
-		}
-		byName[child.Name] = append(byName[child.Name], child)
-	}
 	var all joined
-	for _, name := range names {
-		group, at, inner := byName[name], path, (*schema.Node)(nil)
+	for _, group := range lists.GroupBy(n.Children, func(child *plantext.Node) string { return child.Name }) {
+		name, at, inner := group[0].Name, path, (*schema.Node)(nil)
 		switch {
 		case node == nil && len(path) > 0:
 		case node == nil:
@@ -217,8 +201,8 @@ func (b *rebuilder) blocks(parent *plantext.Node, group []*plantext.Node, node *
 
 // elements rebuilds a list or a set that is written with brackets.
 func (b *rebuilder) elements(n *plantext.Node, node *schema.Node, path schema.Path, inSource bool) sides {
+	shown := lists.Filter(n.Children, func(child *plantext.Node) bool { return !isSkipped(child) })
 	if node == nil || node.Kind != schema.List && node.Kind != schema.Dynamic {
-		shown := slices.DeleteFunc(slices.Clone(n.Children), isSkipped)
 		return b.inOrder(shown, nil, path, false)
 	}
 	// A list of nested attributes counts its hidden elements last. Any other shows the neighbours of a change.
@@ -236,7 +220,7 @@ func (b *rebuilder) elements(n *plantext.Node, node *schema.Node, path schema.Pa
 			live++
 		}
 	}
-	kept := len(slices.DeleteFunc(slices.Clone(n.Children), isSkipped)) - live + hidden
+	kept := len(shown) - live + hidden
 	if inSource && node.Kind == schema.List && n.Mark == plantext.Changed && !n.IsUnknown &&
 		b.hasOtherLength(node, path, kept) {
 		return b.hide(path, hiddenByMisfit)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/workspace"
 )
 
@@ -33,7 +34,7 @@ func (s *Set) Unheard(m *workspace.Module) (unheard []*env.Environment, isPartia
 		}
 	}
 	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
-		plans := slices.DeleteFunc(slices.Clone(s.Plans), func(p *Plan) bool { return p.Env.Path != root })
+		plans := lists.Filter(s.Plans, func(p *Plan) bool { return p.Env.Path == root })
 		if len(plans) == 0 && s.byID[root] != nil && byRoot[root][0].IsAssumed {
 			isPartial = true // A plan calls it, so it is no root.
 			continue
@@ -108,8 +109,8 @@ func (p *Plan) heardAmong(all []*env.Environment) (heard []*env.Environment) {
 		return p.heardByValues(all)
 	}
 	if p.Env.Declared != nil {
-		return slices.DeleteFunc(slices.Clone(all),
-			func(e *env.Environment) bool { return e.Declared == nil || e.Declared.Name != p.Env.Declared.Name })
+		return lists.Filter(all,
+			func(e *env.Environment) bool { return e.Declared != nil && e.Declared.Name == p.Env.Declared.Name })
 	}
 	for _, file := range p.Trial.VarFiles {
 		// Two environments may have links to one file, and a plan is of only one.
@@ -128,10 +129,10 @@ func (p *Plan) heardAmong(all []*env.Environment) (heard []*env.Environment) {
 // files that set the same variable, since those are alternatives even where they agree. So is a file that sets none.
 func (p *Plan) heardByValues(all []*env.Environment) (heard []*env.Environment) {
 	sets := map[*env.Environment][]string{}
-	fitting := slices.DeleteFunc(slices.Clone(all), func(e *env.Environment) bool {
+	fitting := lists.Filter(all, func(e *env.Environment) bool {
 		names, fits := p.Root().IsPlanOf(e, p.File.Variable)
 		sets[e] = names
-		return !fits || e.Component != nil
+		return fits && e.Component == nil
 	})
 	slices.SortStableFunc(fitting, func(a, b *env.Environment) int { return len(sets[b]) - len(sets[a]) })
 	var used []string

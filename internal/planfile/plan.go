@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/plantext"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -91,12 +92,7 @@ func (i *Instance) IsReplacedByArgument() bool {
 
 // DependsOn returns the resource blocks whose values may flow into an existing
 // instance, however indirectly. Their addresses have no instance keys.
-func (i *Instance) DependsOn() (addresses []string) {
-	for _, address := range i.dependsOn.Array() {
-		addresses = append(addresses, address.String())
-	}
-	return addresses
-}
+func (i *Instance) DependsOn() []string { return lists.Map(i.dependsOn.Array(), gjson.Result.String) }
 
 // Destroys reports whether the plan keeps nothing, as with -destroy.
 func (p *Plan) Destroys() bool { return len(p.Instances) == 0 && len(p.Deleted) > 0 }

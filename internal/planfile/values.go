@@ -3,11 +3,13 @@ package planfile
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -83,13 +85,26 @@ func ElementAt(elements []gjson.Result, i int) gjson.Result {
 // At follows an exact path through a value.
 func At(v gjson.Result, path schema.Path) gjson.Result {
 	for _, step := range path {
-		if step.Kind == schema.IndexStep {
-			v = ElementAt(v.Array(), step.Index)
-		} else {
+		switch {
+		case step.Kind != schema.IndexStep:
 			v = v.Get(gjson.Escape(step.Name))
+		case v.IsArray():
+			v = v.Get(strconv.Itoa(step.Index))
+		case step.Index > 0: // Any other value stands for a list of itself.
+			return gjson.Result{}
 		}
 	}
 	return v
+}
+
+// Steps spells each step of a path as a plan does, with no sign of its kind.
+func Steps(path schema.Path) []string {
+	return lists.Map(path, func(step schema.Step) string {
+		if step.Kind == schema.IndexStep {
+			return strconv.Itoa(step.Index)
+		}
+		return step.Name
+	})
 }
 
 // MarkedAt follows a path through a tree of unknown or sensitive marks, and
