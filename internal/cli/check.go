@@ -123,10 +123,7 @@ func (run *invocation) readBuffer(w *workspace.Workspace) (_ *workspace.Workspac
 // fixedBuffer returns the text with its fixes. Without any it is the text as it
 // came, since an editor puts whatever is printed in the buffer's place.
 func fixedBuffer(text []byte, out outcome.Outcome) string {
-	mended, _ := out.Mended()
-	for _, finding := range mended {
-		finding.Fix.Applied = true
-	}
+	out.MarkFixed()
 	if len(out.Files) > 0 {
 		text = out.Files[0].After
 	}

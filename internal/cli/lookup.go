@@ -106,20 +106,14 @@ func (run *invocation) schemaOf(resourceType string) (config.Candidate, error) {
 }
 
 type presetJSON struct {
-	Name    string       `json:"name"`
-	Writer  string       `json:"writer"`
-	Hides   string       `json:"hides"`
-	OptIn   bool         `json:"opt_in"`
-	Sources []string     `json:"sources"`
-	Rules   []ruleJSON   `json:"rules"`
-	Proved  bool         `json:"proved"`
-	Caveats []caveatJSON `json:"caveats"`
-}
-
-type caveatJSON struct {
-	Types []string `json:"types"`
-	Field string   `json:"field,omitempty"`
-	Text  string   `json:"text"`
+	Name    string          `json:"name"`
+	Writer  string          `json:"writer"`
+	Hides   string          `json:"hides"`
+	OptIn   bool            `json:"opt_in"`
+	Sources []string        `json:"sources"`
+	Rules   []ruleJSON      `json:"rules"`
+	Proved  bool            `json:"proved"`
+	Caveats []policy.Caveat `json:"caveats"`
 }
 
 type ruleJSON struct {
@@ -132,10 +126,7 @@ type ruleJSON struct {
 
 func describePreset(preset *policy.Preset) presetJSON {
 	described := presetJSON{Name: preset.Name, Writer: preset.Writer, Hides: preset.Hides, OptIn: preset.OptIn,
-		Sources: preset.Sources, Proved: preset.Proved, Caveats: []caveatJSON{}}
-	for _, caveat := range preset.Caveats {
-		described.Caveats = append(described.Caveats, caveatJSON(caveat))
-	}
+		Sources: preset.Sources, Proved: preset.Proved, Caveats: append([]policy.Caveat{}, preset.Caveats...)}
 	for _, rule := range preset.Rules {
 		each := ruleJSON{Types: append([]string{}, rule.Selectors[0].Types...), When: string(rule.When),
 			OnProvider: rule.OnProvider}

@@ -2,7 +2,6 @@ package drift
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -86,7 +85,7 @@ func (s run) coverSaved(r *config.Resource, b plan.Block,
 			}
 		}
 		names := plan.NewNamer(r, b.Instances)
-		for _, key := range slices.Sorted(maps.Keys(holders)) {
+		for key, instances := range lists.InOrder(holders) {
 			path := setting.Map.Key(key)
 			if setter := names.SetterOf(path); setter.Instances != nil {
 				verb := map[bool]string{false: "configures", true: "may configure"}[setter.Uncertain]
@@ -103,7 +102,7 @@ func (s run) coverSaved(r *config.Resource, b plan.Block,
 				return nil, out, err
 			}
 			wants = append(wants, mend.Want{Want: rewrite.Want{Path: entry, Comment: setting.Comment}})
-			for _, each := range holders[key] {
+			for _, each := range instances {
 				affected[each] = true
 			}
 		}

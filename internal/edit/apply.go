@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
@@ -80,7 +80,7 @@ type blockID struct {
 
 func idOf(d config.Declaration) blockID {
 	if d.File.IsGenerated() {
-		return blockID{module: d.File.Module, address: strings.Join(d.Labels, ".")}
+		return blockID{module: d.File.Module, address: d.Local().String()}
 	}
 	return blockID{module: d.File.Module, block: d.Block}
 }
@@ -91,22 +91,17 @@ func decide(proposals []pending, targets []*Target) ([]verdict, map[*Target][]ed
 	for _, target := range targets {
 		targetOf[target.module] = target
 	}
-	var ids []blockID
-	positions := map[blockID][]int{}
+	var changing []int
 	for i, p := range proposals {
-		if !p.changesText() {
-			continue
+		if p.changesText() {
+			changing = append(changing, i)
 		}
-		id := idOf(p.Block)
-		if positions[id] == nil {
-			ids = append(ids, id)
-		}
-		positions[id] = append(positions[id], i)
 	}
+	byBlock := lists.GroupBy(changing, func(i int) blockID { return idOf(proposals[i].Block) })
 	verdicts := make([]verdict, len(proposals))
-	edited := parallel.MapIf(len(ids) >= parallelFrom, ids, func(id blockID) (block editedBlock) {
-		for _, i := range positions[id] {
-			next, err := targetOf[id.module].try(block, proposals[i].Proposal)
+	edited := parallel.MapIf(len(byBlock) >= parallelFrom, byBlock, func(positions []int) (block editedBlock) {
+		for _, i := range positions {
+			next, err := targetOf[proposals[i].Block.File.Module].try(block, proposals[i].Proposal)
 			if err != nil {
 				verdicts[i].refusal = err
 				continue
@@ -117,8 +112,9 @@ func decide(proposals []pending, targets []*Target) ([]verdict, map[*Target][]ed
 		return block
 	})
 	blocks := map[*Target][]editedBlock{}
-	for i, block := range edited {
-		if target := targetOf[ids[i].module]; block.File != nil {
+	for _, block := range edited {
+		if block.File != nil {
+			target := targetOf[block.File.Module]
 			blocks[target] = append(blocks[target], block)
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
@@ -42,13 +42,13 @@ func (d editedBlock) with(p *Proposal) (next editedBlock, err error) {
 		next.list, err = d.list.Merge(p.List)
 	}
 	for _, each := range p.Splices {
-		i := slices.IndexFunc(next.splices, func(other Splice) bool {
+		twin, found := lists.Find(next.splices, func(other Splice) bool {
 			return other.Operation == each.Operation && other.Parent == each.Parent && other.Name == each.Name &&
 				other.Position == each.Position && (other.Text == each.Text || each.Operation == SetArgument)
 		})
-		if i < 0 {
+		if !found {
 			next.splices = append(next.splices, each)
-		} else if next.splices[i].Text != each.Text {
+		} else if twin.Text != each.Text {
 			err = fmt.Errorf("two edits give %s different values", each.Name)
 		}
 	}
@@ -142,7 +142,7 @@ func (t *Target) files(blocks []editedBlock) (out outcome.Outcome) {
 	edits, paths, overrides := map[*config.File][]rewrite.Edit{}, map[*config.File]string{}, map[string]string{}
 	for _, d := range blocks {
 		if d.File.IsGenerated() {
-			overrides[strings.Join(d.Labels, ".")] = d.text
+			overrides[d.Local().String()] = d.text
 			continue
 		}
 		paths[d.File] = d.path

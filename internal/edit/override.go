@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -67,10 +68,8 @@ func leftOutEntries(r *config.Resource, d *editedBlock) (lifted []schema.Path, e
 }
 
 func existingOverride(m *config.Module) *config.File {
-	if i := slices.IndexFunc(m.Files, (*config.File).IsGenerated); i >= 0 {
-		return m.Files[i]
-	}
-	return nil
+	file, _ := lists.Find(m.Files, (*config.File).IsGenerated)
+	return file
 }
 
 func checkOverrideWins(r *config.Resource) error {
@@ -113,9 +112,9 @@ func overrideFile(m *config.Module, changed map[string]string) outcome.File {
 		}
 	}
 	maps.Copy(texts, changed)
-	for _, address := range slices.Sorted(maps.Keys(texts)) {
-		if texts[address] != "" {
-			file.After = fmt.Appendf(file.After, "\n%s\n", texts[address])
+	for _, text := range lists.InOrder(texts) {
+		if text != "" {
+			file.After = fmt.Appendf(file.After, "\n%s\n", text)
 		}
 	}
 	if unit := m.Installed.Unit; unit != nil {

@@ -19,7 +19,7 @@ func (t *Target) Preview(p *Proposal) []outcome.Edit {
 		return nil
 	}
 	if d.File.IsGenerated() {
-		file := overrideFile(t.module, map[string]string{strings.Join(d.Labels, "."): d.text})
+		file := overrideFile(t.module, map[string]string{d.Local().String(): d.text})
 		return Lines(outcome.Edit{File: file.Name, Path: d.path, Line: 1, Old: string(file.Before),
 			Text: string(file.After)})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/splice"
 	"github.com/tfignore/tfignore/rewrite"
@@ -102,7 +103,7 @@ func (s Splice) removes() bool { return s.Operation == RemoveElement || s.Operat
 //
 //	[a, b, c]  append d, remove 0, remove 2  →  [a, b, c, d]  →  [a, b, d]  →  [b, d]
 func makeSplices(editor *splice.Editor, splices []Splice) {
-	removals := slices.DeleteFunc(slices.Clone(splices), func(s Splice) bool { return !s.removes() })
+	removals := lists.Filter(splices, Splice.removes)
 	slices.SortStableFunc(removals, func(a, b Splice) int { return b.Position - a.Position })
 	for _, s := range append(slices.DeleteFunc(slices.Clone(splices), Splice.removes), removals...) {
 		switch s.Operation {

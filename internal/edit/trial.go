@@ -2,11 +2,11 @@ package edit
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/terragrunt"
 	"github.com/tfignore/tfignore/rewrite"
@@ -16,9 +16,9 @@ import (
 // WithLists returns, by their paths without links, the files in which some loaded
 // resources have just these entries. It serves trial plans, so it keeps no layout
 // and also reaches the files that are never edited.
-func WithLists(lists map[*config.Resource][]schema.Path) (map[string][]byte, error) {
+func WithLists(wanted map[*config.Resource][]schema.Path) (map[string][]byte, error) {
 	edits := map[*config.File][]rewrite.Edit{}
-	for r, paths := range lists {
+	for r, paths := range wanted {
 		for i, part := range r.Parts {
 			if len(part.Entries()) == 0 {
 				continue
@@ -39,12 +39,9 @@ func WithLists(lists map[*config.Resource][]schema.Path) (map[string][]byte, err
 }
 
 func spellIn(file *config.File, paths []schema.Path) []string {
-	entries := make([]string, len(paths))
-	for i, path := range paths {
-		if entries[i] = path.String(); source.IsJSON(file.Name) {
-			quoted, _ := json.Marshal(entries[i]) // a string always encodes
-			entries[i] = string(quoted)
-		}
+	entries := lists.Map(paths, schema.Path.String)
+	if source.IsJSON(file.Name) {
+		return lists.Map(entries, source.QuoteJSON)
 	}
 	return entries
 }

@@ -49,8 +49,7 @@ func checkUnit(r *config.Resource) error {
 			"replace the link by a copy")
 	case found && (!block.IsLiteral || !strings.HasPrefix(block.Contents, overrideMark)):
 		return outcome.Refuse(
-			fmt.Sprintf("the generate block at %s:%d is not as tfignore writes it", unit.File.Name,
-				block.Range.Start.Line),
+			"the generate block at "+source.FileAndLine(block.Range)+" is not as tfignore writes it",
 			"put the entry into that block yourself, or give its file another name")
 	case !found && unit.UsesLabelOf(r.Module.Installed.Generated):
 		return outcome.Refuse(unit.File.Name+" has another generate block of tfignore's name", "rename that block")
@@ -96,10 +95,7 @@ func mergeUnits(edited []outcome.File) (files []outcome.File) {
 
 // checkUnitIntact refuses the edit of a unit that no longer parses, or whose other text has changed.
 func checkUnitIntact(file outcome.File) error {
-	if filepath.Base(file.Path) != terragrunt.UnitFile {
-		return nil
-	}
-	if !terragrunt.ChangesOnlyOverrides(file.Before, file.After) {
+	if filepath.Base(file.Path) == terragrunt.UnitFile && !terragrunt.ChangesOnlyOverrides(file.Before, file.After) {
 		return outcome.Refuse("the generate block cannot be written without damage to this file",
 			"write the block yourself")
 	}

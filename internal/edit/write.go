@@ -41,11 +41,7 @@ func Write(ctx context.Context, out outcome.Outcome, tell func(message string)) 
 		}
 	}
 	out.Retract(failed)
-	mended, left := out.Mended()
-	for _, finding := range mended {
-		finding.Fix.Applied = true
-	}
-	dropStaleEdits(left, out.Files)
+	dropStaleEdits(out.MarkFixed(), out.Files)
 	return out
 }
 

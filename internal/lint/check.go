@@ -176,7 +176,7 @@ func (c *checker) lints(r *config.Resource) bool {
 }
 
 func (c *checker) applies(p problem) bool {
-	return p.fix != nil && (p.fix.Safe || p.fix.Required || c.UnsafeFixes) && c.shows(p)
+	return p.fix != nil && (p.fix.IsAutomatic() || c.UnsafeFixes) && c.shows(p)
 }
 
 // shows is false for a problem in a file that was not asked for, one that a comment

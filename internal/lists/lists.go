@@ -4,6 +4,8 @@ package lists
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
 )
 
@@ -41,6 +43,17 @@ func CountBy[Item any, Key comparable](items []Item, keyOf func(Item) Key) map[K
 		counts[keyOf(item)]++
 	}
 	return counts
+}
+
+// InOrder ranges over a map by ascending key.
+func InOrder[Key cmp.Ordered, Value any](m map[Key]Value) iter.Seq2[Key, Value] {
+	return func(yield func(Key, Value) bool) {
+		for _, key := range slices.Sorted(maps.Keys(m)) {
+			if !yield(key, m[key]) {
+				return
+			}
+		}
+	}
 }
 
 // Sorted returns each item once, in ascending order.

@@ -85,6 +85,9 @@ type Fix struct {
 	EditedPath string `json:"-"`
 }
 
+// IsAutomatic reports whether --fix alone applies it.
+func (f *Fix) IsAutomatic() bool { return f.Safe || f.Required }
+
 // Edit replaces whole lines of a file as it was before the run.
 type Edit struct {
 	File string `json:"file"`

@@ -265,6 +265,15 @@ func (o *Outcome) Mended() (mended, left []Finding) {
 	return mended, left
 }
 
+// MarkFixed records that the edits have reached the user, and returns the findings that they leave.
+func (o *Outcome) MarkFixed() (left []Finding) {
+	mended, left := o.Mended()
+	for _, finding := range mended {
+		finding.Fix.Applied = true
+	}
+	return left
+}
+
 // Entry is an existing entry, pattern or field, as the list command shows it.
 type Entry struct {
 	Place

@@ -2,12 +2,12 @@ package plan
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
@@ -33,8 +33,7 @@ func (i *Instance) Arguments() (all []Argument) {
 }
 
 func (i *Instance) argumentsIn(node *schema.Node, body hcl.Body, path schema.Path) (all []Argument) {
-	for _, name := range slices.Sorted(maps.Keys(node.Fields)) {
-		field := node.Fields[name]
+	for name, field := range lists.InOrder(node.Fields) {
 		if expr := source.Argument(body, name); expr == nil {
 			all = append(all, i.argumentsInBlocks(field, body, path.Attr(name))...)
 		} else if !source.IsUnset(expr) {

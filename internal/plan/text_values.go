@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/plantext"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -59,7 +59,7 @@ func (b *rebuilder) rebuild(root *schema.Node) {
 // replacePaths spells what forces a replacement as a plan's JSON does.
 func (b *rebuilder) replacePaths() gjson.Result {
 	return jsonList(lists.Map(b.forcing, func(path schema.Path) string {
-		return jsonList(lists.Map(planfile.Steps(path), jsonString)).Raw
+		return jsonList(lists.Map(planfile.Steps(path), source.QuoteJSON)).Raw
 	}))
 }
 
@@ -163,9 +163,9 @@ func (b *rebuilder) members(n *plantext.Node, node *schema.Node, path schema.Pat
 			}
 		}
 		if group[0].Form == plantext.Block && !group[0].IsUnknown {
-			all.add(jsonString(name)+":", b.blocks(n, group, inner, at, inSource))
+			all.add(source.QuoteJSON(name)+":", b.blocks(n, group, inner, at, inSource))
 		} else {
-			all.add(jsonString(name)+":", b.value(group[0], inner, at, inSource))
+			all.add(source.QuoteJSON(name)+":", b.value(group[0], inner, at, inSource))
 		}
 	}
 	return all.within("{", "}")
@@ -293,9 +293,4 @@ func (j *joined) within(left, right string) sides {
 		v.unknown = ""
 	}
 	return v
-}
-
-func jsonString(text string) string {
-	quoted, _ := json.Marshal(text) // A string always has a JSON form.
-	return string(quoted)
 }

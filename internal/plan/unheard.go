@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -33,16 +32,16 @@ func (s *Set) Unheard(m *workspace.Module) (unheard []*env.Environment, isPartia
 			byRoot[p.Env.Path], _ = r.EnvironmentsAt(p.Env.Path) // it has been read
 		}
 	}
-	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
+	for root, all := range lists.InOrder(byRoot) {
 		plans := lists.Filter(s.Plans, func(p *Plan) bool { return p.Env.Path == root })
-		if len(plans) == 0 && s.byID[root] != nil && byRoot[root][0].IsAssumed {
+		if len(plans) == 0 && s.byID[root] != nil && all[0].IsAssumed {
 			isPartial = true // A plan calls it, so it is no root.
 			continue
 		}
 		plans = slices.DeleteFunc(plans, func(p *Plan) bool {
 			return p.whyUnheard() != "" || s.IsSeveral && !p.speaksForAll()
 		})
-		unheard = append(unheard, s.unheardAt(byRoot[root], plans)...)
+		unheard = append(unheard, s.unheardAt(all, plans)...)
 	}
 	return unheard, isPartial, err
 }

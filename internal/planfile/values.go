@@ -90,8 +90,8 @@ func At(v gjson.Result, path schema.Path) gjson.Result {
 			v = v.Get(gjson.Escape(step.Name))
 		case v.IsArray():
 			v = v.Get(strconv.Itoa(step.Index))
-		case step.Index > 0: // Any other value stands for a list of itself.
-			return gjson.Result{}
+		default: // Any other value stands for a list of itself.
+			v = ElementAt(v.Array(), step.Index)
 		}
 	}
 	return v

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/source"
 )
 
 // Mark is what a plan does to a value.
@@ -271,6 +272,5 @@ func toJSON(scalar string) string {
 	} else if json.Valid([]byte(scalar)) {
 		return scalar
 	}
-	text, _ := json.Marshal(unquote(scalar)) // A string always has a JSON form.
-	return string(text)
+	return source.QuoteJSON(unquote(scalar))
 }

@@ -48,11 +48,11 @@ func amendFile(amendments []outcome.Amendment) (out outcome.Outcome, _ error) {
 	for _, inBlock := range lists.GroupBy(amendments, blockOf) {
 		first := inBlock[0]
 		at := outcome.Place{File: file.Name, Line: 1, Column: 1, Resource: first.Kind + " " + source.Quote(first.Label)}
-		i := slices.IndexFunc(written, func(b *hclsyntax.Block) bool {
+		block, exists := lists.Find(written, func(b *hclsyntax.Block) bool {
 			return b.Type == first.Kind && b.Labels[0] == first.Label
 		})
-		if i >= 0 {
-			at = outcome.At(written[i].DefRange(), at.Resource)
+		if exists {
+			at = outcome.At(block.DefRange(), at.Resource)
 		}
 		add, remove, notes := settle(inBlock, at)
 		if out.Append(notes); add == nil && remove == nil {
@@ -61,11 +61,11 @@ func amendFile(amendments []outcome.Amendment) (out outcome.Outcome, _ error) {
 		for _, entry := range slices.Concat(add, remove) {
 			out.Changes = append(out.Changes, outcome.Change{Place: at, Action: outcome.Amend, Entry: entry})
 		}
-		if i < 0 {
+		if !exists {
 			added = append(added, newBlock(at.Resource, first.Arguments, add))
 			continue
 		}
-		edit, err := editBlock(file.Before, written[i], add, remove)
+		edit, err := editBlock(file.Before, block, add, remove)
 		if err != nil {
 			return out, err
 		}
@@ -92,8 +92,8 @@ func amendFile(amendments []outcome.Amendment) (out outcome.Outcome, _ error) {
 func settle(amendments []outcome.Amendment, at outcome.Place) (add, remove []string, notes outcome.Messages) {
 	for _, same := range lists.GroupBy(amendments, func(a outcome.Amendment) string { return a.Entry }) {
 		first := same[0]
-		left := slices.DeleteFunc(slices.Clone(first.Sharers), func(root string) bool {
-			return slices.ContainsFunc(same, func(a outcome.Amendment) bool { return a.Root == root })
+		left := lists.Filter(first.Sharers, func(root string) bool {
+			return !slices.ContainsFunc(same, func(a outcome.Amendment) bool { return a.Root == root })
 		})
 		switch {
 		case !first.Removes:
@@ -122,7 +122,7 @@ func newBlock(header, arguments string, entries []string) string {
 func editBlock(src []byte, block *hclsyntax.Block, add, remove []string) (rewrite.Edit, error) {
 	edit := rewrite.Edit{Start: block.Range().Start.Byte, End: block.Range().End.Byte}
 	d := &decoder{src: src}
-	entries := d.entries(block.Body, func(schema.Pattern) error { return nil })
+	entries := d.entries(block.Body, nil)
 	stays := func(entry schema.Pattern) bool { return !slices.Contains(remove, entry.String()) }
 	if add == nil && !slices.ContainsFunc(entries, stays) && block.Body.Attributes["preset"] == nil {
 		// Its line end and one blank line go too.

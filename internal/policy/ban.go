@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -23,11 +24,8 @@ type Ban struct {
 	Reason  string
 }
 
-// Word returns text that a file must contain for the ban to apply in it.
-func (b Ban) Word() string { return Rule{Selectors: []Selector{b.Selector}}.Word() }
-
 func (d *decoder) ban(block Block, body *hclsyntax.Body) Ban {
-	ban := Ban{block, d.entries(body, func(schema.Pattern) error { return nil }), d.text(body, "reason", nil)}
+	ban := Ban{block, d.entries(body, nil), d.text(body, "reason", nil)}
 	if len(ban.Entries) == 0 {
 		d.fail(ban.At, "this block forbids nothing; give it entries = [ … ]")
 	}
@@ -55,7 +53,7 @@ func (b Breach) String() string {
 
 // WayOut says how to lift the ban for one resource.
 func (b Breach) WayOut() string {
-	return fmt.Sprintf("name the resource in except, in the block at %s:%d", b.Ban.At.Filename, b.Ban.At.Start.Line)
+	return "name the resource in except, in the block at " + source.FileAndLine(b.Ban.At)
 }
 
 // Breaches returns those of a loaded resource's bans that an entry goes against. What
@@ -77,9 +75,8 @@ func Breaches(bans []Ban, r *config.Resource, entry schema.Path) (found []Breach
 		}
 	}
 	for _, ban := range bans {
-		if i := slices.IndexFunc(ban.Entries,
-			func(listed schema.Pattern) bool { return isOrCovers(r, ignores, listed) }); i >= 0 {
-			found = append(found, Breach{ban, entry, ban.Entries[i]})
+		if listed, ok := lists.Find(ban.Entries, func(p schema.Pattern) bool { return isOrCovers(r, ignores, p) }); ok {
+			found = append(found, Breach{ban, entry, listed})
 		}
 	}
 	return found

@@ -3,7 +3,6 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -43,9 +43,9 @@ func (d *decoder) allow(body *hclsyntax.Body, arguments, blocks []string) {
 		}
 		d.fail(at, fmt.Sprintf("unknown %s %s%s", kind, name, hint))
 	}
-	for _, name := range slices.Sorted(maps.Keys(body.Attributes)) {
+	for name, attribute := range lists.InOrder(body.Attributes) {
 		if !slices.Contains(arguments, name) {
-			unknown(body.Attributes[name].NameRange, "argument", name, arguments)
+			unknown(attribute.NameRange, "argument", name, arguments)
 		}
 	}
 	for _, block := range body.Blocks {
@@ -103,11 +103,11 @@ func (d *decoder) list(body *hclsyntax.Body, name string) []hcl.Expression {
 }
 
 func (d *decoder) texts(body *hclsyntax.Body, name string, check func(string) error) []string {
-	var texts []string
-	for _, element := range d.list(body, name) {
-		texts = append(texts, d.string(element, "each item of "+name+" is text in double quotes", check))
-	}
-	return texts
+	return lists.Map(d.list(body, name), func(element hcl.Expression) string { return d.item(element, name, check) })
+}
+
+func (d *decoder) item(element hcl.Expression, list string, check func(string) error) string {
+	return d.string(element, "each item of "+list+" is text in double quotes", check)
 }
 
 func (d *decoder) entries(body *hclsyntax.Body, check func(schema.Pattern) error) []schema.Pattern {
@@ -118,7 +118,7 @@ func (d *decoder) entries(body *hclsyntax.Body, check func(schema.Pattern) error
 			text = string(element.Range().SliceBytes(d.src))
 		}
 		pattern, err := schema.ParsePattern(text)
-		if err == nil {
+		if err == nil && check != nil {
 			err = check(pattern)
 		}
 		if errors.Is(err, ErrGlob) {
@@ -170,7 +170,7 @@ func (d *decoder) selection(body *hclsyntax.Body) (Selector, Files) {
 				slip(" matches nothing, since ! works only in globs for files",
 					"name what to leave out in except, without the !")
 			}
-			globs = append(globs, d.string(element, "each item of "+argument+" is text in double quotes", check))
+			globs = append(globs, d.item(element, argument, check))
 		}
 		return globs
 	}

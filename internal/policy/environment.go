@@ -43,8 +43,7 @@ func (d *decoder) environment(block *hclsyntax.Block) Environment {
 	}
 	many := func(name string) (texts []Text) {
 		for _, element := range d.list(body, name) {
-			text := d.string(element, "each item of "+name+" is text in double quotes", checkFilled)
-			texts = append(texts, Text{text, element.Range()})
+			texts = append(texts, Text{d.item(element, name, checkFilled), element.Range()})
 		}
 		return texts
 	}

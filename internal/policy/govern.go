@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -143,16 +144,13 @@ func join(chain []*File) (*Policy, error) {
 		joined.Bans = append(joined.Bans, file.Bans...)
 		joined.Levels = append(joined.Levels, file.Levels...)
 	}
-	for _, rule := range joined.Rules {
-		joined.words = append(joined.words, rule.Word())
-	}
+	joined.words = lists.Map(joined.Rules, Rule.Word)
 	for _, ban := range joined.Bans {
-		joined.words = append(joined.words, ban.Word())
+		joined.words = append(joined.words, Rule{Selectors: []Selector{ban.Selector}}.Word())
 	}
 	if joined.CoversModules() {
 		joined.words = append(joined.words, "module")
 	}
-	slices.Sort(joined.words)
-	joined.words = slices.Compact(joined.words)
+	joined.words = lists.Sorted(joined.words)
 	return joined, nil
 }

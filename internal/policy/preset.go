@@ -37,10 +37,10 @@ type Preset struct {
 
 // Caveat is something that the writer changes and the preset does not cover.
 type Caveat struct {
-	Types []string
+	Types []string `json:"types"`
 	// Field, if any, is a lenient entry: the caveat holds only where a resource sets it.
-	Field string
-	Text  string
+	Field string `json:"field,omitempty"`
+	Text  string `json:"text"`
 }
 
 // Under returns the preset's rules with the settings of the block or command

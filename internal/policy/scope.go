@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/schema"
@@ -28,9 +29,9 @@ func (f Files) HoldFile(file *config.File) bool {
 
 // RulesIn returns the rules that cover a module, in one file of it or more.
 func (p *Policy) RulesIn(m *config.Module) []Rule {
-	return slices.DeleteFunc(slices.Clone(p.Rules), func(rule Rule) bool {
-		return !IsOwnOrIn(m.Installed, rule.Modules) ||
-			rule.Files.isLimited() && !slices.ContainsFunc(m.Files, rule.Files.HoldFile)
+	return lists.Filter(p.Rules, func(rule Rule) bool {
+		return IsOwnOrIn(m.Installed, rule.Modules) &&
+			(!rule.Files.isLimited() || slices.ContainsFunc(m.Files, rule.Files.HoldFile))
 	})
 }
 
@@ -53,14 +54,11 @@ func (r Rule) SelectsAs(resource *config.Resource, resourceType string) bool {
 }
 
 // BansOn returns the forbid blocks that select a resource.
-func (p *Policy) BansOn(r *config.Resource) (bans []Ban) {
-	for _, ban := range p.Bans {
-		if ban.Selector.SelectsIn(r.Module.Installed.CallPaths(), r.Type, r.Name) &&
-			ban.Files.HoldFile(r.Parts[0].File) {
-			bans = append(bans, ban)
-		}
-	}
-	return bans
+func (p *Policy) BansOn(r *config.Resource) []Ban {
+	return lists.Filter(p.Bans, func(ban Ban) bool {
+		return ban.Selector.SelectsIn(r.Module.Installed.CallPaths(), r.Type, r.Name) &&
+			ban.Files.HoldFile(r.Parts[0].File)
+	})
 }
 
 // CheckedBansOn leaves out of BansOn those that do not ask about an installed module's own entries.
@@ -125,13 +123,11 @@ func (p *Policy) EntriesFor(block Block, r *config.Resource) []schema.Pattern {
 		!block.Selector.SelectsIn(installed.SharedBy, r.Type, r.Name) || !block.Files.Hold(installed.Root) {
 		return nil
 	}
-	if i := slices.IndexFunc(p.Bans, func(ban Ban) bool { return ban.At == block.At }); i >= 0 {
-		return p.Bans[i].Entries
+	if ban, found := lists.Find(p.Bans, func(ban Ban) bool { return ban.At == block.At }); found {
+		return ban.Entries
 	}
-	if i := slices.IndexFunc(p.Rules, func(rule Rule) bool {
+	rule, _ := lists.Find(p.Rules, func(rule Rule) bool {
 		return rule.At == block.At && rule.Preset == "" && rule.When == Always && !rule.OnProvider
-	}); i >= 0 {
-		return p.Rules[i].Entries
-	}
-	return nil
+	})
+	return rule.Entries
 }

@@ -55,6 +55,12 @@ type annotation struct {
 	fix     *outcome.Fix
 }
 
+var levelOrder = []string{"error", "warning", "note"}
+
+func gravestFirst(a, b string) int { return slices.Index(levelOrder, a) - slices.Index(levelOrder, b) }
+
+const forcesReplacement = "[forces replacement]"
+
 func annotate(at outcome.Place, rule, level string, remark outcome.Remark) annotation {
 	line, column, text := max(1, at.Line), max(1, at.Column), withResource(at, remark.Text)
 	a := annotation{Place: at, rule: rule, level: level, says: remark.Text, brief: text, text: text,
@@ -156,7 +162,7 @@ func annotateAudit(r outcome.Result) (all []annotation) {
 			if h.Configured || h.Edited {
 				remark := describeOverruled(e, h)
 				if h.Replaces {
-					remark.Text = "[forces replacement] " + remark.Text
+					remark.Text = forcesReplacement + " " + remark.Text
 				}
 				a := annotate(e.Place, notInForceRule, "warning", remark)
 				a.command = h.Command
@@ -175,8 +181,7 @@ func annotateAudit(r outcome.Result) (all []annotation) {
 			case verdict == outcome.TooBroad:
 				level = "warning"
 			}
-			all = append(all, annotate(e.Place, string(verdict), level,
-				outcome.Remark{Text: describeAudited(e), Advice: describeNarrowing(e)}))
+			all = append(all, annotate(e.Place, string(verdict), level, remarkOn(e)))
 		}
 	}
 	return all
@@ -192,7 +197,7 @@ func annotatePlan(r outcome.Result) (all []annotation) {
 			level = "error"
 		}
 		if left.Replaces {
-			remark.Text = "[forces replacement] " + remark.Text
+			remark.Text = forcesReplacement + " " + remark.Text
 		}
 		a := annotate(left.Place, rule, level, remark)
 		a.command = left.Command

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -18,57 +18,48 @@ var verdictHeadings = map[outcome.Verdict]string{
 
 // audit prints the configured values that are not deployed, and then the entries by verdict.
 func (p Palette) audit(entries []outcome.Audited) string {
-	var swallowed, overruled group
-	byVerdict := map[outcome.Verdict]*group{
-		outcome.TooBroad: {}, outcome.Idle: {}, outcome.Unknown: {}, outcome.Needed: {},
-	}
+	var swallowed, overruled []row
 	var absent []outcome.Audited
+	byVerdict := map[outcome.Verdict][]row{}
 	for _, e := range entries {
 		if e.HasNoInstance {
 			absent = append(absent, e)
 			continue
 		}
-		byVerdict[e.Verdict].add(row{Remark: outcome.Remark{Text: describeAudited(e), Advice: describeNarrowing(e)}},
-			e.Place)
+		byVerdict[e.Verdict] = append(byVerdict[e.Verdict], row{e.Place, "", remarkOn(e)})
 		for _, h := range e.Hidden {
-			line := row{Remark: describeOverruled(e, h)}
+			line := row{e.Place, "", describeOverruled(e, h)}
 			if h.Replaces {
-				line.label = p.paint(red, "[forces replacement]") + " "
+				line.label = p.paint(red, forcesReplacement) + " "
 			}
 			if h.Edited {
-				swallowed.add(line, e.Place)
+				swallowed = append(swallowed, line)
 			} else if h.Configured {
-				overruled.add(line, e.Place)
+				overruled = append(overruled, line)
 			}
 		}
 	}
-	addAbsent(byVerdict[outcome.Unknown], absent)
+	byVerdict[outcome.Unknown] = append(byVerdict[outcome.Unknown], absentRows(absent)...)
 	// An edit that never arrived matters more than a value that an outsider has just changed.
-	for _, line := range overruled.rows {
-		for _, at := range overruled.places[line] {
-			swallowed.add(line, at)
-		}
-	}
-	text := p.group("Configured, but not deployed:", swallowed)
+	text := p.group("Configured, but not deployed:", append(swallowed, overruled...))
 	for _, verdict := range outcome.Verdicts {
-		text += p.group(verdictHeadings[verdict], *byVerdict[verdict])
+		text += p.group(verdictHeadings[verdict], byVerdict[verdict])
 	}
 	return text
 }
 
-// addAbsent counts the entries of resources that have no instance in one line, since modules often have twins.
-func addAbsent(unknown *group, absent []outcome.Audited) {
-	seen := map[[2]string]bool{}
-	for _, e := range absent {
-		text := Count(len(absent), "entry") + " with no instance in the plans"
-		if len(absent) == 1 {
-			text = describeAudited(e)
-		}
-		if block := [2]string{e.File, e.Resource}; !seen[block] {
-			seen[block] = true
-			unknown.add(row{Remark: outcome.Remark{Text: text}}, e.Place)
-		}
+// absentRows counts the entries of resources that have no instance in one line, since modules often have twins.
+func absentRows(absent []outcome.Audited) []row {
+	text := Count(len(absent), "entry") + " with no instance in the plans"
+	if len(absent) == 1 {
+		text = describeAudited(absent[0])
 	}
+	blocks := lists.GroupBy(absent, func(e outcome.Audited) [2]string { return [2]string{e.File, e.Resource} })
+	return lists.Map(blocks, func(in []outcome.Audited) row { return row{in[0].Place, "", outcome.Remark{Text: text}} })
+}
+
+func remarkOn(e outcome.Audited) outcome.Remark {
+	return outcome.Remark{Text: describeAudited(e), Advice: describeNarrowing(e)}
 }
 
 // describeNarrowing says what else follows from narrowing an entry.
@@ -98,8 +89,8 @@ func describeOverruled(e outcome.Audited, h outcome.HiddenPath) outcome.Remark {
 	if h.Command != "" {
 		advice = append(advice, "to let yours apply: "+h.Command)
 	}
-	for _, name := range slices.Sorted(maps.Keys(h.OnceIn)) {
-		if command := h.OnceIn[name]; command != "" {
+	for _, command := range lists.InOrder(h.OnceIn) {
+		if command != "" {
 			advice = append(advice, "to apply it just once: "+command)
 		}
 	}
@@ -108,10 +99,7 @@ func describeOverruled(e outcome.Audited, h outcome.HiddenPath) outcome.Remark {
 }
 
 func describeAudited(e outcome.Audited) string {
-	var paths []string
-	for _, h := range e.Hidden {
-		paths = append(paths, h.Path)
-	}
+	paths := lists.Map(e.Hidden, func(h outcome.HiddenPath) string { return h.Path })
 	switch {
 	case e.Verdict == outcome.TooBroad && e.Narrower == nil:
 		return e.Entry + " would go on hiding your own keys beside narrower entries"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
@@ -46,11 +47,9 @@ type countedEntry struct {
 
 // countEntries puts the commonest first.
 func countEntries(entries []outcome.Entry) (counted []countedEntry) {
-	counts := map[countedEntry]int{}
-	for _, entry := range entries {
-		counts[countedEntry{Entry: entry.Entry, Setting: entry.Setting}]++
-	}
-	for entry, count := range counts {
+	for entry, count := range lists.CountBy(entries, func(e outcome.Entry) countedEntry {
+		return countedEntry{Entry: e.Entry, Setting: e.Setting}
+	}) {
 		entry.Count = count
 		counted = append(counted, entry)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
@@ -70,7 +71,7 @@ func groupNotes(messages []outcome.Message, kind []int) {
 func countGrouped(messages []outcome.Message) map[int]int {
 	counts := map[int]int{}
 	for _, kind := range kindsOfNote(messages) {
-		shown := slices.DeleteFunc(slices.Clone(kind), func(i int) bool { return messages[i].Grouped })
+		shown := lists.Filter(kind, func(i int) bool { return !messages[i].Grouped })
 		if len(shown) > 0 {
 			counts[shown[len(shown)-1]] = len(kind) - len(shown)
 		}

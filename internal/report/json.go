@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
@@ -105,13 +105,7 @@ func byEnvironment(instances []string, in outcome.Environments) iter.Seq2[string
 	for i, instance := range instances {
 		divided[in[i].Name] = append(divided[in[i].Name], instance)
 	}
-	return func(yield func(string, []string) bool) {
-		for _, name := range slices.Sorted(maps.Keys(divided)) {
-			if !yield(name, divided[name]) {
-				return
-			}
-		}
-	}
+	return lists.InOrder(divided)
 }
 
 func auditedJSON(entries []outcome.Audited) []outcome.Audited {
@@ -150,12 +144,8 @@ type countedSkip struct {
 
 // countSkips groups the reasons that share their advice, the commonest first.
 func countSkips(skips []outcome.Remark) []countedSkip {
-	counts := map[outcome.Remark]int{}
-	for _, skip := range skips {
-		counts[skip]++
-	}
 	var counted []countedSkip
-	for skip, count := range counts {
+	for skip, count := range lists.CountBy(skips, func(skip outcome.Remark) outcome.Remark { return skip }) {
 		counted = append(counted, countedSkip{skip.Text, skip.Advice, count, skip.Grouped})
 	}
 	slices.SortFunc(counted, func(a, b countedSkip) int {

@@ -20,8 +20,6 @@ const (
 	tableHead     = "| Level | Where | What |\n|---|---|---|\n"
 )
 
-var levelOrder = []string{"error", "warning", "note"}
-
 // markdown prints a page for a pull request's comment or a job's summary.
 func markdown(r outcome.Result, style Style) string {
 	page := fmt.Sprintf("### tfignore %s: %s\n\n**Summary:** %s\n", style.Command, verdict(r), inline(summary(r)))
@@ -87,9 +85,7 @@ func foldRepeats(all []annotation) [][]annotation {
 	folded := lists.GroupBy(all, func(a annotation) [3]string {
 		return [3]string{a.level, a.rule, strings.Join(a.statements(), "\n")}
 	})
-	slices.SortStableFunc(folded, func(a, b []annotation) int {
-		return cmp.Compare(slices.Index(levelOrder, a[0].level), slices.Index(levelOrder, b[0].level))
-	})
+	slices.SortStableFunc(folded, func(a, b []annotation) int { return gravestFirst(a[0].level, b[0].level) })
 	return folded
 }
 
@@ -110,18 +106,13 @@ func (a annotation) offer() string {
 }
 
 func markdownRow(same []annotation) string {
-	var places, lines []string
-	for _, a := range same[:min(len(same), foldedPlaces)] {
-		places = append(places, markdownPlace(a.Place))
-	}
+	places := lists.Map(same[:min(len(same), foldedPlaces)], func(a annotation) string { return markdownPlace(a.Place) })
 	where := strings.Join(places[:min(len(places), shownPlaces)], "<br>")
 	if len(places) > shownPlaces {
 		where += fmt.Sprintf("<details><summary>and %d more</summary>%s</details>", len(same)-shownPlaces,
 			strings.Join(places[shownPlaces:], "<br>"))
 	}
-	for _, line := range same[0].statements() {
-		lines = append(lines, inline(line))
-	}
+	lines := lists.Map(same[0].statements(), inline)
 	return tableRow(same[0].level, where, "**"+same[0].rule+"**: "+strings.Join(lines, "<br>"))
 }
 
@@ -148,7 +139,7 @@ func fixCommand(r outcome.Result, style Style) string {
 	for _, finding := range r.Findings {
 		switch fix := finding.Fix; {
 		case fix == nil || fix.Applied:
-		case !fix.Safe && !fix.Required:
+		case !fix.IsAutomatic():
 			command.Flags = []string{"--fix", "--unsafe-fixes"}
 			purpose = "To apply the fixes, some of which can change the plan"
 		case command.Flags == nil:

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
@@ -40,10 +41,7 @@ func (t tallies) total() (sum int) {
 
 // tallyBy leaves out the entries that get no name.
 func tallyBy(entries []outcome.Entry, name func(outcome.Entry) string) tallies {
-	counts, counted := map[string]int{}, tallies{}
-	for _, entry := range entries {
-		counts[name(entry)]++
-	}
+	counts, counted := lists.CountBy(entries, name), tallies{}
 	delete(counts, "")
 	for name, count := range counts {
 		counted = append(counted, tally{name, count})
@@ -148,11 +146,9 @@ func markdownOverview(entries []outcome.Entry) string {
 
 // countUndecided is for the summary line of an overview.
 func countUndecided(entries []outcome.Entry) string {
-	undecided := tallyBy(entries, func(e outcome.Entry) string { return string(e.Covers) })
-	for _, each := range undecided {
-		if each.Name == string(outcome.CoversUnknown) {
-			return fmt.Sprintf("; for %d, the source does not tell whether the value is configured", each.Count)
-		}
+	n := lists.CountBy(entries, func(e outcome.Entry) outcome.Coverage { return e.Covers })[outcome.CoversUnknown]
+	if n == 0 {
+		return ""
 	}
-	return ""
+	return fmt.Sprintf("; for %d, the source does not tell whether the value is configured", n)
 }

@@ -5,46 +5,34 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
-// row is one line of a group, for every resource of which the same is said.
+// row is what a section says of one place.
 type row struct {
+	at outcome.Place
+	// label is painted already.
 	label string
 	outcome.Remark
 }
 
-type group struct {
-	rows   []row
-	places map[row][]outcome.Place
-}
+// withoutPlace is equal for the rows that say the same.
+func (r row) withoutPlace() row { return row{label: r.label, Remark: r.Remark} }
 
-func (g *group) add(r row, at outcome.Place) {
-	if g.places == nil {
-		g.places = map[row][]outcome.Place{}
-	}
-	if g.places[r] == nil {
-		g.rows = append(g.rows, r)
-	}
-	g.places[r] = append(g.places[r], at)
-}
-
-func (p Palette) group(heading string, g group) string {
-	if g.rows == nil {
+// group prints the rows under a heading, with one line for all resources of which the same is said.
+func (p Palette) group(heading string, rows []row) string {
+	if rows == nil {
 		return ""
 	}
 	var text strings.Builder
 	if heading != "" {
 		text.WriteString(p.paint(bold, heading) + "\n")
 	}
-	for _, r := range g.rows {
-		var names []string
-		for _, at := range g.places[r] {
-			names = append(names, at.Resource)
-		}
-		subject := few(names)
-		if at := g.places[r][0]; len(names) == 1 && at.Line > 0 {
-			subject = fmt.Sprintf("%s:%d: %s", at.File, at.Line, subject)
+	for _, same := range lists.GroupBy(rows, row.withoutPlace) {
+		r, subject := same[0], few(lists.Map(same, func(r row) string { return r.at.Resource }))
+		if len(same) == 1 && r.at.Line > 0 {
+			subject = fmt.Sprintf("%s:%d: %s", r.at.File, r.at.Line, subject)
 		}
 		fmt.Fprintf(&text, "  %s%s\n", r.label, plain(subject+": "+r.Text))
 		for line := range strings.Lines(r.Advice) {
@@ -56,13 +44,10 @@ func (p Palette) group(heading string, g group) string {
 
 // triage prints what was taken and what remains.
 func (p Palette) triage(triage outcome.Triage, state outcome.EditState) string {
-	var taken, left group
-	for _, t := range triage.Taken {
-		taken.add(row{Remark: outcome.Remark{Text: describeTaken(t)}}, t.Place)
-	}
-	for _, r := range triage.Remaining {
-		left.add(row{p.label(r), describeLeft(r)}, r.Place)
-	}
+	taken := lists.Map(triage.Taken, func(t outcome.Taken) row {
+		return row{t.Place, "", outcome.Remark{Text: describeTaken(t)}}
+	})
+	left := lists.Map(triage.Remaining, func(r outcome.Remaining) row { return row{r.Place, p.label(r), describeLeft(r)} })
 	heading := "Would be ignored:"
 	if state == outcome.Written {
 		heading = "Now ignored:"
@@ -108,18 +93,18 @@ func (p Palette) effects(effects []outcome.Effect) string {
 		p.group("Gone from the plan:", p.effectsOfKind(effects, outcome.Hidden))
 }
 
-func (p Palette) effectsOfKind(effects []outcome.Effect, kind outcome.EffectKind) (g group) {
+func (p Palette) effectsOfKind(effects []outcome.Effect, kind outcome.EffectKind) (rows []row) {
 	for _, e := range effects {
 		at, path := describeEffect(e)
-		line := row{Remark: outcome.Remark{Text: path}}
+		line := row{at, "", outcome.Remark{Text: path}}
 		if e.IsHarmful() {
 			line.label = p.paint(red, harmOf(e)) + " "
 		}
 		if e.Effect == kind {
-			g.add(line, at)
+			rows = append(rows, line)
 		}
 	}
-	return g
+	return rows
 }
 
 // saved prints every change in the plan of once, each on a line of its own, since the user is about to apply them.
@@ -146,7 +131,7 @@ func describeEffect(e outcome.Effect) (at outcome.Place, path string) {
 func harmOf(e outcome.Effect) string {
 	switch {
 	case e.Replaces:
-		return "[forces replacement]"
+		return forcesReplacement
 	case e.DeletesKey:
 		return "[deletes the key]"
 	case e.Destroys:

@@ -108,13 +108,15 @@ func sarif(r outcome.Result, style Style) string {
 		rule.DefaultConfiguration.Level = level
 		driver.Rules = append(driver.Rules, rule)
 	}
+	notify := func(level, text string) {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{level, sarifMessage(text)})
+	}
 	for _, rule := range lint.Rules {
 		addRule(rule.Name, string(rule.Severity), rule.Summary, rule.Detail, rule.Detail+" Fix: "+rule.Fix+".")
 	}
 	for _, a := range annotations(r) {
 		if a.File == "" {
-			invocation.Notifications = append(invocation.Notifications,
-				sarifNotification{a.level, sarifMessage(a.inFull())})
+			notify(a.level, a.inFull())
 			continue
 		}
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == a.rule })
@@ -129,18 +131,13 @@ func sarif(r outcome.Result, style Style) string {
 		run.Results = append(run.Results, result)
 	}
 	if found := len(run.Results); found > maxSARIFResults {
-		rank := func(r sarifResult) int { return slices.Index([]string{"error", "warning", "note"}, r.Level) }
-		slices.SortStableFunc(run.Results, func(a, b sarifResult) int { return rank(a) - rank(b) })
+		slices.SortStableFunc(run.Results, func(a, b sarifResult) int { return gravestFirst(a.Level, b.Level) })
 		run.Results = run.Results[:maxSARIFResults]
-		invocation.Notifications = append(invocation.Notifications,
-			sarifNotification{"warning", sarifMessage(fmt.Sprintf(
-				"only the gravest %d of %d results are listed, since code scanning rejects more; "+
-					"--format json has them all",
-				maxSARIFResults, found))})
+		notify("warning", fmt.Sprintf("only the gravest %d of %d results are listed, since code scanning rejects more; "+
+			"--format json has them all", maxSARIFResults, found))
 	}
 	for _, a := range append(caveat(r), asides(r)...) {
-		invocation.Notifications = append(invocation.Notifications,
-			sarifNotification{a.level, sarifMessage(a.position() + ": " + a.rule + ": " + a.inFull())})
+		notify(a.level, a.position()+": "+a.rule+": "+a.inFull())
 	}
 	run.Invocations[0] = invocation
 	return JSON(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
@@ -24,9 +25,10 @@ func (p Palette) Closing(r outcome.Result) string {
 // summary is the verdict on a run, in one line.
 func summary(r outcome.Result) string {
 	var text string
+	messages := lists.CountBy(r.Messages, func(m outcome.Message) outcome.Level { return m.Level })
 	switch r.Kind {
-	case outcome.Findings:
-		text = countFindings(r.Findings) + countNotes(r.Messages)
+	case outcome.Findings: // Its notes say what it could not decide.
+		text = countFindings(r.Findings) + clause(messages[outcome.Note], "note", "")
 	case outcome.Entries, outcome.Overview:
 		text = Count(len(r.Entries), "entry") + countUndecided(r.Entries)
 	case outcome.Once:
@@ -46,29 +48,26 @@ func summary(r outcome.Result) string {
 			text += countEffects(r.Effects)
 		}
 	}
-	if text += countTroubles(r.Messages); len(r.Skips) > 0 {
-		text += "; " + Count(len(r.Skips), "resource") + " skipped"
+	if n := messages[outcome.Refused]; n > 0 {
+		text += fmt.Sprintf("; %d refused", n)
 	}
+	text += clause(messages[outcome.Failure], "failure", "") + clause(len(r.Skips), "resource", " skipped")
 	for _, part := range unreadParts(r.Unread) {
 		text += "; " + plain(part.Message)
 	}
 	return text + countRemaining(r.Remaining)
 }
 
-// countNotes is for check, whose notes say what it could not decide.
-func countNotes(messages []outcome.Message) string {
-	notes := slices.DeleteFunc(slices.Clone(messages), func(m outcome.Message) bool { return m.Level != outcome.Note })
-	if len(notes) == 0 {
+// clause is a part of the summary line that counts something, or "" for none.
+func clause(n int, noun, rest string) string {
+	if n == 0 {
 		return ""
 	}
-	return "; " + Count(len(notes), "note")
+	return "; " + Count(n, noun) + rest
 }
 
 func countChanges(r outcome.Result) string {
-	blocks := map[outcome.Place]bool{}
-	for _, change := range r.Changes {
-		blocks[change.Place] = true
-	}
+	blocks := lists.CountBy(r.Changes, func(c outcome.Change) outcome.Place { return c.Place })
 	switch what := Count(len(blocks), "block") + " in " + Count(len(r.Files), "file"); {
 	case len(r.Files) == 0 && r.Kind == outcome.Drift:
 		return "no new entry" // "Nothing changed" would seem to speak of the plan.
@@ -92,7 +91,7 @@ func countFindings(findings []outcome.Finding) string {
 			fixed++
 			continue
 		case finding.Fix == nil:
-		case finding.Fix.Safe || finding.Fix.Required:
+		case finding.Fix.IsAutomatic():
 			fixable++
 		default:
 			unsafe++
@@ -110,20 +109,6 @@ func countFindings(findings []outcome.Finding) string {
 	add(fixable, fmt.Sprintf("--fix mends %d", fixable))
 	add(unsafe, fmt.Sprintf("--fix --unsafe-fixes mends %d", fixable+unsafe))
 	return cmp.Or(strings.Join(parts, "; "), "no findings")
-}
-
-func countTroubles(messages []outcome.Message) (text string) {
-	counts := map[outcome.Level]int{}
-	for _, message := range messages {
-		counts[message.Level]++
-	}
-	if n := counts[outcome.Refused]; n > 0 {
-		text += fmt.Sprintf("; %d refused", n)
-	}
-	if n := counts[outcome.Failure]; n > 0 {
-		text += "; " + Count(n, "failure")
-	}
-	return text
 }
 
 // countVerdicts starts the summary line of an audit.
@@ -147,10 +132,7 @@ func countVerdicts(entries []outcome.Audited) string {
 	if parts != nil {
 		text += " (" + strings.Join(parts, ", ") + ")"
 	}
-	if configured > 0 {
-		text += "; " + Count(configured, "configured value") + " not deployed"
-	}
-	return text
+	return text + clause(configured, "configured value", " not deployed")
 }
 
 // causeWords has the causes whose names do not read well after a number.
@@ -185,8 +167,7 @@ func countRemaining(remaining []outcome.Remaining) string {
 // countEffects is the part of the summary line that a trial plan gives. It is "" without one.
 func countEffects(effects []outcome.Effect) string {
 	const shows = "; a trial plan shows that this "
-	isHidden := func(e outcome.Effect) bool { return e.Effect == outcome.Hidden }
-	revealed := len(slices.DeleteFunc(slices.Clone(effects), isHidden))
+	revealed := len(lists.Filter(effects, func(e outcome.Effect) bool { return e.Effect == outcome.Revealed }))
 	switch {
 	case effects == nil:
 		return ""
@@ -215,7 +196,7 @@ func unreadParts(u outcome.Unread) (parts []unreadPart) {
 		}
 	}
 	name := func(kind string, names []string, noun, format string) {
-		if names = slices.Compact(slices.Sorted(slices.Values(names))); len(names) > 0 {
+		if names = lists.Sorted(names); len(names) > 0 {
 			parts = append(parts,
 				unreadPart{kind, len(names), names, fmt.Sprintf(format, Count(len(names), noun), few(names))})
 		}

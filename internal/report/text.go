@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
@@ -100,7 +101,7 @@ func (p Palette) findings(findings []outcome.Finding) string {
 }
 
 func describeFix(fix *outcome.Fix) string {
-	if fix.Safe || fix.Required {
+	if fix.IsAutomatic() {
 		return fix.Description + " (--fix)"
 	}
 	return fix.Description + " (--fix --unsafe-fixes, since it can change the plan)"
@@ -140,10 +141,7 @@ func (p Palette) help(advice string) string {
 	if advice == "" {
 		return ""
 	}
-	lines := strings.Split(advice, "\n")
-	for i, line := range lines {
-		lines[i] = plain(line)
-	}
+	lines := lists.Map(strings.Split(advice, "\n"), plain)
 	return "  " + p.paint(cyan, "help") + ": " + strings.Join(lines, "\n    ") + "\n"
 }
 

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -13,6 +14,12 @@ var signRuns = strings.NewReplacer("$$${", `\u0024$${`, "%%%{", `\u0025%%{`)
 // Quote returns text as an HCL string literal.
 func Quote(text string) string {
 	return signRuns.Replace(string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()))
+}
+
+// QuoteJSON returns text as a JSON string.
+func QuoteJSON(text string) string {
+	quoted, _ := json.Marshal(text) // A string always has a JSON form.
+	return string(quoted)
 }
 
 // QuoteList returns the texts as a one-line HCL list.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -48,11 +49,7 @@ func (u *Unit) Overrides() []Generate { return Generates(u.File.Name, u.File.Tex
 
 // Override returns the one of them that writes to a path.
 func (u *Unit) Override(path string) (Generate, bool) {
-	all := u.Overrides()
-	if i := slices.IndexFunc(all, func(g Generate) bool { return g.Path == path }); i >= 0 {
-		return all[i], true
-	}
-	return Generate{}, false
+	return lists.Find(u.Overrides(), func(g Generate) bool { return g.Path == path })
 }
 
 // Declares reports whether the override holds a list for a resource.
