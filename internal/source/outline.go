@@ -117,8 +117,20 @@ type outliner struct {
 	unsure bool
 }
 
+// OnlyBlock returns the outline of a text that is one valid block and nothing else, or nil.
+func OnlyBlock(text []byte) *hclsyntax.Block {
+	top := outlineItems("", text, hcl.InitialPos)
+	if top == nil {
+		top, _ = parse("", text, hcl.InitialPos)
+	}
+	return onlyBlock(top)
+}
+
 func outline(file string, text []byte, start hcl.Pos) *hclsyntax.Block {
-	top := outlineItems(file, text, start)
+	return onlyBlock(outlineItems(file, text, start))
+}
+
+func onlyBlock(top *hclsyntax.Body) *hclsyntax.Block {
 	if top == nil || len(top.Blocks) != 1 || len(top.Attributes) != 0 {
 		return nil
 	}

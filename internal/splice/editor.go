@@ -63,7 +63,7 @@ func (d document) argument(parent, name string) *hclsyntax.Attribute {
 	return nil
 }
 
-// replace splices text over a range of the block and parses the result, which
+// replace splices text over a range of the block and outlines the result, which
 // holds that block alone. Offsets taken before the call are therefore stale.
 func (e *Editor) replace(from, to int, text string) {
 	if e.err != nil {
@@ -72,11 +72,10 @@ func (e *Editor) replace(from, to int, text string) {
 	whole := e.block.Range()
 	edited := slices.Concat([]byte(e.marginAt(whole.Start.Byte)),
 		e.text[whole.Start.Byte:from], []byte(text), e.text[to:whole.End.Byte])
-	file, diags := hclsyntax.ParseConfig(edited, "", hcl.InitialPos)
-	if body := file.Body.(*hclsyntax.Body); diags.HasErrors() || len(body.Blocks) != 1 || len(body.Attributes) != 0 {
-		e.err = errors.New("the edited block would not parse")
+	if block := source.OnlyBlock(edited); block != nil {
+		e.document = document{edited, block}
 	} else {
-		e.document = document{edited, body.Blocks[0]}
+		e.err = errors.New("the edited block would not parse")
 	}
 }
 
