@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -241,6 +242,48 @@ func TestTrialIsShownOnlyIfItHasANewChange(t *testing.T) {
 				}
 				if called, _ := os.ReadFile(calls); strings.Count(string(called), "show") != c.shows {
 					t.Errorf("%s: want %d plans shown, got the calls %q", c.name, c.shows, called)
+				}
+			}
+		})
+	}
+}
+
+func TestTrialVerifiesProvidersOnce(t *testing.T) {
+	const logging = "-- bin/logging --\n#!/bin/sh\ncase $2 in plan | show)\n" +
+		"  echo \"$2 $(grep -c hashes \"${1#*=}/.terraform.lock.hcl\")\" >>\"$CALLS\"\nesac\nexec \"$REAL\" \"$@\"\n"
+	code := requireProvider("random", "3.9.0") + "resource \"random_id\" \"a\" { byte_length = 1 }\n"
+	for _, cli := range []string{"tofu", "terraform"} {
+		t.Run(cli, func(t *testing.T) {
+			dir := trialTree(t, logging+"-- root/main.tf --\n"+code)
+			root, calls := filepath.Join(dir, "root"), filepath.Join(t.TempDir(), "calls")
+			t.Setenv("CALLS", calls)
+			t.Setenv("REAL", cli)
+			mustRun(t, root, "sh", "-c", "$REAL init && $REAL apply -auto-approve && mv .terraform.lock.hcl ../lock && "+
+				"ln -s ../lock .terraform.lock.hcl")
+			lock, err := os.ReadFile(filepath.Join(dir, "lock"))
+			noError(t, err)
+			const once, always = "plan 1\nshow 0\nplan 0\nshow 0\n", "plan 1\nshow 1\nplan 1\nshow 1\n"
+			for word, want := range map[string]string{"": once, ".terraform.lock.hcl": always, "fileset": always,
+				"archive_file": always, `"external"`: always} {
+				path := writeFile(t, root, "main.tf", code+"# "+word+"\n")
+				noError(t, os.WriteFile(calls, nil, 0o600))
+				trials := openRoot(t, root, filepath.Join(dir, "bin", "logging"))
+				wantChanges(t, trials, nil, "")
+				wantChanges(t, trials, map[string][]byte{path: []byte(code + data("b", ""))}, "create b")
+				if called, _ := os.ReadFile(calls); string(called) != want {
+					t.Errorf("with %q in the code, the commands had the checksums %q, want %q", word, called, want)
+				}
+			}
+			if after, _ := os.ReadFile(filepath.Join(dir, "lock")); string(after) != string(lock) {
+				t.Errorf("the user's lock file became %s", after)
+			}
+
+			writeFile(t, root, "main.tf", code)
+			writeFile(t, dir, "lock", regexp.MustCompile(`h1:[^"]*`).ReplaceAllString(string(lock), "h1:b3RoZXI="))
+			trials := openRoot(t, root, cli)
+			for range 2 {
+				if _, err := trials.Plan(t.Context(), nil); !strings.Contains(wholeText(err), "checksum") {
+					t.Errorf("a provider with another checksum gave %v", err)
 				}
 			}
 		})

@@ -109,7 +109,7 @@ func (r *Root) plan(ctx context.Context, wanted request) (plan Plan, again bool,
 	switch {
 	case wanted.from != nil:
 		args = append(args, "-refresh=false", "-state="+filepath.Join(dir, "state"))
-		err = r.useState(s, filepath.Join(dir, "state"), wanted.from.state)
+		err = errors.Join(r.useState(s, filepath.Join(dir, "state"), wanted.from.state), r.skipChecksums(s))
 	case wanted.toApply: // The plan holds the backend's settings, and the apply must lock.
 		err = s.put(r.recordPath(), r.backend)
 	default:
@@ -131,6 +131,9 @@ func (r *Root) plan(ctx context.Context, wanted request) (plan Plan, again bool,
 		plan.JSON = wanted.from.repeatable.repeatedIn(plan.file)
 	}
 	if plan.JSON == nil {
+		if err := r.skipChecksums(s); err != nil {
+			return plan, false, err
+		}
 		if plan.JSON, err = r.ask(ctx, s, nil, "show", "-json", file); err != nil {
 			return plan, false, err
 		}

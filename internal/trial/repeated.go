@@ -70,7 +70,8 @@ func savedChanges(file []byte) map[changeID][]byte {
 		case planOutputs:
 			changes[changeID{output: string(record)}] = nil
 		case planResources:
-			id := changeID{address: string(field(record, resourceAddress)), deposed: string(field(record, resourceDeposed))}
+			id := changeID{address: string(field(record, resourceAddress)),
+				deposed: string(field(record, resourceDeposed))}
 			if id.address == "" {
 				return nil
 			}
