@@ -21,8 +21,8 @@ type index struct {
 	tree *walk.Tree
 	// mayCall holds the directories that name a local module, by its path.
 	mayCall func() map[string][]string
-	// These hold the directories that mention ignore_changes and that may read code as text, once mayCall has run.
-	withEntries, codeReaders []string
+	// These hold the directories that mention ignore_changes and that may read files, once mayCall has run.
+	withEntries, fileReaders []string
 	// linkers holds the directories that link to a file, by its path.
 	linkers      func() map[string][]string
 	foreignCalls func() []*Node
@@ -103,8 +103,8 @@ func (x *index) readCalls() map[string][]string {
 		if summaryOf(dir).hasEntries {
 			x.withEntries = append(x.withEntries, dir.Path)
 		}
-		if summaryOf(dir).mayReadCode {
-			x.codeReaders = append(x.codeReaders, dir.Path)
+		if summaryOf(dir).mayReadFiles {
+			x.fileReaders = append(x.fileReaders, dir.Path)
 		}
 		for _, path := range named[i] {
 			mayCall[path] = append(mayCall[path], dir.Path)

@@ -82,11 +82,11 @@ func (m *Module) mayBeRoot() bool {
 		m.IsRoot() && !slices.ContainsFunc(m.Environments(), func(e *Environment) bool { return e.Unit != nil })
 }
 
-// CodeReaders returns the directories whose code may read a file of code as text.
-func (r *Repository) CodeReaders(top string) []string {
+// FileReaders returns the directories whose code may read a file.
+func (r *Repository) FileReaders(top string) []string {
 	x := r.indexAround(top)
 	x.mayCall()
-	return x.codeReaders
+	return x.fileReaders
 }
 
 // RootOf opens the root module of an environment, as its plan sees it. It returns nil for a unit whose source is not

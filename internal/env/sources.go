@@ -2,7 +2,6 @@ package env
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/tfignore/tfignore/internal/config"
@@ -28,26 +27,28 @@ func (m *Module) LocalAddresses() []string {
 
 // summary is what a search of the whole repository keeps of each module.
 type summary struct {
-	addresses               []string
-	hasEntries, mayReadCode bool
+	addresses                []string
+	hasEntries, mayReadFiles bool
 }
 
 func (m *Module) readSummary() summary {
-	return summary{m.readAddresses(), m.Mentions("ignore_changes"), m.mayReadCode()}
+	return summary{m.readAddresses(), m.Mentions("ignore_changes"), m.mayReadFiles()}
 }
 
-var (
-	// codeName matches the end of a quoted name of a file of code. In JSON, the quote is escaped.
-	codeName = parallel.Regexp(`\.t(?:f|ofu)(?:\.json)?\\?"`)
-	fileCall = parallel.Regexp(`file\w*\s*\(`)
-)
+// fileRead matches the end of the name of a function or a data source that may read files, from the word file.
+var fileRead = parallel.Regexp(`^file(?:\w*\s*\(|")`)
 
-// mayReadCode first looks for plain words, which is much faster and rules out most modules.
-func (m *Module) mayReadCode() bool {
-	has := func(pattern *regexp.Regexp) bool {
-		return slices.ContainsFunc(m.Files, func(f *config.File) bool { return pattern.Match(f.Source()) })
-	}
-	return (m.Mentions(".tf") || m.Mentions(".tofu")) && has(codeName()) && has(fileCall())
+func (m *Module) mayReadFiles() bool {
+	return slices.ContainsFunc(m.Files, func(f *config.File) bool {
+		text := f.Source()
+		for at := source.Index(text, "file"); at >= 0; at = source.Index(text, "file") {
+			if fileRead().Match(text[at:]) {
+				return true
+			}
+			text = text[at+1:]
+		}
+		return false
+	})
 }
 
 // Mentions reports whether any of the module's files holds a text.

@@ -27,7 +27,7 @@ type Files struct {
 	// Revision tells this revision from the one that it is compared with.
 	Revision string
 	// IsEdited reports whether a file that matches a glob differs between the two. It may be nil. In a glob, only
-	// a star is special, and it matches any text.
+	// a star is special, and it matches any text. One that ends in a single star takes in no code.
 	IsEdited func(glob string) bool
 
 	bodies    parallel.Memo[string, hcl.Body]       // by path
@@ -44,6 +44,9 @@ func (f *Files) pathOf(name string) string { return files.From(f.View.Cwd, name)
 
 // HasMetEdit reports whether any file that the builder has looked at differs between the revisions.
 func (b *Builder) HasMetEdit() bool { return b.hasMetEdit }
+
+// HasMetUnnamed reports whether a value depends on a file of whose path nothing is known.
+func (b *Builder) HasMetUnnamed() bool { return b.hasMetUnnamed }
 
 // MayHaveRead reports whether any value that the builder has made may depend on the file at a path.
 func (b *Builder) MayHaveRead(path string) bool {
@@ -101,6 +104,9 @@ func (b *Builder) Body(path string) hcl.Body {
 
 // VarFile returns the values in a variable file, as an object.
 func (b *Builder) VarFile(path string) *Form {
+	if b.VarFiles = append(b.VarFiles, path); slices.Contains(b.Omitted, path) {
+		return b.Object(nil)
+	}
 	body := b.Body(path)
 	if body == nil {
 		if b.files.View.FS.Exists(path) {
@@ -149,10 +155,11 @@ func (s Scope) Contents(name *Form) *Form {
 		return s.inEach(name, s.Contents)
 	}
 	path := s.Glob(name)
-	if path == "" && s.hasUnlistedEdit { // the name may be one of those
-		return s.Unknown("contents", name, s.Version("*"))
-	}
 	if name.kind != primitive || path == "" {
+		if s.hasUnlistedEdit && (path == "" || strings.HasSuffix(path, "*")) { // the name may be one of those
+			path += "**"
+		}
+		s.hasMetUnnamed = s.hasMetUnnamed || path == "" && !name.isKnown
 		return s.Unknown("contents", name, s.Version(path))
 	}
 	if s.contents[path] == nil {
@@ -163,6 +170,22 @@ func (s Scope) Contents(name *Form) *Form {
 	}
 	return s.contents[path]
 }
+
+// Tree stands for the file that a value names, or for all that lies in that directory. It may hold a pattern.
+func (s Scope) Tree(name *Form) *Form {
+	if name.kind == choice {
+		return s.inEach(name, s.Tree)
+	}
+	glob := wildcard().ReplaceAllString(s.Glob(name), "*")
+	if glob == "" {
+		s.hasMetUnnamed = s.hasMetUnnamed || !name.isKnown
+		return nothing
+	}
+	return s.List(s.Version(glob), s.Version(filepath.Join(glob, "**")))
+}
+
+// wildcard matches what a pattern may have besides a star.
+var wildcard = parallel.Regexp(`\?|\[.*?\]|\{.*\}`)
 
 // fileText is a file's text, and its name once links are followed. The name is "" if it cannot be read.
 type fileText struct{ name, text string }
@@ -229,7 +252,8 @@ func (s Scope) onFiles(name string, args []*Form) *Form {
 		below := s.Glob(first) + string(filepath.Separator) + "*"
 		if last.kind == primitive && s.Glob(first) != "" {
 			start, _ := doublestar.SplitPattern(last.label)
-			below = filepath.Join(s.Glob(first), start, "*")
+			pattern := wildcard().ReplaceAllString(last.label, "*")
+			below = filepath.Join(s.Glob(first), start, "**"+path.Ext(pattern))
 		}
 		s.hasUnlistedEdit = s.hasUnlistedEdit || s.look(below)
 		// An edit to a file leaves its name as it is.

@@ -72,6 +72,8 @@ const (
 type Builder struct {
 	// Unreadable names a variable file that may set anything since it could not be read, or is "".
 	Unreadable string
+	// VarFiles holds the paths of the variable files that have been read. Those in Omitted count as empty.
+	VarFiles, Omitted []string
 
 	files       *Files
 	work, depth int
@@ -79,6 +81,7 @@ type Builder struct {
 	// hasUnlistedEdit is set once a fileset that could not be listed may hold an edited file.
 	hasUnlistedEdit bool
 	hasMetEdit      bool
+	hasMetUnnamed   bool
 	contents        map[string]*Form // by path
 	documents       map[document]*Form
 }

@@ -53,3 +53,13 @@ func hasIgnoreRules(dir string) (found bool) {
 	})
 	return found
 }
+
+// Ignores reports whether a file on the disk is in neither the commit nor the changes since.
+func (c *Commit) Ignores(path string) bool {
+	name, _ := files.Below(path, c.top)
+	if _, isChanged := c.changed[path]; isChanged || c.id == "" || strings.ContainsAny(name, "\r\n") {
+		return false
+	}
+	id, _, err := c.objects.read(c.id + "^{tree}:" + filepath.ToSlash(name))
+	return id == "" && err == nil // Err reports a failure
+}

@@ -72,8 +72,12 @@ func ArgumentBehind(resourceType, attribute string) string {
 	return attribute
 }
 
-// NamesFiles reports whether an argument of a data source is the path of a file or a directory that it reads.
+// FileReaders holds the ends of the types of the data sources that read files.
+var FileReaders = []string{"_file", "kubectl_path_documents", "kubectl_filename_list"}
+
+// NamesFiles reports whether an argument of a data source is the path of a file or a directory that it reads, or a
+// pattern for some.
 func NamesFiles(dataType, argument string) bool {
-	return strings.HasSuffix(dataType, "_file") &&
-		slices.Contains([]string{"filename", "source_dir", "source_file"}, argument)
+	return slices.ContainsFunc(FileReaders, func(end string) bool { return strings.HasSuffix(dataType, end) }) &&
+		slices.Contains([]string{"filename", "source_dir", "source_file", "pattern"}, argument)
 }

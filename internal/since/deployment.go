@@ -22,6 +22,8 @@ type deployment struct {
 	inputs      env.Inputs
 	root        *module
 	dirs        []string
+	// overrides holds the paths of the override files in the modules that have been entered.
+	overrides []string
 	// earlier is what it is compared with, or nil in the earlier revision itself.
 	earlier *deployment
 }
@@ -60,6 +62,11 @@ func (d *deployment) newModule(node *env.Node, call *instance) *module {
 		values: map[string]*form.Form{}, blocks: map[blockKey]*block{}}
 	if call != nil {
 		m.address = call.address()
+	}
+	for _, file := range node.Module.Files {
+		if file.IsOverride && mayOverride(file.Path) {
+			d.overrides = append(d.overrides, file.Path)
+		}
 	}
 	d.Spend(moduleCost + stepCost*len(m.address))
 	m.scope = form.Scope{Builder: d.Builder, Name: m.name, Dirs: d.dirs}

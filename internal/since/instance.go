@@ -128,8 +128,8 @@ func (in *instance) query() *form.Form {
 	return in.once(" query", func() *form.Form {
 		parts := []*form.Form{in.arguments(all)}
 		for _, name := range in.names() {
-			if path := in.scope.Glob(in.argument(name)); path != "" && provider.NamesFiles(in.name[1], name) {
-				parts = append(parts, in.module.Version(path+"*"))
+			if provider.NamesFiles(in.name[1], name) {
+				parts = append(parts, in.scope.Tree(in.argument(name)))
 			}
 		}
 		return in.module.List(parts...)

@@ -232,14 +232,21 @@ func (r *root) compareReadings(p pairing) {
 	r.result.merge(agreed)
 }
 
-func (r *root) compareReading(p pairing) Result {
+// compareWithout takes some variable files for empty. It also returns the variable files and overrides that it used.
+func (r *root) compareWithout(p pairing, varFiles []string) (_ Result, used []string) {
 	c := &comparison{root: r, pairing: p, frozen: map[*config.Resource][]rewrite.Effect{}}
-	after := r.deploy(r.after.NewBuilder(), p.is, r.treeOf(p.now))
-	after.earlier = r.deploy(r.before.NewBuilder(), p.was, r.treeOf(p.then))
+	was, is := r.before.NewBuilder(), r.after.NewBuilder()
+	was.Omitted, is.Omitted = varFiles, varFiles
+	after := r.deploy(is, p.is, r.treeOf(p.now))
+	after.earlier = r.deploy(was, p.was, r.treeOf(p.then))
 	c.visit(after.root, p.then.Path == p.now.Path && p.was.Workspace == p.is.Workspace &&
 		slices.EqualFunc(after.earlier.inputs, after.inputs, c.Same))
-	if after.isSpent() {
+	switch {
+	case after.isSpent():
 		c.found.CutOff = append(c.found.CutOff, CutOff{Environment: p.is, Module: p.now})
+	case is.HasMetUnnamed() && slices.ContainsFunc(r.others, func(path string) bool { return !files.IsVariables(path) }):
+		c.found.skip(p.is.Dir, "a file whose name the source does not tell was not compared",
+			"tfignore audit shows the values that are not deployed")
 	}
-	return c.found
+	return c.found, append(after.overrides, is.VarFiles...)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -52,7 +53,7 @@ func (r *root) reachOf(node *env.Node) reach {
 // isTouched reports whether a module's code, or a file that it reads, may differ. Terragrunt lays a unit's code over
 // its source, and a link that has changed may lie on any path.
 func (r *root) isTouched(m *env.Module) bool {
-	return r.edited[m.Path] || r.readers[m.Path] || r.runsElsewhere && r.edited[r.dir] ||
+	return r.edited[m.Path] || r.runsElsewhere && r.edited[r.dir] ||
 		r.commit.HasChangedLinks() || r.mayReadEdit(m)
 }
 
@@ -65,15 +66,26 @@ func (r *root) keepsValues(node *env.Node) bool {
 	})
 }
 
-// fileRead matches a function or a data source that reads files. Its groups are the start of a quoted path, and its
+// fileRead matches a function that reads files. Its groups are the start of a quoted path, and its
 // literal end.
-var fileRead = parallel.Regexp(`^file(?:"|set\s*\(|(?:base64|md5|sha\d+|exists)*\s*\(` +
+var fileRead = parallel.Regexp(`^file(?:set\s*\(|(?:base64|md5|sha\d+|exists)*\s*\(` +
 	`(?:\s*"((?:\$\{[\w.]+\}|[^"$%\\])*?)([^"$%\\}]+)"\s*[,)])?)`)
 
 // mayReadEdit goes by the text, since to evaluate every module that reads some file would take seconds.
 func (r *root) mayReadEdit(m *env.Module) bool {
-	return len(r.others) > 0 &&
+	return slices.ContainsFunc(provider.FileReaders, func(end string) bool { return m.Mentions(end + `"`) }) ||
 		slices.ContainsFunc(m.Files, func(file *config.File) bool { return r.readsEdit(m, file.Source(), false) })
+}
+
+// readersOfEdits returns the directories whose code may read an edited file, whichever root calls it.
+func (r *revision) readersOfEdits() []string {
+	return slices.Concat(parallel.Map(r.now.Repository.FileReaders(r.top), func(dir string) []string {
+		anywhere := &root{revision: r, dir: dir, runsElsewhere: true}
+		if m, err := r.now.Repository.ModuleAt(dir); err == nil && anywhere.mayReadEdit(m) {
+			return []string{dir}
+		}
+		return nil
+	})...)
 }
 
 // readsEdit searches a module's code, or one of its templates, for the files that it reads.
@@ -83,7 +95,7 @@ func (r *root) readsEdit(m *env.Module, text []byte, isTemplate bool) bool {
 		text = text[len(before):]
 		match, renders := fileRead().FindSubmatch(text), bytes.HasSuffix(before, []byte("template"))
 		switch {
-		case match == nil || string(match[0]) == `file"` && !bytes.HasSuffix(before, []byte("_")):
+		case match == nil:
 			continue
 		case match[2] == nil || renders && isTemplate:
 			return true

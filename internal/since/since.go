@@ -156,7 +156,14 @@ func (r *revision) isEdited(glob string) bool {
 		now, _ := r.now.FS.Resolve(glob)
 		return resolved != now && now != ""
 	}
-	return slices.ContainsFunc(r.others, func(path string) bool { return form.Matches(glob, path) })
+	// Else a name that is not known would match each edit to the code beside it.
+	takesCode := !strings.HasSuffix(glob, "*") || strings.HasSuffix(glob, "**")
+	for path := range r.changed {
+		if form.Matches(glob, path) && (takesCode || !files.IsConfig(filepath.Base(path))) {
+			return true
+		}
+	}
+	return false
 }
 
 // Targets returns what the rules that look at one revision are to check. A variable file or a lock file stands for
