@@ -1,12 +1,17 @@
 package env
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
+	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/terragrunt"
 )
 
@@ -82,11 +87,73 @@ func (m *Module) mayBeRoot() bool {
 		m.IsRoot() && !slices.ContainsFunc(m.Environments(), func(e *Environment) bool { return e.Unit != nil })
 }
 
-// FileReaders returns the directories whose code may read a file.
-func (r *Repository) FileReaders(top string) []string {
+// FileReaders returns the modules whose code may read a file.
+func (r *Repository) FileReaders(top string) []*Module {
 	x := r.indexAround(top)
 	x.mayCall()
-	return x.fileReaders
+	return lists.Filter(parallel.Map(x.fileReaders, func(dir string) *Module {
+		m, _ := r.ModuleAt(dir) // one that cannot be read reads nothing
+		return m
+	}), func(m *Module) bool { return m != nil })
+}
+
+var (
+	// upward matches the literal start of a path that leaves its directory, up to the last directory that it names.
+	upward = parallel.Regexp(`["}](?:\.?/)?((?:\.\./?)+(?:[^"$*/\\]+[/"\\])*)`)
+	// anywhere matches the end of a quoted name of code, and a function that finds a directory without naming it.
+	anywhere = parallel.Regexp(`\.t(?:f|ofu)(?:\.json)?\\?"|dirname\(`)
+	// A comment leads nowhere, and a module's address is no file that is read.
+	inertLine = parallel.Regexp(`^\s*(?:#|//|"?source"?\s*[=:])`)
+)
+
+// Leading returns those of some modules and their callers that may work out a path to the code in some directories.
+func Leading(modules []*Module, dirs []string) []string {
+	all := lists.GroupBy(slices.Concat(parallel.Map(modules, (*Module).withCallers)...),
+		func(m *Module) string { return m.Path })
+	return slices.Concat(parallel.Map(all, func(same []*Module) []string {
+		if same[0].mayLeadTo(dirs) {
+			return []string{same[0].Path}
+		}
+		return nil
+	})...)
+}
+
+// mayLeadTo holds if a directory lies below the module, or below a path that its code or variable files spell out.
+func (m *Module) mayLeadTo(dirs []string) bool {
+	holdsAny := func(top string) bool {
+		return slices.ContainsFunc(dirs, func(dir string) bool { return files.Within(dir, top) })
+	}
+	if holdsAny(m.Path) || m.index().units().bySource[m.Path] != nil { // Terragrunt has many ways to make a path
+		return true
+	}
+	for line := range bytes.Lines(m.textWithVariables()) {
+		mayLead := bytes.Contains(line, []byte("..")) || bytes.Contains(line, []byte(".t")) ||
+			bytes.Contains(line, []byte("dirname")) // this is much faster than the patterns
+		if !mayLead || inertLine().Match(line) {
+			continue
+		}
+		if anywhere().Match(line) {
+			return true
+		}
+		for _, match := range upward().FindAllSubmatch(line, -1) {
+			way := strings.TrimRight(string(match[1]), `\"`)
+			leads := func(start *Module) bool { return holdsAny(filepath.Join(start.Path, way)) }
+			if slices.ContainsFunc(m.withCallers(), leads) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// textWithVariables joins the module's code and the variable files in and below its directory.
+func (m *Module) textWithVariables() []byte {
+	texts := lists.Map(m.Files, (*config.File).Source)
+	for _, path := range slices.Concat(m.varFilesIn(&Environment{}), m.index().settings()[m.Path]) {
+		text, _ := m.Project.FS.ReadFile(path, source.MaxBytes) // one that cannot be read names no path
+		texts = append(texts, text)
+	}
+	return bytes.Join(texts, []byte("\n"))
 }
 
 // RootOf opens the root module of an environment, as its plan sees it. It returns nil for a unit whose source is not

@@ -241,6 +241,13 @@ func (s Scope) onFiles(name string, args []*Form) *Form {
 			return s.bool(true)
 		}
 		return s.Unknown(name, first, s.Version(s.Glob(first))) // a pipeline may write it
+	case "pathexpand":
+		if first.kind == choice {
+			return s.inEach(first, func(member *Form) *Form { return s.callOn(name, []*Form{member}) })
+		}
+		if start := first.Start(); start != "" && start[0] != '~' {
+			return first
+		}
 	case "abspath":
 		if path := s.Glob(first); first.kind == primitive && path != "" {
 			return s.String(filepath.ToSlash(path))

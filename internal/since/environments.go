@@ -75,7 +75,7 @@ func (r *revision) compare(ctx context.Context, within selection) (result Result
 	// A module may read another's code as text, as with filemd5.
 	dirs, readers := slices.Sorted(maps.Keys(edited)), map[string]bool{}
 	if len(edited) > 0 {
-		for _, dir := range r.readersOfEdits() {
+		for _, dir := range r.codeReaders(dirs) {
 			dirs, readers[dir] = append(dirs, dir), true
 		}
 	}

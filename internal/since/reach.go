@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/parallel"
@@ -53,8 +52,8 @@ func (r *root) reachOf(node *env.Node) reach {
 // isTouched reports whether a module's code, or a file that it reads, may differ. Terragrunt lays a unit's code over
 // its source, and a link that has changed may lie on any path.
 func (r *root) isTouched(m *env.Module) bool {
-	return r.edited[m.Path] || r.runsElsewhere && r.edited[r.dir] ||
-		r.commit.HasChangedLinks() || r.mayReadEdit(m)
+	return r.edited[m.Path] || r.readers[m.Path] || r.runsElsewhere && r.edited[r.dir] ||
+		r.commit.HasChangedLinks() || len(r.others) > 0 && r.readingOf(m) != readsNoEdit
 }
 
 // keepsValues reports whether a module makes the same values of the same inputs as before. Most callers of an edited
@@ -71,48 +70,67 @@ func (r *root) keepsValues(node *env.Node) bool {
 var fileRead = parallel.Regexp(`^file(?:set\s*\(|(?:base64|md5|sha\d+|exists)*\s*\(` +
 	`(?:\s*"((?:\$\{[\w.]+\}|[^"$%\\])*?)([^"$%\\}]+)"\s*[,)])?)`)
 
-// mayReadEdit goes by the text, since to evaluate every module that reads some file would take seconds.
-func (r *root) mayReadEdit(m *env.Module) bool {
-	return slices.ContainsFunc(provider.FileReaders, func(end string) bool { return m.Mentions(end + `"`) }) ||
-		slices.ContainsFunc(m.Files, func(file *config.File) bool { return r.readsEdit(m, file.Source(), false) })
+// reading says what the text of a module tells of the files that it reads. To evaluate every module that reads some
+// file would take seconds.
+type reading uint8
+
+const (
+	readsNoEdit reading = iota
+	readsComputedPath
+	readsEdit
+)
+
+func (r *root) readingOf(m *env.Module) (found reading) {
+	if slices.ContainsFunc(provider.FileReaders, func(end string) bool { return m.Mentions(end + `"`) }) {
+		found = readsComputedPath
+	}
+	for _, file := range m.Files {
+		found = max(found, r.readingIn(m, file.Source(), false))
+	}
+	return found
 }
 
-// readersOfEdits returns the directories whose code may read an edited file, whichever root calls it.
-func (r *revision) readersOfEdits() []string {
-	return slices.Concat(parallel.Map(r.now.Repository.FileReaders(r.top), func(dir string) []string {
-		anywhere := &root{revision: r, dir: dir, runsElsewhere: true}
-		if m, err := r.now.Repository.ModuleAt(dir); err == nil && anywhere.mayReadEdit(m) {
-			return []string{dir}
-		}
-		return nil
-	})...)
-}
-
-// readsEdit searches a module's code, or one of its templates, for the files that it reads.
-func (r *root) readsEdit(m *env.Module, text []byte, isTemplate bool) bool {
+// readingIn searches a module's code, or one of its templates.
+func (r *root) readingIn(m *env.Module, text []byte, isTemplate bool) (found reading) {
 	for ; source.Index(text, "file") >= 0; text = text[1:] {
 		before := text[:source.Index(text, "file")]
 		text = text[len(before):]
 		match, renders := fileRead().FindSubmatch(text), bytes.HasSuffix(before, []byte("template"))
-		switch {
-		case match == nil:
+		if match == nil {
 			continue
-		case match[2] == nil || renders && isTemplate:
-			return true
+		}
+		if match[2] == nil || renders && isTemplate {
+			found = max(found, readsComputedPath)
+			continue
 		}
 		for _, glob := range r.pathsOf(m, string(match[1]), string(match[2])) {
 			if r.isEdited(glob) {
-				return true
+				return readsEdit
 			}
 			if renders {
 				template, _ := r.now.FS.ReadFile(glob, source.MaxBytes) // one that cannot be read names no file
-				if r.readsEdit(m, template, true) {
-					return true
-				}
+				found = max(found, r.readingIn(m, template, true))
 			}
 		}
 	}
-	return false
+	return found
+}
+
+// codeReaders returns the directories whose code may read the edited ones as text, whichever root calls it.
+func (r *revision) codeReaders(edited []string) (dirs []string) {
+	candidates := r.now.Repository.FileReaders(r.top)
+	var computing []*env.Module
+	for i, found := range parallel.Map(candidates, func(m *env.Module) reading {
+		return (&root{revision: r, dir: m.Path, runsElsewhere: true}).readingOf(m)
+	}) {
+		switch found {
+		case readsEdit:
+			dirs = append(dirs, candidates[i].Path)
+		case readsComputedPath:
+			computing = append(computing, candidates[i])
+		}
+	}
+	return append(dirs, env.Leading(computing, edited)...)
 }
 
 // pathsOf returns globs for what a path in a module may lead to. Only those without a star follow links.
