@@ -154,14 +154,14 @@ func (n *Node) checkListStep(parent Path, step Step, final bool) (*Node, Fault, 
 // may come later. An entry that ends at such a position is meant to keep an outsider's element, and cannot.
 func (n *Node) missingParent(path Path, bodies []hcl.Body) (Fault, Path) {
 	at := place{node: n, written: written{bodies: bodies}}
-	for _, step := range path {
+	for i := range path {
 		parent := at
-		if at = at.step(step); at.unwritten == nil {
+		if at = at.stepTo(path[:i+1]); at.unwritten == nil {
 			continue
 		}
 		switch {
 		case parent.node.Kind != List || parent.node.Single():
-			return NoParent, slices.Clone(at.unwritten)
+			return NoParent, at.unwritten
 		case parent.written.absent:
 			return NoElements, parent.path
 		case len(at.path) == len(path):

@@ -87,8 +87,11 @@ type place struct {
 	unwritten Path // the first parent that the configuration lacks
 }
 
-func (p place) step(step Step) place {
-	next := place{path: append(slices.Clip(p.path), step), unwritten: p.unwritten}
+func (p place) step(step Step) place { return p.stepTo(append(slices.Clip(p.path), step)) }
+
+// stepTo takes a path that is one step longer than the place's own.
+func (p place) stepTo(path Path) place {
+	step, next := path[len(path)-1], place{path: path, unwritten: p.unwritten}
 	next.written, next.node = p.written.step(p.node, step)
 	next.readOnly = p.readOnly || next.node.ReadOnly()
 	// A key may be missing, and so may its map. Nothing else may.

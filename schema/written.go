@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -98,8 +99,11 @@ func (w written) key(name string) written {
 			return writtenAs(value)
 		}
 	}
-	return written{absent: w.absent || w.blocks != nil && w.dynamics == nil}
+	return written{absent: w.hasOnlyBlocks()}
 }
+
+// hasOnlyBlocks reports whether a collection is certain to hold nothing but its blocks, which may be none.
+func (w written) hasOnlyBlocks() bool { return w.absent || w.blocks != nil && w.dynamics == nil }
 
 // keys returns the keys of a map that are written out, and whether those are all.
 func (w written) keys() (known []string, complete bool) {
@@ -107,7 +111,7 @@ func (w written) keys() (known []string, complete bool) {
 		for _, block := range w.blocks {
 			known = append(known, block.Labels...)
 		}
-		return known, w.absent || w.blocks != nil && w.dynamics == nil
+		return known, w.hasOnlyBlocks()
 	}
 	pairs, diags := hcl.ExprMap(w.expr)
 	for _, pair := range pairs {
@@ -123,17 +127,14 @@ func (w written) keys() (known []string, complete bool) {
 func (w written) elements() (known []written, complete bool) {
 	if w.expr != nil {
 		exprs, diags := hcl.ExprList(w.expr)
-		for _, expr := range exprs {
-			known = append(known, writtenAs(expr))
-		}
-		return known, !diags.HasErrors()
+		return lists.Map(exprs, writtenAs), !diags.HasErrors()
 	}
 	for _, block := range w.blocks {
 		if w.dynamics == nil || block.DefRange.Start.Byte < w.dynamics[0].DefRange.Start.Byte {
 			known = append(known, written{bodies: []hcl.Body{block.Body}})
 		}
 	}
-	return known, w.absent || w.blocks != nil && w.dynamics == nil
+	return known, w.hasOnlyBlocks()
 }
 
 // only returns the element of a block that can occur once.
@@ -147,7 +148,10 @@ func (w written) only() written {
 }
 
 func (w written) index(position int) written {
-	if w.dynamics == nil && position < len(w.blocks) { // the usual case, which needs no other element
+	if w.hasOnlyBlocks() { // The usual case needs no other element.
+		if position >= len(w.blocks) {
+			return absent
+		}
 		return written{bodies: []hcl.Body{w.blocks[position].Body}}
 	}
 	known, complete := w.elements()

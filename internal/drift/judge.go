@@ -23,8 +23,10 @@ type decision struct {
 	take, mayTake bool
 	// isTold is set if the provider has another cure than an entry.
 	isTold bool
-	taken  outcome.Taken
-	left   outcome.Remaining
+	// known names the presets that have the path.
+	known plan.PresetMatch
+	taken outcome.Taken
+	left  outcome.Remaining
 	// change is the edit that must be accepted for it to count as taken.
 	change outcome.Change
 	// fields is set if the edit is to a manifest's list of fields.
@@ -64,7 +66,7 @@ func (p *proposer) judgeAll() (refusals outcome.Messages) {
 // describe starts a decision with what holds whichever way it goes.
 func (p *proposer) describe(c plan.Group) (d *decision, secret bool) {
 	name, secret := p.NameOf(c)
-	d = &decision{Group: c, left: c.Remaining(p.r.Place(), name)}
+	d = &decision{Group: c, known: p.PresetsAt(c.Path), left: c.Remaining(p.r.Place(), name)}
 	d.taken = outcome.Taken{Place: d.left.Place, Path: name, Instances: d.left.Instances,
 		Spared: len(p.block.Instances) - len(d.left.Instances), Environments: d.left.Environments}
 	if l, found := lists.Find(c.Leaves, func(l plan.Leaf) bool { return l.Told != nil }); found && !secret {
@@ -75,8 +77,8 @@ func (p *proposer) describe(c plan.Group) (d *decision, secret bool) {
 			d.taken.Values = append(d.taken.Values, l.Shown)
 		}
 	}
-	if known := p.PresetsAt(c.Path).All; known != nil && d.left.MayBeDrift() {
-		d.left.Preset = known[0]
+	if d.known.All != nil && d.left.MayBeDrift() {
+		d.left.Preset = d.known.All[0]
 	}
 	return d, secret
 }
@@ -138,7 +140,7 @@ func (p *proposer) holdForEdit(d *decision, edit plan.Group) error {
 // weigh lets a change pass only if every instance's kind of change does, since
 // ignoring one can hide an intrusion.
 func (p *proposer) weigh(d *decision, sibling outcome.Other) {
-	known := p.PresetsAt(d.Path)
+	known := d.known
 	rule, isRequired := lists.Find(p.rules, func(r policy.Rule) bool { return r.AsksFor(p.r.Type, p.r.Name, d.Path) })
 	asked := cmp.Or(known.FirstAmong(p.Presets), rule.Preset)
 	isAsked := asked != "" || isRequired
@@ -267,7 +269,7 @@ func indexEdits(edits []plan.Group) editIndex {
 
 // overlapping returns an edit that an entry for the path would hide, in whole or in part.
 func (x editIndex) overlapping(path schema.Path) (plan.Group, bool) {
-	for steps := range len(path) + 1 {
+	for steps := 0; len(x.at) > 0 && steps <= len(path); steps++ {
 		if edit, ok := x.at[path[:steps].String()]; ok {
 			return edit, true
 		}

@@ -11,10 +11,9 @@ import (
 // holdText takes back what weigh has let pass on the evidence of a plan's text. That cannot tell an edit from drift,
 // so only a key that people never write, or a flag that names the change, is enough. A policy's rule is not.
 func (p *proposer) holdText(d *decision) {
-	known := p.PresetsAt(d.Path)
 	isDeletion := !slices.ContainsFunc(d.Leaves, func(l plan.Leaf) bool { return !l.DeletesKey })
-	isMachines := isDeletion && known.Machine != ""
-	isAsked := isDeletion && p.DeletedKeys || known.FirstAmong(p.Presets) != ""
+	isMachines := isDeletion && d.known.Machine != ""
+	isAsked := isDeletion && p.DeletedKeys || d.known.FirstAmong(p.Presets) != ""
 	switch {
 	case d.Rivals() != nil, d.left.Reason == outcome.KeyOfSibling:
 		return

@@ -97,15 +97,15 @@ type PresetMatch struct {
 
 // presetRule is a rule that covers some resource's type.
 type presetRule struct {
-	policy.Rule
+	*policy.Rule
 	preset *policy.Preset
 }
 
 func (n *Namer) selectingRules() []presetRule {
 	rules := []presetRule{}
 	for _, preset := range policy.NarrowestPresets() {
-		for _, rule := range preset.Rules {
-			if rule.Selects(n.r.Type, n.r.Name) {
+		for i := range preset.Rules {
+			if rule := &preset.Rules[i]; rule.Selects(n.r.Type, n.r.Name) {
 				rules = append(rules, presetRule{rule, preset})
 			}
 		}
@@ -125,8 +125,8 @@ func (n *Namer) PresetsAt(path schema.Path) (found PresetMatch) {
 		n.rules = n.selectingRules()
 	}
 	for _, rule := range n.rules {
-		steps := matchedSteps(rule.Rule, path)
-		if steps == 0 && !matchesGlob(rule.Rule, path) {
+		steps := rule.matchedSteps(path)
+		if steps == 0 && !rule.matchesGlob(path) {
 			continue
 		}
 		found.All = append(found.All, rule.preset.Name)
@@ -144,7 +144,7 @@ func (n *Namer) PresetsAt(path schema.Path) (found PresetMatch) {
 }
 
 // matchesGlob reports whether a rule for provider blocks has a pattern for a key.
-func matchesGlob(rule policy.Rule, path schema.Path) bool {
+func (rule presetRule) matchesGlob(path schema.Path) bool {
 	key, isKey := path.FinalKey()
 	return isKey && rule.OnProvider && slices.ContainsFunc(rule.Entries, func(entry schema.Pattern) bool {
 		setting, err := presetSettings.Get(entry.String(), func() (provider.Setting, error) {
@@ -158,7 +158,7 @@ func matchesGlob(rule policy.Rule, path schema.Path) bool {
 var presetSettings parallel.Memo[string, provider.Setting]
 
 // matchedSteps returns the length of the longest start of a path that the rule has.
-func matchedSteps(rule policy.Rule, path schema.Path) int {
+func (rule presetRule) matchedSteps(path schema.Path) int {
 	steps := len(path)
 	for steps > 0 && !slices.ContainsFunc(rule.Entries, func(e schema.Pattern) bool { return e.Match(path[:steps]) }) {
 		steps--

@@ -140,7 +140,8 @@ func (b *body) readAny(l line) {
 		b.read(l)
 	}
 	// At the margin, only a marker tells a plan's line from someone's words.
-	if !b.isInHeredoc() && (l.mark != Same || !l.isFlush()) && startsHeredoc().MatchString(l.text) {
+	if !b.isInHeredoc() && (l.mark != Same || !l.isFlush()) && strings.Contains(l.text, heredoc) &&
+		startsHeredoc().MatchString(l.text) {
 		b.skipHeredoc(l)
 	}
 }

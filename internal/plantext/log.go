@@ -41,6 +41,9 @@ func unwrap(text string) (unit, rest string) {
 	text = strings.TrimRight(text, "\r\n")
 	// One log may be written into another, as Terragrunt's is in CI.
 	for range 4 {
+		if strings.HasPrefix(text, " ") { // No prefix starts so, and most lines of a plan do.
+			break
+		}
 		if strings.HasPrefix(text, `{"time":`) {
 			return gjson.Get(text, "working-dir").Str, colour().ReplaceAllString(gjson.Get(text, "msg").Str, "")
 		}
