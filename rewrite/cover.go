@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -43,6 +44,8 @@ type Want struct {
 	// Narrow lets it replace a broader entry.
 	Narrow bool
 }
+
+func (w Want) narrows() bool { return w.Narrow }
 
 // Narrowing replaces a broad entry by some that lie inside it, or by none.
 type Narrowing struct {
@@ -159,7 +162,7 @@ func (l *List) Ensure(judge Judge, mode Mode, wants ...Want) ([]Result, error) {
 }
 
 func (l *List) narrowTo(judge Judge, mode Mode, wants []Want) (results []Result, err error) {
-	if !slices.ContainsFunc(wants, func(w Want) bool { return w.Narrow }) {
+	if !slices.ContainsFunc(wants, Want.narrows) {
 		return nil, nil
 	}
 	var narrowings []Narrowing
@@ -191,25 +194,17 @@ func (judge Judge) IsOwnParent(parent, path schema.Path) bool {
 	return len(parent) > 0 && (gap == 1 || gap == 2 && node != nil && node.Single())
 }
 
-// distinct drops the wants that another one covers.
-func distinct(wants []Want) []Want {
-	index, overlap := pathIndex{}, false
-	for position, want := range slices.Backward(wants) {
+// distinct drops the wants that a broader one covers. Of equal ones the first stays, and narrows if any does.
+func distinct(wants []Want) (kept []Want) {
+	index := pathIndex{}
+	for position, want := range wants {
 		index.add(want.Path, position)
 	}
-	for _, want := range wants {
-		overlap = overlap || len(want.Path) > 0 && index.covering(want.Path.Parent()) >= 0
-	}
-	if !overlap && len(index) == len(wants) {
-		return wants // the search below costs the square of their number
-	}
-	var kept []Want
-	for _, want := range wants {
-		if i := slices.IndexFunc(kept, func(k Want) bool { return k.Path.Covers(want.Path) }); i >= 0 {
-			kept[i].Narrow = kept[i].Narrow || want.Narrow && len(want.Path) == len(kept[i].Path)
-			continue
+	for _, equal := range lists.GroupBy(wants, func(w Want) string { return keyOf(w.Path) }) {
+		if want := equal[0]; len(want.Path) == 0 || index.covering(want.Path.Parent()) < 0 {
+			want.Narrow = slices.ContainsFunc(equal, Want.narrows)
+			kept = append(kept, want)
 		}
-		kept = append(slices.DeleteFunc(kept, func(k Want) bool { return want.Path.Covers(k.Path) }), want)
 	}
 	return kept
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/splice"
 )
 
@@ -20,11 +21,8 @@ type Edit struct {
 
 // Apply returns src with the edits made. They must not overlap.
 func Apply(src []byte, edits ...Edit) ([]byte, error) {
-	converted := make([]udiff.Edit, len(edits))
-	for i, edit := range edits {
-		converted[i] = udiff.Edit{Start: edit.Start, End: edit.End, New: edit.Text}
-	}
-	return udiff.ApplyBytes(src, converted)
+	return udiff.ApplyBytes(src,
+		lists.Map(edits, func(e Edit) udiff.Edit { return udiff.Edit{Start: e.Start, End: e.End, New: e.Text} }))
 }
 
 // Edit returns the edit that gives a resource this list. The resource is the one

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/splice"
 	"github.com/tfignore/tfignore/schema"
@@ -47,10 +48,7 @@ func Ensure(src []byte, request Request) ([]byte, []Result, error) {
 	if problem != nil {
 		return nil, nil, problem
 	}
-	var wants []Want
-	for _, path := range resolution.Paths {
-		wants = append(wants, Want{path, request.Comment, request.Narrow})
-	}
+	wants := lists.Map(resolution.Paths, func(p schema.Path) Want { return Want{p, request.Comment, request.Narrow} })
 	list, err := ReadList(src, resource.Body)
 	if err != nil {
 		return nil, nil, err

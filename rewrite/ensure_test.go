@@ -46,3 +46,22 @@ func TestInsertWritesAnEntryOnce(t *testing.T) {
 		t.Errorf("the list has %d entries, want 1", len(entries))
 	}
 }
+
+func TestEnsureJoinsWantsThatOverlap(t *testing.T) {
+	src := []byte("resource \"a\" \"b\" {\n  lifecycle {\n    ignore_changes = [tags]\n  }\n}")
+	list, err := rewrite.ReadList(src, soleBlock(src).Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	labels, owner := schema.Path{}.Attr("labels"), schema.Path{}.Attr("tags").Key("Owner")
+	asWritten := func(path schema.Path) schema.Verdict { return schema.Verdict{Ignores: path} }
+	_, err = list.Ensure(asWritten, rewrite.Mode{}, rewrite.Want{Path: labels.Key("a")}, rewrite.Want{Path: owner},
+		rewrite.Want{Path: labels}, rewrite.Want{Path: owner, Narrow: true}, rewrite.Want{Path: labels.Key("b")})
+	var got []string
+	for _, entry := range list.Entries() {
+		got = append(got, entry.Text)
+	}
+	if want := `tags["Owner"], labels`; err != nil || strings.Join(got, ", ") != want {
+		t.Errorf("the list holds %v, with the error %v; want %s", got, err, want)
+	}
+}

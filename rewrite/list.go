@@ -138,8 +138,10 @@ func readEntry(src []byte, expr hcl.Expression) Entry {
 func (l *List) Entries() []Entry { return slices.Clone(l.entries) }
 
 // Changed reports whether the list differs from the one that was read.
-func (l *List) Changed() bool {
-	return !slices.EqualFunc(l.entries, l.original, func(a, b Entry) bool { return a.Text == b.Text })
+func (l *List) Changed() bool { return !spelledAlike(l.entries, l.original) }
+
+func spelledAlike(a, b []Entry) bool {
+	return slices.EqualFunc(a, b, func(a, b Entry) bool { return a.Text == b.Text })
 }
 
 // Clone returns a list that can be changed apart from l.

@@ -3,19 +3,20 @@ package rewrite
 import (
 	"fmt"
 	"slices"
+
+	"github.com/tfignore/tfignore/internal/lists"
 )
 
 // Merge returns a list with the changes of both l and other, which must have been
 // read from the same block. It fails if they change one entry in different ways.
 func (l *List) Merge(other *List) (*List, error) {
-	sameText := func(a, b Entry) bool { return a.Text == b.Text }
 	merged := &List{original: l.original, bracketed: l.bracketed}
 	for _, was := range l.original {
 		ours, theirs := l.inPlaceOf(was), other.inPlaceOf(was)
 		switch {
-		case slices.EqualFunc(ours, []Entry{was}, sameText):
+		case spelledAlike(ours, []Entry{was}):
 			ours = theirs
-		case !slices.EqualFunc(theirs, []Entry{was}, sameText) && !slices.EqualFunc(ours, theirs, sameText):
+		case !spelledAlike(theirs, []Entry{was}) && !spelledAlike(ours, theirs):
 			return nil, fmt.Errorf("two edits change %s in different ways", was.Text)
 		}
 		merged.entries = append(merged.entries, ours...)
@@ -30,5 +31,5 @@ func (l *List) Merge(other *List) (*List, error) {
 
 // inPlaceOf returns the entries that stand where an original one stood.
 func (l *List) inPlaceOf(original Entry) []Entry {
-	return slices.DeleteFunc(l.Entries(), func(e Entry) bool { return e.appended || e.Range != original.Range })
+	return lists.Filter(l.entries, func(e Entry) bool { return !e.appended && e.Range == original.Range })
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
 )
 
@@ -67,8 +68,8 @@ func encodeType(root *Node) string {
 		if node.Elem != nil {
 			record += fmt.Sprintf(" %d", add(node.Elem))
 		}
-		for _, name := range node.fieldNames() {
-			record += fmt.Sprintf(" %s %d", name, add(node.Fields[name]))
+		for name, field := range lists.InOrder(node.Fields) {
+			record += fmt.Sprintf(" %s %d", name, add(field))
 		}
 		if _, ok := positions[record]; !ok {
 			positions[record] = len(records)

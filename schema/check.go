@@ -14,7 +14,7 @@ import (
 // Fault is what is wrong with an entry as written.
 type Fault uint8
 
-// The faults.
+// The faults, from the mildest. Where several steps of an entry are at fault, the gravest is reported.
 const (
 	Sound       Fault = iota // it works, or the schema cannot tell
 	TooBroad                 // it passes validate and ignores its whole parent
@@ -25,8 +25,13 @@ const (
 	UnknownName              // validate rejects a name in it
 )
 
-// Where several steps of an entry are at fault, the gravest is reported.
-var faultsByGravity = []Fault{Sound, TooBroad, NoElements, NoParent, NoEffect, Invalid, UnknownName}
+// These reasons follow a path.
+const (
+	isASet        = " is a set, and no entry can reach inside a set"
+	isSingleValue = " is a single value, with nothing inside it"
+	isNoMap       = " is not a map, so Terraform drops the key"
+	isNotWritten  = " is not written in the resource"
+)
 
 // Verdict is what Terraform does with an entry.
 type Verdict struct {
@@ -68,7 +73,7 @@ func (n *Node) Check(path Path, bodies ...hcl.Body) Verdict {
 		}
 		mayChange := node.mayChangeFor(step, at)
 		at, _ = at.step(node, step)
-		if slices.Index(faultsByGravity, fault) > slices.Index(faultsByGravity, verdict.Fault) {
+		if fault > verdict.Fault {
 			verdict.Fault, verdict.Reason, verdict.MayChange = fault, reason, mayChange
 		}
 		if next == nil {
@@ -83,7 +88,7 @@ func (n *Node) Check(path Path, bodies ...hcl.Body) Verdict {
 	verdict.Ignores, verdict.Node = path, node
 	if !verdict.ReadOnly {
 		if fault, parent := n.missingParent(path, bodies); fault != Sound {
-			return Verdict{Fault: fault, Reason: fmt.Sprintf("%s is not written in the resource", parent)}
+			return Verdict{Fault: fault, Reason: parent.String() + isNotWritten}
 		}
 	}
 	return verdict
@@ -104,14 +109,14 @@ func (n *Node) checkStep(parent Path, step Step, final bool) (*Node, Fault, stri
 	case List:
 		return n.checkListStep(parent, step, final)
 	case Set:
-		return nil, Invalid, fmt.Sprintf("%s is a set, and no entry can reach inside a set", parent)
+		return nil, Invalid, parent.String() + isASet
 	case Map:
 		if step.Kind != KeyStep {
 			return n.Elem, NoEffect, fmt.Sprintf(`%s is a map, and only ["key"] matches a key`, parent)
 		}
 		return n.Elem, Sound, ""
 	}
-	return nil, Invalid, fmt.Sprintf("%s is a single value, with nothing inside it", parent)
+	return nil, Invalid, parent.String() + isSingleValue
 }
 
 func (n *Node) checkObjectStep(parent Path, step Step, final bool) (*Node, Fault, string) {
@@ -121,13 +126,10 @@ func (n *Node) checkObjectStep(parent Path, step Step, final bool) (*Node, Fault
 	case step.Kind == KeyStep && n.is(isBlock):
 		return nil, Invalid, fmt.Sprintf("%s is a block, and its arguments follow a dot", parent)
 	case step.Kind == KeyStep && final:
-		return nil, TooBroad, fmt.Sprintf("%s is not a map, so Terraform drops the key", parent)
+		return nil, TooBroad, parent.String() + isNoMap
 	case field == nil:
-		var near []string
-		for _, name := range source.Nearest(step.Name, n.fieldNames()) {
-			near = append(near, parent.Attr(name).String())
-		}
-		return nil, UnknownName, fmt.Sprintf("the schema has no %s%s", parent.Attr(step.Name), source.DidYouMean(near))
+		return nil, UnknownName,
+			fmt.Sprintf("the schema has no %s%s", parent.Attr(step.Name), source.DidYouMean(n.fieldsNear(parent, step)))
 	case step.Kind == KeyStep:
 		return field, NoEffect, fmt.Sprintf("%s is an object, and only a dot matches its attributes", parent)
 	default:
@@ -145,7 +147,7 @@ func (n *Node) checkListStep(parent Path, step Step, final bool) (*Node, Fault, 
 	case step.Kind == AttrStep, notNumber != nil && !n.is(isBlock):
 		return nil, Invalid, fmt.Sprintf("%s is a list, so a position such as [0] must follow it", parent)
 	case step.Kind == KeyStep && final:
-		return nil, TooBroad, fmt.Sprintf("%s is not a map, so Terraform drops the key", parent)
+		return nil, TooBroad, parent.String() + isNoMap
 	}
 	return n.Elem, NoEffect, fmt.Sprintf("%s is a list, and only a whole number matches a position", parent)
 }

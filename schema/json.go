@@ -11,6 +11,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -57,9 +58,9 @@ func ReadJSON(data []byte) ([]*Provider, error) {
 		return nil, fmt.Errorf("schema format %q is unknown", dump.FormatVersion)
 	}
 	var providers []*Provider
-	for _, address := range slices.Sorted(maps.Keys(dump.Providers)) {
+	for address, provider := range lists.InOrder(dump.Providers) {
 		types := decodedTypes{}
-		for name, resource := range dump.Providers[address].Resources {
+		for name, resource := range provider.Resources {
 			node, err := resource.Block.node(isBlock, 0)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)

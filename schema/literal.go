@@ -52,7 +52,7 @@ func (n *Node) checkLiteralStep(parent Path, step Step, final bool) (*Node, Faul
 	}
 	next, fault, reason := n.checkStep(parent, step, final)
 	if fault == UnknownName {
-		reason = fmt.Sprintf("%s is not written in the resource", parent.Attr(step.Name))
+		reason = parent.Attr(step.Name).String() + isNotWritten
 	}
 	if fault == Invalid || fault == UnknownName {
 		fault = NoEffect
@@ -71,11 +71,9 @@ func CheckWritten(path Path, bodies ...hcl.Body) (verdict Verdict, meant Path) {
 		isText := (&Node{Kind: Dynamic}).shapedBy(at).Kind == Primitive
 		switch {
 		case dropsKey && (isText || at.blocks != nil):
-			return Verdict{Fault: TooBroad, Ignores: parent,
-				Reason: fmt.Sprintf("%s is not a map, so Terraform drops the key", parent)}, nil
+			return Verdict{Fault: TooBroad, Ignores: parent, Reason: parent.String() + isNoMap}, nil
 		case isText:
-			return Verdict{Fault: NoEffect,
-				Reason: fmt.Sprintf("%s is a single value, with nothing inside it", parent)}, nil
+			return Verdict{Fault: NoEffect, Reason: parent.String() + isSingleValue}, nil
 		case isObject && step.Kind == IndexStep:
 			if key := strconv.Itoa(step.Index); at.key(key).expr != nil {
 				meant = slices.Concat(parent.Key(key), path[i+1:])

@@ -6,11 +6,14 @@
 package schema
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfignore/tfignore/internal/lists"
 )
 
 // Kind is the shape of a value.
@@ -64,12 +67,7 @@ func (n *Node) fieldNames() []string {
 }
 
 // element returns what one instance of n looks like.
-func (n *Node) element() *Node {
-	if n.Elem != nil {
-		return n.Elem
-	}
-	return n
-}
+func (n *Node) element() *Node { return cmp.Or(n.Elem, n) }
 
 // Paths lists every path that can be ignored, in order. [0] stands for any
 // position and ["KEY"] for any key.
@@ -79,8 +77,8 @@ func (n *Node) Paths() []Path {
 	walk = func(node *Node, path Path) {
 		switch node.Kind {
 		case Object:
-			for _, name := range node.fieldNames() {
-				if field := node.Fields[name]; !field.ReadOnly() {
+			for name, field := range lists.InOrder(node.Fields) {
+				if !field.ReadOnly() {
 					paths = append(paths, path.Attr(name))
 					walk(field, path.Attr(name))
 				}

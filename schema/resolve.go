@@ -14,7 +14,7 @@ import (
 // Cause says why a pattern gave no path.
 type Cause uint8
 
-// The causes.
+// The causes, from the mildest. Where a pattern can be read in several ways, the gravest is reported.
 const (
 	NoField         Cause = iota // the schema lacks a name
 	NotWritten                   // a parent is not in the configuration, so an entry would do nothing
@@ -23,9 +23,6 @@ const (
 	Unverifiable                 // the field is inside a dynamic type, or the source contradicts the schema
 	UnknownPosition              // the source does not tell which element is meant
 )
-
-// Where a pattern can be read in several ways, the gravest cause is reported.
-var causesByGravity = []Cause{NoField, NotWritten, ProviderOnly, Unreachable, Unverifiable, UnknownPosition}
 
 // Problem is why a pattern does not resolve.
 type Problem struct {
@@ -134,7 +131,7 @@ func (r *resolver) walk(at place, steps Path) *Problem {
 			advice = "if you meant the map that other types have under this name, select those types; otherwise " +
 				advice
 		}
-		return at.problem(Unreachable, fmt.Sprintf("%s is a set, and no entry can reach inside a set", at.path), advice)
+		return at.problem(Unreachable, at.path.String()+isASet, advice)
 	case Dynamic:
 		return at.problem(Unverifiable,
 			fmt.Sprintf("%s has no fixed type, so the schema cannot tell the right spelling", at.path),
@@ -170,7 +167,7 @@ func (r *resolver) arrive(at place) *Problem {
 
 func notWritten(path Path) *Problem {
 	return &Problem{Cause: NotWritten, Path: path,
-		text: fmt.Sprintf("%s is not written in the resource, so the entry would do nothing", path)}
+		text: path.String() + isNotWritten + ", so the entry would do nothing"}
 }
 
 func (r *resolver) walkObject(at place, steps Path) *Problem {
@@ -332,8 +329,7 @@ func (a *alternatives) add(problem *Problem) {
 	a.tried = true
 	if problem == nil {
 		a.succeeded = true
-	} else if a.worst == nil ||
-		slices.Index(causesByGravity, problem.Cause) > slices.Index(causesByGravity, a.worst.Cause) {
+	} else if a.worst == nil || problem.Cause > a.worst.Cause {
 		a.worst = problem
 	}
 }

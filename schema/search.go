@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -64,16 +65,18 @@ func (r *resolver) noField(parent Path, node *Node, step Step) *Problem {
 		problem.text = fmt.Sprintf("the schema has no %s", r.pattern)
 	}
 	problem.near = func() []string {
-		var near []string
-		for _, name := range source.Nearest(step.Name, node.fieldNames()) {
-			near = append(near, parent.Attr(name).String())
-		}
-		if len(near) > 0 {
+		if near := node.fieldsNear(parent, step); near != nil {
 			return near
 		}
 		return r.root.pathsLike(r.pattern)
 	}
 	return problem
+}
+
+// fieldsNear spells the fields that a step may be a typo of. The node lies at parent.
+func (n *Node) fieldsNear(parent Path, step Step) []string {
+	return lists.Map(source.Nearest(step.Name, n.fieldNames()),
+		func(name string) string { return parent.Attr(name).String() })
 }
 
 // pathsLike returns the shortest paths that end much as the pattern does.
@@ -88,14 +91,9 @@ func (n *Node) pathsLike(pattern Pattern) []string {
 		final := path[len(path)-1]
 		return final.Kind != AttrStep || len(source.Nearest(last, []string{final.Name})) == 0
 	})
-	isExact := func(path Path) bool { return path[len(path)-1].Name == last }
-	if slices.ContainsFunc(paths, isExact) {
-		paths = slices.DeleteFunc(paths, func(path Path) bool { return !isExact(path) })
+	if exact := lists.Filter(paths, func(path Path) bool { return path[len(path)-1].Name == last }); exact != nil {
+		paths = exact
 	}
 	slices.SortStableFunc(paths, func(a, b Path) int { return len(a) - len(b) })
-	var near []string
-	for _, path := range paths[:min(3, len(paths))] {
-		near = append(near, path.String())
-	}
-	return near
+	return lists.Map(paths[:min(3, len(paths))], Path.String)
 }
