@@ -65,6 +65,9 @@ type mapEntry struct {
 	Node *schema.Node
 }
 
+// stays starts the reason why the entry is not narrowed.
+func (e mapEntry) stays() string { return e.Text + " stays, because " }
+
 func (n narrowing) propose() (_ *edit.Proposal, out outcome.Outcome, _ error) {
 	p := edit.To(n.r)
 	entries := mapEntries(n.r, p.List.Effects(n.r.Verdict))
@@ -153,7 +156,7 @@ func holdsMap(node *schema.Node) bool {
 
 // whyPointless says why no plan could narrow an entry, or returns nil.
 func (n narrowing) whyPointless(entry mapEntry, all []mapEntry) *outcome.Remark {
-	stays := entry.Text + " stays, because "
+	stays := entry.stays()
 	broader, isCovered := lists.Find(all, func(other mapEntry) bool {
 		return len(other.Ignores) < len(entry.Ignores) && other.Ignores.Covers(entry.Ignores)
 	})
@@ -169,11 +172,10 @@ func (n narrowing) whyPointless(entry mapEntry, all []mapEntry) *outcome.Remark 
 
 // keysFor returns the keys of an entry's map, or refuses if these plans are not enough to tell them.
 func (n narrowing) keysFor(entry mapEntry) (keys, error) {
-	stays := entry.Text + " stays, because "
 	if n.LeftOut != nil {
-		return keys{}, outcome.Refuse(stays+n.WhyPartial(), plan.FullPlanAdvice)
+		return keys{}, outcome.Refuse(entry.stays()+n.WhyPartial(), plan.FullPlanAdvice)
 	}
-	if err := n.guard.CheckNarrowing(n.Module.Module, n.r.Home().File, stays); err != nil {
+	if err := n.guard.CheckNarrowing(n.Module.Module, n.r.Home().File, entry.stays()); err != nil {
 		return keys{}, err
 	}
 	return n.keysAt(entry)

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/plan"
@@ -48,7 +49,7 @@ func (k keys) announce(at outcome.Place, entry string, out *outcome.Messages) {
 // keysAt returns the keys of an entry's map, or a refusal that says why it stays.
 func (n narrowing) keysAt(entry mapEntry) (keys, error) {
 	refuse := func(why, advice string) (keys, error) {
-		return keys{}, outcome.Refuse(entry.Text+" stays, because "+why, advice)
+		return keys{}, outcome.Refuse(entry.stays()+why, advice)
 	}
 	const byName = "name the keys to keep to tfignore narrow, each with -e"
 	path, fallback := entry.Ignores, n.fallback(entry)
@@ -128,11 +129,8 @@ func (k *keys) compare(key string, live gjson.Result, configured cty.Value) {
 
 // tidy leaves each key once, in order.
 func (k *keys) tidy() {
-	for _, list := range []*[]string{&k.outside, &k.swallowed, &k.uncertain} {
-		slices.Sort(*list)
-		*list = slices.Compact(*list)
-	}
-	k.uncertain = slices.DeleteFunc(k.uncertain, func(key string) bool {
+	k.outside, k.swallowed = lists.Sorted(k.outside), lists.Sorted(k.swallowed)
+	k.uncertain = slices.DeleteFunc(lists.Sorted(k.uncertain), func(key string) bool {
 		_, certain := slices.BinarySearch(k.swallowed, key)
 		return certain
 	})
@@ -143,31 +141,31 @@ func (n narrowing) fallback(entry mapEntry) string {
 	if n.r.Module.Installed != nil {
 		return "name the keys to keep to tfignore narrow --modules, or change the module at its source"
 	}
-	lists := n.injectedUnder(entry.Node, entry.Ignores)
+	injected := n.injectedUnder(entry.Node, entry.Ignores)
 	switch {
-	case lists == nil:
+	case injected == nil:
 		return "to let a plan find the keys: " + EntryCommand("remove", n.r, n.Block, entry.Path) +
 			", plan again, then " + n.fromPlanCommand()
-	case slices.Equal(lists[0], entry.Ignores):
+	case slices.Equal(injected[0], entry.Ignores):
 		return "keep it: the live list has an element that the configuration lacks, and no smaller entry keeps that"
 	}
 	return fmt.Sprintf("the live object has an element that the configuration lacks, "+
 		"which only an entry for the whole list keeps: %s, plan again, then %s",
-		NarrowCommand(n.r, n.Block, lists), n.fromPlanCommand())
+		NarrowCommand(n.r, n.Block, injected), n.fromPlanCommand())
 }
 
 // injectedUnder returns the lists at or below a path that have more live elements
 // than the source writes.
-func (n narrowing) injectedUnder(node *schema.Node, path schema.Path) (lists []schema.Path) {
+func (n narrowing) injectedUnder(node *schema.Node, path schema.Path) (found []schema.Path) {
 	if node.ReadOnly() {
 		return nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(node.Fields)) {
-		lists = append(lists, n.injectedUnder(node.Fields[name], path.Attr(name))...)
+	for name, field := range lists.InOrder(node.Fields) {
+		found = append(found, n.injectedUnder(field, path.Attr(name))...)
 	}
 	// The provider may fill in a block that is not written at all.
 	if node.Kind != schema.List || n.r.IsUnset(path) {
-		return lists
+		return found
 	}
 	longest := 0
 	for _, each := range n.Instances {
@@ -177,7 +175,7 @@ func (n narrowing) injectedUnder(node *schema.Node, path schema.Path) (lists []s
 		if node.Elem.Kind == schema.Object && n.r.IsUnset(path.Index(i)) {
 			return []schema.Path{path}
 		}
-		lists = append(lists, n.injectedUnder(node.Elem, path.Index(i))...)
+		found = append(found, n.injectedUnder(node.Elem, path.Index(i))...)
 	}
-	return lists
+	return found
 }

@@ -178,7 +178,7 @@ func (s run) setsMatchingKey(r *config.Resource, of *plan.Instance, setting prov
 	}
 	for _, path := range setting.MapsIn(of.State.Planned) {
 		hidden := false
-		for _, key := range plannedKeys(of, path) {
+		for _, key := range of.State.PlannedKeys(path) {
 			if setting.Matches(key) {
 				sets, hidden = sets || isEvidence(path.Key(key)), true
 			}
@@ -194,14 +194,4 @@ func (s run) setsMatchingKey(r *config.Resource, of *plan.Instance, setting prov
 		sets = sets || slices.ContainsFunc(supplied.Keys(), setting.Matches)
 	}
 	return sets, unknown
-}
-
-// plannedKeys includes those whose value is known only after apply.
-func plannedKeys(of *plan.Instance, path schema.Path) (keys []string) {
-	of.State.At(path).Members(func(key string, member planfile.Values) {
-		if planfile.IsPresent(member.Planned) || member.HasUnknown() {
-			keys = append(keys, key)
-		}
-	})
-	return keys
 }

@@ -62,10 +62,9 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v planfile.Values
 		c.walkDynamic(path, nil, v)
 	case planfile.IsJSONText(v.Live) && planfile.IsJSONText(v.Planned):
 		c.whole(Leaf{Kind: Inexact, Path: path, Whole: outcome.WholeJSON}, v)
-	case !planfile.IsPresent(v.Saved) && planfile.IsPresent(v.Planned) && c.mayBeSet(path):
+	case !planfile.IsPresent(v.Saved) && planfile.IsPresent(v.Planned) && c.instance.maySet(path):
 		// A 0 or a false that the source has just gained is no provider's way to say "unset".
-		c.add(Leaf{Kind: editKind(v), Path: path,
-			isZeroForNull: planfile.Same(v.Live, v.Planned)})
+		c.add(Leaf{Kind: editKind(v), Path: path, isZeroForNull: planfile.Same(v.Live, v.Planned)})
 	default:
 		c.whole(Leaf{Kind: Changed, Path: path}, v)
 	}
@@ -76,21 +75,13 @@ func (c *classifier) walk(node *schema.Node, path schema.Path, v planfile.Values
 func (c *classifier) isAddedBlock(node *schema.Node, path schema.Path, v planfile.Values) bool {
 	return (node.Kind == schema.List || node.Kind == schema.Set) && node.Elem.Kind == schema.Object &&
 		!c.isKeyedSet(path) &&
-		len(v.Saved.Array())+len(v.Planned.Array()) == 0 && len(v.Live.Array()) > 0 && !c.mayBeSet(path) &&
+		len(v.Saved.Array())+len(v.Planned.Array()) == 0 && len(v.Live.Array()) > 0 && !c.instance.maySet(path) &&
 		// An empty list says that there are to be none.
 		(len(path) > 1 || c.instance.Resource.Argument(path[0].Name) == nil)
 }
 
 func (c *classifier) isKeyedSet(path schema.Path) bool {
 	return len(path) == 1 && path[0].Name == c.keyed.Field
-}
-
-func (c *classifier) mayBeSet(path schema.Path) bool {
-	if c.instance.Resource == nil {
-		return false
-	}
-	_, unset := c.root.Setting(path, c.instance.Resource.Bodies()...)
-	return !unset
 }
 
 // editKind tells a plain edit from one to a value that has changed outside too.
@@ -125,7 +116,7 @@ func (c *classifier) whole(outside Leaf, v planfile.Values) {
 // walkUnknown takes a value that is known only after apply for an edit, unless
 // it is the provider that fills it in.
 func (c *classifier) walkUnknown(node *schema.Node, path schema.Path, v planfile.Values) {
-	if node.Computed() && !c.mayBeSet(path) {
+	if node.Computed() && !c.instance.maySet(path) {
 		return
 	}
 	if node.Kind != schema.Map && !planfile.Same(v.Saved, v.Live) {

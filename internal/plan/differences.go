@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/policy"
@@ -112,10 +113,7 @@ func (d Difference) identity() Difference {
 
 // Without returns the differences that others does not hold.
 func Without(all, others []Difference) (rest []Difference) {
-	counts := map[Difference]int{}
-	for _, d := range others {
-		counts[d.identity()]++
-	}
+	counts := lists.CountBy(others, Difference.identity)
 	for _, d := range all {
 		if counts[d.identity()]--; counts[d.identity()] < 0 {
 			rest = append(rest, d)

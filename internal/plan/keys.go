@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"os"
 	"slices"
 
@@ -74,6 +75,11 @@ func (i *Instance) MayBeSecret(path schema.Path, key string) bool {
 	return i.HasSecretKeys(path)
 }
 
+// maySet is false without the source.
+func (i *Instance) maySet(path schema.Path) bool {
+	return i.Resource != nil && !i.Resource.IsUnset(path)
+}
+
 // IsIgnored reports whether an entry in effect covers a path of a loaded resource.
 func IsIgnored(r *config.Resource, path schema.Path) bool {
 	return slices.ContainsFunc(r.List().Effects(r.Verdict),
@@ -114,18 +120,8 @@ func findSetters(r *config.Resource, instances []*Instance, path schema.Path) se
 			found.unknown = each
 		}
 		_, defaults := each.defaultKeys(path)
-		for key, value := range planfile.At(each.State.Planned, path).Map() {
-			if planfile.IsPresent(value) {
-				found.byKey[key] = each
-			}
-		}
-		for key := range defaults {
+		for _, key := range slices.AppendSeq(each.State.PlannedKeys(path), maps.Keys(defaults)) {
 			found.byKey[key] = each
-		}
-		for key, mark := range planfile.At(each.State.Unknown, path).Map() {
-			if planfile.HasMark(mark) {
-				found.byKey[key] = each
-			}
 		}
 	}
 	return found

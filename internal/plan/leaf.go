@@ -131,11 +131,8 @@ func GroupByPath(leaves []Leaf) []Group {
 	return groupBy(leaves, func(l Leaf) string { return l.Path.String() })
 }
 
-func groupBy[Key comparable](leaves []Leaf, keyOf func(Leaf) Key) (groups []Group) {
-	for _, same := range lists.GroupBy(leaves, keyOf) {
-		groups = append(groups, Group{Path: same[0].Path, Leaves: same})
-	}
-	return groups
+func groupBy[Key comparable](leaves []Leaf, keyOf func(Leaf) Key) []Group {
+	return lists.Map(lists.GroupBy(leaves, keyOf), func(same []Leaf) Group { return Group{same[0].Path, same} })
 }
 
 // reason says why a leaf is left, if no entry is weighed for it.

@@ -14,6 +14,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
@@ -61,32 +62,40 @@ func (e errOtherDirectory) Error() string {
 // place ties a plan's instances to the blocks below a root.
 func (s *Set) place(file *planfile.Plan, of *env.Environment, only []string) error {
 	p, err := s.openRoot(file, of, only)
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.checkFit(p)
 	}
-	for _, resource := range file.Configuration.Get("resources").Array() {
-		if resource.Get("mode").String() != "managed" {
-			continue
-		}
-		address := config.Address{Type: resource.Get("type").String(), Name: resource.Get("name").String()}
-		if err := p.modules[""].module.requireDeclared(address); err != nil {
-			return err
-		}
+	if err == nil {
+		s.fill(p)
 	}
-	if file.Text != nil {
-		if err := s.checkFit(p); err != nil {
-			return err
-		}
-	}
-	return s.fill(p)
+	return err
 }
 
-func (s *Set) fill(p *Plan) error {
-	file := p.File
-	for _, each := range file.Instances {
-		if err := p.addInstance(s.newInstance(p, each)); err != nil {
+// checkFit finds a name in a plan that the source lacks, before any instance is tied to a block.
+func (s *Set) checkFit(p *Plan) error {
+	for _, resource := range p.File.Configuration.Get(`resources.#(mode=="managed")#`).Array() {
+		address := config.Address{Type: resource.Get("type").String(), Name: resource.Get("name").String()}
+		if err := p.Root().requireDeclared(address); err != nil {
 			return err
 		}
+	}
+	for _, each := range p.File.Instances {
+		found := s.newInstance(p, each)
+		err := found.Unread()
+		if err == nil {
+			err = found.in.module.requireDeclared(found.local())
+		}
+		if errors.As(err, new(errOtherDirectory)) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Set) fill(p *Plan) {
+	file := p.File
+	for _, each := range file.Instances {
+		p.addInstance(s.newInstance(p, each))
 	}
 	for _, each := range file.LeftOut {
 		// Its block may be gone, since the plan has not looked at it.
@@ -101,7 +110,6 @@ func (s *Set) fill(p *Plan) error {
 		p.Deleted = append(p.Deleted, found)
 	}
 	s.Plans = append(s.Plans, p)
-	return nil
 }
 
 func (s *Set) openRoot(file *planfile.Plan, of *env.Environment, only []string) (*Plan, error) {
@@ -125,14 +133,11 @@ func (s *Set) newInstance(p *Plan, of *planfile.Instance) *Instance {
 	return found
 }
 
-func (p *Plan) addInstance(each *Instance) error {
+func (p *Plan) addInstance(each *Instance) {
 	p.Instances = append(p.Instances, each)
-	switch {
-	case errors.As(each.Unread(), new(errOtherDirectory)):
-		return each.Unread()
-	case each.Unread() != nil:
+	if each.Unread() != nil {
 		p.unreached = append(p.unreached, each)
-		return nil
+		return
 	}
 	b := each.Block()
 	b.Instances = append(b.Instances, each)
@@ -142,7 +147,6 @@ func (p *Plan) addInstance(each *Instance) error {
 			each.Resource = versions[len(versions)-1]
 		}
 	}
-	return b.Module.requireDeclared(each.local())
 }
 
 // BlockAddress is the address without any instance key, as dependencies have it.
@@ -223,14 +227,14 @@ func (s *Set) child(p *Plan, parent *moduleInstance, name string, key cty.Value)
 		return &moduleInstance{key: path, err: parent.err}
 	}
 	calls, err := parent.node.Module.Calls()
-	i := slices.IndexFunc(calls, func(call *config.ModuleCall) bool { return call.Name == name })
+	call, found := lists.Find(calls, func(call *config.ModuleCall) bool { return call.Name == name })
 	switch {
-	case i < 0 && err != nil:
+	case !found && err != nil:
 		return &moduleInstance{key: path, err: err}
-	case i < 0:
+	case !found:
 		return &moduleInstance{err: errOtherDirectory{"module." + name, parent.module.Dir}}
 	}
-	child := &moduleInstance{node: parent.node.Child(calls[i]), key: path}
+	child := &moduleInstance{node: parent.node.Child(call), key: path}
 	var opened *workspace.Module
 	if opened, child.err = p.tree.Enter(child.node); child.err == nil {
 		child.module = s.adopt(opened)

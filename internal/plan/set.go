@@ -133,7 +133,7 @@ func (s *Set) add(file *planfile.Plan, from Source, targets []string, isAlone bo
 		err = s.place(file, from.Environment, targets)
 	}
 	if errors.As(err, new(errOtherDirectory)) {
-		return &source.Error{File: file.Name, Text: err.Error()}
+		return source.FileError(file.Name, err)
 	} else if err != nil {
 		return err
 	}

@@ -66,25 +66,11 @@ func (s *Set) placeText(file *planfile.Plan, of *env.Environment, targets []stri
 		return err
 	}
 	p.elsewhere = &elsewhere
-	return s.fill(p)
+	s.fill(p)
+	return nil
 }
 
 var errNoSource = errors.New("its source is not at hand")
-
-// checkFit finds a name in a plan's text that the source lacks, before any instance is tied to a block.
-func (s *Set) checkFit(p *Plan) error {
-	for _, each := range p.File.Instances {
-		switch found := s.newInstance(p, each); {
-		case errors.As(found.Unread(), new(errOtherDirectory)):
-			return found.Unread()
-		case found.Unread() == nil:
-			if err := found.in.module.requireDeclared(found.local()); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
 
 // reportText says what a plan's text leaves out.
 func (p *Plan) reportText() (out outcome.Messages) {
@@ -113,8 +99,8 @@ func (p *Plan) reportText() (out outcome.Messages) {
 					"more than is listed, and it gets no entry", "give all of its lines, as they were printed"))
 		}
 		if each.Text.Address == "" {
-			out.Report(
-				at, outcome.Refuse("the text does not say which module it lies in, so its entries are only listed",
+			out.Report(at,
+				outcome.Refuse("the text does not say which module it lies in, so its entries are only listed",
 					"give the line above it too, which starts with # and its address"))
 		}
 	}

@@ -67,14 +67,14 @@ func (b *rebuilder) writtenElements(list *schema.Node, path schema.Path) (names 
 
 // plansSource reports whether the planned elements of a list are the source's.
 func (b *rebuilder) plansSource(list *schema.Node, path schema.Path) bool {
-	return (b.maySet(path) || !list.Computed()) && !IsIgnored(b.of.Resource, path)
+	return (b.of.maySet(path) || !list.Computed()) && !IsIgnored(b.of.Resource, path)
 }
 
 // hasOtherLength finds a list that someone has shortened in the text, which would shift its positions.
 func (b *rebuilder) hasOtherLength(list *schema.Node, path schema.Path, length int) bool {
-	isCertain := !b.maySet(path.Index(maxFillers))
+	isCertain := !b.of.maySet(path.Index(maxFillers))
 	return isCertain && b.plansSource(list, path) &&
-		(b.maySet(path.Index(length)) || length > 0 && !b.maySet(path.Index(length-1)))
+		(b.of.maySet(path.Index(length)) || length > 0 && !b.of.maySet(path.Index(length-1)))
 }
 
 // possiblePositions returns, for each shown element, the positions that nothing rules out: not the number of hidden

@@ -75,7 +75,7 @@ func (b *rebuilder) value(n *plantext.Node, node *schema.Node, path schema.Path,
 	hasParts := node != nil && slices.Contains([]schema.Kind{schema.Object, schema.List, schema.Map}, node.Kind)
 	isChanged := n.Mark == plantext.Changed && !n.IsUnknown
 	switch {
-	case n.IsSensitive && inSource && node != nil && node.Computed() && !b.maySet(path):
+	case n.IsSensitive && inSource && node != nil && node.Computed() && !b.of.maySet(path):
 		return sides{} // The text says "sensitive" in place of "known after apply".
 	case hasParts && n.IsSensitive && n.Mark != plantext.Same && !n.IsUnknown && (isChanged || node.Kind == schema.Map):
 		return b.hide(path, hiddenAsSensitive)
@@ -121,8 +121,6 @@ func asElement(value string) string {
 	}
 	return value
 }
-
-func (b *rebuilder) maySet(path schema.Path) bool { return !b.of.Resource.IsUnset(path) }
 
 // notShown stands for a planned value that the text does not give.
 const notShown = `"(not shown either)"`

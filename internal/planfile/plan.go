@@ -3,18 +3,16 @@
 package planfile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/plantext"
-	"github.com/tfignore/tfignore/internal/source"
 )
 
 // MaxBytes is the size limit for a plan.
@@ -107,19 +105,10 @@ func (p *Plan) ManagesNothing() bool {
 // whose revision has moved on.
 func (i *Instance) MayBeReverted() bool { return i.IsChanged() && !Same(i.State.Saved, i.State.Live) }
 
-// decode is for PowerShell, whose > writes UTF-16 with a byte order mark.
-func decode(name string, data []byte) ([]byte, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, source.FileError(name, err)
-	}
-	return data, nil
-}
-
 func readJSON(name string, data []byte) (*Plan, error) {
 	top := gjson.Parse(string(data)).Map()
 	if cause := notAPlan(top); cause != "" {
-		return nil, &source.Error{File: name, Text: cause}
+		return nil, errors.New(cause)
 	}
 	plan := &Plan{Name: name, Command: "terraform", variables: top["variables"],
 		Configuration: top["configuration"].Get("root_module")}
@@ -137,16 +126,15 @@ func readJSON(name string, data []byte) (*Plan, error) {
 			found := newInstance(fields["module_address"].String(), fields)
 			if !strings.HasPrefix(found.Address, strings.TrimPrefix(found.Module+"."+found.Type+"."+found.Name, ".")) ||
 				found.Name == "" {
-				return nil, &source.Error{File: name, Text: "a resource's module_address, type or name is missing, " +
-					"or does not match its address; make the plan again with: " + ShowCommand}
+				return nil, errors.New("a resource's module_address, type or name is missing, " +
+					"or does not match its address; make the plan again with: " + ShowCommand)
 			}
 			planned[found.identity] = found
 			plan.addChange(found, fields, saved[found.Address])
 		}
 	}
 	if !plan.findLeftOut(top["prior_state"].Get("values.root_module"), planned, 0) {
-		return nil, &source.Error{File: name,
-			Text: fmt.Sprintf("the modules are nested deeper than the limit of %d", MaxDepth)}
+		return nil, fmt.Errorf("the modules are nested deeper than the limit of %d", MaxDepth)
 	}
 	plan.Asides = append(plan.Asides, asidesOfPlan(top)...)
 	plan.Partial = plan.LeftOut != nil || top["complete"].Type == gjson.False

@@ -1,12 +1,15 @@
 package planfile
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tfignore/tfignore/internal/plantext"
 	"github.com/tfignore/tfignore/internal/source"
@@ -15,7 +18,16 @@ import (
 // ReadAll reads the output of "terraform show -json" for a saved plan, or else a plan's text, where one log may hold
 // the plans of several units. A text's instances have no State yet, since it means little without a schema.
 func ReadAll(name string, data []byte) ([]*Plan, error) {
-	data, err := decode(name, data)
+	plans, err := readAll(name, data)
+	if err != nil {
+		return nil, source.FileError(name, err)
+	}
+	return plans, nil
+}
+
+func readAll(name string, data []byte) ([]*Plan, error) {
+	// PowerShell's > writes UTF-16 with a byte order mark.
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, err
 	}
@@ -32,16 +44,16 @@ func ReadAll(name string, data []byte) ([]*Plan, error) {
 		case earlier == nil:
 			byUnit[unit], plans = text, append(plans, fromText(name, text))
 		case !earlier.IsRepeatedBy(text): // A job often runs show after plan.
-			return nil, &source.Error{File: name, Text: fmt.Sprintf("the plans at lines %d and %d differ, and the "+
+			return nil, fmt.Errorf("the plans at lines %d and %d differ, and the "+
 				"text does not give each a directory of its own; save each in a file, and pass it as --plan ROOT=FILE",
-				earlier.Line, text.Line)}
+				earlier.Line, text.Line)
 		}
 	}
 	switch {
 	case plans == nil:
-		return nil, &source.Error{File: name, Text: cause}
+		return nil, errors.New(cause)
 	case len(plans) == 1 && plans[0].WhyUseless() != "":
-		return nil, &source.Error{File: name, Text: plans[0].WhyUseless()}
+		return nil, errors.New(plans[0].WhyUseless())
 	case len(plans) > 1:
 		for _, each := range plans {
 			each.Name = fmt.Sprintf("%s:%d", name, each.Text.Line)

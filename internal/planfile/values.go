@@ -45,6 +45,16 @@ func (v Values) Members(visit func(key string, member Values)) {
 	}
 }
 
+// PlannedKeys returns the keys of the map at a path, including those whose value is known only after apply.
+func (v Values) PlannedKeys(path schema.Path) (keys []string) {
+	Values{Planned: v.Planned, Unknown: v.Unknown}.At(path).Members(func(key string, member Values) {
+		if IsPresent(member.Planned) || member.HasUnknown() {
+			keys = append(keys, key)
+		}
+	})
+	return keys
+}
+
 // At follows a path through all four values.
 func (v Values) At(path schema.Path) Values {
 	return Values{At(v.Saved, path), At(v.Live, path), At(v.Planned, path), At(v.Unknown, path)}
@@ -190,11 +200,7 @@ func toValue(v gjson.Result, depth int) cty.Value {
 		}
 		return cty.ObjectVal(attributes)
 	case v.IsArray():
-		var elements []cty.Value
-		for _, element := range v.Array() {
-			elements = append(elements, toValue(element, depth+1))
-		}
-		return cty.TupleVal(elements)
+		return cty.TupleVal(lists.Map(v.Array(), func(e gjson.Result) cty.Value { return toValue(e, depth+1) }))
 	case v.IsBool():
 		return cty.BoolVal(v.Bool())
 	case v.Type == gjson.Null:
