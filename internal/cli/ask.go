@@ -30,7 +30,7 @@ func (a *asker) ask(taken outcome.Taken, left *outcome.Remaining) (bool, error) 
 	if a.done {
 		return false, nil
 	}
-	a.run.progress.stop()
+	a.run.stopProgress()
 	a.run.tell(a.run.palette(os.Stderr).Question(taken, left))
 	choices := "[Y/n/q]"
 	if left != nil {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/tfignore/tfignore/internal/lint"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/since"
@@ -33,11 +34,9 @@ tfignore check --format sarif > tfignore.sarif`,
 }
 
 func ruleTable() string {
-	var rows []string
-	for _, rule := range lint.Rules {
-		rows = append(rows, fmt.Sprintf("  %-22s %-8s %s", rule.Name, rule.Level(), rule.Summary))
-	}
-	return strings.Join(rows, "\n")
+	return strings.Join(lists.Map(lint.Rules, func(rule *lint.Rule) string {
+		return fmt.Sprintf("  %-22s %-8s %s", rule.Name, rule.Level(), rule.Summary)
+	}), "\n")
 }
 
 func (run *invocation) checkEntries() (outcome.Result, error) {

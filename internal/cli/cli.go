@@ -10,12 +10,12 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -32,13 +32,14 @@ const (
 // invocation is one run of the program.
 type invocation struct {
 	options
-	// ctx ends at an interrupt. After releaseSignals, an interrupt ends the program at once.
+	// ctx ends at an interrupt or at releaseSignals. After that call, an interrupt ends the program at once.
 	ctx            context.Context
 	releaseSignals func()
 	command        *command
 	// words are all that follow the command, and args are those that are no flags.
 	words, args []string
-	progress    *progress
+	// stopProgress clears the progress line, if there is one.
+	stopProgress func()
 	// buffer is the text that check has read from stdin, and printsBuffer is set if stdout gets it back, fixed.
 	buffer       []byte
 	printsBuffer bool
@@ -58,10 +59,10 @@ func Main() int {
 	// A closed pipe must not kill the run between a write and its message.
 	signal.Ignore(syscall.SIGPIPE)
 	tuneCollector()
-	run := &invocation{options: options{format: formatText, color: "auto"}}
+	run := &invocation{options: options{format: formatText, color: "auto"}, stopProgress: func() {}}
 	run.ctx, run.releaseSignals = catchSignals()
 	code, err := run.dispatch(os.Args[1:])
-	run.progress.stop()
+	run.stopProgress()
 	if err != nil {
 		code = run.fail(err)
 	}
@@ -90,15 +91,14 @@ func (run *invocation) dispatch(args []string) (int, error) {
 		}
 		name, rest = rest[0], []string{"--help"}
 	}
-	all := commands()
-	i := slices.IndexFunc(all, func(c *command) bool { return c.name == name })
+	chosen, found := lists.Find(commands(), func(c *command) bool { return c.name == name })
 	switch {
-	case i < 0 && strings.HasPrefix(name, "-"):
+	case !found && strings.HasPrefix(name, "-"):
 		return 0, usage("the command comes first, then its flags")
-	case i < 0:
+	case !found:
 		return 0, usage("there is no command ", name, source.DidYouMean(source.Nearest(name, commandNames())))
 	}
-	run.command, run.words = all[i], rest
+	run.command, run.words = chosen, rest
 	flags := run.command.flagSet(&run.options)
 	if err := flags.Parse(rest); err != nil {
 		return 0, flagError(err, flags)
@@ -136,9 +136,7 @@ func flagError(err error, flags *pflag.FlagSet) error {
 		return usageError{err}
 	}
 	name := "--" + unknown.GetSpecifiedName()
-	var names []string
-	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-	return usage(flags.Name(), " has no flag ", name, source.DidYouMean(source.Nearest(name, names)))
+	return usage(flags.Name(), " has no flag ", name, source.DidYouMean(source.Nearest(name, flagNames(flags))))
 }
 
 // fail prints an error that ends the run.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 )
 
@@ -48,8 +49,8 @@ tfignore add --reuse-values 'set["image.tag"]'`,
 			"each map that is ignored whole is narrowed to the live keys\nthat the configuration does not set.",
 		examples: `tfignore narrow -e 'tags["CreatedOn"]' -e 'tags["CreatedBy"]' -w
 tfignore narrow --plan plan.json`,
-		flags: writeFlags + verifyFlags + entryFlags + selectFlags + narrowPlanFlags +
-			"from-parent comment unverified modules schema format",
+		flags: writeFlags + verifyFlags + entryFlags + selectFlags +
+			"plan from-parent comment unverified modules schema format",
 		run: (*invocation).narrowEntries,
 	}, {
 		name: "remove", arguments: "ENTRY [TARGET...]", summary: "take the entry out",
@@ -86,13 +87,7 @@ tfignore remove --on-provider --preset gke`,
 	}}
 }
 
-func commandNames() []string {
-	var names []string
-	for _, c := range commands() {
-		names = append(names, c.name)
-	}
-	return names
-}
+func commandNames() []string { return lists.Map(commands(), func(c *command) string { return c.name }) }
 
 func overview() string {
 	var text strings.Builder

@@ -54,8 +54,7 @@ func wordCases() string {
 	text := "  case \"$command:$previous:$current\" in\n"
 	text += fmt.Sprintf("    :*) offers='%s --help --version' ;;\n", strings.Join(commandNames(), " "))
 	for _, c := range commands() {
-		var flags []string
-		c.flagSet(&options{}).VisitAll(func(flag *pflag.Flag) { flags = append(flags, "--"+flag.Name) })
+		flags := flagNames(c.flagSet(&options{}))
 		text += fmt.Sprintf("    %s:*:-*) offers='%s' ;;\n", c.name, strings.Join(flags, " "))
 	}
 	for _, choice := range choices() {

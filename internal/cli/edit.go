@@ -62,11 +62,14 @@ func (run *invocation) request() (mend.Request, error) {
 	if err == nil {
 		_, err = provider.Settings(request.Rules)
 	}
-	onProvider := slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider })
-	if err == nil && onProvider && !run.hasPlan() && len(run.types)+len(run.resources) > 0 {
+	if err == nil && editsProviders(request) && !run.hasPlan() && len(run.types)+len(run.resources) > 0 {
 		err = usage("a provider's setting covers all of its resources, so -t and -r cannot limit it")
 	}
 	return request, err
+}
+
+func editsProviders(request mend.Request) bool {
+	return slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider })
 }
 
 // providersAtHand returns the addresses of the providers that the targets use.
@@ -135,7 +138,7 @@ func (run *invocation) narrowEntries() (outcome.Result, error) {
 	if err != nil {
 		return outcome.Result{}, err
 	}
-	if slices.ContainsFunc(request.Rules, func(r policy.Rule) bool { return r.OnProvider }) {
+	if editsProviders(request) {
 		return outcome.Result{}, usage("that preset edits provider blocks, where there is nothing to narrow; use add")
 	}
 	request.NarrowOnly = true

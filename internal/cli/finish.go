@@ -38,7 +38,7 @@ func (run *invocation) finish(r outcome.Result) (int, error) {
 	if run.write && r.State == outcome.Previewed {
 		r = run.writeFiles(r)
 	}
-	run.progress.stop()
+	run.stopProgress()
 	r.Taken = stillTaken(r)
 	r.Messages = lists.Distinct(r.Messages) // Every resource of a module meets the same broken file.
 	results := r
@@ -100,7 +100,7 @@ func (run *invocation) writeFiles(r outcome.Result) outcome.Result {
 	context.AfterFunc(run.ctx, run.releaseSignals) // A second interrupt ends a write at once.
 	r.State = outcome.Written
 	r.Outcome = edit.Write(run.ctx, r.Outcome, func(text string) {
-		run.progress.stop()
+		run.stopProgress()
 		var note outcome.Messages
 		note.Note(outcome.Place{}, text, "")
 		run.tell(run.palette(os.Stderr).Messages(note))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
 	"github.com/tfignore/tfignore/internal/trial"
@@ -22,11 +23,8 @@ const (
 
 var colours = []string{"auto", "always", "never"}
 
-func formatNames() (names []string) {
-	for _, format := range report.Formats {
-		names = append(names, format.Name)
-	}
-	return names
+func formatNames() []string {
+	return lists.Map(report.Formats, func(format report.Format) string { return format.Name })
 }
 
 func (o *options) chosenFormat() report.Format {
@@ -171,6 +169,11 @@ func (c *command) flagSet(o *options) *pflag.FlagSet {
 	return set
 }
 
+func flagNames(set *pflag.FlagSet) (names []string) {
+	set.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	return names
+}
+
 // flagTable lists the command's flags under their headings. The table of pflag has no headings, and adds
 // [=true|false] to every switch.
 func (c *command) flagTable() (text string) {
@@ -204,9 +207,7 @@ func flagRow(f *pflag.Flag) string {
 }
 
 func (o *options) validate() error {
-	for _, address := range o.addresses {
-		o.resources = append(o.resources, policy.WithoutKeys(address))
-	}
+	o.resources = lists.Map(o.addresses, policy.WithoutKeys)
 	err := cmp.Or(
 		oneOf("--format", o.format, formatNames()), oneOf("--color", o.color, colours),
 		each("--type", o.types, policy.CheckTypeGlob), each("--resource", o.resources, policy.CheckResourceGlob),

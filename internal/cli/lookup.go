@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/report"
@@ -24,11 +25,11 @@ func (run *invocation) wantsJSON() (bool, error) {
 	return run.format == formatJSON, nil
 }
 
-func table(rows [][]string) string {
+func table[Row any](rows []Row, cells func(Row) []string) string {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = fmt.Fprintln(columns, strings.Join(row, "\t"))
+		_, _ = fmt.Fprintln(columns, strings.Join(cells(row), "\t"))
 	}
 	_ = columns.Flush() // a Builder does not fail
 	return text.String()
@@ -128,13 +129,9 @@ func describePreset(preset *policy.Preset) presetJSON {
 	described := presetJSON{Name: preset.Name, Writer: preset.Writer, Hides: preset.Hides, OptIn: preset.OptIn,
 		Sources: preset.Sources, Proved: preset.Proved, Caveats: append([]policy.Caveat{}, preset.Caveats...)}
 	for _, rule := range preset.Rules {
-		each := ruleJSON{Types: append([]string{}, rule.Selectors[0].Types...), When: string(rule.When),
-			OnProvider: rule.OnProvider}
-		each.Except = rule.Selectors[0].Except
-		for _, entry := range rule.Entries {
-			each.Entries = append(each.Entries, entry.String())
-		}
-		described.Rules = append(described.Rules, each)
+		selector := rule.Selectors[0]
+		described.Rules = append(described.Rules, ruleJSON{append([]string{}, selector.Types...), selector.Except,
+			lists.Map(rule.Entries, schema.Pattern.String), string(rule.When), rule.OnProvider})
 	}
 	return described
 }
@@ -149,26 +146,20 @@ func (run *invocation) showPresets() error {
 		names = policy.PresetNames()
 	}
 	var presets []presetJSON
-	var rows [][]string
-	var pages []string
 	for _, name := range names {
 		found, err := policy.FindPreset(name)
 		if err != nil {
 			return usageError{err}
 		}
-		preset := describePreset(found)
-		presets, rows, pages = append(presets, preset), append(rows, []string{name, preset.writer()}),
-			append(pages, preset.page())
+		presets = append(presets, describePreset(found))
 	}
 	switch {
 	case asJSON:
-		run.print(report.JSON(struct {
-			Presets []presetJSON `json:"presets"`
-		}{presets}))
+		run.print(report.JSON(map[string][]presetJSON{"presets": presets}))
 	case len(run.args) == 0:
-		run.print(table(rows))
+		run.print(table(presets, func(p presetJSON) []string { return []string{p.Name, p.writer()} }))
 	default:
-		run.print(strings.Join(pages, "\n"))
+		run.print(strings.Join(lists.Map(presets, presetJSON.page), "\n"))
 	}
 	return nil
 }

@@ -16,11 +16,8 @@ import (
 	"github.com/tfignore/tfignore/internal/policy"
 )
 
-const (
-	narrowPlanFlags = "plan "
-	// triageFlags choose what is taken from a plan.
-	triageFlags = " any-value deleted-keys preset on-provider on-manifest interactive allow-unplanned strict comment "
-)
+// triageFlags choose what is taken from a plan.
+const triageFlags = " any-value deleted-keys preset on-provider on-manifest interactive allow-unplanned strict comment "
 
 // triageFlagHelp words the flags among triageFlags that other commands use differently.
 var triageFlagHelp = map[string]string{
@@ -157,7 +154,7 @@ func plannedAs(repository *env.Repository, name string) (*env.Environment, error
 // planSources reads the values of --plan.
 func (run *invocation) planSources(repository *env.Repository) ([]plan.Source, error) {
 	var sources []plan.Source
-	var files []string
+	readsStdin := false
 	for _, value := range run.plans {
 		root, file, hasRoot := strings.Cut(value, "=")
 		// A file's own name may hold an equals sign.
@@ -172,14 +169,14 @@ func (run *invocation) planSources(repository *env.Repository) ([]plan.Source, e
 		case file == "":
 			return nil,
 				usage("--plan takes FILE or NAME=FILE, where NAME is the environment or directory that was planned")
-		case file == "-" && slices.Contains(files, file):
+		case file == "-" && readsStdin:
 			return nil, usage("only one plan can come from stdin")
 		case file == "-" && run.interactive:
 			return nil, usage("--interactive reads your answers from stdin, so give the plan as a file")
 		}
 		name := file
-		if files = append(files, file); file == "-" {
-			name = planfile.Stdin
+		if file == "-" {
+			name, readsStdin = planfile.Stdin, true
 		}
 		var planned *env.Environment
 		if hasRoot {

@@ -40,17 +40,13 @@ func (run *invocation) schemas() error {
 		Origin   string `json:"origin"`
 	}
 	listed := []schemaJSON{}
-	var rows [][]string
 	for _, provider := range providers {
 		listed = append(listed, schemaJSON{provider.Source, provider.Version, provider.Origin})
-		rows = append(rows, []string{provider.Source, provider.Version, provider.Origin})
 	}
 	if asJSON {
-		run.print(report.JSON(struct {
-			Schemas []schemaJSON `json:"schemas"`
-		}{listed}))
+		run.print(report.JSON(map[string][]schemaJSON{"schemas": listed}))
 	} else {
-		run.print(table(rows))
+		run.print(table(listed, func(s schemaJSON) []string { return []string{s.Provider, s.Version, s.Origin} }))
 	}
 	return nil
 }
@@ -62,7 +58,7 @@ func (run *invocation) pull(dir string) ([]*schema.Provider, error) {
 	}
 	run.startProgress(func() string { return "asking the providers for their schemas" })
 	providers, err := trial.Pull(run.ctx, dir, run.binary, cache)
-	run.progress.stop()
+	run.stopProgress()
 	if err == nil {
 		run.tell(fmt.Sprintf("tfignore: stored %s in %s\n", report.Count(len(providers), "schema"), cache))
 	}

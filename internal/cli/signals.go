@@ -16,14 +16,7 @@ func catchSignals() (context.Context, context.CancelFunc) {
 	if !signal.Ignored(syscall.SIGHUP) { // It is ignored under nohup.
 		caught = append(caught, syscall.SIGHUP)
 	}
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, caught...)
-	ctx, cancel := context.WithCancel(context.Background())
-	go func() {
-		<-signals
-		cancel()
-	}()
-	return ctx, func() { signal.Stop(signals) }
+	return signal.NotifyContext(context.Background(), caught...)
 }
 
 // untilInterrupted does not wait for work past the end of ctx. It is for work that may block, as on a terminal

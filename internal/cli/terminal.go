@@ -25,26 +25,24 @@ func (run *invocation) palette(stream *os.File) report.Palette {
 	return report.Palette(os.Getenv("FORCE_COLOR") != "" || isTerminal(stream))
 }
 
-// progress is a line on a terminal's stderr, shown once a run has taken most of a second. That is before
-// the message about a wait for a lock, which ends the line.
-type progress struct {
-	stopOnce      sync.Once
-	stopped, done chan struct{}
-}
-
+// startProgress puts a line on a terminal's stderr once a run has taken most of a second. That is before the message
+// about a wait for a lock, which ends the line.
 func (run *invocation) startProgress(describe func() string) {
 	if !isTerminal(os.Stderr) {
 		return
 	}
-	p := &progress{stopped: make(chan struct{}), done: make(chan struct{})}
-	run.progress = p
+	stopped, done := make(chan struct{}), make(chan struct{})
+	run.stopProgress = sync.OnceFunc(func() {
+		close(stopped)
+		<-done
+	})
 	go func() {
-		defer close(p.done)
+		defer close(done)
 		const clearLine = "\r\x1b[K"
 		start, wait, erase := time.Now(), 800*time.Millisecond, ""
 		for {
 			select {
-			case <-p.stopped:
+			case <-stopped:
 				run.tell(erase)
 				return
 			case <-time.After(wait):
@@ -53,14 +51,6 @@ func (run *invocation) startProgress(describe func() string) {
 			}
 		}
 	}()
-}
-
-// stop clears the line. It may be called on nil, and more than once.
-func (p *progress) stop() {
-	if p != nil {
-		p.stopOnce.Do(func() { close(p.stopped) })
-		<-p.done
-	}
 }
 
 func (run *invocation) style(stream *os.File) report.Style {

@@ -36,7 +36,7 @@ func withRoots[T any](run *invocation, dirs []string, work func(*prove.Roots) (T
 	if err != nil {
 		return none, err
 	}
-	run.progress.stop()
+	run.stopProgress()
 	run.startProgress(roots.Progress)
 	result, err := untilInterrupted(run.ctx, func() (T, error) { return work(roots) })
 	closeErr := roots.Close()

@@ -113,32 +113,36 @@ func countFindings(findings []outcome.Finding) string {
 
 // countVerdicts starts the summary line of an audit.
 func countVerdicts(entries []outcome.Audited) string {
-	counts, configured := map[outcome.Verdict]int{}, 0
+	configured := 0
 	for _, e := range entries {
-		counts[e.Verdict]++
 		for _, h := range e.Hidden {
 			if h.Configured {
 				configured++
 			}
 		}
 	}
-	var parts []string
-	for _, verdict := range outcome.Verdicts {
-		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], strings.ReplaceAll(string(verdict), "-", " ")))
-		}
-	}
-	text := Count(len(entries), "entry")
-	if parts != nil {
-		text += " (" + strings.Join(parts, ", ") + ")"
-	}
-	return text + clause(configured, "configured value", " not deployed")
+	counts := lists.CountBy(entries, func(e outcome.Audited) outcome.Verdict { return e.Verdict })
+	return Count(len(entries), "entry") + breakDown(counts, outcome.Verdicts) +
+		clause(configured, "configured value", " not deployed")
 }
 
-// causeWords has the causes whose names do not read well after a number.
-var causeWords = map[outcome.Cause]string{
-	outcome.Outside: "changed outside", outcome.Configuration: "from the configuration",
+// breakDown lists some counts in brackets, or returns "" for none.
+func breakDown[Name ~string](counts map[Name]int, order []Name) string {
+	var parts []string
+	for _, name := range order {
+		if counts[name] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[name], cmp.Or(afterNumber[string(name)], string(name))))
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
 }
+
+// afterNumber has the causes and verdicts whose names do not read well after a number.
+var afterNumber = map[string]string{string(outcome.Outside): "changed outside",
+	string(outcome.Configuration): "from the configuration", string(outcome.TooBroad): "too broad"}
 
 // countRemaining ends the summary line.
 func countRemaining(remaining []outcome.Remaining) string {
@@ -151,13 +155,7 @@ func countRemaining(remaining []outcome.Remaining) string {
 			replacing++
 		}
 	}
-	var parts []string
-	for _, cause := range outcome.Causes {
-		if byCause[cause] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", byCause[cause], cmp.Or(causeWords[cause], string(cause))))
-		}
-	}
-	text := fmt.Sprintf("; %s left (%s)", Count(len(remaining), "difference"), strings.Join(parts, ", "))
+	text := clause(len(remaining), "difference", " left") + breakDown(byCause, outcome.Causes)
 	if replacing > 0 {
 		text += fmt.Sprintf(", %d forcing a replacement", replacing)
 	}
