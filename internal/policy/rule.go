@@ -74,7 +74,7 @@ func (s Selector) Selects(resourceType, name string) bool {
 // calls lead to or, with no calls, in the user's own code.
 func (s Selector) SelectsIn(calls []string, resourceType, name string) bool {
 	reached := func(glob string) bool {
-		return slices.ContainsFunc(calls, func(call string) bool { return matchAny([]string{glob}, call) })
+		return slices.ContainsFunc(calls, func(call string) bool { return match(glob, call) })
 	}
 	return s.selects(resourceType, name, reached, reached)
 }
@@ -89,7 +89,7 @@ func (s Selector) selects(resourceType, name string, included, excepted func(cal
 	matches := func(globs []string, text string, reached func(string) bool) bool {
 		return slices.ContainsFunc(globs, func(glob string) bool {
 			call, resource := SplitAddress(glob)
-			return (call == "" || reached(call)) && matchAny([]string{resource}, text)
+			return (call == "" || reached(call)) && match(resource, text)
 		})
 	}
 	address := resourceType + "." + name
@@ -117,10 +117,12 @@ func (s Selector) NamesType(resourceType string) bool {
 }
 
 func matchAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		matched, _ := path.Match(glob, name) // CheckGlob has seen it
-		return matched
-	})
+	return slices.ContainsFunc(globs, func(glob string) bool { return match(glob, name) })
+}
+
+func match(glob, name string) bool {
+	matched, _ := path.Match(glob, name) // CheckGlob has seen it
+	return matched
 }
 
 // MatchCall reports whether a glob selects a module call such as "app.db", or
@@ -142,9 +144,12 @@ func MayMatchBelow(glob, call string) bool {
 	if below, rest := SplitAddress(glob); rest == "" {
 		glob = below
 	}
-	fixed, _, _ := strings.Cut(strings.ReplaceAll(glob, "?", "*"), "*")
+	fixed := fixedStart(glob)
 	return strings.HasPrefix(fixed, call+".") || fixed != glob && strings.HasPrefix(call+".", fixed)
 }
+
+// fixedStart returns what comes before a glob's first wildcard.
+func fixedStart(glob string) string { return glob[:strings.IndexAny(glob+"*", "*?")] }
 
 // CheckGlob rejects a glob for types, resources or modules that cannot match.
 func CheckGlob(glob string) error {
@@ -188,7 +193,7 @@ func (r Rule) Word() string {
 		if len(selector.Types) == 0 {
 			continue
 		}
-		prefix, _, _ := strings.Cut(strings.ReplaceAll(selector.Types[0], "?", "*"), "*")
+		prefix := fixedStart(selector.Types[0])
 		for _, glob := range selector.Types {
 			for !strings.HasPrefix(glob, prefix) {
 				prefix = prefix[:len(prefix)-1]

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -72,9 +72,9 @@ func (l *tagList) addArguments(call env.Call) {
 	for _, part := range call.Parts {
 		body, _ := part.Body() // a call's parts have parsed
 		attributes, _ := body.JustAttributes()
-		for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		for name, attribute := range lists.InOrder(attributes) {
 			if name == "tags" || strings.HasSuffix(name, "_tags") {
-				passed.addMap(call.Caller, attributes[name].Expr)
+				passed.addMap(call.Caller, attribute.Expr)
 			}
 		}
 	}

@@ -138,7 +138,7 @@ func (c *computedFields) advice() string {
 	switch {
 	case c.wanted == nil:
 		missing, caveat = []string{"spec.replicas"}, ", with the field that drifts in place of spec.replicas"
-		if listed := c.listed(); slices.Contains(listed, missing[0]) {
+		if slices.Contains(c.listed(), missing[0]) {
 			return "computed_fields is what stops drift here; put each field that drifts in it"
 		}
 	case len(missing) == 0:

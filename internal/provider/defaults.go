@@ -12,6 +12,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/rewrite"
@@ -172,13 +173,9 @@ func (k Keys) Supplied(r *config.Resource, path schema.Path) evaluate.Map {
 	if !defaults.reach(r, path) {
 		return union()
 	}
-	var found []evaluate.Map
-	for _, scope := range k.scopes(func(bare evaluate.Scope) bool {
-		return k.module.IsRoot() && defaults.Configured(r, bare, path).Complete
-	}) {
-		found = append(found, defaults.Configured(r, scope, path))
-	}
-	return union(found...)
+	given := func(scope evaluate.Scope) evaluate.Map { return defaults.Configured(r, scope, path) }
+	scopes := k.scopes(func(bare evaluate.Scope) bool { return k.module.IsRoot() && given(bare).Complete })
+	return union(lists.Map(scopes, given)...)
 }
 
 // OwnMapOf returns the map that a resource configures, for a path at or in the

@@ -141,11 +141,10 @@ func PresetFor(r *config.Resource, at schema.Path) string {
 	if name := rowOf(r).presetFor[r.Type+"."+at.String()]; name != "" {
 		return name
 	}
+	asks := func(rule policy.Rule) bool { return rule.AsksFor(r.Type, r.Name, at) }
 	for _, preset := range policy.Presets() {
-		for _, rule := range preset.Rules {
-			if rule.AsksFor(r.Type, r.Name, at) {
-				return preset.Name
-			}
+		if slices.ContainsFunc(preset.Rules, asks) {
+			return preset.Name
 		}
 	}
 	return ""

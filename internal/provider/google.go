@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/planfile"
 	"github.com/tfignore/tfignore/internal/source"
@@ -41,11 +42,10 @@ func judgeDerivedMap(j judged) *Drawback {
 		return nil
 	}
 	names := ownMapsOf[j.Path[at].Name]
-	i := slices.IndexFunc(names, func(name string) bool { return hasMap(j.r, j.Path[:at].Attr(name)) })
-	if i < 0 {
+	own, found := lists.Find(lists.Map(names, j.Path[:at].Attr), func(own schema.Path) bool { return hasMap(j.r, own) })
+	if !found {
 		return nil
 	}
-	own := j.Path[:at].Attr(names[i])
 	key, isKey := j.Path.FinalKey()
 	advice := "a key that an outsider adds needs no entry, and one that you set takes " + own.Key("KEY").String()
 	var drawback *Drawback

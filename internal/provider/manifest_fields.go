@@ -1,13 +1,13 @@
 package provider
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -154,9 +154,9 @@ func (s *fieldSearch) everywhere(at cty.Value, field, steps schema.Path) {
 	if written != nil {
 		s.walk(at, field, steps)
 	}
-	for _, name := range slices.Sorted(maps.Keys(written)) {
+	for name, inner := range lists.InOrder(written) {
 		if fieldName().MatchString(name) && !slices.Contains(stringMaps, name) && name != "selector" {
-			s.everywhere(written[name], field.Attr(name), steps)
+			s.everywhere(inner, field.Attr(name), steps)
 		}
 	}
 	for position, element := range elements(at) {

@@ -152,10 +152,10 @@ func versionsOf(r *config.Resource) versions.Range { return versions.Parse(usedB
 
 // For returns the hooks of a resource's type.
 func For(r *config.Resource) Hooks {
-	if owner := typeOwners[r.Type]; owner != "" && nameOf(r) == owner {
-		return table[owner].types[r.Type]
+	if typeOwners[r.Type] == "" {
+		return Hooks{}
 	}
-	return Hooks{}
+	return rowOf(r).types[r.Type]
 }
 
 // TypesWith lists the types whose hooks pass a test.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/sha1"
 	"encoding/base64"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -23,8 +25,10 @@ const CacheName = ".terragrunt-cache"
 const moduleManifest = ".terragrunt-module-manifest"
 
 // InCache reports whether a path lies in a cache of the usual name.
-func InCache(path string) bool {
-	return slices.Contains(strings.Split(path, string(filepath.Separator)), CacheName)
+func InCache(path string) bool { return passesThrough(path, CacheName) }
+
+func passesThrough(path, dirName string) bool {
+	return slices.Contains(strings.Split(path, string(filepath.Separator)), dirName)
 }
 
 // IsGenerated reports whether a file's text comes from a generate block.
@@ -74,15 +78,12 @@ func (u *Unit) WorkDir() string {
 // copies lists the directories CACHE/UNIT-KEY/SOURCE-KEY, one for each source that the unit has had.
 func (u *Unit) copies() (dirs []string) {
 	shared := cmp.Or(os.Getenv("TG_DOWNLOAD_DIR"), u.downloadDir)
-	below := func(dir string) (paths []string) {
+	below := func(dir string) []string {
 		entries, _ := u.view.FS.ReadDir(dir)
-		for _, entry := range entries {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-		return paths
+		return lists.Map(entries, func(entry fs.DirEntry) string { return filepath.Join(dir, entry.Name()) })
 	}
 	if shared != "" {
-		return below(filepath.Join(files.From(u.Path, shared), cacheKey(filepath.ToSlash(u.Path))))
+		return below(CacheIn(files.From(u.Path, shared), u.Path))
 	}
 	for _, dir := range below(filepath.Join(u.Path, CacheName)) {
 		dirs = append(dirs, below(dir)...)

@@ -3,7 +3,6 @@ package terragrunt
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -19,9 +18,7 @@ const (
 )
 
 // InStack reports whether a path lies among the copies that a stack generates, which its next run replaces.
-func InStack(path string) bool {
-	return slices.Contains(strings.Split(path, string(filepath.Separator)), stackDir)
-}
+func InStack(path string) bool { return passesThrough(path, stackDir) }
 
 // IsCopy reports whether a stack generates the unit, so that an edit to its file would be lost or reach other units.
 func (u *Unit) IsCopy() bool { return InStack(u.Path) || u.Stack != "" }
