@@ -106,7 +106,8 @@ func (a annotation) offer() string {
 }
 
 func markdownRow(same []annotation) string {
-	places := lists.Map(same[:min(len(same), foldedPlaces)], func(a annotation) string { return markdownPlace(a.Place) })
+	places := lists.Map(same[:min(len(same), foldedPlaces)],
+		func(a annotation) string { return markdownPlace(a.Place) })
 	where := strings.Join(places[:min(len(places), shownPlaces)], "<br>")
 	if len(places) > shownPlaces {
 		where += fmt.Sprintf("<details><summary>and %d more</summary>%s</details>", len(same)-shownPlaces,

@@ -47,7 +47,9 @@ func (p Palette) triage(triage outcome.Triage, state outcome.EditState) string {
 	taken := lists.Map(triage.Taken, func(t outcome.Taken) row {
 		return row{t.Place, "", outcome.Remark{Text: describeTaken(t)}}
 	})
-	left := lists.Map(triage.Remaining, func(r outcome.Remaining) row { return row{r.Place, p.label(r), describeLeft(r)} })
+	left := lists.Map(triage.Remaining, func(r outcome.Remaining) row {
+		return row{r.Place, p.label(r), describeLeft(r)}
+	})
 	heading := "Would be ignored:"
 	if state == outcome.Written {
 		heading = "Now ignored:"

@@ -133,8 +133,8 @@ func sarif(r outcome.Result, style Style) string {
 	if found := len(run.Results); found > maxSARIFResults {
 		slices.SortStableFunc(run.Results, func(a, b sarifResult) int { return gravestFirst(a.Level, b.Level) })
 		run.Results = run.Results[:maxSARIFResults]
-		notify("warning", fmt.Sprintf("only the gravest %d of %d results are listed, since code scanning rejects more; "+
-			"--format json has them all", maxSARIFResults, found))
+		notify("warning", fmt.Sprintf("only the gravest %d of %d results are listed, "+
+			"since code scanning rejects more; --format json has them all", maxSARIFResults, found))
 	}
 	for _, a := range append(caveat(r), asides(r)...) {
 		notify(a.level, a.position()+": "+a.rule+": "+a.inFull())
