@@ -82,9 +82,9 @@ func (run *invocation) openBase(w *workspace.Workspace) (*since.Base, error) {
 			"environment block in .tfignore.hcl can name them")
 	}
 	if run.since != hookRevision {
-		return since.Open(w, run.since, run.targets()[0], true)
+		return since.Open(run.ctx, w, run.since, run.targets()[0], true)
 	}
-	base, err := since.Open(w, cmp.Or(os.Getenv("PRE_COMMIT_FROM_REF"), "HEAD"), run.targets()[0], true)
+	base, err := since.Open(run.ctx, w, cmp.Or(os.Getenv("PRE_COMMIT_FROM_REF"), "HEAD"), run.targets()[0], true)
 	if err == nil {
 		base.KeepToCommit(run.args)
 	}

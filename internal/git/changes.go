@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,24 +12,28 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
 // Open returns what the working tree is to be compared with: the commit at which its history and that of a revision
 // part. While a merge is under way, HEAD stands for each of its parents. Close them afterwards.
-func Open(top, revision string) (commits []*Commit, err error) {
+// Given some paths, git looks only at those and at the tracked files beside them, and all else counts as unchanged.
+func Open(ctx context.Context, top, revision string, only ...string) (commits []*Commit, err error) {
 	if strings.HasPrefix(revision, "-") || strings.ContainsFunc(revision, unicode.IsControl) ||
 		strings.Contains(revision, "..") {
 		return nil, fmt.Errorf("--since takes one revision, such as HEAD or origin/main, and %q is none", revision)
 	}
-	objects, err := startReader(top)
+	in := checkout{ctx, top}
+	objects, err := startReader(in)
 	if err != nil {
 		return nil, err
 	}
-	ids, err := findCommits(top, objects, revision)
+	ids, err := findCommits(in, objects, revision)
 	for i := 0; err == nil && i < len(ids); i++ {
-		commits = append(commits, newCommit(top, ids[i], objects))
-		err = commits[i].readChanges()
+		commits = append(commits, newCommit(in, ids[i], objects))
+		err = commits[i].readChanges(only)
 	}
 	if err != nil {
 		objects.close()
@@ -40,9 +45,9 @@ func Open(top, revision string) (commits []*Commit, err error) {
 const fetchAdvice = "run git fetch --unshallow, or set fetch-depth: 0 in GitHub Actions"
 
 // findCommits returns "" for the commit before a repository's first.
-func findCommits(top string, objects *objectReader, revision string) ([]string, error) {
+func findCommits(in checkout, objects *objectReader, revision string) ([]string, error) {
 	isShallow := func() bool {
-		answer, _ := Run(top, "rev-parse", "--is-shallow-repository") // a failure leaves the other advice
+		answer, _ := in.run("rev-parse", "--is-shallow-repository") // a failure leaves the other advice
 		return strings.TrimSpace(answer) == "true"
 	}
 	id, _, err := objects.read(revision + "^{commit}")
@@ -57,7 +62,7 @@ func findCommits(top string, objects *objectReader, revision string) ([]string, 
 		return nil, fmt.Errorf("git knows no revision %s; check the spelling, or fetch it first", revision)
 	}
 	// What the other branch has gained since would look like an edit that takes it back.
-	shared, err := Run(top, append([]string{"merge-base", id, "HEAD"}, mergedHeads(objects)...)...)
+	shared, err := in.run(append([]string{"merge-base", id, "HEAD"}, mergedHeads(objects)...)...)
 	switch {
 	case err == nil:
 		return []string{strings.TrimSpace(shared)}, nil
@@ -91,7 +96,23 @@ func words(output string) []string {
 	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
 }
 
-func (c *Commit) readChanges() error {
+var literalGlob = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
+// pathspecs names some files and, since a deleted file has no name to give, all that lie beside them. To look for
+// untracked files by the second would take git through every directory below.
+func (c *Commit) pathspecs(paths []string) (own, beside []string) {
+	for _, path := range paths {
+		if name, isInside := files.Below(path, c.top); isInside {
+			dir, _ := filepath.Split(name)
+			own = append(own, ":(literal)"+filepath.ToSlash(name))
+			beside = append(beside, ":(glob)"+literalGlob.Replace(filepath.ToSlash(dir))+"*")
+		}
+	}
+	return own, slices.Compact(beside)
+}
+
+func (c *Commit) readChanges(only []string) error {
+	own, beside := c.pathspecs(only)
 	args := []string{"ls-files", "-z", "--others", "--exclude-standard"}
 	if c.id == "" {
 		args = append(args, "--cached")
@@ -99,78 +120,82 @@ func (c *Commit) readChanges() error {
 	var untracked, differences string
 	var listErr, diffErr error
 	var listing sync.WaitGroup
-	listing.Go(func() { untracked, listErr = Run(c.top, args...) })
+	listing.Go(func() { untracked, listErr = c.run(append(args, own...)...) })
 	if c.id != "" {
-		differences, diffErr = Run(c.top, "diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff",
-			"--ignore-submodules=dirty", c.id, "--")
+		differences, diffErr = c.run(append([]string{"diff", "--raw", "-z", "--no-abbrev", "--no-renames",
+			"--no-ext-diff", "--ignore-submodules=dirty", c.id, "--"}, beside...)...)
 	}
 	listing.Wait()
-	for _, name := range words(untracked) {
-		if !strings.HasSuffix(name, "/") { // that is a repository of its own
-			c.note(filepath.Join(c.top, name), entry{})
-			c.hasOtherFiles = true
-		}
-	}
-	touched := c.onlyTouched(words(differences))
-	for rest := words(differences); len(rest) >= 2; rest = rest[2:] {
-		// The fields are the old and the new mode, the old and the new object, and the kind of change.
-		fields, path := strings.Fields(rest[0][1:]), filepath.Join(c.top, rest[1])
-		c.hasOtherFiles = c.hasOtherFiles || fields[4] != "M"
-		c.hasChangedLinks = c.hasChangedLinks || slices.Contains(fields[:2], linkMode)
-		switch {
-		case touched[rest[1]]:
-		case fields[0] == submoduleMode || fields[1] == submoduleMode:
-			c.Submodules = append(c.Submodules, path)
-		case strings.Trim(fields[0], "0") == "":
-			c.note(path, entry{})
-		default:
-			c.note(path, entry{name: filepath.Base(path), mode: fields[0], id: fields[2]})
-		}
-	}
-	for _, name := range words(untracked) {
-		if then, isNoted := c.changed[filepath.Join(c.top, name)]; isNoted && !then.exists() {
-			c.Untracked = append(c.Untracked, filepath.Join(c.top, name))
-		}
-	}
 	if err := cmp.Or(diffErr, listErr); err != nil {
 		return fmt.Errorf("git cannot tell what has changed: %w", err)
 	}
+	for _, name := range words(untracked) {
+		if !strings.HasSuffix(name, "/") { // that is a repository of its own
+			c.Untracked, c.hasOtherFiles = append(c.Untracked, filepath.Join(c.top, name)), true
+			c.note(filepath.Join(c.top, name), entry{})
+		}
+	}
+	diff := parseDiff(differences)
+	touched := c.onlyTouched(diff)
+	for _, d := range diff {
+		path := filepath.Join(c.top, d.name)
+		c.hasOtherFiles = c.hasOtherFiles || d.kind != "M"
+		c.hasChangedLinks = c.hasChangedLinks || d.oldMode == linkMode || d.mode == linkMode
+		switch {
+		case touched[d.name]:
+		case d.oldMode == submoduleMode || d.mode == submoduleMode:
+			c.Submodules = append(c.Submodules, path)
+		case strings.Trim(d.oldMode, "0") == "":
+			c.note(path, entry{})
+		default:
+			c.note(path, entry{filepath.Base(path), d.oldMode, d.oldID})
+		}
+	}
+	// A file that was taken out of the index is not new.
+	c.Untracked = slices.DeleteFunc(c.Untracked, func(path string) bool { return c.changed[path].exists() })
 	return nil
 }
 
-// onlyTouched names the files in a raw diff that have a new time and their old text. Git would leave them out only
-// if it may rewrite its index too, under a lock that can fail the user's own command.
-func (c *Commit) onlyTouched(diff []string) map[string]bool {
-	var names, ids []string
-	for ; len(diff) >= 2; diff = diff[2:] {
-		fields := strings.Fields(diff[0][1:])
-		info, err := os.Lstat(filepath.Join(c.top, diff[1]))
-		if fields[0] == fields[1] && strings.Trim(fields[3], "0") == "" && !strings.ContainsAny(diff[1], "\"\r\n") &&
-			err == nil && info.Mode().IsRegular() && info.Size() <= source.MaxBytes {
-			names, ids = append(names, diff[1]), append(ids, fields[2])
-		}
+// difference is one record of a raw diff.
+type difference struct{ oldMode, mode, oldID, id, kind, name string }
+
+func parseDiff(output string) (diff []difference) {
+	for record := range slices.Chunk(words(output), 2) {
+		fields := strings.Fields(record[0][1:])
+		diff = append(diff, difference{fields[0], fields[1], fields[2], fields[3], fields[4], record[1]})
 	}
-	if names == nil {
+	return diff
+}
+
+// onlyTouched names the files in a diff that have a new time and their old text. Git would leave them out only
+// if it may rewrite its index too, under a lock that can fail the user's own command.
+func (c *Commit) onlyTouched(diff []difference) map[string]bool {
+	diff = lists.Filter(diff, func(d difference) bool {
+		info, err := os.Lstat(filepath.Join(c.top, d.name))
+		return d.oldMode == d.mode && strings.Trim(d.id, "0") == "" && !strings.ContainsAny(d.name, "\"\r\n") &&
+			err == nil && info.Mode().IsRegular() && info.Size() <= source.MaxBytes
+	})
+	if diff == nil {
 		return nil
 	}
-	command := Command(c.top, "hash-object", "--stdin-paths")
-	command.Stdin = strings.NewReader(strings.Join(names, "\n") + "\n")
-	output, _ := command.Output() // a file without an answer counts as changed
+	names := strings.Join(lists.Map(diff, func(d difference) string { return d.name + "\n" }), "")
+	// A file without an answer counts as changed.
+	output, _ := c.feed(strings.NewReader(names), "hash-object", "--stdin-paths")
 	touched := map[string]bool{}
-	for i, id := range strings.Fields(string(output)) {
-		touched[names[i]] = id == ids[i]
+	for i, id := range strings.Fields(output) {
+		touched[diff[i].name] = id == diff[i].oldID
 	}
 	return touched
 }
 
 // readRenames returns the earlier path of each renamed file that holds code or variables, by today's.
-func (c *Commit) readRenames() (map[string]string, error) {
+func (c *Commit) readRenames() map[string]string {
 	renamed := map[string]string{}
 	if c.id == "" {
-		return renamed, nil
+		return renamed
 	}
 	// Past its default limit, git would stop looking for renames.
-	output, err := Run(c.top, "diff", "--name-status", "-z", "--find-renames", "-l0", "--diff-filter=R",
+	output, err := c.run("diff", "--name-status", "-z", "--find-renames", "-l0", "--diff-filter=R",
 		"--no-ext-diff", "--ignore-submodules", c.id, "--",
 		"*.tf", "*.tofu", "*.tfvars", "*.hcl", "*.tf.json", "*.tofu.json", "*.tfvars.json", "*.hcl.json")
 	for rest := words(output); len(rest) >= 3; rest = rest[3:] {
@@ -179,7 +204,7 @@ func (c *Commit) readRenames() (map[string]string, error) {
 	if err != nil {
 		c.objects.fail(fmt.Errorf("git cannot tell what was renamed: %w", err))
 	}
-	return renamed, err
+	return renamed
 }
 
 // FormerPath returns where a file was before it was renamed, or "".
@@ -187,20 +212,18 @@ func (c *Commit) FormerPath(path string) string {
 	if then, isChanged := c.changed[path]; !isChanged || then.exists() {
 		return ""
 	}
-	renamed, _ := c.renames() // Err reports it
-	return renamed[path]
+	return c.renames()[path]
 }
 
 // readFiltered returns the changed files that git stores in another form than it checks out, as git-crypt and LFS do.
 func (c *Commit) readFiltered() map[string]bool {
-	command := Command(c.top, "check-attr", "-z", "--stdin", "filter", "working-tree-encoding")
-	command.Stdin = strings.NewReader(strings.Join(c.Changed(), "\x00"))
-	output, err := command.Output()
+	output, err := c.feed(strings.NewReader(strings.Join(c.Changed(), "\x00")), "check-attr", "-z", "--stdin",
+		"filter", "working-tree-encoding")
 	if err != nil {
 		c.objects.fail(fmt.Errorf("git cannot tell which files have a filter: %w", err))
 	}
 	filtered := map[string]bool{}
-	for rest := strings.Split(string(output), "\x00"); len(rest) >= 3; rest = rest[3:] {
+	for rest := strings.Split(output, "\x00"); len(rest) >= 3; rest = rest[3:] {
 		filtered[rest[0]] = filtered[rest[0]] || rest[2] != "unspecified" && rest[2] != "unset"
 	}
 	return filtered

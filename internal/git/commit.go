@@ -23,7 +23,8 @@ type Commit struct {
 	// Untracked holds the paths of the new files that git has not been told of.
 	Untracked []string
 
-	top, id string
+	checkout
+	id      string
 	objects *objectReader
 
 	hasOtherFiles, hasChangedLinks bool
@@ -32,13 +33,14 @@ type Commit struct {
 	// below holds those files, and the commit's directories that lead to them, by their directory and name.
 	below    map[string]map[string]entry
 	resolved parallel.Memo[string, string]
-	renames  func() (map[string]string, error)
+	renames  func() map[string]string
 	filtered func() map[string]bool
 }
 
-func newCommit(top, id string, objects *objectReader) *Commit {
-	c := &Commit{top: top, id: id, objects: objects, changed: map[string]entry{}, below: map[string]map[string]entry{}}
-	c.renames, c.filtered = sync.OnceValues(c.readRenames), sync.OnceValue(c.readFiltered)
+func newCommit(in checkout, id string, objects *objectReader) *Commit {
+	c := &Commit{checkout: in, id: id, objects: objects, changed: map[string]entry{},
+		below: map[string]map[string]entry{}}
+	c.renames, c.filtered = sync.OnceValue(c.readRenames), sync.OnceValue(c.readFiltered)
 	return c
 }
 
@@ -120,7 +122,7 @@ func (c *Commit) ReadFile(path string, limit int64) ([]byte, error) {
 	}
 	if c.IsFiltered(resolved) {
 		name, _ := filepath.Rel(c.top, resolved)
-		text, err := Run(c.top, "cat-file", "--filters", "--path="+filepath.ToSlash(name), then.id)
+		text, err := c.run("cat-file", "--filters", "--path="+filepath.ToSlash(name), then.id)
 		if err != nil {
 			return nil, source.FileError(path, err)
 		}

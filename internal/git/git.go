@@ -2,17 +2,24 @@
 package git
 
 import (
+	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
 )
 
-// Command returns a git command that runs in a directory, starts no monitor of the file system, and leaves the index
-// as it is.
-func Command(dir string, args ...string) *exec.Cmd {
-	command := exec.Command("git", append([]string{"-C", dir, "-c", "core.fsmonitor=false",
+// checkout is the directory in which git runs, until a context ends.
+type checkout struct {
+	ctx context.Context
+	top string
+}
+
+// command starts no monitor of the file system, and leaves the index as it is.
+func (c checkout) command(args ...string) *exec.Cmd {
+	command := exec.CommandContext(c.ctx, "git", append([]string{"-C", c.top, "-c", "core.fsmonitor=false",
 		"-c", "diff.autoRefreshIndex=false"}, args...)...)
 	// A git hook sets the first three relative to the top of its own repository. An editor may set how patterns
 	// are read, as Magit does.
@@ -24,9 +31,14 @@ func Command(dir string, args ...string) *exec.Cmd {
 	return command
 }
 
-// Run returns a command's output. Its error is the first line that git printed.
-func Run(dir string, args ...string) (string, error) {
-	output, err := Command(dir, args...).Output()
+// run returns a command's output. Its error is the first line that git printed.
+func (c checkout) run(args ...string) (string, error) { return c.feed(nil, args...) }
+
+// feed is run with an input.
+func (c checkout) feed(input io.Reader, args ...string) (string, error) {
+	command := c.command(args...)
+	command.Stdin = input
+	output, err := command.Output()
 	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) && len(failed.Stderr) > 0 {
 		firstLine, _, _ := strings.Cut(string(failed.Stderr), "\n")
 		err = errors.New(firstLine)

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,7 +13,8 @@ import (
 // Ignored returns the absolute paths below dir that git ignores. Without a
 // working git that is none, which is an error if the repository has rules for dir.
 func Ignored(dir string) (map[string]bool, error) {
-	output, err := Run(dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	output, err := checkout{context.Background(), dir}.run("ls-files", "-z", "--others", "--ignored",
+		"--exclude-standard", "--directory")
 	if err != nil {
 		if !hasIgnoreRules(dir) {
 			return nil, nil

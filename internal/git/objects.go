@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,27 +17,26 @@ import (
 // objectReader asks one git process for every object, since starting one costs more than a check.
 type objectReader struct {
 	mutex   sync.Mutex
-	command *exec.Cmd
 	ask     io.WriteCloser
 	answers *bufio.Reader
 	stderr  bytes.Buffer
 	err     error
-	closing sync.Once
 	wait    func() error
 }
 
-func startReader(top string) (_ *objectReader, err error) {
-	r := &objectReader{command: Command(top, "cat-file", "--batch")}
-	r.command.Stderr, r.wait = &r.stderr, sync.OnceValue(r.command.Wait)
-	if r.ask, err = r.command.StdinPipe(); err != nil {
+func startReader(in checkout) (_ *objectReader, err error) {
+	command := in.command("cat-file", "--batch")
+	r := &objectReader{wait: sync.OnceValue(command.Wait)}
+	command.Stderr = &r.stderr
+	if r.ask, err = command.StdinPipe(); err != nil {
 		return nil, err
 	}
-	answers, err := r.command.StdoutPipe()
+	answers, err := command.StdoutPipe()
 	if err != nil {
 		return nil, err
 	}
 	r.answers = bufio.NewReaderSize(answers, 64<<10)
-	if err := r.command.Start(); err != nil {
+	if err := command.Start(); err != nil {
 		return nil, fmt.Errorf("--since needs git, which cannot be run: %w; install it, or put it on the PATH",
 			source.Cause(err))
 	}
@@ -99,8 +97,6 @@ func (r *objectReader) fail(err error) {
 
 // close leaves it to another goroutine to wait for the process, which a server must not leave behind.
 func (r *objectReader) close() {
-	r.closing.Do(func() {
-		_ = r.ask.Close() // the process ends when its input does
-		go func() { _ = r.wait() }()
-	})
+	_ = r.ask.Close() // the process ends when its input does
+	go func() { _ = r.wait() }()
 }

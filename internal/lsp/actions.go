@@ -9,10 +9,12 @@ import (
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/lint"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/mend"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
+	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -46,9 +48,9 @@ func (s state) actions(ctx context.Context, d *document, p params) (all []codeAc
 }
 
 func (s state) fixes(ctx context.Context, d *document, lines span, sinceHead bool) (all []codeAction) {
-	out, _ := s.study(ctx, lint.Options{Previews: true}, sinceHead, d) // a failure is among the diagnostics
 	root := s.rootOf(d)
-	for _, f := range out.Findings {
+	// A failure is among the diagnostics.
+	for _, f := range s.study(ctx, lint.Options{Previews: true}, sinceHead, d).Findings {
 		if f.Fix == nil || f.Fix.Edits == nil || files.From(root, f.File) != d.path ||
 			f.EndLine-1 < lines.Start.Line || lines.End.Line < f.Line-1 {
 			continue
@@ -70,30 +72,24 @@ func (s state) fixes(ctx context.Context, d *document, lines span, sinceHead boo
 func (s state) ignore(ctx context.Context, d *document, address string, pattern schema.Pattern) codeAction {
 	const title = "Ignore changes to this: "
 	request := mend.Request{Rules: []policy.Rule{{Label: pattern.String(), Entries: []schema.Pattern{pattern}}}}
-	out := attempt(func() (outcome.Outcome, error) {
-		w, err := s.workspace(ctx, d, address)
-		if err != nil {
-			return outcome.Outcome{}, err
-		}
+	out := s.attempt(ctx, d, func(w *workspace.Workspace) (outcome.Outcome, error) {
 		return w.Run(ctx, namesOf(w, d), request.Add)
-	})
+	}, address)
 	out.Append(mend.RefuseUnfitted(request.Rules, out))
-	if i := slices.IndexFunc(out.Messages, func(m outcome.Message) bool { return m.Level != outcome.Note }); i >= 0 {
-		return codeAction{Title: title + pattern.String(), Kind: ignoreKind,
-			Disabled: &disabled{withAdvice(out.Messages[i].Remark)}}
+	refuse := func(reason string) codeAction {
+		return codeAction{Title: title + pattern.String(), Kind: ignoreKind, Disabled: &disabled{reason}}
+	}
+	if m, found := lists.Find(out.Messages, func(m outcome.Message) bool { return m.Level != outcome.Note }); found {
+		return refuse(withAdvice(m.Remark))
 	}
 	// An address stands for each block that has it, as the original and a copy that is not renamed yet.
 	blocks, _ := source.Blocks(d.path, d.text) // the run has read them
-	if len(slices.DeleteFunc(blocks, func(b *source.Block) bool {
-		return b.Type != "resource" || strings.Join(b.Labels, ".") != address
+	if len(lists.Filter(blocks, func(b *source.Block) bool {
+		return b.Type == "resource" && strings.Join(b.Labels, ".") == address
 	})) > 1 {
-		return codeAction{Title: title + pattern.String(), Kind: ignoreKind,
-			Disabled: &disabled{address + " is declared twice; rename one"}}
+		return refuse(address + " is declared twice; rename one")
 	}
-	var entries []string
-	for _, change := range out.Changes {
-		entries = append(entries, change.Entry)
-	}
+	entries := lists.Map(out.Changes, func(c outcome.Change) string { return c.Entry })
 	var edits []outcome.Edit
 	for _, file := range out.Files {
 		whole := outcome.Edit{Path: file.Path, Old: string(file.Before), Text: string(file.After)}

@@ -2,54 +2,88 @@ package lsp
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/lint"
-	"github.com/tfignore/tfignore/internal/outcome"
-	"github.com/tfignore/tfignore/internal/policy"
-	"github.com/tfignore/tfignore/internal/since"
+	"github.com/tfignore/tfignore/internal/lists"
 )
 
-// pause is how long typing has to stop before the costly work starts.
+// pause is how long typing has to stop before a thorough check that it has cut short starts again.
 const pause = 150 * time.Millisecond
 
-// check tells at once what a changed document's own directory shows. After a pause it checks every open document in
-// full, which takes git and a search of the repository.
-func (s *server) check(ctx context.Context, now state, changed *document) {
+// turn lets one piece of work run at a time. What is out of date before its turn never starts.
+type turn chan struct{}
+
+func (t turn) take(ctx context.Context, work func()) {
+	select {
+	case t <- struct{}{}:
+		defer func() { <-t }()
+		if ctx.Err() == nil {
+			work()
+		}
+	case <-ctx.Done():
+	}
+}
+
+// carried is what a document keeps from key to key, or its marks would come, go and change their words at each.
+type carried struct {
+	// late holds what it shows besides its own findings, and edits what the last glance at its edits has found.
+	late, edits marked
+}
+
+// check tells at once what a changed document's own directory shows. After a delay it checks every open document in
+// full, which takes a search of the repository.
+func (s *server) check(ctx context.Context, now state, changed *document, delay time.Duration) {
 	var first marked
 	if changed != nil {
-		first = now.glance(ctx, changed)
-		s.ifCurrent(ctx, func() {
-			// Without these, they would vanish at each key and come back at each pause.
-			s.late[changed.uri] = s.late[changed.uri].movedTo(changed)
-			s.publish(ctx, first.certain().with(s.late[changed.uri].without(first.certain())))
-		})
+		s.glancing.take(ctx, func() { first = s.checkQuickly(ctx, now, changed) })
 	}
 	select {
 	case <-ctx.Done():
-		return
-	case <-time.After(pause):
+	case <-time.After(delay):
+		s.searching.take(ctx, func() { s.checkThoroughly(ctx, now, first) })
 	}
-	byRoot := map[string][]marked{}
-	for _, uri := range slices.Sorted(maps.Keys(now.open)) {
-		d, glance := now.open[uri], first
-		if d != changed {
-			glance = now.glance(ctx, d)
+}
+
+// checkQuickly returns the document's own marks, which do not wait for git.
+func (s *server) checkQuickly(ctx context.Context, now state, d *document) marked {
+	first := now.glance(ctx, d)
+	own := first.certain()
+	show := func(c carried) {
+		s.carried[d.uri] = c
+		s.publish(ctx, own.with(c.late.without(own)))
+	}
+	s.ifCurrent(ctx, func() { show(carried{s.carried[d.uri].late.movedTo(d), s.carried[d.uri].edits}) })
+	if slices.ContainsFunc(own.marks, mark.isFailure) { // A text that is half typed has not taken its edits back.
+		return first
+	}
+	edits := now.glanceAtEdits(ctx, d)
+	s.ifCurrent(ctx, func() {
+		// Only what is new or gone counts, since a thorough check may have overruled or reworded the rest.
+		c := s.carried[d.uri]
+		if added, gone := edits.without(c.edits), c.edits.without(edits); added.marks != nil || gone.marks != nil {
+			show(carried{c.late.without(gone).with(added.without(c.late)), edits})
 		}
-		byRoot[now.rootOf(d)] = append(byRoot[now.rootOf(d)], glance)
-	}
+	})
+	return first
+}
+
+func (s *server) checkThoroughly(ctx context.Context, now state, first marked) {
+	documents := lists.Map(slices.Sorted(maps.Keys(now.open)), func(uri string) *document { return now.open[uri] })
 	var here, elsewhere []marked
 	late := map[string]marked{}
-	for root, glances := range byRoot {
-		documents := documentsOf(glances)
-		out := attempt(func() (outcome.Outcome, error) { return now.study(ctx, lint.Options{}, true, documents...) })
+	for _, documents := range lists.GroupBy(documents, now.rootOf) {
+		glances := lists.Map(documents, func(d *document) marked {
+			if d == first.document {
+				return first
+			}
+			return now.glance(ctx, d)
+		})
+		root, out := now.rootOf(documents[0]), now.study(ctx, lint.Options{}, true, documents...)
 		out.Findings = followLinks(root, out.Findings, documents)
-		elsewhere = append(elsewhere, marksElsewhere(root, out, glances)...)
+		elsewhere = append(elsewhere, marksElsewhere(root, out.Findings, documents)...)
 		for i, all := range shareOut(root, out, glances) {
 			here, late[all.uri] = append(here, all), all.without(glances[i].certain())
 		}
@@ -62,7 +96,10 @@ func (s *server) check(ctx context.Context, now state, changed *document) {
 				s.publish(ctx, marked{document: old.document})
 			}
 		}
-		s.late, s.elsewhere = late, elsewhere
+		s.elsewhere, s.delay = elsewhere, 0
+		for uri, m := range late {
+			s.carried[uri] = carried{m, s.carried[uri].edits}
+		}
 		for _, m := range slices.Concat(elsewhere, here) {
 			s.publish(ctx, m)
 		}
@@ -84,56 +121,4 @@ func (s *server) publish(ctx context.Context, m marked) {
 		message.Diagnostics = append(message.Diagnostics, m.diagnostic(each))
 	}
 	_ = s.conn.Notify(ctx, "textDocument/publishDiagnostics", message) // a failed write means that the editor has left
-}
-
-// attempt turns the failure of a whole run into one of its messages.
-func attempt(run func() (outcome.Outcome, error)) (out outcome.Outcome) {
-	if err := survive(func() (err error) { out, err = run(); return err }); err != nil {
-		out.Report(outcome.Place{}, err)
-	}
-	return out
-}
-
-// glance is check on one document, without a search of the repository.
-func (s state) glance(ctx context.Context, d *document) marked {
-	return marksOn(d, s.rootOf(d), attempt(func() (out outcome.Outcome, _ error) {
-		w, err := s.workspace(ctx, d)
-		if err != nil {
-			return out, err
-		}
-		if filepath.Base(d.path) == policy.FileName {
-			_, err = w.Repository.Policies.For(filepath.Dir(d.path))
-			return out, err
-		}
-		w.Repository.Hurried = true
-		return lint.Run(ctx, w, namesOf(w, d), lint.Options{KeepsOld: true})
-	}))
-}
-
-// study is check on some documents that share a root. In a git repository, it can add what --since HEAD does.
-func (s state) study(ctx context.Context, options lint.Options, sinceHead bool, documents ...*document,
-) (outcome.Outcome, error) {
-	w, err := s.workspace(ctx, documents[0])
-	if err != nil {
-		return outcome.Outcome{}, err
-	}
-	// A directory that is gone would fail the run for all.
-	names := slices.DeleteFunc(namesOf(w, documents...), func(name string) bool {
-		_, err := w.Repository.Locate(name)
-		return err != nil
-	})
-	var gitErr error
-	options.KeepsOld = true
-	if sinceHead && len(names) > 0 && files.RepositoryOf(w.Repository.Cwd) != "" && ctx.Err() == nil {
-		if options.Base, gitErr = since.Open(w, "HEAD", ".", files.Unsaved(w.FS) != nil); gitErr == nil {
-			defer options.Base.Close()
-		} else {
-			options.Base = nil
-		}
-	}
-	out, err := lint.Run(ctx, w, names, options)
-	if gitErr != nil {
-		out.Report(outcome.Place{}, fmt.Errorf("the edits since HEAD: %w", gitErr))
-	}
-	return out, err
 }

@@ -103,9 +103,9 @@ func TestAnUnsavedEditUnderAnEntryIsReported(t *testing.T) {
 	e := newEditor(t, "main.tf", service("2"))
 	e.commit()
 	e.show("main.tf", service("3"))
-	e.expect(e.settled("main.tf"), "no-effect tags.a", "edit-is-ignored 3")
+	e.expectEdited("main.tf", "no-effect tags.a", "edit-is-ignored 3")
 	e.show("main.tf", service("2"))
-	e.expect(e.settled("main.tf"), "no-effect tags.a")
+	e.expectEdited("main.tf", "no-effect tags.a")
 }
 
 func TestAFileAsGitAndTheEditorSpellItIsNoEdit(t *testing.T) {
@@ -215,8 +215,9 @@ func TestTheRepositoryIsSearchedOnlyAfterAnEdit(t *testing.T) {
 		disk := watched{files.Disk(), &sync.Map{}}
 		s := state{disk: disk, catalog: func() (*schema.Catalog, error) { return embedded, nil }}
 		d := newDocument(e.uri("a/main.tf"), nil, []byte(service(count)))
-		_, err := s.study(t.Context(), lint.Options{}, true, d)
-		e.must(err)
+		if out := s.study(t.Context(), lint.Options{}, true, d); out.Messages != nil {
+			t.Fatal(out.Messages)
+		}
 		if _, isSearched := disk.listed.Load("other"); isSearched != want {
 			t.Errorf("with the count %s, searched is %t", count, isSearched)
 		}
@@ -245,7 +246,7 @@ func TestALinkOutOfTheRepositoryHidesNoEdit(t *testing.T) {
 	e.commit()
 	e.show("a.tf", "")
 	e.show("main.tf", service("3"))
-	e.expect(e.settled("main.tf"), "no-effect tags.a", "edit-is-ignored 3")
+	e.expectEdited("main.tf", "no-effect tags.a", "edit-is-ignored 3")
 }
 
 func TestOpeningAFileUnderAnotherSpellingKeepsItsMarks(t *testing.T) {

@@ -23,7 +23,7 @@ import (
 type editor struct {
 	*testing.T
 	dir      string
-	in       *os.File
+	in       io.WriteCloser
 	received chan gjson.Result
 	ended    chan error
 	// waiting holds the messages that no test has asked for yet.
@@ -52,8 +52,7 @@ func newEditor(t *testing.T, saved ...string) *editor {
 func connect(t *testing.T, catalog func() (*schema.Catalog, error)) *editor {
 	e := &editor{T: t, dir: resolved(t.TempDir()), received: make(chan gjson.Result, 1000), ended: make(chan error, 1),
 		texts: map[string]string{}, versions: map[string]int{}}
-	requests, in, err := os.Pipe()
-	e.must(err)
+	requests, in := io.Pipe()
 	answers, out := io.Pipe()
 	e.in = in
 	go func() {
@@ -113,7 +112,7 @@ func (e *editor) commit() {
 }
 
 func (e *editor) write(raw string) {
-	_, err := e.in.WriteString(raw)
+	_, err := io.WriteString(e.in, raw)
 	e.must(err)
 }
 
@@ -205,13 +204,18 @@ func edited(text string, edits ...gjson.Result) string {
 	return text
 }
 
-// diagnostics waits for the next ones on a text's last version. It gives each finding as its rule and what is
-// underlined, and anything else as its message.
+// published waits for the next diagnostics on a text's last version.
+func (e *editor) published(name string) gjson.Result {
+	e.Helper()
+	return e.next(func(m gjson.Result) bool {
+		return m.Get("params.uri").Str == e.uri(name) && int(m.Get("params.version").Int()) == e.versions[name]
+	}).Get("params.diagnostics")
+}
+
+// diagnostics gives each of the next findings as its rule and what is underlined, and anything else as its message.
 func (e *editor) diagnostics(name string) (shown []string) {
 	e.Helper()
-	for _, d := range e.next(func(m gjson.Result) bool {
-		return m.Get("params.uri").Str == e.uri(name) && int(m.Get("params.version").Int()) == e.versions[name]
-	}).Get("params.diagnostics").Array() {
+	for _, d := range e.published(name).Array() {
 		if rule := d.Get("code").Str; rule != "" {
 			_, underlined, _ := cut(e.texts[name], d.Get("range"))
 			shown = append(shown, rule+" "+underlined)
@@ -227,6 +231,14 @@ func (e *editor) settled(name string) []string {
 	e.Helper()
 	e.diagnostics(name)
 	return e.diagnostics(name)
+}
+
+// expectEdited is for a change that makes or takes back an edit which its module shows. An answer for that comes
+// between the two others, and has the marks of the last.
+func (e *editor) expectEdited(name string, want ...string) {
+	e.Helper()
+	e.expect(e.settled(name), want...)
+	e.expect(e.diagnostics(name), want...)
 }
 
 func (e *editor) expectOne(got []string, part string) {

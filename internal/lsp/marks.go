@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/source"
 )
@@ -21,8 +22,9 @@ type mark struct {
 	key    key
 }
 
-// key stays the same while the text around a mark is edited.
-type key struct{ file, rule, resource, subject string }
+// key stays the same while a marked value or another line is edited. What is before a mark on its line tells two
+// edits under one entry apart.
+type key struct{ file, rule, resource, subject, before string }
 
 // marked is a document with some of its marks.
 type marked struct {
@@ -38,42 +40,34 @@ func (m marked) with(other marked) marked {
 	return marked{m.document, slices.Concat(m.marks, other.marks)}
 }
 
+func (m marked) only(passes func(mark) bool) marked {
+	return marked{m.document, lists.Filter(m.marks, passes)}
+}
+
 func (m marked) without(other marked) marked {
-	keys := map[key]bool{}
-	for _, each := range other.marks {
-		keys[each.key] = true
-	}
-	return marked{m.document, slices.DeleteFunc(slices.Clone(m.marks), func(each mark) bool { return keys[each.key] })}
+	counts := lists.CountBy(other.marks, func(each mark) key { return each.key })
+	return m.only(func(each mark) bool { return counts[each.key] == 0 })
 }
 
 // movedTo lets the marks follow their text into a later version.
 func (m marked) movedTo(d *document) marked {
-	moved := marked{d, slices.Clone(m.marks)}
-	for i, each := range moved.marks {
-		if bytes.HasSuffix(d.text, m.text[min(each.end, len(m.text)):]) {
-			moved.marks[i].end += len(d.text) - len(m.text)
+	move := func(offset int) int {
+		if bytes.HasSuffix(d.text, m.text[min(offset, len(m.text)):]) {
+			offset += len(d.text) - len(m.text)
 		}
-		if bytes.HasSuffix(d.text, m.text[min(each.start, len(m.text)):]) {
-			moved.marks[i].start += len(d.text) - len(m.text)
-		}
-		moved.marks[i].end = min(moved.marks[i].end, len(d.text))
-		moved.marks[i].start = min(moved.marks[i].start, moved.marks[i].end)
+		return min(offset, len(d.text))
 	}
-	return moved
-}
-
-// certain leaves out the notes and refusals of a glance, which may be about what it did not search.
-func (m marked) certain() marked {
-	return marked{m.document, slices.DeleteFunc(slices.Clone(m.marks), func(each mark) bool {
-		return each.rule == "" && !strings.HasPrefix(each.text, notChecked)
+	return marked{d, lists.Map(m.marks, func(each mark) mark {
+		each.start, each.end = min(move(each.start), move(each.end)), move(each.end)
+		return each
 	})}
 }
 
-func documentsOf(all []marked) (documents []*document) {
-	for _, m := range all {
-		documents = append(documents, m.document)
-	}
-	return documents
+func (m mark) isFailure() bool { return m.rule == "" && strings.HasPrefix(m.text, notChecked) }
+
+// certain leaves out the notes and refusals of a glance, which may be about what it did not search.
+func (m marked) certain() marked {
+	return m.only(func(each mark) bool { return each.rule != "" || each.isFailure() })
 }
 
 // marksOn returns a run's findings in a document, and all that the run says besides. What is about another file, such
@@ -108,20 +102,22 @@ func shareOut(root string, out outcome.Outcome, glances []marked) (all []marked)
 	for _, glance := range glances {
 		m := marksOn(glance.document, root, out)
 		all = append(all, m)
-		here := slices.DeleteFunc(slices.Clone(m.marks), func(each mark) bool { return !each.isHere })
-		for _, each := range slices.Concat(glance.marks, here) {
+		for _, each := range glance.with(m.only(func(each mark) bool { return each.isHere })).marks {
 			claims[each.key] = append(claims[each.key], m.document)
 		}
 	}
 	for i, m := range all {
-		m.marks = slices.DeleteFunc(m.marks, func(each mark) bool {
-			return claims[each.key] != nil && !slices.Contains(claims[each.key], m.document)
+		m = m.only(func(each mark) bool {
+			return claims[each.key] == nil || slices.Contains(claims[each.key], m.document)
 		})
 		// A document that could not be read was left out of the run.
-		failures := slices.DeleteFunc(glances[i].certain().marks, func(each mark) bool { return each.rule != "" })
-		all[i] = m.with(marked{marks: failures}.without(m))
+		all[i] = m.with(glances[i].only(mark.isFailure).without(m))
 	}
 	return all
+}
+
+func isOpen(path string, open []*document) bool {
+	return slices.ContainsFunc(open, func(d *document) bool { return d.path == path })
 }
 
 // followLinks moves a finding in a file that is not open to a document that is the same file, since the finding's
@@ -130,7 +126,7 @@ func followLinks(root string, findings []outcome.Finding, open []*document) (kep
 	var linked []outcome.Finding
 	for _, f := range findings {
 		path, at := files.From(root, f.File), -1
-		if !slices.ContainsFunc(open, func(d *document) bool { return d.path == path }) {
+		if !isOpen(path, open) {
 			target := resolved(path)
 			at = slices.IndexFunc(open, func(d *document) bool { return d.target == target })
 		}
@@ -153,27 +149,23 @@ func followLinks(root string, findings []outcome.Finding, open []*document) (kep
 }
 
 // marksElsewhere returns the findings in files that are not open, such as a saved edit to a script.
-func marksElsewhere(root string, out outcome.Outcome, open []marked) (all []marked) {
-	byPath := map[string][]mark{}
-	for _, finding := range out.Findings {
-		path := files.From(root, finding.File)
-		byPath[path] = append(byPath[path], markFinding(finding))
-	}
-	for _, m := range open {
-		delete(byPath, m.path)
-	}
-	for path, marks := range byPath {
+func marksElsewhere(root string, findings []outcome.Finding, open []*document) (all []marked) {
+	for _, inFile := range lists.GroupBy(findings, func(f outcome.Finding) string { return files.From(root, f.File) }) {
+		path := files.From(root, inFile[0].File)
+		if isOpen(path, open) {
+			continue
+		}
 		saved, _ := source.Read(path, source.MaxBytes) // without its text, the marks go to the top
 		// An editor leaves out the byte order mark when it opens a file.
 		shown := newDocument(uriOf(path), nil, source.TrimBOM(saved))
-		all = append(all, marked{&document{text: saved}, marks}.movedTo(shown))
+		all = append(all, marked{&document{text: saved}, lists.Map(inFile, markFinding)}.movedTo(shown))
 	}
 	return all
 }
 
 func markFinding(f outcome.Finding) mark {
 	m := mark{start: f.Start, end: f.End, severity: asWarning, rule: f.Rule, text: withAdvice(f.Remark), isHere: true,
-		key: key{f.File, f.Rule, f.Resource, f.Entry}}
+		key: key{f.File, f.Rule, f.Resource, f.Entry, strings.TrimSpace(f.Excerpt.Before)}}
 	if f.Severity == outcome.Error {
 		m.severity = asError
 	}
@@ -185,7 +177,7 @@ const notChecked = "not checked: "
 // markMessage takes a whole line. Even a failure is no error, since the editor's other server reports bad syntax.
 func (d *document) markMessage(message outcome.Message, isHere bool) mark {
 	m := mark{severity: asInformation, text: withAdvice(message.Remark), isHere: isHere}
-	m.key = key{message.File, "", message.Resource, m.text}
+	m.key = key{file: message.File, resource: message.Resource, subject: m.text}
 	if !isHere && message.Line > 0 {
 		m.text = fmt.Sprintf("%s:%d: %s", message.File, message.Line, m.text)
 		message.Line = 0

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 
@@ -29,9 +30,12 @@ type server struct {
 	exitErr                   error
 	running                   map[jsonrpc2.ID]context.CancelCauseFunc
 	stopChecks                context.CancelFunc
-	// late holds, by URI, what only the last thorough check has found.
-	late map[string]marked
-	// elsewhere holds the files that had findings in that check, and were not open.
+	// A glance has a turn of its own, so that it does not wait for a search to wind down.
+	glancing, searching turn
+	// delay is that of the next thorough check. There is none once the last has finished.
+	delay   time.Duration
+	carried map[string]carried // by URI
+	// elsewhere holds the files that had findings in the last thorough check, and were not open.
 	elsewhere []marked
 	work      sync.WaitGroup
 }
@@ -39,7 +43,8 @@ type server struct {
 // Serve answers an editor until it leaves, or until ctx ends.
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, catalog func() (*schema.Catalog, error)) error {
 	s := &server{state: state{catalog: catalog, disk: files.Disk(), open: map[string]*document{}},
-		stopChecks: func() {}, running: map[jsonrpc2.ID]context.CancelCauseFunc{}, late: map[string]marked{}}
+		stopChecks: func() {}, running: map[jsonrpc2.ID]context.CancelCauseFunc{},
+		glancing: make(turn, 1), searching: make(turn, 1), carried: map[string]carried{}}
 	s.mutex.Lock()
 	s.conn = jsonrpc2.NewConn(ctx, newStream(in, out), s)
 	s.mutex.Unlock()
@@ -171,7 +176,7 @@ func (s *server) take(ctx context.Context, method string, p params) {
 		s.open[uri] = newDocument(uri, known.version, known.text) // its directory may be new
 	case method == "textDocument/didClose" && known != nil:
 		delete(s.open, uri)
-		delete(s.late, uri)
+		delete(s.carried, uri)
 		s.publish(ctx, marked{document: known})
 	case method == "workspace/didChangeWorkspaceFolders":
 		s.folders = slices.DeleteFunc(slices.Concat(s.folders, p.Event.Added), func(f folder) bool {
@@ -187,6 +192,7 @@ func (s *server) take(ctx context.Context, method string, p params) {
 	}
 	s.stopChecks()
 	ctx, s.stopChecks = context.WithCancel(ctx)
-	now := s.snapshot()
-	s.work.Go(func() { s.check(ctx, now, now.open[uri]) })
+	now, delay := s.snapshot(), s.delay
+	s.delay = pause
+	s.work.Go(func() { s.check(ctx, now, now.open[uri], delay) })
 }

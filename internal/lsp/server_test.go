@@ -98,8 +98,12 @@ func TestACancelledRunReadsNoMore(t *testing.T) {
 	w, _ := s.workspace(ctx, newDocument(uriOf(filepath.Join(dir, "main.tf")), nil, nil))
 	cancel()
 	_, listErr := w.FS.ReadDir(dir)
-	if _, err := w.FS.ReadFile(dir, 1); !errors.Is(err, context.Canceled) || !errors.Is(listErr, context.Canceled) {
-		t.Errorf("it still reads: %v, %v", err, listErr)
+	_, readErr := w.FS.ReadFile(dir, 1)
+	_, resolveErr := w.FS.Resolve(dir)
+	for _, err := range []error{listErr, readErr, resolveErr} {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("it still reads: %v, %v, %v", listErr, readErr, resolveErr)
+		}
 	}
 }
 
@@ -152,7 +156,7 @@ func TestTheServerWritesNoFileAndRunsNoTerragrunt(t *testing.T) {
 	e.show("unit/terragrunt.hcl", unit)
 	e.expect(e.settled("unit/terragrunt.hcl"))
 	at := e.show("main.tf", strings.Replace(service("3"), "tags", "‸tags", 1))
-	e.settled("main.tf")
+	e.expectEdited("main.tf", "no-effect tags.a", "edit-is-ignored 3")
 	for _, method := range []string{"hover", "completion", "codeAction"} {
 		e.call("textDocument/"+method, "%s", at)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/edit"
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
@@ -61,11 +62,8 @@ func (s state) workspace(ctx context.Context, d *document, resources ...string) 
 		Selector: policy.Selector{Resources: resources}}), nil
 }
 
-func namesOf(w *workspace.Workspace, documents ...*document) (names []string) {
-	for _, d := range documents {
-		names = append(names, w.Repository.Display(d.path))
-	}
-	return names
+func namesOf(w *workspace.Workspace, documents ...*document) []string {
+	return lists.Map(documents, func(d *document) string { return w.Repository.Display(d.path) })
 }
 
 // stoppable reads no more once its context has ended, so that a search of the repository ends too.
@@ -86,6 +84,14 @@ func (s stoppable) ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	return s.FS.ReadFile(path, limit)
+}
+
+// Resolve is asked about each file that could not be read, and costs more than reading it.
+func (s stoppable) Resolve(path string) (string, error) {
+	if err := s.ctx.Err(); err != nil {
+		return "", err
+	}
+	return s.FS.Resolve(path)
 }
 
 // visitResource calls visit if an offset lies in a resource that loads. It does not search the repository.

@@ -140,8 +140,8 @@ func (m *module) variable(name string) *form.Form {
 	value := fallback
 	if m.call == nil {
 		value = m.inputs.Of(m.Builder, name, fallback)
-		// Nothing is known to call the module, but a unit that was not followed may, and give it anything.
-		if m.environment.IsAssumed && m.node.Module.UnfollowedUnits() != nil {
+		// A caller that was not looked for, or a unit that was not followed, may give the module anything.
+		if m.base.alone != "" || m.environment.IsAssumed && m.node.Module.UnfollowedUnits() != nil {
 			value = m.OrElse(m.Unknown("input "+name), value)
 		}
 	} else if given := config.Argument(m.call.parts, name); given != nil {

@@ -34,6 +34,7 @@ func (c *comparison) describe(edit form.Edit, effect rewrite.Effect, is *instanc
 	r, e, entry := is.resource, c.is, effect.Entry
 	found := Edit{Resource: r, Module: is.module.node.Module, Entry: entry, What: "an argument",
 		Address: is.address().withoutKeys().String(), Environments: []string{e.Name}, instance: is.address().String()}
+	found.isConditional = !is.existence().IsEmpty()
 	if len(edit.Path) > 0 {
 		found.What = resolve(r, edit.Path).String()
 	}

@@ -24,6 +24,9 @@ func (b *Base) Compare(ctx context.Context, named []string) Result {
 	for _, r := range b.revisions[1:] {
 		result.keepShared(r.compare(ctx, within))
 	}
+	if b.alone != "" {
+		return result.forAnyEnvironment()
+	}
 	return result
 }
 

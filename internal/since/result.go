@@ -45,6 +45,8 @@ type Edit struct {
 	instance string
 	// isInLayer is set if the environment is a variable file that may lie beneath those of the real ones.
 	isInLayer bool
+	// isConditional is set if the source does not tell whether the instance exists.
+	isConditional bool
 }
 
 // Move is a position in an entry that now holds an element of another name.

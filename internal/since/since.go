@@ -4,6 +4,7 @@
 package since
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"maps"
@@ -30,6 +31,8 @@ type Base struct {
 
 	now *workspace.Workspace
 	top string
+	// alone is the one directory that is compared, or "".
+	alone string
 	// revisions holds one, or each parent while a merge is under way.
 	revisions []*revision
 	codes     parallel.Memo[*env.Module, *code]
@@ -52,7 +55,7 @@ type revision struct {
 
 // Open starts to read a revision of the repository that holds a target. Close it afterwards. Unless it expects
 // edits, it searches the repository only once git has found one.
-func Open(w *workspace.Workspace, name, target string, expectsEdits bool) (*Base, error) {
+func Open(ctx context.Context, w *workspace.Workspace, name, target string, expectsEdits bool) (*Base, error) {
 	path, err := w.Repository.Locate(target)
 	if err != nil {
 		path = w.Repository.Cwd // the run reports a missing target
@@ -64,14 +67,24 @@ func Open(w *workspace.Workspace, name, target string, expectsEdits bool) (*Base
 	}
 	// Git looks for changes while the callers are found, since each takes about as long as the other.
 	var commits []*git.Commit
-	steps := []func() error{func() (err error) { commits, err = git.Open(base.top, name); return err }}
+	steps := []func() error{func() (err error) { commits, err = git.Open(ctx, base.top, name); return err }}
 	if expectsEdits {
 		steps = append(steps, func() error { w.Repository.ReadAll(base.top); return nil })
 	}
 	err = parallel.Map(steps, func(step func() error) error { return step() })[0]
+	if err != nil && ctx.Err() != nil {
+		return nil, workspace.ErrInterrupted
+	} else if err != nil {
+		return nil, err
+	}
+	base.add(commits, files.Unsaved(w.FS))
+	return base, nil
+}
+
+func (b *Base) add(commits []*git.Commit, unsaved []string) {
 	for _, commit := range commits {
-		r := &revision{Base: base, commit: commit, then: w.Over(commit, base.top), changed: map[string]bool{}}
-		for _, path := range slices.Concat(commit.Changed(), files.Unsaved(w.FS)) {
+		r := &revision{Base: b, commit: commit, then: b.over(b.now, commit), changed: map[string]bool{}}
+		for _, path := range slices.Concat(commit.Changed(), unsaved) {
 			if r.changed[path] = true; !files.IsConfig(filepath.Base(path)) {
 				r.others = append(r.others, path)
 			}
@@ -79,9 +92,8 @@ func Open(w *workspace.Workspace, name, target string, expectsEdits bool) (*Base
 		r.precede()
 		r.homes = sync.OnceValue(r.findHomes)
 		r.before = form.Files{View: r.then.Repository.View, Revision: "before", IsEdited: r.isEdited}
-		base.revisions = append(base.revisions, r)
+		b.revisions = append(b.revisions, r)
 	}
-	return base, err
 }
 
 // precede ties the revision to the files that it is compared with.
