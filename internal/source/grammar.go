@@ -19,12 +19,14 @@ type grammar struct {
 	depth int
 	// inBrackets is set where a newline does not end an expression.
 	inBrackets bool
-	names      [][]byte // the arguments of the bodies that are open
+	names      []span // the arguments of the bodies that are open
 }
+
+type span struct{ start, end int32 }
 
 // surelyParses reports whether text is known to be valid native syntax.
 func surelyParses(text []byte) bool {
-	g := grammar{scanner: scanner{src: text}, names: make([][]byte, 0, 32)}
+	g := grammar{scanner: scanner{src: text}, names: make([]span, 0, 16)}
 	return g.body() && g.at == len(text)
 }
 
@@ -81,6 +83,7 @@ func (g *grammar) body() bool {
 	for {
 		g.skipBlank(true)
 		name := g.name()
+		at := span{int32(g.at - len(name)), int32(g.at)}
 		switch {
 		case name == nil:
 			g.names = g.names[:outer]
@@ -88,10 +91,10 @@ func (g *grammar) body() bool {
 		case g.take("="):
 			own := g.names[outer:]
 			if len(own) > maxComparedNames ||
-				slices.ContainsFunc(own, func(other []byte) bool { return bytes.Equal(other, name) }) {
+				slices.ContainsFunc(own, func(s span) bool { return bytes.Equal(g.src[s.start:s.end], name) }) {
 				return false
 			}
-			if g.names = append(g.names, name); !g.expression() {
+			if g.names = append(g.names, at); !g.expression() {
 				return false
 			}
 		case !g.block():
