@@ -9,6 +9,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/terragrunt"
 	"github.com/tfignore/tfignore/internal/walk"
@@ -21,8 +22,8 @@ type index struct {
 	tree *walk.Tree
 	// mayCall holds the directories that name a local module, by its path.
 	mayCall func() map[string][]string
-	// These hold the directories that mention ignore_changes and that may read files, once mayCall has run.
-	withEntries, fileReaders []string
+	// These hold the directories that mention ignore_changes, and those that may read files.
+	withEntries, fileReaders func() []string
 	// linkers holds the directories that link to a file, by its path.
 	linkers      func() map[string][]string
 	foreignCalls func() []*Node
@@ -77,6 +78,8 @@ func (r *Repository) indexAt(key string, list func() *walk.Tree) *index {
 		x.foreignCalls, x.units = sync.OnceValue(x.readForeignCalls), sync.OnceValue(x.readUnits)
 		x.components, x.declared = sync.OnceValue(x.readComponents), sync.OnceValue(x.readDeclarations)
 		x.settings, x.listed = sync.OnceValue(x.listSettings), sync.OnceValue(x.listPaths)
+		x.withEntries = x.where(func(m *Module) bool { return m.Mentions("ignore_changes") })
+		x.fileReaders = x.where((*Module).mayReadFiles)
 		return x, nil
 	})
 	return found
@@ -85,32 +88,29 @@ func (r *Repository) indexAt(key string, list func() *walk.Tree) *index {
 func (m *Module) index() *index { return m.Repository.indexAround(m.Path) }
 
 func (x *index) readCalls() map[string][]string {
-	summaryOf := func(dir *walk.Dir) summary {
-		return x.summaries.Value(dir.Path, func() summary {
-			m := x.wrap(x.Project.Open(dir.Listing))
-			defer x.keepAhead(m)
-			return m.readSummary()
-		})
-	}
-	named := parallel.Map(x.tree.Dirs, func(dir *walk.Dir) (paths []string) {
-		for _, address := range summaryOf(dir).addresses {
-			paths = append(paths, x.pathOf(dir.Path, address))
-		}
-		return paths
+	named := parallel.Map(x.tree.Dirs, func(dir *walk.Dir) []string {
+		addresses := x.addresses.Value(dir.Path, func() []string { return x.openAhead(dir.Listing).readAddresses() })
+		return lists.Map(addresses, func(address string) string { return x.pathOf(dir.Path, address) })
 	})
 	mayCall := map[string][]string{}
 	for i, dir := range x.tree.Dirs {
-		if summaryOf(dir).hasEntries {
-			x.withEntries = append(x.withEntries, dir.Path)
-		}
-		if summaryOf(dir).mayReadFiles {
-			x.fileReaders = append(x.fileReaders, dir.Path)
-		}
 		for _, path := range named[i] {
 			mayCall[path] = append(mayCall[path], dir.Path)
 		}
 	}
 	return mayCall
+}
+
+// where returns a function that finds, once, the directories of whose module something holds.
+func (x *index) where(holds func(*Module) bool) func() []string {
+	return sync.OnceValue(func() []string {
+		return slices.Concat(parallel.Map(x.tree.Dirs, func(dir *walk.Dir) []string {
+			if holds(x.openAhead(dir.Listing)) {
+				return []string{dir.Path}
+			}
+			return nil
+		})...)
+	})
 }
 
 func (x *index) readUnits() units {

@@ -31,8 +31,7 @@ func (r *Repository) ModulesWith(top, path string) []string {
 // run a module with entries, and those that run the code nearest above a file, which may call installed modules.
 func (r *Repository) MayRead(top string, paths []string) (all []*Environment) {
 	x := r.indexAround(top)
-	x.mayCall()
-	dirs := slices.Clone(x.withEntries)
+	dirs := slices.Clone(x.withEntries())
 	for _, path := range paths {
 		dirs = append(dirs, r.HomeOf(top, path))
 	}
@@ -89,9 +88,7 @@ func (m *Module) mayBeRoot() bool {
 
 // FileReaders returns the modules whose code may read a file.
 func (r *Repository) FileReaders(top string) []*Module {
-	x := r.indexAround(top)
-	x.mayCall()
-	return lists.Filter(parallel.Map(x.fileReaders, func(dir string) *Module {
+	return lists.Filter(parallel.Map(r.indexAround(top).fileReaders(), func(dir string) *Module {
 		m, _ := r.ModuleAt(dir) // one that cannot be read reads nothing
 		return m
 	}), func(m *Module) bool { return m != nil })

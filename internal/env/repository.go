@@ -44,7 +44,7 @@ type Repository struct {
 	tops      parallel.Memo[string, string] // of the git repository around each directory
 	walks     parallel.Memo[string, *walk.Tree]
 	indexes   parallel.Memo[string, *index]
-	summaries parallel.Memo[string, summary]
+	addresses parallel.Memo[string, []string] // the local ones that each directory may call
 	modules   parallel.Memo[string, *Module]
 	values    parallel.Memo[string, map[string]hcl.Expression]
 
@@ -117,10 +117,7 @@ func (r *Repository) ModuleAt(path string) (*Module, error) {
 			return nil, err
 		}
 		opened := r.Project.Open(listing)
-		r.mutex.Lock()
-		ahead := r.readAhead[path]
-		r.mutex.Unlock()
-		if ahead != nil {
+		if ahead := r.ahead(path); ahead != nil {
 			opened.Share(ahead.Module, nil)
 		} else if r.later != nil {
 			if later, err := r.later.ModuleAt(path); err == nil {
@@ -140,16 +137,35 @@ func (r *Repository) Precede(later *Repository, hasOtherFiles bool, differs func
 // maxAheadBytes bounds the files that wait in memory between the search for callers and their own turn in the run.
 const maxAheadBytes = 32 << 20
 
-// keepAhead saves the run from reading a module again.
-func (r *Repository) keepAhead(m *Module) {
+// openAhead reads a module for a search of the repository, and saves the run and the next search from doing so again.
+func (r *Repository) openAhead(listing config.Listing) *Module {
+	if ahead := r.ahead(listing.Path); ahead != nil {
+		return ahead
+	}
+	m := r.wrap(r.Project.Open(listing))
+	m.KeepAhead()
+	return m
+}
+
+// KeepAhead holds the module for the next Open of its directory, and reports whether there was room.
+func (m *Module) KeepAhead() bool {
+	r, size := m.Repository, 0
+	for _, file := range m.Files {
+		size += len(file.Source())
+	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for _, file := range m.Files {
-		r.aheadBytes += len(file.Source())
+	if r.aheadBytes += size; r.aheadBytes > maxAheadBytes {
+		return false
 	}
-	if r.aheadBytes <= maxAheadBytes {
-		r.readAhead[m.Path] = m
-	}
+	r.readAhead[m.Path] = m
+	return true
+}
+
+func (r *Repository) ahead(path string) *Module {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.readAhead[path]
 }
 
 // ListInstalled is config.Project.ListInstalled under the name that the flags ask for, or else the policy.

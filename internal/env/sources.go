@@ -22,17 +22,7 @@ func (m *Module) SourceOf(call *config.ModuleCall) string {
 // LocalAddresses returns every local address that the module may call, and perhaps more. Few files need a parse
 // for that, and the real calls are sorted out later.
 func (m *Module) LocalAddresses() []string {
-	return m.Repository.summaries.Value(m.Path, m.readSummary).addresses
-}
-
-// summary is what a search of the whole repository keeps of each module.
-type summary struct {
-	addresses                []string
-	hasEntries, mayReadFiles bool
-}
-
-func (m *Module) readSummary() summary {
-	return summary{m.readAddresses(), m.Mentions("ignore_changes"), m.mayReadFiles()}
+	return m.Repository.addresses.Value(m.Path, m.readAddresses)
 }
 
 // fileRead matches the end of the name of a function or a data source that may read files, from the word file.

@@ -9,18 +9,24 @@ import (
 	"sync/atomic"
 )
 
-// Map returns f of each item, in the items' order. A panic in f goes to the caller, who may recover.
+// Map returns f of each item, in the items' order.
 func Map[In, Out any](items []In, f func(In) Out) []Out {
 	results := make([]Out, len(items))
+	Each(len(items), func(i int) { results[i] = f(items[i]) })
+	return results
+}
+
+// Each calls f with each number below count. A panic in f goes to the caller, who may recover.
+func Each(count int, f func(int)) {
 	var next atomic.Int64
 	work := func() {
-		for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
-			results[i] = f(items[i])
+		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+			f(i)
 		}
 	}
 	var helpers sync.WaitGroup
 	var fault atomic.Value
-	for range min(runtime.GOMAXPROCS(0), len(items)) - 1 {
+	for range min(runtime.GOMAXPROCS(0), count) - 1 {
 		helpers.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil { // The caller's stack would not show where it was.
@@ -34,7 +40,6 @@ func Map[In, Out any](items []In, f func(In) Out) []Out {
 	if helpers.Wait(); fault.Load() != nil {
 		panic(fault.Load())
 	}
-	return results
 }
 
 // MapIf is Map, on one core unless inParallel is set.

@@ -258,16 +258,20 @@ func (m *Module) noteUnreadContext() (notes outcome.Messages) {
 	return notes
 }
 
+// isWalked holds for a module of the user's own that was reached as a directory, and is not excluded.
+func (m *Module) isWalked() bool {
+	return m.Installed == nil && m.HasTarget() && m.workspace.isWalked(m.Path)
+}
+
 // unread counts the module's targets, and finds the local modules that it calls
 // and that no walk reaches.
 func (m *Module) unread() outcome.Unread {
 	unread := outcome.Unread{Read: len(m.targets)}
-	isWalked := m.workspace.isWalked
-	if m.Installed != nil || !m.HasTarget() || !isWalked(m.Path) {
+	if !m.isWalked() {
 		return unread
 	}
 	for _, address := range m.LocalAddresses() {
-		if path := filepath.Join(m.Path, address); !isWalked(path) {
+		if path := filepath.Join(m.Path, address); !m.workspace.isWalked(path) {
 			calls, _ := m.Calls()
 			if slices.ContainsFunc(calls, func(c *config.ModuleCall) bool { return m.SourceOf(c) == address }) {
 				unread.Called = append(unread.Called, m.Project.Display(path))

@@ -125,13 +125,16 @@ func (w *Workspace) Run(ctx context.Context, targets []string, visit Visitor) (o
 		directories = append(directories, slices.Concat(parallel.Map(directories, w.overriddenUnder)...)...)
 	}
 	w.Total.Store(int64(len(directories)))
-	parts := parallel.Map(directories, func(dir *directory) outcome.Outcome {
-		defer w.Done.Add(1)
-		if ctx.Err() != nil {
-			return outcome.Outcome{}
-		}
-		return w.runIn(dir, visit)
-	})
+	parts, isDone := make([]outcome.Outcome, len(directories)), make([]bool, len(directories))
+	for _, mayWait := range []bool{true, false} {
+		parallel.Each(len(directories), func(i int) {
+			if !isDone[i] && ctx.Err() == nil {
+				if parts[i], isDone[i] = w.runIn(directories[i], visit, mayWait); isDone[i] {
+					w.Done.Add(1)
+				}
+			}
+		})
+	}
 	parts = slices.Insert(parts, 0, outcome.Outcome{Messages: messages, Unread: w.unread})
 	if ctx.Err() != nil {
 		return out, ErrInterrupted
@@ -140,18 +143,23 @@ func (w *Workspace) Run(ctx context.Context, targets []string, visit Visitor) (o
 }
 
 // runIn applies a module's draft at once, so that the module need not stay in memory.
-func (w *Workspace) runIn(dir *directory, visit Visitor) (out outcome.Outcome) {
+func (w *Workspace) runIn(dir *directory, visit Visitor, mayWait bool) (out outcome.Outcome, isDone bool) {
 	module, err := w.admit(w.Repository.Open(dir.Listing), dir.isNamed)
 	if err != nil {
 		out.Report(outcome.Place{}, err)
-		return out
+		return out, true
+	}
+	// It is mostly the modules with entries that ask for their callers. If they come last, the search for those need
+	// not read the others again.
+	if mayWait && module.isWalked() && module.Mentions("ignore_changes") && module.KeepAhead() {
+		return out, false
 	}
 	module.leaveOwnFiles()
 	unread := module.unread()
 	draft := visit(module)
 	draft.Unread.Add(unread)
 	draft.Append(module.noteUnreadContext())
-	return Apply(draft, module).Outcome
+	return Apply(draft, module).Outcome, true
 }
 
 // DiffRoot returns the directory that a diff of the files is relative to: the
