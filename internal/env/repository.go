@@ -79,11 +79,13 @@ type Module struct {
 	code       *evaluate.Code
 	bare       func() evaluate.Scope
 	instances  func() []Instance
+	asRoot     func() []*shared
 }
 
 func (r *Repository) wrap(opened *config.Module) *Module {
 	m := &Module{Module: opened, Repository: r, code: evaluate.Read(opened, &r.CutOffs)}
 	m.bare, m.instances = sync.OnceValue(m.code.WithoutInputs), sync.OnceValue(m.findInstances)
+	m.asRoot = sync.OnceValue(m.rootInstances)
 	return m
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/lists"
+	"github.com/tfignore/tfignore/internal/parallel"
 )
 
 // Calls within calls multiply, so a walk up or down ends after this many instances.
@@ -76,8 +78,8 @@ func (m *Module) findInstances() []Instance {
 		return []Instance{{Scope: m.Bare()}}
 	}
 	w := &upwardWalk{left: maxInstances}
-	instances := w.instancesOf(m, nil)
-	if w.left < 0 || instances == nil {
+	instances := lists.Map(w.instancesOf(m, nil), func(i *shared) Instance { return i.Instance })
+	if w.left < 0 || len(instances) == 0 {
 		instances = append(instances, Instance{Scope: m.Bare()})
 	}
 	return instances
@@ -94,36 +96,55 @@ func (w *upwardWalk) admits(caller Caller) bool {
 	return w.left >= 0
 }
 
-func (w *upwardWalk) instancesOf(m *Module, below []*Module) []Instance {
-	instances, callers := m.rootInstances(), m.Callers()
+// shared is an instance that serves the walk of every module below it, so that its locals are worked out once.
+type shared struct {
+	Instance
+	called parallel.Memo[*config.ModuleCall, []*shared]
+}
+
+func (w *upwardWalk) instancesOf(m *Module, below []*Module) []*shared {
+	instances, callers := slices.Clip(m.asRoot()), m.Callers()
 	for _, caller := range callers {
 		if slices.Contains(below, caller.Module) || !w.admits(caller) {
 			continue
 		}
 		for _, outer := range w.instancesOf(caller.Module, append(slices.Clip(below), caller.Module)) {
-			for _, call := range outer.CallInstances(caller.Call, m.code) {
+			for _, inner := range outer.enter(m, caller.Call, len(callers), below != nil) {
 				if !w.admits(caller) {
 					return instances
 				}
-				inside := call.SharedBy(len(callers)).Enter(m.code, caller.Call)
-				instances = append(instances, Instance{outer.Environment, inside})
+				instances = append(instances, inner)
 			}
 		}
 	}
 	return instances
 }
 
-func (m *Module) rootInstances() (instances []Instance) {
+// enter returns a module's instances under one of its calls. It keeps them only for a module that is a caller too,
+// since any other leaves memory with its turn in the run.
+func (s *shared) enter(m *Module, call *config.ModuleCall, calls int, isCaller bool) []*shared {
+	find := func() []*shared {
+		return lists.Map(s.CallInstances(call, m.code), func(each evaluate.Scope) *shared {
+			return &shared{Instance: Instance{s.Environment, each.SharedBy(calls).Enter(m.code, call)}}
+		})
+	}
+	if isCaller {
+		return s.called.Value(call, find)
+	}
+	return find()
+}
+
+func (m *Module) rootInstances() (instances []*shared) {
 	own, unfollowed := m.ownEnvironments(), m.index().units().unfollowed
 	for _, unit := range unfollowed {
 		m.Repository.noteUnfollowed(m.Project.Display(unit.Path))
 	}
 	// Nothing is known to call it, but a unit that was not followed may, and give it anything.
 	if unfollowed != nil && len(own) == 1 && own[0].IsAssumed {
-		return []Instance{{Scope: m.Bare()}}
+		return []*shared{{Instance: Instance{Scope: m.Bare()}}}
 	}
 	for _, e := range own {
-		instances = append(instances, Instance{e, m.In(e).SharedBy(len(own))})
+		instances = append(instances, &shared{Instance: Instance{e, m.In(e).SharedBy(len(own))}})
 	}
 	return instances
 }

@@ -168,7 +168,7 @@ func (e *evaluation) index(collection, key cty.Value) (value cty.Value, fails bo
 }
 
 func (e *evaluation) object(expr *hclsyntax.ObjectConsExpr) (_ cty.Value, fails bool) {
-	attributes := map[string]cty.Value{}
+	attributes := make(map[string]cty.Value, len(expr.Items))
 	for _, item := range expr.Items {
 		pair, fails := e.values(item.KeyExpr, item.ValueExpr)
 		if fails {
