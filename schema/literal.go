@@ -22,7 +22,7 @@ func (n *Node) shapedBy(at written) *Node {
 		return n
 	}
 	inside, shape := &Node{Kind: Dynamic}, &Node{Kind: Dynamic, flags: n.flags | isLiteral}
-	switch expr := at.expr.(type) {
+	switch expr := source.Parsed(at.expr).(type) {
 	case *hclsyntax.TemplateExpr:
 		shape.Kind = Primitive
 	case *hclsyntax.TupleConsExpr:
@@ -67,7 +67,7 @@ func CheckWritten(path Path, bodies ...hcl.Body) (verdict Verdict, meant Path) {
 	at := written{bodies: bodies}
 	for i, step := range path {
 		parent, dropsKey := path[:i], i == len(path)-1 && step.Kind == KeyStep
-		_, isObject := at.expr.(*hclsyntax.ObjectConsExpr)
+		_, isObject := source.Parsed(at.expr).(*hclsyntax.ObjectConsExpr)
 		isText := (&Node{Kind: Dynamic}).shapedBy(at).Kind == Primitive
 		switch {
 		case dropsKey && (isText || at.blocks != nil):

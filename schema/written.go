@@ -16,7 +16,7 @@ type written struct {
 	absent   bool
 	misfit   bool           // a block where the schema has an argument, or the reverse
 	bodies   []hcl.Body     // an object written as a block, then its overrides
-	expr     hcl.Expression // any value written as an argument
+	expr     hcl.Expression // any value written as an argument, which may be unparsed
 	blocks   hcl.Blocks     // a collection written as blocks
 	dynamics hcl.Blocks     // and the dynamic blocks that add to it
 }
@@ -39,7 +39,7 @@ func (w written) field(name string, node *Node) written {
 		if isMisfit(body, name, node) {
 			return written{misfit: true}
 		}
-		if expr := source.Argument(body, name); expr != nil && !node.is(isBlock) {
+		if expr := source.Unparsed(body, name); expr != nil && !node.is(isBlock) {
 			return writtenAs(expr)
 		}
 		if found := blocksIn(body, name, node); found.blocks != nil || found.dynamics != nil {
@@ -189,5 +189,5 @@ func (n *Node) Setting(path Path, bodies ...hcl.Body) (expr hcl.Expression, unse
 	for _, step := range path {
 		at, n = at.step(n, step)
 	}
-	return at.expr, at.absent
+	return source.Parsed(at.expr), at.absent
 }

@@ -44,6 +44,7 @@ func Run(ctx context.Context, w *workspace.Workspace, named []string, options Op
 		targets = apart.WithGoverned(named)
 	}
 	var speller typeSpeller
+	w.Late = append([]string{ignoreChanges}, versionedTypes...)
 	out, err := w.Run(ctx, targets, func(m *workspace.Module) edit.Draft {
 		draft := options.check(m)
 		draft.Append(speller.check(m))

@@ -11,10 +11,13 @@ import (
 const MaxExpressionBytes = 16 << 10
 
 // Argument returns the expression of the named argument, or nil.
-func Argument(body hcl.Body, name string) hcl.Expression {
+func Argument(body hcl.Body, name string) hcl.Expression { return Parsed(Unparsed(body, name)) }
+
+// Unparsed is Argument for a caller that may not need the value, and otherwise goes through Parsed.
+func Unparsed(body hcl.Body, name string) hcl.Expression {
 	if native, ok := body.(*hclsyntax.Body); ok {
 		if attribute := native.Attributes[name]; attribute != nil {
-			return Parsed(attribute.Expr)
+			return attribute.Expr
 		}
 		return nil
 	}
@@ -96,6 +99,9 @@ func String(expr hcl.Expression) (string, bool) {
 
 // IsUnset reports whether an argument is missing or a literal null.
 func IsUnset(expr hcl.Expression) bool {
+	if unparsed, ok := expr.(*deferred); ok && Index(unparsed.text, "null") < 0 {
+		return false
+	}
 	value, ok := Literal(expr)
 	return expr == nil || ok && value.IsNull()
 }

@@ -44,6 +44,9 @@ type Workspace struct {
 	// Done and Total count directories, for a progress line.
 	Done, Total atomic.Int64
 	Repository  *env.Repository
+	// Late holds the words by which a module shows that it may ask for its callers. Those modules are visited last, so
+	// that the search for callers need not read the others again.
+	Late []string
 
 	walked  []string         // the targets that are directories
 	aimedAt []string         // the directories that were named, among which may be units
@@ -149,9 +152,7 @@ func (w *Workspace) runIn(dir *directory, visit Visitor, mayWait bool) (out outc
 		out.Report(outcome.Place{}, err)
 		return out, true
 	}
-	// It is mostly the modules with entries that ask for their callers. If they come last, the search for those need
-	// not read the others again.
-	if mayWait && module.isWalked() && module.Mentions("ignore_changes") && module.KeepAhead() {
+	if mayWait && module.isWalked() && slices.ContainsFunc(w.Late, module.Mentions) && module.KeepAhead() {
 		return out, false
 	}
 	module.leaveOwnFiles()
