@@ -81,7 +81,7 @@ func (f *File) Blocks(words ...string) ([]*source.Block, error) {
 func (f *File) CheckedBlocks(words ...string) ([]*source.Block, error) {
 	blocks, err := f.Blocks(words...)
 	if err == nil && !source.IsJSON(f.Name) { // splitting JSON parses all of it
-		f.syntaxOnce.Do(func() { f.syntaxErr = source.Check(f.Name, f.src) })
+		f.syntaxOnce.Do(func() { f.syntaxErr = source.Check(f.Name, f.src, blocks...) })
 		err = f.syntaxErr
 	}
 	return blocks, err

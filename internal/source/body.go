@@ -102,6 +102,9 @@ func IsUnset(expr hcl.Expression) bool {
 	if unparsed, ok := expr.(*deferred); ok && Index(unparsed.text, "null") < 0 {
 		return false
 	}
+	if _, isText := expr.(*hclsyntax.TemplateExpr); isText {
+		return false
+	}
 	value, ok := Literal(expr)
 	return expr == nil || ok && value.IsNull()
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -23,6 +24,7 @@ type Block struct {
 	body   hcl.Body
 	err    error
 
+	isValid     atomic.Bool // set once the grammar has vouched for its file
 	outlineOnce sync.Once
 	outline     *hclsyntax.Block
 }
@@ -99,9 +101,13 @@ func Blocks(name string, src []byte) ([]*Block, error) {
 }
 
 // Check returns the first syntax error in a file of native syntax. It parses only
-// those blocks that it cannot vouch for by sight.
-func Check(name string, src []byte) error {
+// those blocks that it cannot vouch for by sight. If it is given the file's blocks, they
+// are not checked again for their outlines.
+func Check(name string, src []byte, blocks ...*Block) error {
 	if !hasOnlyCR(src) && surelyParses(TrimBOM(src)) {
+		for _, block := range blocks {
+			block.isValid.Store(true)
+		}
 		return nil
 	}
 	arguments := 0

@@ -112,7 +112,7 @@ func agreesWithParser(t *testing.T, src []byte) {
 	file, diags := hclsyntax.ParseConfig(src, "x.tf", hcl.InitialPos)
 	want := file.Body.(*hclsyntax.Body).Blocks
 	blocks, splitErr := Blocks("x.tf", src)
-	checkErr := Check("x.tf", src)
+	checkErr := Check("x.tf", src, blocks...)
 	if diags.HasErrors() {
 		if checkErr == nil {
 			t.Fatalf("%q passes, but the parser says: %v", src, diags)

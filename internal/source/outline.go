@@ -25,7 +25,7 @@ func (b *Block) Outline() (hcl.Body, error) {
 func (b *Block) OutlinedSyntax() *hclsyntax.Block {
 	b.outlineOnce.Do(func() {
 		if !IsJSON(b.Range.Filename) {
-			b.outline = outline(b.Range.Filename, b.Text, b.Range.Start)
+			b.outline = b.ownOutline()
 		}
 		if b.outline == nil {
 			b.outline = b.Syntax()
@@ -39,7 +39,7 @@ func (b *Block) OutlinedSyntax() *hclsyntax.Block {
 func Arguments(name string, src []byte) (hcl.Attributes, error) {
 	var body hcl.Body
 	var err error
-	if top := outlineItems(name, src, hcl.InitialPos); top != nil && !IsJSON(name) && !hasOnlyCR(src) {
+	if top := outlineIfValid(name, src, hcl.InitialPos); top != nil && !IsJSON(name) && !hasOnlyCR(src) {
 		body = top
 	} else if body, err = Parse(name, src); err != nil {
 		return nil, err
@@ -119,15 +119,19 @@ type outliner struct {
 
 // OnlyBlock returns the outline of a text that is one valid block and nothing else, or nil.
 func OnlyBlock(text []byte) *hclsyntax.Block {
-	top := outlineItems("", text, hcl.InitialPos)
+	top := outlineIfValid("", text, hcl.InitialPos)
 	if top == nil {
 		top, _ = parse("", text, hcl.InitialPos)
 	}
 	return onlyBlock(top)
 }
 
-func outline(file string, text []byte, start hcl.Pos) *hclsyntax.Block {
-	return onlyBlock(outlineItems(file, text, start))
+// ownOutline returns nil where only the parser can tell.
+func (b *Block) ownOutline() *hclsyntax.Block {
+	if !b.isValid.Load() && !surelyParses(b.Text) {
+		return nil
+	}
+	return onlyBlock(outline(b.Range.Filename, b.Text, b.Range.Start))
 }
 
 func onlyBlock(top *hclsyntax.Body) *hclsyntax.Block {
@@ -137,11 +141,15 @@ func onlyBlock(top *hclsyntax.Body) *hclsyntax.Block {
 	return top.Blocks[0]
 }
 
-// outlineItems returns nil where only the parser can tell.
-func outlineItems(file string, text []byte, start hcl.Pos) *hclsyntax.Body {
+func outlineIfValid(file string, text []byte, start hcl.Pos) *hclsyntax.Body {
 	if !surelyParses(text) {
 		return nil
 	}
+	return outline(file, text, start)
+}
+
+// outline takes text that the grammar has vouched for, and returns nil where only the parser can tell.
+func outline(file string, text []byte, start hcl.Pos) *hclsyntax.Body {
 	o := outliner{grammar: grammar{scanner: scanner{src: text}}, file: file, offset: start.Byte,
 		pos: hcl.Pos{Line: start.Line, Column: start.Column}}
 	if top := o.items(); !o.unsure {

@@ -20,7 +20,7 @@ func parseValues(body *hclsyntax.Body) {
 
 // outlineAgreesWithParser compares every name, range and value of a block that parses.
 func outlineAgreesWithParser(t *testing.T, block *Block) {
-	got := outline(block.Range.Filename, block.Text, block.Range.Start)
+	got := block.ownOutline()
 	if got == nil {
 		return
 	}

@@ -32,9 +32,13 @@ func (e *Editor) Finish(parent string) (Result, error) {
 	if e.err == nil {
 		e.realign(parent)
 	}
+	compared := parent // sameOutside holds the rest to every byte, except in a block of one line
+	if e.original.isOneLine() {
+		compared = ""
+	}
 	switch {
 	case e.err != nil:
-	case !slices.Equal(e.original.outline(e.touched), e.outline(e.touched)):
+	case !slices.Equal(e.original.outline(compared, e.touched), e.outline(compared, e.touched)):
 		e.err = errors.New("the edit would change another argument")
 	case parent != "" && !sameOutside(e.original, e.document, parent):
 		e.err = fmt.Errorf("terraform fmt lines up the comments next to the %s block, and the edit would move them; "+
@@ -87,7 +91,7 @@ func (e *Editor) realign(parent string) {
 func (d document) mayAlignOutside(parent string) bool {
 	block := d.blockOf(parent)
 	if block == nil {
-		return !startsLine(d.text, d.block.CloseBraceRange.Start.Byte)
+		return d.isOneLine()
 	}
 	opener, closer := block.OpenBraceRange.Start.Byte, block.CloseBraceRange.Start.Byte
 	return mayHoldComment(d.text[opener:lineEnd(d.text, opener)]) ||
@@ -123,9 +127,12 @@ func (d document) sourceOf(parent string) []byte {
 	return nil
 }
 
-// outline lists a block's header and contents, apart from spacing and the
+// isOneLine holds for a block whose closing brace shares a line, so that an edit spreads it.
+func (d document) isOneLine() bool { return !startsLine(d.text, d.block.CloseBraceRange.Start.Byte) }
+
+// outline lists a block's header, and the contents of the block that parent names apart from spacing and the
 // touched names.
-func (d document) outline(touched []string) []string {
+func (d document) outline(parent string, touched []string) []string {
 	lines := append([]string{d.block.Type}, d.block.Labels...)
 	var walk func(body *hclsyntax.Body, parent string)
 	walk = func(body *hclsyntax.Body, parent string) {
@@ -142,7 +149,9 @@ func (d document) outline(touched []string) []string {
 			}
 		}
 	}
-	walk(d.block.Body, "")
+	if block := d.blockOf(parent); block != nil {
+		walk(block.Body, parent)
+	}
 	return lines
 }
 
@@ -157,7 +166,7 @@ func (d document) around(parent string) (head, tail []byte) {
 // sameOutside compares the text around a nested block, which either side may lack.
 func sameOutside(before, after document, parent string) bool {
 	if before.blockOf(parent) == nil {
-		if !startsLine(before.text, before.block.CloseBraceRange.Start.Byte) {
+		if before.isOneLine() {
 			return keepsComments(before.source(), after.source()) // a one-line block had to be spread
 		}
 		before, after = after, before // adding the block is removing it, read backwards

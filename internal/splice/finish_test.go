@@ -36,6 +36,7 @@ func TestFinishRefusesDamage(t *testing.T) {
 		{"the edit alone", "lifecycle", "[tags]", "[tags]", ""},
 		{"a sibling argument", "lifecycle", "true", "false", otherArgument},
 		{"an outer argument", "", `"a"`, `"b"`, otherArgument},
+		{"an argument beside the nested block", "lifecycle", `"a"`, `"b"`, outside},
 		{"a label", "", `"x"`, `"y"`, otherArgument},
 		{"text above the nested block", "lifecycle", "# outer", "# other", outside},
 		{"text below the nested block", "lifecycle", "# last", "# other", outside},
@@ -54,6 +55,16 @@ func TestFinishRefusesDamage(t *testing.T) {
 				t.Errorf("the error is %v, want %q", err, c.refusal)
 			}
 		})
+	}
+}
+
+func TestFinishRefusesDamageToABlockOfOneLine(t *testing.T) {
+	e := editorFor(t, `resource "t" "x" { ami = 1 }`)
+	e.SetArgument("lifecycle", "ignore_changes", "[tags]")
+	at := strings.Index(string(e.text), "1")
+	e.replace(at, at+1, "2")
+	if _, err := e.Finish("lifecycle"); err == nil || !strings.Contains(err.Error(), "change another argument") {
+		t.Errorf("the error is %v", err)
 	}
 }
 
