@@ -97,9 +97,9 @@ func decodeType(text string) (*Node, error) {
 		}
 		return nil
 	}
+	var words []string
 	for record := range strings.SplitSeq(text, "\t") {
-		words := strings.Split(record, " ")
-		if len(words) < 3 {
+		if words = slices.AppendSeq(words[:0], strings.SplitSeq(record, " ")); len(words) < 3 {
 			return nil, errDamaged
 		}
 		node := &Node{Kind: Kind(number(words[0], int(Dynamic)+1)), flags: flags(number(words[1], 1<<8)),

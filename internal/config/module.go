@@ -41,12 +41,13 @@ func (p *Project) Open(listing Listing) *Module {
 		}
 	}
 	dir, path := prefixOf(m.Dir), prefixOf(m.Path)
-	for _, entry := range listing.entries {
+	m.Files = make([]*File, len(listing.entries))
+	for i, entry := range listing.entries {
 		name := entry.Name()
-		m.Files = append(m.Files, &File{Module: m, Name: dir + name, Path: path + name,
+		m.Files[i] = &File{Module: m, Name: dir + name, Path: path + name,
 			IsLink: isLink(entry), IsOverride: files.IsOverride(name), readers: readersOf(name, tofuFiles),
-			contents: &contents{}})
-		m.HasOverrides = m.HasOverrides || files.IsOverride(name)
+			contents: &contents{}}
+		m.HasOverrides = m.HasOverrides || m.Files[i].IsOverride
 	}
 	return m
 }

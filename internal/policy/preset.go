@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/lists"
+	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -79,19 +80,36 @@ func PresetNames() []string {
 }
 
 // Presets returns every preset, in order.
-var Presets = sync.OnceValue(func() []*Preset {
-	return lists.Map(PresetNames(), func(name string) *Preset {
-		preset, err := FindPreset(name)
-		if err != nil {
-			panic(err) // They are embedded, and a test loads each.
+func Presets() []*Preset { return presetsWith("") }
+
+// PresetsFor returns, in order, those that may cover a resource type. It reads no other provider's.
+func PresetsFor(resourceType string) []*Preset {
+	provider, _, _ := strings.Cut(resourceType, "_")
+	return presetsWith(`"` + provider + "_")
+}
+
+var presetsByWord parallel.Memo[string, []*Preset]
+
+func presetsWith(word string) []*Preset {
+	return presetsByWord.Value(word, func() (found []*Preset) {
+		for _, name := range PresetNames() {
+			if src, _ := presetFiles.ReadFile(presetPath(name)); source.Index(src, word) >= 0 {
+				preset, err := FindPreset(name)
+				if err != nil {
+					panic(err) // They are embedded, and a test loads each.
+				}
+				found = append(found, preset)
+			}
 		}
-		return preset
+		return found
 	})
-})
+}
+
+func presetPath(name string) string { return "presets/" + name + ".hcl" }
 
 // FindPreset reads one preset.
 func FindPreset(name string) (*Preset, error) {
-	file := "presets/" + name + ".hcl"
+	file := presetPath(name)
 	src, err := presetFiles.ReadFile(file)
 	if err != nil {
 		hint := cmp.Or(source.DidYouMean(source.Nearest(name, PresetNames())), "; tfignore presets lists them")

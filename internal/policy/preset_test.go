@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,6 +43,25 @@ func TestPresetsResolveInEveryEmbeddedSchema(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestEveryPresetIsFoundByItsTypes(t *testing.T) {
+	for _, preset := range policy.Presets() {
+		for _, rule := range preset.Rules {
+			if rule.OnProvider {
+				continue
+			}
+			for _, glob := range rule.Selectors[0].Types {
+				isIt := func(other *policy.Preset) bool { return other.Name == preset.Name }
+				if !slices.ContainsFunc(policy.PresetsFor(strings.ReplaceAll(glob, "*", "any")), isIt) {
+					t.Errorf("%s is not found for %s; start each type with its provider", preset.Name, glob)
+				}
+			}
+			if len(rule.Selectors[0].Types) == 0 {
+				t.Errorf("%s has a block without types", preset.Name)
+			}
+		}
 	}
 }
 

@@ -142,7 +142,7 @@ func PresetFor(r *config.Resource, at schema.Path) string {
 		return name
 	}
 	asks := func(rule policy.Rule) bool { return rule.AsksFor(r.Type, r.Name, at) }
-	for _, preset := range policy.Presets() {
+	for _, preset := range policy.PresetsFor(r.Type) {
 		if slices.ContainsFunc(preset.Rules, asks) {
 			return preset.Name
 		}

@@ -177,15 +177,17 @@ func (s *scanner) operator() bool {
 }
 
 func (s *scanner) word(first byte) bool {
-	start, number := s.at-1, isDigit(first)
-	for s.at < len(s.src) && wordByte[s.src[s.at]] && (!number || s.src[s.at] != '-') {
-		s.at++
+	src, start, end, number, allBits := s.src, s.at-1, s.at, isDigit(first), first
+	for ; end < len(src) && wordByte[src[end]] && (!number || src[end] != '-'); end++ {
+		allBits |= src[end]
 	}
+	s.at = end
 	// The parser would take the brackets after a stray byte for part of the name,
 	// and a mark before a block for the start of a file.
 	switch word := s.src[start:s.at]; {
 	case len(word) > maxWordBytes:
 		s.at, s.fault = start, pastWordBytes
+	case allBits < utf8.RuneSelf:
 	case !utf8.Valid(word):
 		s.at, s.fault = start, "this name is in another encoding, and it must be UTF-8; save the file again as UTF-8"
 	case bytes.HasPrefix(word, []byte(byteOrderMark)):
