@@ -22,7 +22,7 @@ func Ignored(dir string) (map[string]bool, error) {
 		return nil, err
 	}
 	ignored := map[string]bool{}
-	for name := range strings.SplitSeq(output, "\x00") {
+	for _, name := range words(output) {
 		if path := filepath.Join(dir, name); path != dir {
 			ignored[path] = true
 		}

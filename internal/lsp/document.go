@@ -56,10 +56,8 @@ func resolved(path string) string {
 	return path
 }
 
-func (d *document) isCode() bool { return files.IsConfig(filepath.Base(d.path)) }
-
 func (d *document) isEditable() bool {
-	return d.isCode() && !source.IsJSON(d.path) && len(d.text) <= source.MaxBytes
+	return files.IsConfig(filepath.Base(d.path)) && !source.IsJSON(d.path) && len(d.text) <= source.MaxBytes
 }
 
 // hasLoneCR reports whether editors may disagree with the server about which line is which.

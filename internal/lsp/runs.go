@@ -67,7 +67,7 @@ func (s state) study(ctx context.Context, options lint.Options, sinceHead bool, 
 		})
 		var gitErr error
 		options.KeepsOld = true
-		if sinceHead && names != nil && files.RepositoryOf(w.Repository.Cwd) != "" && ctx.Err() == nil {
+		if sinceHead && names != nil && files.RepositoryOf(w.Repository.Cwd) != "" {
 			if options.Base, gitErr = since.Open(ctx, w, "HEAD", ".", files.Unsaved(w.FS) != nil); gitErr == nil {
 				defer options.Base.Close()
 			}
