@@ -13,11 +13,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/evaluate"
+	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
 	"github.com/tfignore/tfignore/internal/workspace"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -181,6 +184,37 @@ func mapAgrees(ours evaluate.Map, possible []evaluate.Key, theirs map[string]gjs
 	return true
 }
 
+// formScope knows a root module's locals and the defaults of its variables.
+func formScope(code *evaluate.Code) (scope form.Scope) {
+	scope.Builder = (&form.Files{View: files.View{FS: files.Disk()}}).NewBuilder()
+	scope.Name = func(word string) *form.Form {
+		return scope.Lazy(word, func(name string) *form.Form {
+			switch word {
+			case "local":
+				return scope.Expr(code.Local(name))
+			case "var":
+				return scope.Convert(scope.Expr(code.Variable(name, "default")), code.Variable(name, "type"))
+			}
+			return scope.Unknown(word + "." + name)
+		})
+	}
+	return scope
+}
+
+// needsTypes matches what a form can get wrong, since it skips the branch that is not taken. That may give the result
+// another type, or an error that try catches.
+var needsTypes = regexp.MustCompile(`\?|coalesce\(|try\(`)
+
+// compareForm holds an expression against its value, as check --since would if one took the other's place.
+func compareForm(t *testing.T, code *evaluate.Code, expr hcl.Expression, theirs gjson.Result) []form.Edit {
+	literal, diags := hcljson.ParseExpression([]byte(theirs.Raw), "answer")
+	if diags.HasErrors() {
+		t.Fatal(diags)
+	}
+	scope := formScope(code)
+	return new(form.Comparer).Edits(scope.Expr(expr), form.Scope{Builder: scope.Builder}.Expr(literal))
+}
+
 func TestEvaluatorAgreesWithConsole(t *testing.T) {
 	useTools(t)
 	dir := t.TempDir()
@@ -207,7 +241,7 @@ func TestEvaluatorAgreesWithConsole(t *testing.T) {
 	for i := range 6000 {
 		expressions = append(expressions, generate(random, string("MMMLSSNB"[i%8]), 1+i%3))
 	}
-	var valid, known, objects, complete int
+	var valid, known, same, mistyped, objects, complete int
 	for i, answer := range askConsole(t, dir, expressions) {
 		expr, diags := hclsyntax.ParseExpression([]byte(expressions[i]), "generated", hcl.InitialPos)
 		if diags.HasErrors() {
@@ -224,6 +258,14 @@ func TestEvaluatorAgreesWithConsole(t *testing.T) {
 		if !agrees(value, theirs) {
 			t.Errorf("%s\nis %#v\nbut OpenTofu has %s", expressions[i], value, theirs.Raw)
 		}
+		switch edits := compareForm(t, tree.Root.Module.Code(), expr, theirs); {
+		case edits == nil:
+			same++
+		case edits[0].IsCertain && needsTypes.MatchString(expressions[i]):
+			mistyped++
+		case edits[0].IsCertain:
+			t.Errorf("%s\nis certain to differ from OpenTofu's %s", expressions[i], theirs.Raw)
+		}
 		if !theirs.IsObject() {
 			continue
 		}
@@ -234,9 +276,12 @@ func TestEvaluatorAgreesWithConsole(t *testing.T) {
 			t.Errorf("%s\nholds %#v and may hold %v\nbut OpenTofu has %s", expressions[i], found, possible, theirs.Raw)
 		}
 	}
-	t.Logf("%d of %d expressions are valid, and %d of those known; %d of %d maps are complete",
-		valid, len(expressions), known, complete, objects)
-	if valid < len(expressions)/2 || known < valid/2 || complete < objects/2 {
+	t.Logf("%d of %d expressions are valid, %d of those known and %d the same form; %d of %d maps are complete",
+		valid, len(expressions), known, same, complete, objects)
+	if mistyped > valid/300 {
+		t.Errorf("%d forms are wrong for want of a type", mistyped)
+	}
+	if valid < len(expressions)/2 || min(known, same) < valid/2 || complete < objects/2 {
 		t.Error("too few are valid, known or complete for the comparison to mean much")
 	}
 }

@@ -2,6 +2,7 @@ package form
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -115,19 +116,15 @@ func (r *yamlReader) value(node *yaml.Node) *Form {
 	case node.Kind == yaml.SequenceNode:
 		return r.List(parts...)
 	case node.Kind == yaml.MappingNode:
-		members, merged := map[string]*Form{}, []*Form(nil)
+		members := map[string]*Form{}
 		for i := 0; i+1 < len(parts); i += 2 {
-			switch value := parts[i+1]; {
-			case node.Content[i].Tag != "!!merge":
-				members[parts[i].label] = value
-			case value.kind == list:
-				merged = append(merged, value.elements...)
-			default:
-				merged = append(merged, value)
+			if node.Content[i].Tag == "!!merge" { // unlike YAML, Terraform lets it replace the keys above it
+				maps.Copy(members, parts[i+1].members)
+			} else {
+				members[parts[i].label] = parts[i+1]
 			}
 		}
-		slices.Reverse(merged) // the first wins
-		return r.Merge(append(merged, r.Object(members))...)
+		return r.Object(members)
 	case node.Tag == "!!null":
 		return nothing
 	case node.Style == 0 && slices.Contains(yamlTrue, node.Value):

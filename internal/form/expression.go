@@ -195,10 +195,16 @@ func (s Scope) object(pairs []hcl.KeyValuePair) *Form {
 	built := &Form{kind: object, members: make(map[string]*Form, len(pairs))}
 	for _, pair := range pairs {
 		key, value := s.Expr(pair.Key), s.Expr(pair.Value)
-		if built.isSecret = built.isSecret || key.hasSecret; key.kind == primitive {
+		built.isSecret, built.hasFailure = built.isSecret || key.hasSecret, built.hasFailure || key.kind == failure
+		if key.kind == primitive {
 			built.members[key.label] = value
-		} else {
-			built.rest = append(built.rest, s.Collection("item", func() *Form { return value }, key, value))
+			continue
+		}
+		built.rest = append(built.rest, s.Collection("item", func() *Form { return value }, key, value))
+		for name, member := range built.members { // the later of two equal keys wins
+			if s.Spend(1) && Matches(key.pattern(), name) {
+				built.members[name] = s.either(value, member)
+			}
 		}
 	}
 	return s.seal(built)
@@ -344,7 +350,7 @@ func (s Scope) loop(expr *hclsyntax.ForExpr, collection *Form) *Form {
 		built.kind, built.members = object, make(map[string]*Form, len(groups))
 		for name, group := range groups {
 			if built.members[name] = group[0]; expr.Group {
-				built.members[name] = s.List(group...)
+				built.members[name] = s.seal(&Form{kind: list, elements: group, rest: built.rest})
 			}
 		}
 	}

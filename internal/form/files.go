@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
 )
 
@@ -122,19 +123,20 @@ func (b *Builder) VarFile(path string) *Form {
 	return b.Object(values)
 }
 
-// Glob returns the absolute path that a value names, with a star for each unknown part, or "" if none is known.
-func (s Scope) Glob(name *Form) (glob string) {
-	switch name.kind {
+// pattern returns a string's text, with a star for each unknown part.
+func (f *Form) pattern() string {
+	switch f.kind {
 	case primitive:
-		glob = name.label
+		return f.label
 	case template:
-		for _, part := range name.elements {
-			text, known := part.Text()
-			if glob += text; !known {
-				glob += "*"
-			}
-		}
+		return strings.Join(lists.Map(f.elements, (*Form).pattern), "")
 	}
+	return "*"
+}
+
+// Glob returns the absolute path that a value names, with a star for each unknown part, or "" if none is known.
+func (s Scope) Glob(name *Form) string {
+	glob := name.pattern()
 	if strings.Trim(glob, "*/") == "" || len(s.Dirs) == 0 {
 		return ""
 	}

@@ -121,8 +121,10 @@ func (b *Builder) onParts(name string, args []*Form) *Form {
 	switch name {
 	case "sensitive":
 		return first.Secret()
-	case "nonsensitive", "tomap":
+	case "nonsensitive":
 		return first
+	case "tomap":
+		return b.unify(first)
 	case "tostring":
 		return b.toPrimitive(first, cty.String)
 	case "tonumber":
@@ -130,7 +132,7 @@ func (b *Builder) onParts(name string, args []*Form) *Form {
 	case "tobool":
 		return b.toPrimitive(first, cty.Bool)
 	case "toset":
-		return b.toSet(first)
+		return b.toSet(b.unify(first))
 	case "flatten":
 		return b.flatten(first)
 	case "concat":
@@ -145,12 +147,14 @@ func (b *Builder) onParts(name string, args []*Form) *Form {
 	case "keys", "length":
 		if first.kind == unknown && first.each != nil { // the defaults lie within its elements
 			return b.Unknown(name, first.WithoutDefaults())
+		} else if first.kind == primitive && first.value.Type() != cty.String {
+			return failed
 		}
 	case "coalesce":
 		return b.coalesce(args)
 	case "tolist", "values":
 		if first.kind == null || first.kind == list {
-			return first
+			return b.unify(first)
 		} else if !first.isClosed() {
 			return b.Collection(name, func() *Form { return b.anyElement(first) }, first)
 		}

@@ -1,12 +1,15 @@
 package form
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -36,6 +39,8 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 		return s.inEach(f, func(member *Form) *Form { return s.convert(member, declared) })
 	case isPrimitive:
 		return s.toPrimitive(f, wanted)
+	case keyword == "map" || keyword == "list": // these stand for map(any) and list(any)
+		return s.unify(f)
 	case !isCall || len(call.Args) == 0 || !f.isCollection() && f.kind != unknown:
 		return f
 	case call.Name == "tuple":
@@ -45,7 +50,7 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 	case call.Name == "object":
 		found = s.toObject(f, call.Args[0])
 	default:
-		if found = s.convertElements(f, call.Args[0]); call.Name == "set" {
+		if found = s.unify(s.convertElements(f, call.Args[0])); call.Name == "set" {
 			found = s.toSet(found)
 		} else if found.kind == set {
 			found = s.List(found.elements...)
@@ -55,6 +60,29 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 		return s.withDefaults(found, f, call)
 	}
 	return found.via(f)
+}
+
+// unify gives the elements of a list, a set or a map one type. Beside a string, a number or a bool becomes one too.
+func (b *Builder) unify(f *Form) *Form {
+	isString := func(part *Form) bool {
+		return part.kind == template || part.kind == primitive && part.value.Type() == cty.String
+	}
+	isOther := func(part *Form) bool { return part.kind == primitive && !isString(part) }
+	parts := slices.AppendSeq(slices.Clone(f.elements), maps.Values(f.members))
+	if !f.isClosed() || !slices.ContainsFunc(parts, isString) || !slices.ContainsFunc(parts, isOther) {
+		return f
+	}
+	return b.withEach(f, func(part *Form) *Form { return b.toPrimitive(part, cty.String) }).via(f)
+}
+
+// withEach returns a collection with a step applied to each known element.
+func (b *Builder) withEach(f *Form, step func(*Form) *Form, rest ...*Form) *Form {
+	found := &Form{kind: f.kind, members: make(map[string]*Form, len(f.members)), rest: rest}
+	for name, member := range f.members {
+		found.members[name] = step(member)
+	}
+	found.elements = lists.Map(f.elements, step)
+	return b.seal(found)
 }
 
 // defaulted is the label of an unknown value whose type has optional members. Its elements are the value as it is
@@ -111,33 +139,20 @@ func (f *Form) WithoutDefaults() *Form {
 }
 
 func (s Scope) convertElements(f *Form, declared hcl.Expression) *Form {
-	if f.kind == unknown {
+	convert := func(element *Form) *Form { return s.convert(element, declared) }
+	convertPart := func(part *Form) *Form { return s.convertElements(part, declared) }
+	switch {
+	case f.kind == choice:
+		return s.inEach(f, convertPart)
+	case f.kind == unknown:
 		found := *f
-		found.each = func() *Form { return s.convert(s.anyElement(f), declared) }
-		found.get = func(key *Form) *Form { return s.convert(s.index(f, key), declared) }
+		found.each = func() *Form { return convert(s.anyElement(f)) }
+		found.get = func(key *Form) *Form { return convert(s.index(f, key)) }
 		return &found
+	case f.isCollection():
+		return s.withEach(f, convert, lists.Map(f.rest, convertPart)...)
 	}
-	found := &Form{kind: f.kind, members: make(map[string]*Form, len(f.members))}
-	for name, member := range f.members {
-		found.members[name] = s.convert(member, declared)
-	}
-	for _, element := range f.elements {
-		found.elements = append(found.elements, s.convert(element, declared))
-	}
-	for _, part := range f.rest {
-		if part.kind == choice {
-			part = s.inEach(part, func(member *Form) *Form { return s.convertPart(member, declared) })
-		}
-		found.rest = append(found.rest, s.convertPart(part, declared))
-	}
-	return s.seal(found)
-}
-
-func (s Scope) convertPart(part *Form, declared hcl.Expression) *Form {
-	if part.isCollection() || part.kind == unknown {
-		return s.convertElements(part, declared)
-	}
-	return part
+	return f
 }
 
 func (s Scope) toTuple(f *Form, declared hcl.Expression) *Form {
