@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -22,12 +23,7 @@ func NamesIn(body hcl.Body) []string {
 		}
 		return slices.Sorted(maps.Keys(attributes))
 	}
-	names := slices.Collect(maps.Keys(native.Attributes))
-	for _, block := range native.Blocks {
-		names = append(names, typeOf(block))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Sorted(slices.AppendSeq(lists.Map(native.Blocks, typeOf), maps.Keys(native.Attributes)))
 }
 
 func typeOf(block *hclsyntax.Block) string {
@@ -42,22 +38,17 @@ func (s Scope) Argument(body hcl.Body, name string) *Form {
 	if expr := source.Argument(body, name); expr != nil {
 		return s.Expr(expr)
 	}
-	var parts []*Form
-	var first hcl.Range
-	for _, block := range blocksIn(body, name) {
-		if parts == nil {
-			first = block.TypeRange
-		}
-		if block.Type == name {
-			parts = append(parts, s.List(s.block(block)))
-		} else {
-			parts = append(parts, s.dynamicBlock(block))
-		}
-	}
-	if parts == nil {
+	blocks := blocksIn(body, name)
+	if len(blocks) == 0 {
 		return nil
 	}
-	return s.concat(parts).via(parts...).placed(first)
+	parts := lists.Map(blocks, func(block *hcl.Block) *Form {
+		if block.Type == name {
+			return s.List(s.block(block))
+		}
+		return s.dynamicBlock(block)
+	})
+	return s.concat(parts).via(parts...).placed(blocks[0].TypeRange)
 }
 
 // blocksIn returns the blocks of a name, dynamic ones too. In JSON, any other looks like an argument.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -12,11 +13,7 @@ import (
 func (b *Builder) Attr(f *Form, name string) *Form { return b.index(f, b.String(name)) }
 
 func (b *Builder) index(f, key *Form) *Form {
-	found := b.reach(f, key)
-	if f.isSecret || key.isSecret {
-		return found.Secret()
-	}
-	return found
+	return b.reach(f, key).SecretIf(f.isSecret || key.isSecret)
 }
 
 func (b *Builder) reach(f, key *Form) *Form {
@@ -88,10 +85,7 @@ func (b *Builder) anyElement(f *Form) (found *Form) {
 	default:
 		found = b.Unknown("element", f)
 	}
-	if f.isSecret {
-		return found.Secret()
-	}
-	return found
+	return found.SecretIf(f.isSecret)
 }
 
 // Lookup returns the member of a name, or the fallback where the object has none.
@@ -115,10 +109,7 @@ func (b *Builder) lookUp(f, key, fallback *Form) (found *Form) {
 	default:
 		found = b.inRest(f.rest, key, fallback)
 	}
-	if f.isSecret {
-		return found.Secret()
-	}
-	return found
+	return found.SecretIf(f.isSecret)
 }
 
 // Merge lays each object over those before it.
@@ -174,9 +165,7 @@ func (b *Builder) concat(parts []*Form) *Form {
 		switch {
 		case !b.Spend(len(part.elements) + len(part.rest)):
 			return cutOff
-		case !part.isSequence():
-			joined.rest = append(joined.rest, part)
-		case joined.rest == nil:
+		case part.isSequence() && joined.rest == nil:
 			joined.elements, joined.rest = append(joined.elements, part.elements...), slices.Clone(part.rest)
 		default: // no position is known after a part of unknown length
 			joined.rest = append(joined.rest, part)
@@ -199,11 +188,7 @@ func (b *Builder) flatten(f *Form) *Form {
 	case !f.isSequence():
 		return b.List(f)
 	}
-	var parts []*Form
-	for _, part := range slices.Concat(f.elements, f.rest) {
-		parts = append(parts, b.flatten(part))
-	}
-	return b.concat(parts)
+	return b.concat(lists.Map(slices.Concat(f.elements, f.rest), b.flatten))
 }
 
 func (b *Builder) toSet(f *Form) *Form {

@@ -3,13 +3,13 @@ package form
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -130,8 +130,7 @@ func (c *Comparer) compareParts(before, after *Form) []Edit {
 		return []Edit{{IsCertain: slices.EqualFunc(before.holes(), after.holes(), c.Same)}}
 	}
 	// Many providers take an empty string for null.
-	isBlank := func(f *Form) bool { return f.kind == primitive && f.label == "" }
-	return []Edit{{IsCertain: (before.IsEmpty() || after.IsEmpty()) && !isBlank(before) && !isBlank(after)}}
+	return []Edit{{IsCertain: (before.IsEmpty() || after.IsEmpty()) && !before.isBlank() && !after.isBlank()}}
 }
 
 func (f *Form) holes() []*Form {
@@ -173,10 +172,7 @@ func gather(all, more []Edit, step schema.Path) []Edit {
 }
 
 func (c *Comparer) compareMembers(before, after *Form) (edits []Edit) {
-	names := slices.AppendSeq(before.Keys(), maps.Keys(after.members))
-	slices.Sort(names)
-	isRestSame := slices.EqualFunc(before.rest, after.rest, c.Same)
-	for _, name := range slices.Compact(names) {
+	for _, name := range lists.Sorted(append(before.Keys(), after.Keys()...)) {
 		was, is := before.members[name], after.members[name]
 		more := c.compare(cmp.Or(was, nothing), cmp.Or(is, nothing))
 		// The key may have moved into a part that is not known, or out of one.
@@ -185,7 +181,7 @@ func (c *Comparer) compareMembers(before, after *Form) (edits []Edit) {
 		}
 		edits = gather(edits, more, schema.Path{}.Attr(name))
 	}
-	if edits == nil && !isRestSame {
+	if edits == nil && !slices.EqualFunc(before.rest, after.rest, c.Same) {
 		return []Edit{{}}
 	}
 	return edits
@@ -197,10 +193,7 @@ func (c *Comparer) compareElements(before, after *Form) (edits []Edit) {
 		return []Edit{{}}
 	}
 	unmatched := func(of, in *Form) (positions []int) {
-		counts := map[digest]int{}
-		for _, element := range in.elements {
-			counts[element.digest]++
-		}
+		counts := lists.CountBy(in.elements, func(element *Form) digest { return element.digest })
 		for position, element := range of.elements {
 			if counts[element.digest]--; counts[element.digest] < 0 {
 				positions = append(positions, position)

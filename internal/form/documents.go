@@ -10,6 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tfignore/tfignore/internal/lists"
 )
 
 // document is a text in JSON or YAML, and the file that holds it, or "".
@@ -108,11 +110,7 @@ func (r *yamlReader) node(node *yaml.Node) *Form {
 }
 
 func (r *yamlReader) value(node *yaml.Node) *Form {
-	var parts []*Form
-	for _, part := range node.Content {
-		parts = append(parts, r.node(part))
-	}
-	switch {
+	switch parts := lists.Map(node.Content, r.node); {
 	case node.Kind == yaml.SequenceNode:
 		return r.List(parts...)
 	case node.Kind == yaml.MappingNode:

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/functions"
 	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
@@ -27,10 +28,12 @@ type Scope struct {
 	bound *binding
 }
 
+// splatItem is the name of the item of the innermost splat, which no reference can spell.
+const splatItem = "*"
+
 // binding is a variable of a loop, an iterator, or the item of a splat.
 type binding struct {
 	name  string
-	item  *hclsyntax.AnonSymbolExpr
 	form  *Form
 	outer *binding
 }
@@ -73,7 +76,7 @@ func (s Scope) native(expr hclsyntax.Expression) *Form {
 	switch expr := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		if !expr.Val.IsWhollyKnown() { // it stands for text that could not be read
-			return s.Version(s.files.pathOf(expr.SrcRange.Filename))
+			return s.Version(files.From(s.files.View.Cwd, expr.SrcRange.Filename))
 		}
 		return s.ofValue(expr.Val, nil)
 	case *hclsyntax.ParenthesesExpr:
@@ -81,9 +84,9 @@ func (s Scope) native(expr hclsyntax.Expression) *Form {
 	case *hclsyntax.TemplateWrapExpr:
 		return s.Expr(expr.Wrapped)
 	case *hclsyntax.AnonSymbolExpr:
-		return s.root("", expr)
+		return s.root(splatItem)
 	case *hclsyntax.ScopeTraversalExpr:
-		return s.traverse(s.root(expr.Traversal.RootName(), nil), expr.Traversal[1:])
+		return s.traverse(s.root(expr.Traversal.RootName()), expr.Traversal[1:])
 	case *hclsyntax.RelativeTraversalExpr:
 		return s.traverse(s.Expr(expr.Source), expr.Traversal)
 	case *hclsyntax.IndexExpr:
@@ -127,11 +130,7 @@ func (s Scope) native(expr hclsyntax.Expression) *Form {
 
 func (s Scope) json(expr hcl.Expression) *Form {
 	if exprs, diags := hcl.ExprList(expr); !diags.HasErrors() {
-		elements := make([]*Form, len(exprs))
-		for i, element := range exprs {
-			elements[i] = s.Expr(element)
-		}
-		return s.List(elements...)
+		return s.List(lists.Map(exprs, s.Expr)...)
 	}
 	if pairs, diags := hcl.ExprMap(expr); !diags.HasErrors() {
 		if s.Name == nil {
@@ -151,9 +150,9 @@ func (s Scope) json(expr hcl.Expression) *Form {
 	return s.Unknown("template", text)
 }
 
-func (s Scope) root(name string, item *hclsyntax.AnonSymbolExpr) *Form {
+func (s Scope) root(name string) *Form {
 	for each := s.bound; each != nil; each = each.outer {
-		if each.name == name && each.item == item {
+		if each.name == name {
 			return each.form
 		}
 	}
@@ -180,10 +179,7 @@ func hasFailure(forms []*Form) bool {
 }
 
 func (s Scope) unlessFailed(exprs []hclsyntax.Expression, build func([]*Form) *Form) *Form {
-	forms := make([]*Form, len(exprs))
-	for i, expr := range exprs {
-		forms[i] = s.Expr(expr)
-	}
+	forms := lists.Map(exprs, func(expr hclsyntax.Expression) *Form { return s.Expr(expr) })
 	if hasFailure(forms) {
 		return failed
 	}
@@ -347,22 +343,18 @@ func (s Scope) loop(expr *hclsyntax.ForExpr, collection *Form) *Form {
 		}
 	}
 	if expr.KeyExpr != nil {
-		built.kind, built.members = object, make(map[string]*Form, len(groups))
-		for name, group := range groups {
-			if built.members[name] = group[0]; expr.Group {
-				built.members[name] = s.seal(&Form{kind: list, elements: group, rest: built.rest})
+		built.kind, built.members = object, mapValues(groups, func(group []*Form) *Form {
+			if expr.Group { // a key that is not known may add to any group
+				return s.seal(&Form{kind: list, elements: group, rest: built.rest})
 			}
-		}
+			return group[0]
+		})
 	}
 	return s.seal(built).via(collection)
 }
 
 func (s Scope) splat(expr *hclsyntax.SplatExpr, from *Form) *Form {
-	of := func(item *Form) *Form {
-		inner := s
-		inner.bound = &binding{item: expr.Item, form: item, outer: s.bound}
-		return inner.Expr(expr.Each)
-	}
+	of := func(item *Form) *Form { return s.With(splatItem, item).Expr(expr.Each) }
 	switch {
 	case from.kind == choice:
 		return s.inEach(from, func(member *Form) *Form { return s.splat(expr, member) })
@@ -377,10 +369,7 @@ func (s Scope) splat(expr *hclsyntax.SplatExpr, from *Form) *Form {
 		from = s.List(from)
 	}
 	_, elements, _ := s.Items(from)
-	for i, element := range elements {
-		elements[i] = of(element)
-	}
-	if hasFailure(elements) {
+	if elements = lists.Map(elements, of); hasFailure(elements) {
 		return failed
 	}
 	return s.List(elements...)

@@ -41,10 +41,10 @@ func (f *Files) NewBuilder() *Builder {
 	return &Builder{files: f, contents: map[string]*Form{}, documents: map[document]*Form{}}
 }
 
-func (f *Files) pathOf(name string) string { return files.From(f.View.Cwd, name) }
+func (f *Files) isEdited(glob string) bool { return f.IsEdited != nil && f.IsEdited(glob) }
 
 // HasMetEdit reports whether any file that the builder has looked at differs between the revisions.
-func (b *Builder) HasMetEdit() bool { return b.hasMetEdit }
+func (b *Builder) HasMetEdit() bool { return slices.ContainsFunc(b.looked, b.files.isEdited) }
 
 // HasMetUnnamed reports whether a value depends on a file of whose path nothing is known.
 func (b *Builder) HasMetUnnamed() bool { return b.hasMetUnnamed }
@@ -69,16 +69,12 @@ func Matches(glob, path string) bool {
 	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
 }
 
-// look notes that a value depends on the files that match a glob, and reports whether any of them is edited.
-func (b *Builder) look(glob string) bool {
-	isEdited := b.files.IsEdited != nil && b.files.IsEdited(glob)
-	b.looked, b.hasMetEdit = append(b.looked, glob), b.hasMetEdit || isEdited
-	return isEdited
-}
+// look notes that a value depends on the files that match a glob.
+func (b *Builder) look(glob string) { b.looked = append(b.looked, glob) }
 
 // Version stands for files that cannot be read. It differs between the revisions if any that matches a glob does.
 func (b *Builder) Version(glob string) *Form {
-	if !b.look(glob) {
+	if b.look(glob); !b.files.isEdited(glob) {
 		return b.Unknown("file")
 	}
 	found := b.Unknown("file at " + b.files.Revision)
@@ -116,11 +112,7 @@ func (b *Builder) VarFile(path string) *Form {
 		return b.Version(path)
 	}
 	attributes, _ := body.JustAttributes()
-	values := make(map[string]*Form, len(attributes))
-	for name, attribute := range attributes {
-		values[name] = Scope{Builder: b}.Expr(attribute.Expr)
-	}
-	return b.Object(values)
+	return b.Object(mapValues(attributes, func(set *hcl.Attribute) *Form { return Scope{Builder: b}.Expr(set.Expr) }))
 }
 
 // pattern returns a string's text, with a star for each unknown part.
@@ -264,7 +256,7 @@ func (s Scope) onFiles(name string, args []*Form) *Form {
 			pattern := wildcard().ReplaceAllString(last.label, "*")
 			below = filepath.Join(s.Glob(first), start, "**"+path.Ext(pattern))
 		}
-		s.hasUnlistedEdit = s.hasUnlistedEdit || s.look(below)
+		s.hasUnlistedEdit = s.hasUnlistedEdit || s.files.isEdited(below)
 		// An edit to a file leaves its name as it is.
 		return s.Collection(name, func() *Form { return s.Unknown("file name") }, first, last, s.Version(below))
 	case "templatefile":

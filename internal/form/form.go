@@ -15,6 +15,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfignore/tfignore/internal/functions"
+	"github.com/tfignore/tfignore/internal/lists"
 )
 
 type kind byte
@@ -80,7 +81,6 @@ type Builder struct {
 	looked      []string // the globs of the files that its values depend on
 	// hasUnlistedEdit is set once a fileset that could not be listed may hold an edited file.
 	hasUnlistedEdit bool
-	hasMetEdit      bool
 	hasMetUnnamed   bool
 	contents        map[string]*Form // by path
 	documents       map[document]*Form
@@ -118,7 +118,7 @@ func (b *Builder) seal(f *Form) *Form {
 	add := func(role byte, part *Form) {
 		text = append(append(text, role), part.digest[:]...)
 		f.isKnown, f.hasSecret = f.isKnown && part.isKnown, f.hasSecret || part.hasSecret
-		f.hasFailure = f.hasFailure || f.isCollection() && (part.kind == failure || part.hasFailure)
+		f.hasFailure = f.hasFailure || f.isCollection() && part.fails()
 		f.size = min(f.size+part.size, maxWork+1)
 	}
 	for _, name := range f.Keys() {
@@ -214,19 +214,23 @@ func (b *Builder) either(first, second *Form) *Form {
 
 // inEach applies a step to every member of a choice.
 func (b *Builder) inEach(f *Form, step func(*Form) *Form) *Form {
-	members := make(map[string]*Form, len(f.members))
-	for name, member := range f.members {
-		if !b.Spend(1) {
-			return cutOff
-		}
-		members[name] = step(member)
+	if !b.Spend(len(f.members)) {
+		return cutOff
 	}
-	return b.choice(f.elements[0], members)
+	return b.choice(f.elements[0], mapValues(f.members, step))
 }
 
-// Secret returns the form as a sensitive value.
-func (f *Form) Secret() *Form {
-	if f.isSecret {
+func mapValues[In, Out any](members map[string]In, step func(In) Out) map[string]Out {
+	found := make(map[string]Out, len(members))
+	for name, member := range members {
+		found[name] = step(member)
+	}
+	return found
+}
+
+// SecretIf returns the form as a sensitive value if a condition holds.
+func (f *Form) SecretIf(isSecret bool) *Form {
+	if f.isSecret || !isSecret {
 		return f
 	}
 	marked := *f
@@ -238,10 +242,7 @@ func (f *Form) Secret() *Form {
 func (f *Form) via(others ...*Form) *Form {
 	found := *f
 	found.at, found.from = hcl.Range{}, append([]*Form{f}, others...)
-	if slices.ContainsFunc(others, (*Form).IsSecret) {
-		return found.Secret()
-	}
-	return &found
+	return found.SecretIf(slices.ContainsFunc(others, (*Form).IsSecret))
 }
 
 // placed records where the form is written or referred to.
@@ -268,6 +269,8 @@ func (f *Form) isCollection() bool { return f.isSequence() || f.kind == object }
 func (f *Form) isSequence() bool   { return f.kind == list || f.kind == set }
 func (f *Form) isClosed() bool     { return f.isCollection() && len(f.rest) == 0 }
 func (f *Form) isOpaque() bool     { return f.kind >= choice }
+func (f *Form) isBlank() bool      { return f.kind == primitive && f.label == "" }
+func (f *Form) fails() bool        { return f.kind == failure || f.hasFailure }
 
 // Text returns a known string, number or bool.
 func (f *Form) Text() (text string, known bool) {
@@ -307,8 +310,8 @@ func (b *Builder) Items(f *Form) (keys, values []*Form, complete bool) {
 			keys, values = append(keys, b.Number(i)), append(values, element)
 		}
 	}
-	for i := 0; f.isSecret && i < len(keys); i++ {
-		keys[i], values[i] = keys[i].Secret(), values[i].Secret()
+	for i := range keys {
+		keys[i], values[i] = keys[i].SecretIf(f.isSecret), values[i].SecretIf(f.isSecret)
 	}
 	return keys, values, len(f.rest) == 0
 }
@@ -330,16 +333,9 @@ func (f *Form) toValue() cty.Value {
 	case !f.isClosed():
 		return cty.DynamicVal
 	case f.kind == object:
-		attributes := make(map[string]cty.Value, len(f.members))
-		for name, member := range f.members {
-			attributes[name] = member.toValue()
-		}
-		return cty.ObjectVal(attributes)
+		return cty.ObjectVal(mapValues(f.members, (*Form).toValue))
 	}
-	elements := make([]cty.Value, len(f.elements))
-	for i, element := range f.elements {
-		elements[i] = element.toValue()
-	}
+	elements := lists.Map(f.elements, (*Form).toValue)
 	if f.kind == set && f.isKnown && len(elements) > 0 && cty.CanSetVal(elements) {
 		return cty.SetVal(elements)
 	}
@@ -348,6 +344,7 @@ func (f *Form) toValue() cty.Value {
 
 // ofValue returns the form of a function's known result. Every part of it comes from all of the arguments.
 func (b *Builder) ofValue(value cty.Value, args []*Form) (f *Form) {
+	ofPart := func(part cty.Value) *Form { return b.ofValue(part, args) }
 	switch kind := value.Type(); {
 	case b.IsSpent():
 		return cutOff
@@ -356,16 +353,9 @@ func (b *Builder) ofValue(value cty.Value, args []*Form) (f *Form) {
 	case kind.IsPrimitiveType():
 		f = b.primitive(value)
 	case kind.IsObjectType() || kind.IsMapType():
-		members := map[string]*Form{}
-		for name, member := range value.AsValueMap() {
-			members[name] = b.ofValue(member, args)
-		}
-		f = b.Object(members)
+		f = b.Object(mapValues(value.AsValueMap(), ofPart))
 	default:
-		var elements []*Form
-		for _, element := range value.AsValueSlice() {
-			elements = append(elements, b.ofValue(element, args))
-		}
+		elements := lists.Map(value.AsValueSlice(), ofPart)
 		if f = b.List(elements...); kind.IsSetType() {
 			f = b.setOf(elements)
 		}
@@ -375,10 +365,8 @@ func (b *Builder) ofValue(value cty.Value, args []*Form) (f *Form) {
 
 func (f *Form) madeFrom(parts []*Form) *Form {
 	found := *f
-	if found.from = parts; slices.ContainsFunc(parts, func(part *Form) bool { return part.hasSecret }) {
-		return found.Secret()
-	}
-	return &found
+	found.from = parts
+	return found.SecretIf(slices.ContainsFunc(parts, func(part *Form) bool { return part.hasSecret }))
 }
 
 // Origin returns where the value is written, after all references to it.

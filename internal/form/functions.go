@@ -7,7 +7,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfignore/tfignore/internal/functions"
 	"github.com/tfignore/tfignore/internal/lists"
@@ -22,8 +21,8 @@ func (s Scope) call(expr *hclsyntax.FunctionCallExpr) *Form {
 	}
 	if !expr.ExpandFinal && expr.Name == "can" && len(expr.Args) == 1 {
 		tried := s.Expr(expr.Args[0])
-		if tried.kind == failure || tried.hasFailure || !tried.isOpaque() {
-			return s.bool(tried.kind != failure && !tried.hasFailure).madeFrom([]*Form{tried})
+		if tried.fails() || !tried.isOpaque() {
+			return s.bool(!tried.fails()).madeFrom([]*Form{tried})
 		}
 		return s.Unknown("can", tried)
 	}
@@ -45,7 +44,7 @@ func (s Scope) call(expr *hclsyntax.FunctionCallExpr) *Form {
 func (s Scope) try(exprs []hclsyntax.Expression) *Form {
 	for i, expr := range exprs {
 		switch tried := s.Expr(expr); {
-		case tried.kind == failure || tried.hasFailure:
+		case tried.fails():
 		case tried.isOpaque() && i < len(exprs)-1:
 			return s.either(tried, s.try(exprs[i+1:]))
 		default:
@@ -111,66 +110,62 @@ func (b *Builder) Encode(name string, f *Form) *Form {
 
 // onParts holds the functions that only take values apart and put them together, so that unknown parts pass through.
 // It returns nil for any other call.
-func (b *Builder) onParts(name string, args []*Form) *Form {
-	first := args[0]
-	if first.kind == choice && slices.Contains([]string{"keys", "values", "length", "tolist", "one", "element"}, name) {
-		return b.inEach(first, func(member *Form) *Form {
-			return Scope{Builder: b}.callOn(name, append([]*Form{member}, args[1:]...))
-		})
-	}
-	switch name {
-	case "sensitive":
-		return first.Secret()
-	case "nonsensitive":
-		return first
+func (s Scope) onParts(name string, args []*Form) *Form {
+	switch first := args[0]; name {
+	case "sensitive", "nonsensitive":
+		return first.SecretIf(name == "sensitive")
+	case "tostring", "tonumber", "tobool":
+		return s.toPrimitive(first, primitiveTypes[strings.TrimPrefix(name, "to")])
 	case "tomap":
-		return b.unify(first)
-	case "tostring":
-		return b.toPrimitive(first, cty.String)
-	case "tonumber":
-		return b.toPrimitive(first, cty.Number)
-	case "tobool":
-		return b.toPrimitive(first, cty.Bool)
+		return s.unify(first)
 	case "toset":
-		return b.toSet(b.unify(first))
+		return s.toSet(s.unify(first))
 	case "flatten":
-		return b.flatten(first)
+		return s.flatten(first)
 	case "concat":
-		return b.concat(args)
+		return s.concat(args)
+	case "coalesce":
+		return s.coalesce(args)
 	case "lookup":
 		if len(args) == 2 {
-			return b.index(first, args[1])
+			return s.index(first, args[1])
 		} else if len(args) == 3 && first.kind != null {
-			return b.lookUp(first, args[1], args[2])
+			return s.lookUp(first, args[1], args[2])
 		}
 		return failed
-	case "keys", "length":
-		if first.kind == unknown && first.each != nil { // the defaults lie within its elements
-			return b.Unknown(name, first.WithoutDefaults())
-		} else if first.kind == primitive && first.value.Type() != cty.String {
-			return failed
+	case "keys", "values", "length", "tolist", "one", "element":
+		if first.kind == choice {
+			return s.inEach(first, func(member *Form) *Form {
+				return s.callOn(name, append([]*Form{member}, args[1:]...))
+			})
 		}
-	case "coalesce":
-		return b.coalesce(args)
-	case "tolist", "values":
-		if first.kind == null || first.kind == list {
-			return b.unify(first)
-		} else if !first.isClosed() {
-			return b.Collection(name, func() *Form { return b.anyElement(first) }, first)
-		}
+		return s.onItems(name, first, args[len(args)-1])
 	}
-	if !first.isClosed() || !slices.Contains([]string{"keys", "values", "tolist", "length", "one", "element"}, name) {
-		return nil
-	}
-	if name == "length" {
-		return b.Number(len(first.members) + len(first.elements))
-	}
-	keys, values, _ := b.Items(first)
-	position, err := strconv.Atoi(args[len(args)-1].label)
+	return nil
+}
+
+// onItems holds those that go by a collection's order or size. It returns nil where that tells nothing.
+func (b *Builder) onItems(name string, f, last *Form) *Form {
+	isListing := name == "tolist" || name == "values"
 	switch {
+	case isListing && (f.kind == null || f.kind == list):
+		return b.unify(f)
+	case isListing && !f.isClosed():
+		return b.Collection(name, func() *Form { return b.anyElement(f) }, f)
+	case (name == "keys" || name == "length") && f.kind == unknown && f.each != nil:
+		return b.Unknown(name, f.WithoutDefaults()) // the defaults lie within its elements
+	case f.kind == primitive && f.value.Type() != cty.String:
+		return failed
+	case !f.isClosed():
+		return nil
+	case name == "length":
+		return b.Number(len(f.members) + len(f.elements))
+	}
+	keys, values, _ := b.Items(f)
+	switch position, err := strconv.Atoi(last.label); {
 	case name == "keys":
 		return b.List(keys...)
-	case name == "values" || name == "tolist":
+	case isListing:
 		return b.List(values...)
 	case name == "one" && len(values) == 0:
 		return nothing
@@ -178,7 +173,7 @@ func (b *Builder) onParts(name string, args []*Form) *Form {
 		return values[0]
 	case name == "element" && len(values) == 0:
 		return failed
-	case name == "element" && args[len(args)-1].kind == primitive && err == nil && position >= 0:
+	case name == "element" && last.kind == primitive && err == nil && position >= 0:
 		return values[position%len(values)]
 	}
 	return nil
@@ -187,28 +182,12 @@ func (b *Builder) onParts(name string, args []*Form) *Form {
 func (b *Builder) coalesce(args []*Form) *Form {
 	for i, arg := range args {
 		switch {
-		case arg.kind == null || arg.kind == primitive && arg.label == "":
+		case arg.kind == null || arg.isBlank():
 		case arg.isOpaque() && i < len(args)-1:
 			return b.either(arg, b.coalesce(args[i+1:]))
 		default:
 			return arg
 		}
-	}
-	return failed
-}
-
-func (b *Builder) toPrimitive(f *Form, wanted cty.Type) *Form {
-	if f.kind != primitive || f.value.Type() == wanted {
-		return f
-	}
-	if wanted == cty.String {
-		return b.String(f.label).madeFrom([]*Form{f})
-	}
-	if len(f.label) > functions.MaxDigits {
-		return failed
-	}
-	if value, err := convert.Convert(f.value, wanted); err == nil {
-		return b.primitive(value).madeFrom([]*Form{f})
 	}
 	return failed
 }

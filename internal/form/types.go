@@ -8,10 +8,14 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/tfignore/tfignore/internal/functions"
 	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
+
+var primitiveTypes = map[string]cty.Type{"string": cty.String, "number": cty.Number, "bool": cty.Bool}
 
 // Convert returns a variable's value under its type. An object type drops the members that it lacks, and adds the
 // defaults of optional ones.
@@ -31,7 +35,7 @@ func (s Scope) Convert(f *Form, declared hcl.Expression) *Form {
 func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 	call, isCall := declared.(*hclsyntax.FunctionCallExpr)
 	keyword := hcl.ExprAsKeyword(declared)
-	wanted, isPrimitive := map[string]cty.Type{"string": cty.String, "number": cty.Number, "bool": cty.Bool}[keyword]
+	wanted, isPrimitive := primitiveTypes[keyword]
 	switch {
 	case !s.Spend(1):
 		return cutOff
@@ -62,6 +66,22 @@ func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {
 	return found.via(f)
 }
 
+func (b *Builder) toPrimitive(f *Form, wanted cty.Type) *Form {
+	if f.kind != primitive || f.value.Type() == wanted {
+		return f
+	}
+	if wanted == cty.String {
+		return b.String(f.label).madeFrom([]*Form{f})
+	}
+	if len(f.label) > functions.MaxDigits {
+		return failed
+	}
+	if value, err := convert.Convert(f.value, wanted); err == nil {
+		return b.primitive(value).madeFrom([]*Form{f})
+	}
+	return failed
+}
+
 // unify gives the elements of a list, a set or a map one type. Beside a string, a number or a bool becomes one too.
 func (b *Builder) unify(f *Form) *Form {
 	isString := func(part *Form) bool {
@@ -75,14 +95,10 @@ func (b *Builder) unify(f *Form) *Form {
 	return b.withEach(f, func(part *Form) *Form { return b.toPrimitive(part, cty.String) }).via(f)
 }
 
-// withEach returns a collection with a step applied to each known element.
+// withEach returns a collection with a step applied to each known element, and with other unknown parts.
 func (b *Builder) withEach(f *Form, step func(*Form) *Form, rest ...*Form) *Form {
-	found := &Form{kind: f.kind, members: make(map[string]*Form, len(f.members)), rest: rest}
-	for name, member := range f.members {
-		found.members[name] = step(member)
-	}
-	found.elements = lists.Map(f.elements, step)
-	return b.seal(found)
+	return b.seal(&Form{kind: f.kind, members: mapValues(f.members, step), elements: lists.Map(f.elements, step),
+		rest: rest})
 }
 
 // defaulted is the label of an unknown value whose type has optional members. Its elements are the value as it is
@@ -139,18 +155,18 @@ func (f *Form) WithoutDefaults() *Form {
 }
 
 func (s Scope) convertElements(f *Form, declared hcl.Expression) *Form {
-	convert := func(element *Form) *Form { return s.convert(element, declared) }
+	convertOne := func(element *Form) *Form { return s.convert(element, declared) }
 	convertPart := func(part *Form) *Form { return s.convertElements(part, declared) }
 	switch {
 	case f.kind == choice:
 		return s.inEach(f, convertPart)
 	case f.kind == unknown:
 		found := *f
-		found.each = func() *Form { return convert(s.anyElement(f)) }
-		found.get = func(key *Form) *Form { return convert(s.index(f, key)) }
+		found.each = func() *Form { return convertOne(s.anyElement(f)) }
+		found.get = func(key *Form) *Form { return convertOne(s.index(f, key)) }
 		return &found
 	case f.isCollection():
-		return s.withEach(f, convert, lists.Map(f.rest, convertPart)...)
+		return s.withEach(f, convertOne, lists.Map(f.rest, convertPart)...)
 	}
 	return f
 }

@@ -151,10 +151,7 @@ func (m *module) variable(name string) *form.Form {
 	if isSaid && !isNullable && code.Variable(name, "default") != nil {
 		value = m.OrElse(value, fallback)
 	}
-	if value = constants.Convert(value, code.Variable(name, "type")); code.IsSecret(name) {
-		return value.Secret()
-	}
-	return value
+	return constants.Convert(value, code.Variable(name, "type")).SecretIf(code.IsSecret(name))
 }
 
 func (m *module) output(name string) *form.Form {
@@ -163,10 +160,7 @@ func (m *module) output(name string) *form.Form {
 		if parts == nil {
 			return form.Failure()
 		}
-		value := m.scope.Expr(config.Argument(parts, "value"))
-		if isSecret, _ := m.scope.Expr(config.Argument(parts, "sensitive")).Truth(); isSecret {
-			return value.Secret()
-		}
-		return value
+		isSecret, _ := m.scope.Expr(config.Argument(parts, "sensitive")).Truth()
+		return m.scope.Expr(config.Argument(parts, "value")).SecretIf(isSecret)
 	})
 }

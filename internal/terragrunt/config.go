@@ -297,7 +297,7 @@ func (c *config) readFile(function string, args []*form.Form) *form.Form {
 	path := from.Glob(args[0])
 	switch _, known := args[0].Text(); {
 	case function == "sops_decrypt_file":
-		return c.Unknown(function, args[0], c.Version(path)).Secret()
+		return c.Unknown(function, args[0], c.Version(path)).SecretIf(true)
 	case !known || c.depth == maxReadDepth:
 		return c.Unknown(function, args[0], c.Version(path))
 	case !c.Exists(path) && len(args) > 1:
