@@ -10,9 +10,11 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/lists"
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/terragrunt"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // ReadAll searches the repository around a directory now, where the first question about callers would.
@@ -35,11 +37,10 @@ func (r *Repository) MayRead(top string, paths []string) (all []*Environment) {
 	for _, path := range paths {
 		dirs = append(dirs, r.HomeOf(top, path))
 	}
-	slices.Sort(dirs)
 	for _, unit := range x.units().all {
 		all = append(all, x.ofUnit(unit)...)
 	}
-	return append(all, r.EnvironmentsOf(slices.Compact(dirs))...)
+	return append(all, r.EnvironmentsOf(lists.Sorted(dirs))...)
 }
 
 // HomeOf returns the nearest directory above a file that has code, or else the repository's top.
@@ -190,4 +191,33 @@ func (r *Repository) EnvironmentsLike(other *Environment, path string) (all []*E
 		return x.onceOfRoot(m)
 	}
 	return nil
+}
+
+// OnceCommand saves a plan of the environment that applies the value at a path, in the instances at an address.
+func (e *Environment) OnceCommand(address string, path schema.Path) outcome.Command {
+	command := outcome.Command{Name: "once", Flags: []string{"--out", "once.tfplan"}, Resource: address,
+		Entry: path.String()}
+	if e.Declared != nil {
+		command.Environment = e.Name
+	}
+	if filepath.Clean(e.Dir) != "." {
+		command.Paths = []string{e.Dir}
+	}
+	return command
+}
+
+// State returns the settings of a root's backend that name its state, or "" if they are given elsewhere.
+func (m *Module) State() (state string) {
+	backend := m.Backend()
+	if backend == nil {
+		return ""
+	}
+	for _, block := range append(source.Nested(backend.Body, "workspaces", 0), backend) {
+		for _, name := range lists.Sorted([]string{m.stateSetting(), "name", "prefix"}) {
+			if text := source.LiteralArgument(block.Body, name); text != "" {
+				state += name + "=" + text + "\n"
+			}
+		}
+	}
+	return state
 }

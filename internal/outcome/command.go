@@ -26,11 +26,6 @@ type Command struct {
 	PlanArgs []string
 }
 
-// OnceCommand saves a plan that applies the value under an entry.
-func OnceCommand(entry string) Command {
-	return Command{Name: "once", Flags: []string{"--out", "once.tfplan"}, Entry: entry}
-}
-
 // String spells the command for a POSIX shell.
 func (c Command) String() string {
 	words := []string{"tfignore", c.Name}

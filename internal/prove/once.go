@@ -3,7 +3,6 @@ package prove
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -304,16 +303,10 @@ func (r *Roots) onceCommand(each *plan.Instance, path schema.Path) string {
 	if trial.SetsVariable(r.PlanArgs) {
 		return ""
 	}
-	command := outcome.OnceCommand(path.String())
-	command.Resource, command.PlanArgs = each.Address, r.PlanArgs
+	command := each.Plan.Env.OnceCommand(each.Address, path)
+	command.PlanArgs = r.PlanArgs
 	if r.Binary != "" {
 		command.Flags = append(command.Flags, "--binary", r.Binary)
-	}
-	if at := each.Plan.Env; at.Declared != nil {
-		command.Environment = at.Name
-	}
-	if dir := each.Plan.Env.Dir; filepath.Clean(dir) != "." {
-		command.Paths = []string{dir}
 	}
 	return command.String()
 }

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/schema"
 )
 
@@ -37,7 +36,7 @@ func (m *module) block(name address, like *config.Resource) *block {
 	b := &block{module: m, name: name, byKey: map[string]*instance{}}
 	switch versions := m.resources()[name.String()]; {
 	case name[0] == "module" && m.calls()[name[1]] != nil:
-		b.child = m.node.Child(m.calls()[name[1]])
+		b.child = m.node.Child(m.calls()[name[1]][0])
 		b.parts = b.child.Call.Parts
 	case name[0] == "data":
 		b.parts = m.data()[name[1:].String()]
@@ -57,21 +56,27 @@ func (m *module) block(name address, like *config.Resource) *block {
 	return m.blocks[key]
 }
 
-// lifecycle returns an argument of the lifecycle block, or nil.
-func (b *block) lifecycle(name string) hcl.Expression {
-	return config.LifecycleArgument(b.parts, name)
+// keyFor spells the index or the key of an instance as an address does.
+func (b *block) keyFor(text string) string {
+	switch b.repetition {
+	case "count":
+		return "[" + text + "]"
+	case "for_each":
+		return schema.Path{}.Key(text).String()
+	}
+	return ""
 }
 
 // expand lists the block's instances.
 func (b *block) expand() {
 	m, scope := b.module, b.module.scope
-	add := func(key string, scope form.Scope) {
-		b.byKey[key] = &instance{block: b, key: key, scope: scope}
-		b.instances = append(b.instances, b.byKey[key])
+	add := func(text string, scope form.Scope) {
+		in := &instance{block: b, key: b.keyFor(text), keyText: text, scope: scope}
+		b.byKey[in.key], b.instances = in, append(b.instances, in)
 	}
 	b.other = &instance{block: b, key: anyKey, scope: scope}
 	b.repeats, b.enabled = form.Null(), form.Null() // for a block that refers to itself
-	b.enabled = scope.Expr(b.lifecycle("enabled"))
+	b.enabled = scope.Expr(config.LifecycleArgument(b.parts, "enabled"))
 	switch count, forEach := config.Argument(b.parts, "count"), config.Argument(b.parts, "for_each"); {
 	case count != nil:
 		withIndex := func(index *form.Form) form.Scope {
@@ -81,7 +86,7 @@ func (b *block) expand() {
 		text, _ := b.repeats.Text()
 		number, err := strconv.Atoi(text)
 		for i := 0; i < number && m.Spend(1); i++ {
-			add(schema.Path{}.Index(i).String(), withIndex(m.Number(i)))
+			add(strconv.Itoa(i), withIndex(m.Number(i)))
 		}
 		b.isOpen = err != nil
 	case forEach != nil:
@@ -91,7 +96,7 @@ func (b *block) expand() {
 		for i, key := range keys {
 			text, known := key.Text()
 			if complete = complete && known; known {
-				add(schema.Path{}.Key(text).String(), scope.WithItem("each", key, values[i]))
+				add(text, scope.WithItem("each", key, values[i]))
 			}
 		}
 		b.isOpen, b.repeats = !complete, b.repeats.WithoutDefaults()
@@ -105,7 +110,7 @@ func (b *block) expand() {
 // isOptional reports whether the block has no instance only because of defaults, in a module that is there for
 // others to call.
 func (b *block) isOptional() bool {
-	expr := cmp.Or(config.Argument(b.parts, b.repetition), b.lifecycle("enabled"))
+	expr := cmp.Or(config.Argument(b.parts, b.repetition), config.LifecycleArgument(b.parts, "enabled"))
 	return b.module.environment.IsAssumed && b.instances == nil && !b.isOpen && expr != nil && expr.Variables() != nil
 }
 
@@ -122,29 +127,20 @@ func (b *block) reference() *form.Form {
 	m := b.module
 	switch {
 	case b.isOpen:
-		return m.Lazy(m.address.with(b.name...).String(), func(key string) *form.Form {
-			if b.repetition == "for_each" {
-				key = schema.Path{}.Key(key).String()
-			} else {
-				key = "[" + key + "]"
-			}
+		return m.Lazy(m.address.with(b.name...).String(), func(text string) *form.Form {
+			key := b.keyFor(text)
 			return cmp.Or(b.byKey[key], &instance{block: b, key: key, scope: b.other.scope}).reference()
 		}, b.repeats).WithElements(b.other.reference)
 	case b.repetition == "" && b.instances == nil:
 		return form.Null()
 	case b.repetition == "":
 		return b.instances[0].reference()
+	case b.repetition == "count":
+		return m.List(lists.Map(b.instances, (*instance).reference)...)
 	}
-	keys, _, _ := m.Items(b.repeats)
-	elements, members := make([]*form.Form, len(b.instances)), map[string]*form.Form{}
-	for i, each := range b.instances {
-		if elements[i] = each.reference(); i < len(keys) {
-			key, _ := keys[i].Text()
-			members[key] = elements[i]
-		}
-	}
-	if b.repetition == "count" {
-		return m.List(elements...)
+	members := map[string]*form.Form{}
+	for _, each := range b.instances {
+		members[each.keyText] = each.reference()
 	}
 	return m.Object(members)
 }

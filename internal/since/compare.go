@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/rewrite"
 	"github.com/tfignore/tfignore/schema"
@@ -185,7 +186,7 @@ func (c *comparison) editsUnder(path schema.Path, was, is *instance) []form.Edit
 // replacement reports whether the object is replaced, and so gets every configured value, or says why it may be.
 func (c *comparison) replacement(was, is *instance) (isReplaced bool, doubt string) {
 	r := is.resource
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(was.names(), is.names())))) {
+	for _, name := range lists.Sorted(append(was.names(), is.names()...)) {
 		for _, inside := range provider.MayReplace(r.Type, name) {
 			path := slices.Concat(schema.Path{}.Attr(name), inside)
 			for _, edit := range c.Edits(was.at(path), is.at(path)) {

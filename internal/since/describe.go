@@ -78,22 +78,17 @@ func onceFor(e *env.Environment, is *instance, path schema.Path) outcome.Command
 	if e.Component != nil || len(path) == 0 { // a stack cannot be planned on this machine
 		return outcome.Command{}
 	}
-	command := outcome.OnceCommand(path.String())
-	command.Resource = is.address().String()
-	if e.Dir != "." {
-		command.Paths = []string{e.Dir}
-	}
+	at := is.address()
 	for each := is; each != nil; each = each.module.call {
 		if each.key == anyKey || each.repeats.IsSecret() {
-			command.Resource = is.address().withoutKeys().String()
+			at = at.withoutKeys()
 		}
 	}
-	if e.Declared != nil {
-		command.Environment = e.Name
-		return command
-	}
+	command := e.OnceCommand(at.String(), path)
 	for _, name := range e.VarFiles {
-		command.PlanArgs = append(command.PlanArgs, "-var-file="+filepath.ToSlash(name))
+		if e.Declared == nil {
+			command.PlanArgs = append(command.PlanArgs, "-var-file="+filepath.ToSlash(name))
+		}
 	}
 	return command
 }

@@ -172,19 +172,20 @@ func (r *root) compare(e *env.Environment) {
 	}
 	below := r.reachOf(r.treeOf(now))
 	// A variable file that is gone or is a layer, and a new policy, do not show in today's inputs.
-	isBy := func(path string) func(*env.Environment) bool {
-		return func(other *env.Environment) bool { return other.VarFile() == path }
-	}
 	isHidden := func(path string) bool {
 		name := filepath.Base(path)
 		return name == policy.FileName || files.IsVariables(name) && (!r.now.FS.Exists(path) ||
-			e.VarFile() != "" && slices.ContainsFunc(r.siblingsOf(r.now.Repository, e), isBy(path)))
+			e.VarFile() != "" && r.hasSibling(e, path))
 	}
 	if !below.hasAny(hasEntries|hasUnread) ||
 		!below.hasAny(mayDiffer) && !probe.HasMetEdit() && !slices.ContainsFunc(r.others, isHidden) ||
 		!below.hasAny(isSelected) && !r.within.holds(e.Path) && !r.selectsOther {
 		return
 	}
+	r.compareWithEarlier(e, now)
+}
+
+func (r *root) compareWithEarlier(e *env.Environment, now *env.Module) {
 	was, doubt := r.earlier(e)
 	if was == nil {
 		return
@@ -195,11 +196,11 @@ func (r *root) compare(e *env.Environment) {
 		return
 	}
 	if was.Unit != nil && e.Unit != nil && was.Path == e.Path &&
-		!new(form.Comparer).Same(was.Unit.Generated(r.before.NewBuilder()), e.Unit.Generated(probe)) {
+		!new(form.Comparer).Same(was.Unit.Generated(r.before.NewBuilder()), e.Unit.Generated(r.after.NewBuilder())) {
 		r.result.skip(e.Dir, "a generate block writes other code than before, which was not compared",
 			"tfignore audit shows the values that are not in force")
 	}
-	switch before, after := r.stateOf(then), r.stateOf(now); {
+	switch before, after := then.State(), now.State(); {
 	case before != after && was.Path != e.Path:
 		return // a directory that looks like one which is gone
 	case before != after:
@@ -239,15 +240,4 @@ func (r *root) compareUnread(e *env.Environment) {
 		r.result.skip(e.Dir, "an edited Terragrunt unit was not compared, since the code of its source is not at hand",
 			"run terragrunt init there first")
 	}
-}
-
-// siblingsOf returns the environments that a root has in one revision.
-func (r *root) siblingsOf(in *env.Repository, e *env.Environment) []*env.Environment {
-	if r.keepsEnvironments(e) {
-		in = r.now.Repository
-	}
-	if r.siblings[in] == nil {
-		r.siblings[in] = in.EnvironmentsLike(e, e.Path)
-	}
-	return r.siblings[in]
 }

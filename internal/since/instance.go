@@ -9,6 +9,7 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/evaluate"
 	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/schema"
 )
@@ -16,10 +17,11 @@ import (
 // instance is one instance of a block.
 type instance struct {
 	*block
-	key    string
-	scope  form.Scope
-	values map[string]*form.Form
-	inner  *module
+	// key is as in an address, and keyText as an expression has it.
+	key, keyText string
+	scope        form.Scope
+	values       map[string]*form.Form
+	inner        *module
 }
 
 func (in *instance) address() address { return in.module.address.with(in.name...).with(in.key) }
@@ -39,8 +41,7 @@ func (b *block) names() (names []string) {
 			names = append(names, form.NamesIn(body)...)
 		}
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
+	return slices.DeleteFunc(lists.Sorted(names), func(name string) bool {
 		return slices.Contains(config.MetaArguments, name) || b.child != nil && name == "providers"
 	})
 }

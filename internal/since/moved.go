@@ -2,8 +2,13 @@ package since
 
 import (
 	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfignore/tfignore/internal/config"
+	"github.com/tfignore/tfignore/internal/lists"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // earlier returns the instance that the earlier revision has for this one, under any address, or nil if it is new.
@@ -88,4 +93,47 @@ func (m *module) find(at address, like *config.Resource) *instance {
 		return nil
 	}
 	return found.inside().find(rest, like)
+}
+
+func readMoves(blocks []config.Declaration) map[string][]address {
+	spell := func(step schema.Step) string { return schema.Path{step}.String() }
+	side := func(block config.Declaration, name string) address {
+		expr := config.Argument([]config.Declaration{block}, name)
+		if expr == nil {
+			return nil
+		}
+		traversal, _ := hcl.AbsTraversalForExpr(expr)
+		return address{}.with(lists.Map(schema.PathOf(traversal), spell)...)
+	}
+	moves := map[string][]address{}
+	for _, block := range blocks {
+		if from, to := side(block, "from"), side(block, "to"); len(from) > 0 && len(to) > 0 {
+			moves[to.String()] = append(moves[to.String()], from)
+		}
+	}
+	return moves
+}
+
+func (c *code) readRenames() map[string][]string {
+	renames := map[string][]string{}
+	for to, sources := range c.moves() {
+		name, _, _ := strings.Cut(to, "[")
+		for _, from := range sources {
+			renames[name] = append(renames[name], from.withoutKeys().String())
+		}
+	}
+	return renames
+}
+
+// formerNames returns a resource's own name, such as aws_vpc.main, and then those that it had before.
+func (c *code) formerNames(name string) []string {
+	names, seen := []string{name}, map[string]bool{name: true}
+	for i := 0; i < len(names); i++ {
+		for _, from := range lists.Sorted(c.renames()[names[i]]) {
+			if !seen[from] {
+				seen[from], names = true, append(names, from)
+			}
+		}
+	}
+	return names
 }

@@ -49,17 +49,10 @@ func (r *revision) textAt(path string) *text {
 		t.isFiltered = r.commit.IsFiltered(resolved)
 		old, _ := r.commit.ReadFile(path, source.MaxBytes) // nor has a new file any old ones
 		// Formatting aligns the lines around an edit, and a checkout may change their ends.
-		squeeze := func(text []byte) string {
-			return string(bytes.Map(func(r rune) rune {
-				if r == ' ' || r == '\t' || r == '\r' {
-					return -1
-				}
-				return r
-			}, text))
-		}
-		before := squeeze(old)
+		squeeze := strings.NewReplacer(" ", "", "\t", "", "\r", "").Replace
+		before := squeeze(string(old))
 		starts, shift := form.LineStarts(before), 0
-		for _, edit := range udiff.Lines(before, squeeze(t.source)) {
+		for _, edit := range udiff.Lines(before, squeeze(string(t.source))) {
 			first, end := sort.SearchInts(starts, edit.Start), sort.SearchInts(starts, edit.End)
 			added := len(form.LineStarts(edit.New)) - 1
 			for line := range added {

@@ -195,6 +195,5 @@ func (r *Result) MovedFiles() (names []string) {
 			names = append(names, file.Name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Sorted(names)
 }

@@ -110,14 +110,14 @@ func (b *Base) KeepToCommit(named []string) {
 	b.coversDeleted = true
 	within := b.newSelection(named)
 	clear(within.dirs)
-	hidden := map[string]bool{}
+	var hidden []string
 	for _, r := range b.revisions {
 		for _, path := range r.commit.Untracked {
 			if len(named) > 0 && within.holds(path) {
 				continue
 			}
 			if delete(r.changed, path); mayOverride(path) {
-				hidden[path] = true
+				hidden = append(hidden, path)
 			} else {
 				r.commit.Overlook(path)
 			}
@@ -141,12 +141,13 @@ func mayOverride(path string) bool {
 // unlisted is a file system whose directories do not list some files, so that no module loads them.
 type unlisted struct {
 	files.FS
-	paths map[string]bool
+	paths []string
 }
 
 func (u unlisted) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := u.FS.ReadDir(dir)
-	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return u.paths[filepath.Join(dir, e.Name())] }), err
+	isHidden := func(e fs.DirEntry) bool { return slices.Contains(u.paths, filepath.Join(dir, e.Name())) }
+	return slices.DeleteFunc(entries, isHidden), err
 }
 
 // Close ends the git process.
