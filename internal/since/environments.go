@@ -10,6 +10,7 @@ import (
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/walk"
@@ -65,56 +66,25 @@ func (s selection) holds(path string) bool {
 	return true
 }
 
-func (r *revision) compare(ctx context.Context, within selection) (result Result) {
-	repository, edited := r.now.Repository, map[string]bool{}
+func (r *revision) compare(ctx context.Context, within selection) Result {
+	repository := r.now.Repository
+	s := &search{revision: r, within: within, edited: map[string]bool{}, readers: map[string]bool{}}
 	for path := range r.changed {
 		if r.coversDeleted && !r.now.FS.Exists(path) {
 			within.paths[path] = true
 		}
 		for _, dir := range repository.ModulesWith(r.top, path) {
-			edited[dir], within.dirs[dir] = true, within.dirs[dir] || within.paths[path]
+			s.edited[dir], within.dirs[dir] = true, within.dirs[dir] || within.paths[path]
 		}
 	}
-	// A module may read another's code as text, as with filemd5.
-	dirs, readers := slices.Sorted(maps.Keys(edited)), map[string]bool{}
-	if len(edited) > 0 {
-		for _, dir := range r.codeReaders(dirs) {
-			dirs, readers[dir] = append(dirs, dir), true
-		}
+	s.selectsOther = slices.ContainsFunc(r.others, within.holds)
+	edited := slices.Sorted(maps.Keys(s.edited))
+	readers := s.codeReaders(edited)
+	for _, dir := range readers {
+		s.readers[dir] = true
 	}
-	environments := repository.EnvironmentsOf(dirs)
-	if len(r.others) > 0 {
-		environments = append(environments, repository.MayRead(r.top, r.others)...)
-	}
-	for _, path := range r.others { // a root may have lost its only sign of being one
-		if files.IsAutomatic(filepath.Base(path)) && !r.now.FS.Exists(path) {
-			if m, err := repository.ModuleAt(filepath.Dir(path)); err == nil && len(m.Files) > 0 {
-				environments = append(environments, m.IfAppliedAlone()...)
-			}
-		}
-	}
-	selectsOther := slices.ContainsFunc(r.others, within.holds)
-	// The environments of one directory share its code, so they are compared one after another.
-	byDir, seen := map[string][]*env.Environment{}, map[[2]string]bool{}
-	for _, e := range environments {
-		if key := [2]string{e.Path, e.Name}; !seen[key] {
-			seen[key], byDir[e.Path] = true, append(byDir[e.Path], e)
-		}
-	}
-	for _, found := range parallel.Map(slices.Sorted(maps.Keys(byDir)), func(dir string) Result {
-		root := &root{revision: r, within: within, selectsOther: selectsOther, edited: edited, readers: readers,
-			trees: map[*env.Module]*env.Node{}, reaches: map[*env.Module]reach{},
-			siblings: map[*env.Repository][]*env.Environment{}, isCounted: map[string]bool{}}
-		root.dir, root.runsElsewhere = dir, slices.ContainsFunc(byDir[dir], isElsewhere)
-		for _, e := range append(byDir[dir], root.lost(byDir[dir][0])...) {
-			if ctx.Err() == nil {
-				root.compare(e)
-			}
-		}
-		return root.result
-	}) {
-		result.merge(found)
-	}
+	result := s.compareAll(ctx, s.reached(slices.Concat(edited, readers)))
+	s.countOverridden(ctx, edited, &result)
 	for _, path := range r.commit.Submodules {
 		if within.holds(path) && slices.ContainsFunc(repository.Walk(repository.Display(path), path).Dirs, hasCode) {
 			result.skip(repository.Display(path),
@@ -130,19 +100,69 @@ func isElsewhere(e *env.Environment) bool { return e.Unit != nil || e.Component 
 
 func hasCode(dir *walk.Dir) bool { return dir.Len() > 0 }
 
-// root compares the environments of one directory.
-type root struct {
+// search is what one run has been asked about one revision.
+type search struct {
 	*revision
 	within selection
-	dir    string
-	// runsElsewhere is set where Terragrunt or a stack runs the code in another directory.
-	runsElsewhere bool
 	// selectsOther is set if the run was asked about a changed file that is not code, which any module may read.
 	selectsOther bool
 	edited       map[string]bool // the directories whose code has changed
-	readers      map[string]bool // those that may read that code as text
-	trees        map[*env.Module]*env.Node
-	reaches      map[*env.Module]reach
+	readers      map[string]bool // those that may read that code as text, as with filemd5
+}
+
+// reached returns the environments that run the code in some directories, or may read another file that has changed.
+func (s *search) reached(dirs []string) []*env.Environment {
+	all := s.now.Repository.EnvironmentsOf(dirs)
+	if len(s.others) > 0 {
+		all = append(all, s.now.Repository.MayRead(s.top, s.others)...)
+	}
+	// A root may have lost its only sign of being one.
+	isLost := func(path string) bool { return files.IsAutomatic(filepath.Base(path)) && !s.now.FS.Exists(path) }
+	return append(all, s.appliedAlone(lists.Map(lists.Filter(s.others, isLost), filepath.Dir))...)
+}
+
+// appliedAlone takes for roots those of some directories that are only known to be called.
+func (s *search) appliedAlone(dirs []string) (all []*env.Environment) {
+	for _, dir := range dirs {
+		if m, err := s.now.Repository.ModuleAt(dir); err == nil && len(m.Files) > 0 {
+			all = append(all, m.IfAppliedAlone()...)
+		}
+	}
+	return all
+}
+
+// compareAll takes the environments of one directory one after another, since they share its code.
+func (s *search) compareAll(ctx context.Context, environments []*env.Environment) (result Result) {
+	byDir, seen := map[string][]*env.Environment{}, map[[2]string]bool{}
+	for _, e := range environments {
+		if key := [2]string{e.Path, e.Name}; !seen[key] {
+			seen[key], byDir[e.Path] = true, append(byDir[e.Path], e)
+		}
+	}
+	for _, found := range parallel.Map(slices.Sorted(maps.Keys(byDir)), func(dir string) Result {
+		r := &root{search: s, dir: dir, runsElsewhere: slices.ContainsFunc(byDir[dir], isElsewhere),
+			trees: map[*env.Module]*env.Node{}, reaches: map[*env.Module]reach{},
+			siblings: map[*env.Repository][]*env.Environment{}, isCounted: map[string]bool{}}
+		for _, e := range append(byDir[dir], r.lost(byDir[dir][0])...) {
+			if ctx.Err() == nil {
+				r.compare(e)
+			}
+		}
+		return r.result
+	}) {
+		result.merge(found)
+	}
+	return result
+}
+
+// root compares the environments of one directory.
+type root struct {
+	*search
+	dir string
+	// runsElsewhere is set where Terragrunt or a stack runs the code in another directory.
+	runsElsewhere bool
+	trees         map[*env.Module]*env.Node
+	reaches       map[*env.Module]reach
 	// isCounted holds the places of the calls that have been skipped.
 	isCounted map[string]bool
 	// siblings holds the environments of the directory, by the revision that has them.
