@@ -40,13 +40,17 @@ var origins = []string{"literal", "default", "optional", "json", "yaml", "text",
 
 const portableOrigins = 8
 
-// detours leave a string as it is. The last two hide it from tfignore.
+// detours leave a string as it is. The last six hide it from tfignore.
 var detours = []string{
 	"@", "@", "local", `"${@}"`, `{ a = @, b = "SHADOW" }["a"]`, `merge({ a = "SHADOW" }, { a = @ }).a`,
 	`lookup({ b = "SHADOW" }, "a", @)`, `try({ b = 1 }.a, @)`, `(1 < 2 ? @ : "SHADOW")`,
 	`[for x in ["SHADOW", @] : x][1]`, `format("%s", @)`, `flatten([[@], ["SHADOW"]])[0]`, `coalesce("", @)`,
 	`lower(upper(@))`, `one(tolist(toset([@])))`, `jsondecode(jsonencode({ a = @ })).a`,
-	`join("", [{ a = @ }][*].a)`, `strrev(strrev(@))`, `base64decode(base64encode(@))`,
+	`join("", [{ a = @ }][*].a)`, `merge([{ a = "SHADOW" }, { a = @ }]...).a`, `element(["SHADOW", @], 3)`,
+	`"%{ for x in [@] }${x}%{ endfor }"`, `{ for x in [@, "SHADOW"] : "a" => x... }.a[0]`,
+	`(terraform.workspace == "default" ? @ : "SHADOW")`, `{ a = "SHADOW", (strrev("a")) = @ }.a`,
+	`concat(jsondecode(strrev("][")), [@, "SHADOW"])[0]`, `[for x in [@, "SHADOW"] : x if strrev("a") == "a"][0]`,
+	`strrev(strrev(@))`, `base64decode(base64encode(@))`,
 }
 
 // shapes holds the resource's input and its entry.
