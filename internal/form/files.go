@@ -239,6 +239,9 @@ func (s Scope) onFiles(name string, args []*Form) *Form {
 		if first.kind == choice {
 			return s.inEach(first, func(member *Form) *Form { return s.callOn(name, []*Form{member}) })
 		}
+		if first.kind == null {
+			return failed
+		}
 		if start := first.Start(); start != "" && start[0] != '~' {
 			return first
 		}
@@ -247,24 +250,31 @@ func (s Scope) onFiles(name string, args []*Form) *Form {
 			return s.String(filepath.ToSlash(path))
 		}
 	case "fileset":
-		if names := s.list(first, last); names != nil {
-			return s.toSet(s.List(names...))
-		}
-		below := s.Glob(first) + string(filepath.Separator) + "*"
-		if last.kind == primitive && s.Glob(first) != "" {
-			start, _ := doublestar.SplitPattern(last.label)
-			pattern := wildcard().ReplaceAllString(last.label, "*")
-			below = filepath.Join(s.Glob(first), start, "**"+path.Ext(pattern))
-		}
-		s.hasUnlistedEdit = s.hasUnlistedEdit || s.files.isEdited(below)
-		// An edit to a file leaves its name as it is.
-		return s.Collection(name, func() *Form { return s.Unknown("file name") }, first, last, s.Version(below))
+		return s.fileset(first, last)
 	case "templatefile":
 		return s.render(s.Contents(first), last)
 	case "jsondecode", "yamldecode":
 		return s.decode(name, first)
 	}
 	return nil
+}
+
+func (s Scope) fileset(dir, pattern *Form) *Form {
+	if dir.kind == null {
+		return failed
+	}
+	if names := s.list(dir, pattern); names != nil {
+		return s.toSet(s.List(names...))
+	}
+	top, extension := s.Glob(dir), path.Ext(wildcard().ReplaceAllString(pattern.pattern(), "*"))
+	below := top + string(filepath.Separator) + "*" + extension
+	if pattern.kind == primitive && top != "" {
+		start, _ := doublestar.SplitPattern(pattern.label)
+		below = filepath.Join(top, start, "**"+extension)
+	}
+	s.hasUnlistedEdit = s.hasUnlistedEdit || s.files.isEdited(below)
+	// An edit to a file leaves its name as it is.
+	return s.Collection("fileset", func() *Form { return s.Unknown("file name") }, dir, pattern, s.Version(below))
 }
 
 // A fileset that matches more files, or has more to search, counts as unknown.

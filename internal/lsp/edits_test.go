@@ -49,6 +49,9 @@ func (e *editor) checked(name string) string {
 			words = append(words, withAdvice(f.Remark))
 		}
 	}
+	for _, skip := range out.Skips {
+		words = append(words, "skipped: "+withAdvice(skip))
+	}
 	return strings.Join(words, "\n")
 }
 
