@@ -2,12 +2,10 @@ package terragrunt
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha1"
 	"encoding/base64"
 	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,15 +75,15 @@ func (u *Unit) WorkDir() string {
 
 // copies lists the directories CACHE/UNIT-KEY/SOURCE-KEY, one for each source that the unit has had.
 func (u *Unit) copies() (dirs []string) {
-	shared := cmp.Or(os.Getenv("TG_DOWNLOAD_DIR"), u.downloadDir)
+	downloads := downloadsOf(u.Path, u.downloadDir)
 	below := func(dir string) []string {
 		entries, _ := u.view.FS.ReadDir(dir)
 		return lists.Map(entries, func(entry fs.DirEntry) string { return filepath.Join(dir, entry.Name()) })
 	}
-	if shared != "" {
-		return below(CacheIn(files.From(u.Path, shared), u.Path))
+	if downloads != filepath.Join(u.Path, CacheName) {
+		return below(CacheIn(downloads, u.Path))
 	}
-	for _, dir := range below(filepath.Join(u.Path, CacheName)) {
+	for _, dir := range below(downloads) {
 		dirs = append(dirs, below(dir)...)
 	}
 	return dirs

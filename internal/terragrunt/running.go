@@ -17,8 +17,16 @@ import (
 // This is the list of the files that came from a local source.
 const sourceManifest = ".terragrunt-source-manifest"
 
-// Spellings returns the environment variables that give a setting, such as "SOURCE".
-func Spellings(setting string) []string { return []string{"TG_" + setting, "TERRAGRUNT_" + setting} }
+// Spellings returns the environment variables that give a setting, such as "SOURCE". The first one wins.
+func Spellings(setting string) []string {
+	switch setting {
+	case "TF_PATH":
+		return []string{"TG_TF_PATH", "TERRAGRUNT_TFPATH"}
+	case "DOWNLOAD_DIR":
+		return []string{"TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD", "TERRAGRUNT_DOWNLOAD_DIR"}
+	}
+	return []string{"TG_" + setting, "TERRAGRUNT_" + setting}
+}
 
 // Setting returns the first of some settings that the environment gives, and the variable that gives it.
 func Setting(settings ...string) (value, variable string) {
@@ -58,8 +66,16 @@ func CacheIn(downloadDir, unitDir string) string {
 
 // CacheOf is CacheIn for the user's own runs. DownloadDir is the unit's download_dir, or "".
 func CacheOf(unitDir, downloadDir string) string {
-	given, _ := Setting("DOWNLOAD_DIR", "DOWNLOAD")
-	return CacheIn(files.From(unitDir, cmp.Or(given, downloadDir, CacheName)), unitDir)
+	return CacheIn(downloadsOf(unitDir, downloadDir), unitDir)
+}
+
+// downloadsOf returns a unit's download directory. The environment wins, unless it names the usual one.
+func downloadsOf(unitDir, downloadDir string) string {
+	given, _ := Setting("DOWNLOAD_DIR")
+	if dir := files.From(unitDir, cmp.Or(given, CacheName)); dir != filepath.Join(unitDir, CacheName) {
+		return dir
+	}
+	return files.From(unitDir, cmp.Or(downloadDir, CacheName))
 }
 
 // CopyHolding returns the name of the working copy in a unit's cache that holds a directory, or "".

@@ -98,7 +98,7 @@ func renderUnit(ctx context.Context, private *privateDir, dir, named string) (*u
 			"use Terragrunt 1.0 or later")
 	}
 	if named == "" {
-		named, _ = terragrunt.Setting("TF_PATH", "TFPATH")
+		named, _ = terragrunt.Setting("TF_PATH")
 	} else if strings.ContainsRune(named, filepath.Separator) {
 		named, _ = filepath.Abs(named) // It has just worked for the unit.
 	}
