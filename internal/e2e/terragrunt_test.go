@@ -27,7 +27,8 @@ func readUnit(tree, dir string) (*terragrunt.Unit, *form.Builder) {
 func TestTerragruntSettingsAreReadAsItReadsThem(t *testing.T) {
 	const moved = `download_dir = "$TREE/configured"`
 	for i, c := range []struct{ variables, code string }{
-		{"TG_DOWNLOAD_DIR=../a TERRAGRUNT_DOWNLOAD=$TREE/b TG_TF_PATH=$TREE/bin/a TERRAGRUNT_TFPATH=$TREE/bin/b", moved},
+		{"TG_DOWNLOAD_DIR=../a TERRAGRUNT_DOWNLOAD=$TREE/b TG_TF_PATH=$TREE/bin/a TERRAGRUNT_TFPATH=$TREE/bin/b",
+			moved},
 		{"TERRAGRUNT_DOWNLOAD=$TREE/a TERRAGRUNT_DOWNLOAD_DIR=$TREE/b TERRAGRUNT_TFPATH=$TREE/bin/a", ""},
 		{"TERRAGRUNT_DOWNLOAD_DIR=$TREE/a TERRAGRUNT_TF_PATH=$TREE/bin/a", ""},
 		{"TG_DOWNLOAD=$TREE/a TG_TFPATH=$TREE/bin/a", ""},

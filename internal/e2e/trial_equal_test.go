@@ -176,7 +176,8 @@ func evidenceIn(plan []byte, leftOut []string) map[string]string {
 	for _, part := range []string{"resource_drift", "resource_changes"} {
 		for _, change := range gjson.GetBytes(plan, part).Array() {
 			if !slices.Contains(leftOut, change.Get("name").Str) {
-				found[part+" "+change.Get("address").Str] = change.Get("action_reason").Str + change.Get("change").Raw
+				name := part + " " + change.Get("address").Str + change.Get("deposed").Str
+				found[name] = change.Get("action_reason").Str + change.Get("change").Raw
 			}
 		}
 	}

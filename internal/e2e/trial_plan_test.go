@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/trial"
@@ -200,8 +202,9 @@ func TestTrialLeavesNothingAfterAnInterrupt(t *testing.T) {
 	}
 }
 
+const counting = "-- bin/counting --\n#!/bin/sh\necho \"$2\" >>\"$CALLS\"\nexec \"$REAL\" \"$@\"\n"
+
 func TestTrialIsShownOnlyIfItHasANewChange(t *testing.T) {
-	const counting = "-- bin/counting --\n#!/bin/sh\necho \"$2\" >>\"$CALLS\"\nexec \"$REAL\" \"$@\"\n"
 	resource := func(name, input, ignored string) string {
 		return "resource \"terraform_data\" \"" + name + "\" {\n  count = 1\n  input = " + input +
 			"\n  lifecycle { ignore_changes = [" + ignored + "] }\n}\n"
@@ -258,13 +261,13 @@ func TestTrialVerifiesProvidersOnce(t *testing.T) {
 			root, calls := filepath.Join(dir, "root"), filepath.Join(t.TempDir(), "calls")
 			t.Setenv("CALLS", calls)
 			t.Setenv("REAL", cli)
-			mustRun(t, root, "sh", "-c", "$REAL init && $REAL apply -auto-approve && mv .terraform.lock.hcl ../lock && "+
-				"ln -s ../lock .terraform.lock.hcl")
+			mustRun(t, root, "sh", "-c", "$REAL init && $REAL apply -auto-approve && "+
+				"mv .terraform.lock.hcl ../lock && ln -s ../lock .terraform.lock.hcl")
 			lock, err := os.ReadFile(filepath.Join(dir, "lock"))
 			noError(t, err)
-			const once, always = "plan 1\nshow 0\nplan 0\nshow 0\n", "plan 1\nshow 1\nplan 1\nshow 1\n"
-			for word, want := range map[string]string{"": once, ".terraform.lock.hcl": always, "fileset": always,
-				"archive_file": always, `"external"`: always} {
+			const once, eachPlan = "plan 1\nshow 0\nplan 0\nshow 0\n", "plan 1\nshow 0\nplan 1\nshow 0\n"
+			for word, want := range map[string]string{"": once, ".terraform.lock.hcl": eachPlan, "fileset": eachPlan,
+				"archive_file": eachPlan, `"external"`: eachPlan} {
 				path := writeFile(t, root, "main.tf", code+"# "+word+"\n")
 				noError(t, os.WriteFile(calls, nil, 0o600))
 				trials := openRoot(t, root, filepath.Join(dir, "bin", "logging"))
@@ -285,6 +288,88 @@ func TestTrialVerifiesProvidersOnce(t *testing.T) {
 				if _, err := trials.Plan(t.Context(), nil); !strings.Contains(wholeText(err), "checksum") {
 					t.Errorf("a provider with another checksum gave %v", err)
 				}
+			}
+		})
+	}
+}
+
+func TestTrialKeepsALockFileThatTheCodeReads(t *testing.T) {
+	const hashing = "resource \"terraform_data\" \"a\" { input = %s }\n"
+	for name, code := range map[string]string{
+		"by a variable": fmt.Sprintf(hashing, "filemd5(var.file)") +
+			"variable \"file\" {}\n-- terraform.tfvars --\nfile = \".terraform.lock.hcl\"\n",
+		"by a program": fmt.Sprintf(hashing, "data.external.a.result") +
+			"data external a { program = [\"sh\", \"sum\"] }\n" +
+			"-- sum --\nprintf '{\"sum\": \"%s\"}' \"$(cksum <.terraform.lock.hcl)\"\n",
+	} {
+		for _, cli := range []string{"tofu", "terraform"} {
+			t.Run(name+"/"+cli, func(t *testing.T) {
+				dir := trialTree(t, "-- main.tf --\n"+
+					"terraform {\n  required_providers {\n    random = { version = \"3.9.0\" }\n  }\n}\n"+code)
+				mustRun(t, dir, "sh", "-c", cli+" init && "+cli+" apply -auto-approve")
+				trials := openRoot(t, dir, cli)
+				wantChanges(t, trials, nil, "")
+				wantChanges(t, trials, nil, "")
+			})
+		}
+	}
+}
+
+func TestTrialThatIsNotShownEqualsOwnPlan(t *testing.T) {
+	const archive = counting + `
+-- root/main.tf --
+resource "terraform_data" "source" {
+  for_each = toset(["a<b>", "é\"\\.", "$${x}"])
+  input    = each.key == "a<b>" ? sensitive("old") : "old"
+  # entry
+}
+resource "terraform_data" "watching" {
+  lifecycle { replace_triggered_by = [terraform_data.source] }
+}
+resource "terraform_data" "counted" { count = terraform_data.source["$${x}"].input == "old" ? 1 : 0 }
+resource "terraform_data" "tainted" {}
+resource "terraform_data" "left" { input = "old" }
+resource "terraform_data" "was" {}
+resource "terraform_data" "forgotten" {}
+check "source" {
+  assert {
+    condition     = terraform_data.source["$${x}"].input != "old"
+    error_message = "It is old."
+  }
+}
+`
+	edit := strings.NewReplacer(`sensitive("old") : "old"`, `sensitive("new") : "new"`,
+		`input = "old"`, `input = "new"`,
+		`"was" {}`, "\"is\" {}\nmoved {\n  from = terraform_data.was\n  to = terraform_data.is\n}",
+		`resource "terraform_data" "forgotten" {}`,
+		"removed {\n  from = terraform_data.forgotten\n  lifecycle { destroy = false }\n}")
+	for _, cli := range []string{"tofu", "terraform"} {
+		t.Run(cli, func(t *testing.T) {
+			dir := trialTree(t, archive)
+			root, calls := filepath.Join(dir, "root"), filepath.Join(t.TempDir(), "calls")
+			t.Setenv("CALLS", calls)
+			t.Setenv("REAL", cli)
+			mustRun(t, root, "sh", "-c", "$REAL apply -auto-approve && $REAL taint terraform_data.tainted")
+			// This leaves an old object beside an instance whose change ends, as a failed replacement does.
+			state := mustRun(t, root, cli, "state", "pull")
+			current := gjson.Get(state, `resources.#(name=="source").instances.0`).Raw
+			writeFile(t, root, "terraform.tfstate",
+				strings.Replace(state, current, current+`,{"deposed":"00000001",`+current[1:], 1))
+			first := edit.Replace(mustRun(t, root, "cat", "main.tf"))
+			later := strings.Replace(first, "# entry", "lifecycle { ignore_changes = [input] }", 1)
+			path := writeFile(t, root, "main.tf", first)
+			trials := openRoot(t, root, filepath.Join(dir, "bin", "counting"))
+			wantChanges(t, trials, nil,
+				"delete counted, forget forgotten, update left, update source, delete tainted, delete watching")
+			tried, err := trials.Plan(t.Context(), map[string][]byte{path: []byte(later)})
+			noError(t, errors.Join(err, trials.Close()))
+			writeFile(t, root, "main.tf", later)
+			own := mustRun(t, root, "sh", "-c", "$REAL plan -out=../own >&2 && $REAL show -json ../own")
+			if diff := cmp.Diff(evidenceIn([]byte(own), nil), evidenceIn(tried.JSON, nil)); diff != "" {
+				t.Errorf("the trial differs from the user's plan:\n%s", diff)
+			}
+			if called, _ := os.ReadFile(calls); strings.Count(string(called), "show") != 1 {
+				t.Errorf("want one plan shown, got the calls %q", called)
 			}
 		})
 	}

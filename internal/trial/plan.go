@@ -53,9 +53,13 @@ func (r *Root) planOnce(ctx context.Context, changed map[string][]byte) (plan Pl
 	if r.expected.hasStarted(changed) {
 		plan, err = r.expected.made()
 		plan.JSON = withDrift(plan.JSON, r.refreshed.drift)
-		return plan, false, err
+	} else {
+		plan, again, err = r.plan(ctx, request{changed: changed, from: r.refreshed})
 	}
-	return r.plan(ctx, request{changed: changed, from: r.refreshed})
+	if err == nil && r.refreshed.upstream.differsIn(plan.JSON) {
+		return r.plan(ctx, request{changed: changed})
+	}
+	return plan, again, err
 }
 
 // Applicable is a plan that the user can apply in their own directory. Its Unsure also names outputs, as output.NAME.
@@ -109,7 +113,9 @@ func (r *Root) plan(ctx context.Context, wanted request) (plan Plan, again bool,
 	switch {
 	case wanted.from != nil:
 		args = append(args, "-refresh=false", "-state="+filepath.Join(dir, "state"))
-		err = errors.Join(r.useState(s, filepath.Join(dir, "state"), wanted.from.state), r.skipChecksums(s))
+		if err = r.useState(s, filepath.Join(dir, "state"), wanted.from.state); err == nil && !wanted.from.keepsLock {
+			err = r.skipChecksums(s)
+		}
 	case wanted.toApply: // The plan holds the backend's settings, and the apply must lock.
 		err = s.put(r.recordPath(), r.backend)
 	default:

@@ -22,6 +22,9 @@ type refreshed struct {
 	drift string
 	// repeatable is the first plan, if a later one with the same changes need not be shown.
 	repeatable Plan
+	upstream   upstream
+	// keepsLock is set if later plans need the lock file as it is.
+	keepsLock bool
 }
 
 var encryptionBlock = parallel.Regexp(`\bencryption"?\s*:?\s*[{\[]`)
@@ -36,6 +39,8 @@ func (r *Root) refreshedBy(plan Plan) *refreshed {
 		return &refreshed{}
 	}
 	found := &refreshed{state: partOf(plan.file, "tfstate"), drift: gjson.GetBytes(plan.JSON, "resource_drift").Raw}
+	found.upstream = upstreamIn(plan.JSON, found.state)
+	found.keepsLock = r.mayReadLock(found.state, partOf(plan.file, "tfplan"))
 	// Each plan has its own archives, and an action's condition can change where no instance does.
 	if plan.JSON != nil && !r.mentions(archiveType) && !r.mentions("action_trigger") {
 		found.repeatable = plan

@@ -38,12 +38,12 @@ func (first Plan) repeatedIn(file []byte) []byte {
 	if len(before) == 0 || len(before) != len(after) {
 		return nil
 	}
-	settled := map[string]bool{}
+	settled := map[changeID]bool{}
 	for id, change := range after {
 		switch was, isKnown := before[id]; {
 		case isKnown && bytes.Equal(was, change):
-		case isKnown && isNoOp(change):
-			settled[id.address] = true
+		case isKnown && isNoOp(change) && id.deposed == "":
+			settled[id] = true
 		default:
 			return nil
 		}
@@ -51,7 +51,7 @@ func (first Plan) repeatedIn(file []byte) []byte {
 	shown := gjson.GetBytes(first.JSON, "resource_changes")
 	var changes []string
 	for _, change := range shown.Array() {
-		if settled[change.Get("address").Str] && !change.Get("deposed").Exists() {
+		if settled[changeID{address: change.Get("address").Str, deposed: change.Get("deposed").Str}] {
 			change = change.Get(asNoOp)
 		}
 		changes = append(changes, change.Raw)
