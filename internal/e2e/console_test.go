@@ -201,8 +201,8 @@ func formScope(code *evaluate.Code) (scope form.Scope) {
 	return scope
 }
 
-// needsTypes matches what a form can get wrong, since it skips the branch that is not taken. That may give the result
-// another type, or an error that try catches.
+// needsTypes matches what a form can get wrong, since an unknown value has no type. In the branch that is not taken,
+// one may give the result another type, and a type's error is one that try catches.
 var needsTypes = regexp.MustCompile(`\?|coalesce\(|try\(`)
 
 // compareForm holds an expression against its value, as check --since would if one took the other's place.
@@ -234,6 +234,7 @@ func TestEvaluatorAgreesWithConsole(t *testing.T) {
 		`try(merge(local.common, { owner = can(local.common.nope) ? "x" : "y" }), {})`,
 		`try(length("abc"), 0)`, `try(lookup(var.tags, "z", null), "f")`, `try(length([jsondecode("{")]), "f")`,
 		`lookup(true ? { a = "x" } : jsondecode("{}"), "b", 1)`,
+		`[for x in (true ? [1, 1] : ["x", 2]) : x == 1]`, `(true ? { p = 1, q = 1 } : { p = "x", q = 2 }).q == 1`,
 		`(true ? 1 : strrev("a")) == 1`, `true ? ["b", "a"] : toset(tolist(["q"]))`,
 		`try([for v in [] : v if local.common.nope], "f")`,
 	}
@@ -278,7 +279,7 @@ func TestEvaluatorAgreesWithConsole(t *testing.T) {
 	}
 	t.Logf("%d of %d expressions are valid, %d of those known and %d the same form; %d of %d maps are complete",
 		valid, len(expressions), known, same, complete, objects)
-	if mistyped > valid/300 {
+	if mistyped > valid/480 {
 		t.Errorf("%d forms are wrong for want of a type", mistyped)
 	}
 	if valid < len(expressions)/2 || min(known, same) < valid/2 || complete < objects/2 {

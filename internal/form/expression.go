@@ -270,15 +270,17 @@ func (b *Builder) operate(op *hclsyntax.Operation, operands ...*Form) *Form {
 
 func (s Scope) conditional(expr *hclsyntax.ConditionalExpr) *Form {
 	condition := s.Expr(expr.Condition)
-	switch isTrue, known := condition.Truth(); {
+	isTrue, known := condition.Truth()
+	picked, other := expr.TrueResult, expr.FalseResult
+	switch {
 	case condition.kind == failure:
 		return failed
 	case !known:
-		return s.choice(condition, map[string]*Form{"true": s.Expr(expr.TrueResult), "false": s.Expr(expr.FalseResult)})
-	case isTrue:
-		return s.Expr(expr.TrueResult).via(condition)
+		return s.choice(condition, map[string]*Form{"true": s.Expr(picked), "false": s.Expr(other)})
+	case !isTrue:
+		picked, other = other, picked
 	}
-	return s.Expr(expr.FalseResult).via(condition)
+	return s.beside(s.Expr(picked), func() *Form { return s.Expr(other) }).via(condition)
 }
 
 // round is one pass through a loop's body.

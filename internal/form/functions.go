@@ -186,6 +186,9 @@ func (b *Builder) coalesce(args []*Form) *Form {
 		case arg.isOpaque() && i < len(args)-1:
 			return b.either(arg, b.coalesce(args[i+1:]))
 		default:
+			for _, other := range args {
+				arg = b.beside(arg, func() *Form { return other })
+			}
 			return arg
 		}
 	}

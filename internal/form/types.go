@@ -82,17 +82,53 @@ func (b *Builder) toPrimitive(f *Form, wanted cty.Type) *Form {
 	return failed
 }
 
-// unify gives the elements of a list, a set or a map one type. Beside a string, a number or a bool becomes one too.
-func (b *Builder) unify(f *Form) *Form {
-	isString := func(part *Form) bool {
-		return part.kind == template || part.kind == primitive && part.value.Type() == cty.String
-	}
-	isOther := func(part *Form) bool { return part.kind == primitive && !isString(part) }
+func (f *Form) isString() bool {
+	return f.kind == template || f.kind == primitive && f.value.Type() == cty.String
+}
+
+func (f *Form) isNumberOrBool() bool { return f.kind == primitive && !f.isString() }
+
+// hasPart reports whether something holds of an element or a member of a collection whose parts are all known.
+func (f *Form) hasPart(holds func(*Form) bool) bool {
 	parts := slices.AppendSeq(slices.Clone(f.elements), maps.Values(f.members))
-	if !f.isClosed() || !slices.ContainsFunc(parts, isString) || !slices.ContainsFunc(parts, isOther) {
+	return f.isClosed() && slices.ContainsFunc(parts, holds)
+}
+
+// unify gives the elements of a list, a set or a map one type, which suits those of some others too. Beside a string,
+// a number or a bool becomes one.
+func (b *Builder) unify(f *Form, others ...*Form) *Form {
+	hasString := func(each *Form) bool { return each.hasPart((*Form).isString) }
+	if !f.hasPart((*Form).isNumberOrBool) || !hasString(f) && !slices.ContainsFunc(others, hasString) {
 		return f
 	}
 	return b.withEach(f, func(part *Form) *Form { return b.toPrimitive(part, cty.String) }).via(f)
+}
+
+// beside returns the value that a conditional or coalesce picks, in a type that suits one that it passes over. That
+// one is worked out only if it could matter.
+func (b *Builder) beside(f *Form, passedOver func() *Form) *Form {
+	if !f.isNumberOrBool() && !f.hasPart((*Form).isNumberOrBool) {
+		return f
+	}
+	switch other := passedOver(); {
+	case !b.Spend(1 + len(f.members) + len(f.elements) + len(other.members) + len(other.elements)):
+		return cutOff
+	case other.isString():
+		return b.toPrimitive(f, cty.String)
+	case f.kind == primitive || !other.isClosed():
+		return f
+	case f.kind != other.kind || len(f.elements) != len(other.elements) || !slices.Equal(f.Keys(), other.Keys()):
+		return b.unify(f, other)
+	default: // Objects and tuples of one shape agree part by part.
+		built := &Form{kind: f.kind, members: map[string]*Form{}}
+		for name, member := range f.members {
+			built.members[name] = b.beside(member, func() *Form { return other.members[name] })
+		}
+		for i, element := range f.elements {
+			built.elements = append(built.elements, b.beside(element, func() *Form { return other.elements[i] }))
+		}
+		return b.seal(built).via(f)
+	}
 }
 
 // withEach returns a collection with a step applied to each known element, and with other unknown parts.
