@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/tidwall/gjson"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -144,6 +146,9 @@ inputs = {
   environment = "input"
   argument    = "input"
   two_dashes  = "input"
+  text        = "{ a = 1 }"
+
+  parsed_input = "{ a = 1 }"
 }
 terraform {
   extra_arguments "replaced" {
@@ -177,13 +182,15 @@ optional = "optional"
 
 func TestTerragruntInputsAreThoseOfItsPlan(t *testing.T) {
 	var code strings.Builder
+	types := map[string]hcl.Expression{}
 	for kind, names := range map[string]string{
 		"any": "root_paths root_read root_tfvars deep shallow between deep_paths own_paths own_read exposed " +
-			"parsed_map parsed_list",
+			"parsed_map parsed_list parsed_input",
 		"string": "root_file replaced dropped inherited in_place apart own_absent environment argument two_dashes " +
-			"named dashes_file required optional",
+			"named dashes_file required optional text",
 	} {
 		for name := range strings.FieldsSeq(names) {
+			types[name] = &hclsyntax.ScopeTraversalExpr{Traversal: hcl.Traversal{hcl.TraverseRoot{Name: kind}}}
 			fmt.Fprintf(&code, "variable %q {\n  type = %s\n  default = \"unset\"\n}\n", name, kind)
 		}
 	}
@@ -197,9 +204,10 @@ func TestTerragruntInputsAreThoseOfItsPlan(t *testing.T) {
 	}
 	settings, arguments := unit.Inputs(b)
 	for name, want := range given {
-		value := b.Value(b.Lookup(arguments, name, b.Lookup(settings, name, b.String("unset"))))
+		input := b.Lookup(arguments, name, b.Lookup(settings, name, b.String("unset")))
+		value := b.Value(b.FromText(input, types[name]))
 		if strings.HasPrefix(name, "parsed_") && !value.IsKnown() {
-			continue // It depends on the variable's type.
+			continue // Terraform parses the text.
 		}
 		if got, err := (ctyjson.SimpleJSONValue{Value: value}).MarshalJSON(); err != nil {
 			t.Errorf("%s is %#v, and Terragrunt gives %s", name, value, want)

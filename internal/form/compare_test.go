@@ -145,7 +145,7 @@ func TestCostlyValuesEnd(t *testing.T) {
 		doubling(`"${x}${x}"`), "jsonencode(" + doubling(`[x, x]`) + ")", "flatten(" + doubling(`[x, x]`) + ")",
 		`[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1]]]`,
 		`setproduct(range(999), range(999), range(999))`, `format("%999999999999d", 1)`, `indent(999999999999, "\n")`,
-		`1e999999999 + 1`, `"1e999999999" + 1`,
+		`1e999999999 + 1`, `"1e999999999" + 1`, "[for y in " + doubling(`[1, x, x]`) + " : true ? y : y]",
 	} {
 		b := newBuilder()
 		if value := b.Value(formOf(t, b, "a = "+expr)); value.IsWhollyKnown() {

@@ -1,9 +1,11 @@
 package form
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -30,6 +32,24 @@ func (s Scope) Convert(f *Form, declared hcl.Expression) *Form {
 		return f
 	}
 	return s.convert(f, declared)
+}
+
+// FromText returns a variable's value that may have come as text, in a setting or an argument. Terraform parses that
+// unless the type is simple or missing.
+func (b *Builder) FromText(f *Form, declared hcl.Expression) *Form {
+	if declared == nil {
+		return f
+	}
+	quoted, _ := source.String(declared)
+	start := strings.TrimSpace(f.Start())
+	switch _, isSimple := primitiveTypes[cmp.Or(quoted, hcl.ExprAsKeyword(declared))]; {
+	case isSimple:
+	case f.kind == choice:
+		return b.inEach(f, func(member *Form) *Form { return b.FromText(member, declared) })
+	case f.kind == encoding || strings.HasPrefix(start, "{") || strings.HasPrefix(start, "["):
+		return b.Unknown("parsed", f)
+	}
+	return f
 }
 
 func (s Scope) convert(f *Form, declared hcl.Expression) (found *Form) {

@@ -139,7 +139,9 @@ func (m *module) variable(name string) *form.Form {
 	}
 	value := fallback
 	if m.call == nil {
-		value = m.inputs.Of(m.Builder, name, fallback)
+		if value = m.inputs.Of(m.Builder, name, fallback); m.environment.Unit != nil {
+			value = m.FromText(value, code.Variable(name, "type"))
+		}
 		// A caller that was not looked for, or a unit that was not followed, may give the module anything.
 		if m.base.alone != "" || m.environment.IsAssumed && m.node.Module.UnfollowedUnits() != nil {
 			value = m.OrElse(m.Unknown("input "+name), value)

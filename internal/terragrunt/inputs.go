@@ -98,7 +98,7 @@ func (c *config) variablesOf(body hcl.Body, u *Unit) (settings *form.Form, argum
 			addFile(value, false)
 		case flag == "-var" && value != nil:
 			if name, given := c.Cut(value, "="); given != nil {
-				arguments = append(arguments, c.Object(map[string]*form.Form{name: c.fromText(given)}))
+				arguments = append(arguments, c.Object(map[string]*form.Form{name: given}))
 			} else {
 				arguments = append(arguments, c.Unknown(flag, value))
 			}
@@ -113,17 +113,8 @@ func (c *config) variablesOf(body hcl.Body, u *Unit) (settings *form.Form, argum
 	variables, environment := map[string]*form.Form{}, c.Expr(source.Argument(body, "env_vars"))
 	for _, key := range environment.Keys() {
 		if name, isVariable := strings.CutPrefix(key, "TF_VAR_"); isVariable {
-			variables[name] = c.fromText(c.Attr(environment, key))
+			variables[name] = c.Attr(environment, key)
 		}
 	}
 	return c.Object(variables), arguments
-}
-
-// fromText returns a variable's value that is given as text. Only the variable's type tells whether Terraform parses
-// one that looks like a collection.
-func (c *config) fromText(text *form.Form) *form.Form {
-	if start := strings.TrimSpace(text.Start()); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
-		return c.Unknown("parsed", text)
-	}
-	return text
 }
