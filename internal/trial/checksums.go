@@ -23,7 +23,8 @@ func (r *Root) skipChecksums(s *standIn) error {
 // mayReadLock reports whether a value may come from the lock file. Its name need not be in the code, so this also
 // looks at some parts of a saved plan, which hold the variables and the data sources.
 func (r *Root) mayReadLock(parts ...[]byte) bool {
-	return slices.ContainsFunc([]string{files.LockName, "fileset", archiveType, `"external"`}, func(word string) bool {
+	readers := []string{files.LockName, "fileset", "templatefile", archiveType, `"external"`}
+	return slices.ContainsFunc(readers, func(word string) bool {
 		return r.mentions(word) ||
 			slices.ContainsFunc(parts, func(part []byte) bool { return bytes.Contains(part, []byte(word)) })
 	})

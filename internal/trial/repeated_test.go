@@ -86,6 +86,7 @@ func TestWhatLaterPlansTakeFromTheFirst(t *testing.T) {
 		"the lock in the code":  {json: "{}", module: lock, want: taken{true, true, true}},
 		"the lock as a value":   {json: "{}", variable: lock, want: taken{true, true, true}},
 		"a listing":             {json: "{}", code: "fileset", want: taken{true, true, true}},
+		"a template":            {json: "{}", code: "templatefile", want: taken{true, true, true}},
 		"a program":             {json: "{}", state: `"type": "external"`, want: taken{true, true, true}},
 		"a key in the code":     {json: "{}", code: encrypted},
 		"a key in a variable":   {json: "{}", encryption: "key_provider"},
