@@ -54,6 +54,8 @@ var broken = []string{
 	"a {\n}\n/* b",
 	"a {\n  b = <<X\r\nX\r\r\n}\n",
 	"a {\n  b = <<X\nX\n}\r",
+	"a = <<X\nb\nX",
+	"a = <<X\r\nX",
 	"a {\n}\n\ufeffb {\n}\n",
 	"a {\n  b = [\xe9]?]\n}\n",
 	"# a\rb {\r}\r",

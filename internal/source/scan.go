@@ -278,9 +278,12 @@ func (s *scanner) sequence(sign byte, depth int) bool {
 }
 
 func (s *scanner) endsHeredoc(marker []byte) bool {
-	line, _, _ := bytes.Cut(s.src[s.at:], []byte("\n"))
+	line, _, isEnded := bytes.Cut(s.src[s.at:], []byte("\n"))
 	if !bytes.Equal(bytes.TrimSpace(line), marker) || bytes.IndexByte(line[:len(line)-1], '\r') >= 0 {
 		return false
+	}
+	if !isEnded {
+		s.fault = "does not parse: a heredoc needs a newline after its closing marker; add one"
 	}
 	s.at += len(line)
 	return true
