@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync/atomic"
 	"syscall"
@@ -79,4 +80,25 @@ func TestOwnFindingsWaitForNoGitWhichEndsWithItsCheck(t *testing.T) {
 	e.notify("textDocument/didClose", `{"textDocument": {"uri": %q}}`, e.uri("main.tf"))
 	_, err = io.ReadAll(lives)
 	e.must(errors.Join(err, lives.Close()))
+}
+
+func TestAFilterThatOutlivesGitHoldsUpNeitherOwnFindingsNorTheEnd(t *testing.T) {
+	e := connect(t, func() (*schema.Catalog, error) { return embedded, nil })
+	e.save("main.tf", service("2"))
+	e.commit()
+	// This filter ends only when the test closes its pipe.
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	e.must(syscall.Mkfifo(pipe, 0o600))
+	e.save(".git/info/attributes", "*.tf filter=stuck\n")
+	e.must(exec.Command("git", "-C", e.dir, "config", "filter.stuck.clean", "cat '"+pipe+"'").Run())
+	e.save("main.tf", service("3"))
+	e.initialize()
+	e.show("main.tf", service("3"))
+	filter, err := os.OpenFile(pipe, os.O_WRONLY, 0)
+	e.must(err)
+	defer func() { e.must(filter.Close()) }()
+	e.show("main.tf", service("4"))
+	e.expect(e.diagnostics("main.tf"), "no-effect tags.a")
+	e.must(e.in.Close())
+	e.must(<-e.ended)
 }

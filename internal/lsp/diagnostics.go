@@ -38,7 +38,11 @@ type carried struct {
 func (s *server) check(ctx context.Context, now state, changed *document, delay time.Duration) {
 	var first marked
 	if changed != nil {
-		s.glancing.take(ctx, func() { first = s.checkQuickly(ctx, now, changed) })
+		s.glancing.take(ctx, func() { first = s.checkAlone(ctx, now, changed) })
+		// A text that is half typed has not taken its edits back.
+		if !slices.ContainsFunc(first.marks, mark.isFailure) {
+			s.comparing.take(ctx, func() { s.checkEdits(ctx, now, first.certain()) })
+		}
 	}
 	select {
 	case <-ctx.Done():
@@ -47,27 +51,30 @@ func (s *server) check(ctx context.Context, now state, changed *document, delay 
 	}
 }
 
-// checkQuickly returns the document's own marks, which do not wait for git.
-func (s *server) checkQuickly(ctx context.Context, now state, d *document) marked {
+// checkAlone returns the document's own marks.
+func (s *server) checkAlone(ctx context.Context, now state, d *document) marked {
 	first := now.glance(ctx, d)
-	own := first.certain()
-	show := func(c carried) {
-		s.carried[d.uri] = c
-		s.publish(ctx, own.with(c.late.without(own)))
-	}
-	s.ifCurrent(ctx, func() { show(carried{s.carried[d.uri].late.movedTo(d), s.carried[d.uri].edits}) })
-	if slices.ContainsFunc(own.marks, mark.isFailure) { // A text that is half typed has not taken its edits back.
-		return first
-	}
-	edits := now.glanceAtEdits(ctx, d)
 	s.ifCurrent(ctx, func() {
-		// Only what is new or gone counts, since a thorough check may have overruled or reworded the rest.
-		c := s.carried[d.uri]
-		if added, gone := edits.without(c.edits), c.edits.without(edits); added.marks != nil || gone.marks != nil {
-			show(carried{c.late.without(gone).with(added.without(c.late)), edits})
-		}
+		s.show(ctx, first.certain(), carried{s.carried[d.uri].late.movedTo(d), s.carried[d.uri].edits})
 	})
 	return first
+}
+
+// checkEdits adds to a document's own marks the swallowed edits that its module shows.
+func (s *server) checkEdits(ctx context.Context, now state, own marked) {
+	edits := now.glanceAtEdits(ctx, own.document)
+	s.ifCurrent(ctx, func() {
+		// Only what is new or gone counts, since a thorough check may have overruled or reworded the rest.
+		c := s.carried[own.uri]
+		if added, gone := edits.without(c.edits), c.edits.without(edits); added.marks != nil || gone.marks != nil {
+			s.show(ctx, own, carried{c.late.without(gone).with(added.without(c.late)), edits})
+		}
+	})
+}
+
+func (s *server) show(ctx context.Context, own marked, c carried) {
+	s.carried[own.uri] = c
+	s.publish(ctx, own.with(c.late.without(own)))
 }
 
 func (s *server) checkThoroughly(ctx context.Context, now state, first marked) {

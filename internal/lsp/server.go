@@ -30,8 +30,9 @@ type server struct {
 	exitErr                   error
 	running                   map[jsonrpc2.ID]context.CancelCauseFunc
 	stopChecks                context.CancelFunc
-	// A glance has a turn of its own, so that it does not wait for a search to wind down.
-	glancing, searching turn
+	// Each step of a check has a turn of its own, so that it does not wait for a later one to wind down. That can take
+	// long, since a filter that git has started outlives it.
+	glancing, comparing, searching turn
 	// delay is that of the next thorough check. There is none once the last has finished.
 	delay   time.Duration
 	carried map[string]carried // by URI
@@ -44,7 +45,7 @@ type server struct {
 func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, catalog func() (*schema.Catalog, error)) error {
 	s := &server{state: state{catalog: catalog, disk: files.Disk(), open: map[string]*document{}},
 		stopChecks: func() {}, running: map[jsonrpc2.ID]context.CancelCauseFunc{},
-		glancing: make(turn, 1), searching: make(turn, 1), carried: map[string]carried{}}
+		glancing: make(turn, 1), comparing: make(turn, 1), searching: make(turn, 1), carried: map[string]carried{}}
 	s.mutex.Lock()
 	s.conn = jsonrpc2.NewConn(ctx, newStream(in, out), s)
 	s.mutex.Unlock()
@@ -53,7 +54,12 @@ func Serve(ctx context.Context, in io.ReadCloser, out io.Writer, catalog func() 
 	s.isShutDown = true
 	err := s.exitErr
 	s.mutex.Unlock()
-	s.work.Wait()
+	ended := make(chan struct{})
+	go func() { s.work.Wait(); close(ended) }()
+	select {
+	case <-ended:
+	case <-time.After(time.Second): // Git has been ended by now, but a filter that it started may never be.
+	}
 	return err
 }
 
