@@ -63,8 +63,11 @@ func (f *File) Source() []byte {
 	return f.src
 }
 
-// ReadError says why an earlier attempt to read the file failed.
-func (f *File) ReadError() error { return f.readErr }
+// ReadError says why the file cannot be read.
+func (f *File) ReadError() error {
+	f.Source()
+	return f.readErr
+}
 
 // Blocks returns the file's blocks if it holds any of the words.
 func (f *File) Blocks(words ...string) ([]*source.Block, error) {

@@ -245,12 +245,12 @@ func noteRejected(p *edit.Proposal) {
 	}
 }
 
-// noteUnreadContext points out the siblings that the run looked in and could not
-// read. Targets and overrides have been reported as failures.
+// noteUnreadContext points out the siblings of a target that cannot be read. Targets and overrides have been reported
+// as failures. It tries each, since those that were read so far depend on whether a search for callers came first.
 func (m *Module) noteUnreadContext() (notes outcome.Messages) {
 	for _, file := range m.Files {
 		var fault *source.Error
-		if !m.targets[file] && !file.IsOverride && errors.As(file.ReadError(), &fault) {
+		if m.HasTarget() && !m.targets[file] && !file.IsOverride && errors.As(file.ReadError(), &fault) {
 			notes.Note(outcome.Place{File: file.Name},
 				"not read, so any provider versions in it are not known: "+fault.Text, "")
 		}
