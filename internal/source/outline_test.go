@@ -2,6 +2,7 @@ package source
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
@@ -76,5 +77,38 @@ func TestOutlineOfABrokenBlockIsTheParsersError(t *testing.T) {
 	blocks, _ := Blocks("x.tf", []byte("a {\n  b = [1 2]\n}\n"))
 	if _, err := blocks[0].Outline(); err == nil {
 		t.Error("there is no error")
+	}
+}
+
+func TestCheckVouchesForNoBlockOfABrokenFile(t *testing.T) {
+	src := []byte("a {\n}\nb {\n  c = [1 2]\n}\n")
+	blocks, _ := Blocks("x.tf", src)
+	if Check("x.tf", src, blocks...) == nil {
+		t.Error("the file passes")
+	}
+	if _, err := blocks[1].Outline(); err == nil {
+		t.Error("the broken block has an outline")
+	}
+}
+
+func TestOnlyBlock(t *testing.T) {
+	for text, isOne := range map[string]bool{"a {\n  b = 1\n}": true, "a {\n  é = 1e3\n}": true, "": false,
+		"a {\n  b = [1 2]\n}": false, "a {\n  b = 1\n  b = 2\n}": false, "a {\n}\nb {\n}": false, "a {\n}\nb = 1": false} {
+		if got := OnlyBlock([]byte(text)) != nil; got != isOne {
+			t.Errorf("%q: got %t", text, got)
+		}
+	}
+}
+
+func TestIsUnsetParsesOnlyWhatMayBeNull(t *testing.T) {
+	for value, want := range map[string]bool{"null": true, "/* a */ null": true, `"null"`: false, "[null]": false,
+		"var.nullable": false, "1": false, `""`: false} {
+		blocks, _ := Blocks("x.tf", []byte("a {\n  b = "+value+"\n}\n"))
+		body, _ := blocks[0].Outline()
+		expr := Unparsed(body, "b")
+		got, isParsed := IsUnset(expr), expr.(*deferred).expr != nil
+		if got != want || isParsed != strings.Contains(value, "null") {
+			t.Errorf("%s: unset is %t, and parsed is %t", value, got, isParsed)
+		}
 	}
 }
