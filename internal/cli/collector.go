@@ -2,27 +2,26 @@ package cli
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
+	"time"
 )
 
 // headroom is how much more garbage than usual may gather between two collections.
 const headroom = 40 << 20
 
-// tuneCollector trades a fixed amount of memory for time. Parsing makes garbage far faster than the few megabytes that
-// stay alive, so the default would collect all the time, and a fixed, higher GOGC would multiply a large heap too.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		keepHeadroom(struct{}{})
-	}
-}
+// ballast is never touched, so it takes no memory, but the collector counts it and waits that much longer.
+var ballast []byte //nolint:unused // only the collector reads it
 
-// keepHeadroom runs again after each collection, as the cleanup of an unused object.
-func keepHeadroom(struct{}) {
-	const smallestHeap = 4 << 20 // the collector's own, which it scales by the percentage too
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(int(100 + 100*headroom/max(live[0].Value.Uint64(), smallestHeap)))
-	runtime.AddCleanup(new([16]byte), keepHeadroom, struct{}{})
+// tuneCollector trades a fixed amount of memory for time. Parsing makes garbage far faster than the few megabytes that
+// stay alive, so the default would collect all the time, and a higher GOGC would multiply a large heap too.
+func tuneCollector() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	// Making the ballast starts a collection. A run on one file ends sooner, and a longer one has little to mark yet.
+	usual := debug.SetGCPercent(-1)
+	time.AfterFunc(8*time.Millisecond, func() {
+		ballast = make([]byte, headroom)
+		debug.SetGCPercent(usual)
+	})
 }

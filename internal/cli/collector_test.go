@@ -6,10 +6,11 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"testing"
+	"time"
 )
 
 // The tuning never ends, so it is tried in a process of its own.
-func TestHeadroomDoesNotGrowWithTheHeap(t *testing.T) {
+func TestCollectorResumesWithHeadroom(t *testing.T) {
 	const isChild = "TFIGNORE_TEST_COLLECTOR"
 	if os.Getenv(isChild) == "" {
 		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
@@ -19,19 +20,19 @@ func TestHeadroomDoesNotGrowWithTheHeap(t *testing.T) {
 		}
 		return
 	}
-	percent := func() uint64 {
-		sample := []metrics.Sample{{Name: "/gc/gogc:percent"}}
+	read := func(name string) uint64 {
+		sample := []metrics.Sample{{Name: name}}
 		metrics.Read(sample)
 		return sample[0].Value.Uint64()
 	}
-	if tuneCollector(); percent() <= 200 {
-		t.Fatalf("a small heap may grow by only %d%%", percent())
-	}
-	alive := make([]byte, 4*headroom)
-	for collections := 0; percent() > 125; collections++ {
-		if runtime.GC(); collections == 1000 {
-			t.Fatalf("a large heap may grow by %d%%", percent())
+	tuneCollector()
+	for tries := 0; read("/gc/gogc:percent") != 100; tries++ {
+		if time.Sleep(time.Millisecond); tries == 60_000 {
+			t.Fatal("the collector stays off")
 		}
 	}
-	runtime.KeepAlive(alive)
+	runtime.GC()
+	if goal := read("/gc/heap/goal:bytes"); goal < 2*headroom {
+		t.Errorf("the next collection comes at %d bytes", goal)
+	}
 }
