@@ -36,8 +36,10 @@ func (g *grammar) peek() byte {
 	if at < len(src) && src[at] == ' ' {
 		at = afterSpaces(src, at)
 	}
-	if g.at = at; at < len(src) && src[at] > ' ' && src[at] != '#' && src[at] != '/' {
-		return src[at]
+	if g.at = at; at < len(src) {
+		if c := src[at]; c > ' ' && c != '#' && c != '/' || c == '\n' && !g.inBrackets {
+			return c
+		}
 	}
 	if g.skipBlank(g.inBrackets); g.at < len(g.src) {
 		return g.src[g.at]
@@ -46,7 +48,7 @@ func (g *grammar) peek() byte {
 }
 
 func (g *grammar) take(text string) bool {
-	if g.peek() != text[0] || !g.next(text) {
+	if g.peek() != text[0] || len(text) > 1 && !g.next(text) {
 		return false
 	}
 	g.at += len(text)
@@ -55,13 +57,18 @@ func (g *grammar) take(text string) bool {
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
+var nameByte = func() (table [256]bool) {
+	copy(table[:utf8.RuneSelf], wordByte[:])
+	return table
+}()
+
 // name consumes an ASCII identifier and returns it, or nil.
 func (g *grammar) name() []byte {
 	if c := g.peek(); c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') {
 		return nil
 	}
 	rest, length := g.src[g.at:], 1
-	for length < len(rest) && rest[length] < utf8.RuneSelf && wordByte[rest[length]] {
+	for length < len(rest) && nameByte[rest[length]] {
 		length++
 	}
 	g.at += length
@@ -141,7 +148,8 @@ func (g *grammar) expression() bool {
 	for ok && g.binaryOperator() {
 		ok = g.operand()
 	}
-	if ok && g.take("?") {
+	if ok && g.next("?") { // looking for an operator has passed the blanks
+		g.at++
 		ok = g.expression() && g.take(":") && g.expression()
 	}
 	g.depth--
@@ -165,13 +173,15 @@ func (g *grammar) binaryOperator() bool {
 }
 
 func (g *grammar) operand() bool {
-	if c := g.peek(); c == '!' || c == '-' {
+	c := g.peek()
+	if c == '!' || c == '-' {
 		g.at++
+		c = g.peek()
 	}
-	if isDigit(g.peek()) {
+	if isDigit(c) {
 		return g.number(true)
 	}
-	return g.term() && g.steps()
+	return g.term(c) && g.steps()
 }
 
 // number takes neither an exponent nor a further dot, which the lexer would
@@ -193,8 +203,8 @@ func (g *grammar) number(fraction bool) bool {
 	return !dotted || !isDigit(rest[0]) && rest[0] != '.'
 }
 
-func (g *grammar) term() bool {
-	switch g.peek() {
+func (g *grammar) term(first byte) bool {
+	switch first {
 	case '"':
 		g.at++
 		return g.text(nil)
