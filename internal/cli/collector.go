@@ -7,7 +7,7 @@ import (
 )
 
 // headroom is how much more garbage than usual may gather between two collections.
-const headroom = 40 << 20
+const headroom = 32 << 20
 
 // ballast is never touched, so it takes no memory, but the collector counts it and waits that much longer.
 var ballast []byte //nolint:unused // only the collector reads it
