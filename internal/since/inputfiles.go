@@ -2,11 +2,15 @@ package since
 
 import (
 	"bytes"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfignore/tfignore/internal/env"
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/provider"
 	"github.com/tfignore/tfignore/internal/source"
@@ -26,18 +30,18 @@ const (
 	readsEdit
 )
 
-func (r *root) fileUseOf(m *env.Module) (found fileUse) {
+func (r *root) fileUseOf(m *env.Module, isEdited func(glob string) bool) (found fileUse) {
 	if slices.ContainsFunc(provider.FileReaders, func(end string) bool { return m.Mentions(end + `"`) }) {
 		found = readsComputedPath
 	}
 	for _, file := range m.Files {
-		found = max(found, r.fileUseIn(m, file.Source(), false))
+		found = max(found, r.fileUseIn(m, file.Source(), isEdited, false))
 	}
 	return found
 }
 
 // fileUseIn searches a module's code, or one of its templates.
-func (r *root) fileUseIn(m *env.Module, text []byte, isTemplate bool) (found fileUse) {
+func (r *root) fileUseIn(m *env.Module, text []byte, isEdited func(glob string) bool, isTemplate bool) (found fileUse) {
 	for ; source.Index(text, "file") >= 0; text = text[1:] {
 		before := text[:source.Index(text, "file")]
 		text = text[len(before):]
@@ -50,12 +54,12 @@ func (r *root) fileUseIn(m *env.Module, text []byte, isTemplate bool) (found fil
 			continue
 		}
 		for _, glob := range r.pathsOf(m, string(match[1]), string(match[2])) {
-			if r.isEdited(glob) {
+			if isEdited(glob) {
 				return readsEdit
 			}
 			if renders {
 				template, _ := r.now.FS.ReadFile(glob, source.MaxBytes) // one that cannot be read names no file
-				found = max(found, r.fileUseIn(m, template, true))
+				found = max(found, r.fileUseIn(m, template, isEdited, true))
 			}
 		}
 	}
@@ -67,10 +71,18 @@ func (s *search) codeReaders(edited []string) (dirs []string) {
 	if len(edited) == 0 {
 		return nil
 	}
+	// A name whose directory is not known would match every script of that name. The search for those is MayRead's.
+	code := lists.Filter(slices.Collect(maps.Keys(s.changed)), func(path string) bool {
+		return files.IsConfig(filepath.Base(path))
+	})
+	isEditedCode := func(glob string) bool {
+		return s.isEdited(glob) && (!strings.Contains(glob, "*") ||
+			slices.ContainsFunc(code, func(path string) bool { return form.Matches(glob, path) }))
+	}
 	candidates := s.now.Repository.FileReaders(s.top)
 	var computing []*env.Module
 	for i, found := range parallel.Map(candidates, func(m *env.Module) fileUse {
-		return (&root{search: s, dir: m.Path, runsElsewhere: true}).fileUseOf(m)
+		return (&root{search: s, dir: m.Path, runsElsewhere: true}).fileUseOf(m, isEditedCode)
 	}) {
 		switch found {
 		case readsEdit:

@@ -47,7 +47,7 @@ func (r *root) reachOf(node *env.Node) reach {
 // its source, and a link that has changed may lie on any path.
 func (r *root) isTouched(m *env.Module) bool {
 	return r.edited[m.Path] || r.readers[m.Path] || r.runsElsewhere && r.edited[r.dir] ||
-		r.commit.HasChangedLinks() || len(r.others) > 0 && r.fileUseOf(m) != readsNoEdit
+		r.commit.HasChangedLinks() || len(r.others) > 0 && r.fileUseOf(m, r.isEdited) != readsNoEdit
 }
 
 // keepsValues reports whether a module makes the same values of the same inputs as before. Most callers of an edited
