@@ -107,7 +107,8 @@ func (r *root) compareWithout(p pairing, varFiles []string) (_ Result, used []st
 	switch {
 	case after.isSpent():
 		c.found.CutOff = append(c.found.CutOff, CutOff{Environment: p.is, Module: p.now})
-	case is.HasMetUnnamed() && slices.ContainsFunc(r.others, func(path string) bool { return !files.IsVariables(path) }):
+	case is.HasMetUnnamed() &&
+		slices.ContainsFunc(r.others, func(path string) bool { return !files.IsVariables(path) }):
 		c.found.skip(p.is.Dir, "a file whose name the source does not tell was not compared",
 			"tfignore audit shows the values that are not deployed")
 	}

@@ -93,7 +93,8 @@ func TestCheckVouchesForNoBlockOfABrokenFile(t *testing.T) {
 
 func TestOnlyBlock(t *testing.T) {
 	for text, isOne := range map[string]bool{"a {\n  b = 1\n}": true, "a {\n  é = 1e3\n}": true, "": false,
-		"a {\n  b = [1 2]\n}": false, "a {\n  b = 1\n  b = 2\n}": false, "a {\n}\nb {\n}": false, "a {\n}\nb = 1": false} {
+		"a {\n  b = [1 2]\n}": false, "a {\n  b = 1\n  b = 2\n}": false, "a {\n}\nb {\n}": false,
+		"a {\n}\nb = 1": false} {
 		if got := OnlyBlock([]byte(text)) != nil; got != isOne {
 			t.Errorf("%q: got %t", text, got)
 		}
