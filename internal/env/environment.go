@@ -10,9 +10,11 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/form"
+	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/policy"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/terragrunt"
+	"github.com/tfignore/tfignore/schema"
 )
 
 // Environment is one state that code is applied to.
@@ -57,6 +59,19 @@ func At(dir string) *Environment {
 func (e Environment) WithUnit(unit *terragrunt.Unit) *Environment {
 	e.Unit = unit
 	return &e
+}
+
+// OnceCommand saves a plan of the environment that applies the value at a path, in the instances at an address.
+func (e *Environment) OnceCommand(address string, path schema.Path) outcome.Command {
+	command := outcome.Command{Name: "once", Flags: []string{"--out", "once.tfplan"}, Resource: address,
+		Entry: path.String()}
+	if e.Declared != nil {
+		command.Environment = e.Name
+	}
+	if filepath.Clean(e.Dir) != "." {
+		command.Paths = []string{e.Dir}
+	}
+	return command
 }
 
 // Environments returns those that run the module, in order. A module that nothing calls is a root.

@@ -10,11 +10,9 @@ import (
 	"github.com/tfignore/tfignore/internal/config"
 	"github.com/tfignore/tfignore/internal/files"
 	"github.com/tfignore/tfignore/internal/lists"
-	"github.com/tfignore/tfignore/internal/outcome"
 	"github.com/tfignore/tfignore/internal/parallel"
 	"github.com/tfignore/tfignore/internal/source"
 	"github.com/tfignore/tfignore/internal/terragrunt"
-	"github.com/tfignore/tfignore/schema"
 )
 
 // ReadAll searches the repository around a directory now, where the first question about callers would.
@@ -124,6 +122,7 @@ func (m *Module) mayLeadTo(dirs []string) bool {
 	if holdsAny(m.Path) || m.index().units().bySource[m.Path] != nil { // Terragrunt has many ways to make a path
 		return true
 	}
+	starts := m.withCallers()
 	for line := range bytes.Lines(m.textWithVariables()) {
 		mayLead := bytes.Contains(line, []byte("..")) || bytes.Contains(line, []byte(".t")) ||
 			bytes.Contains(line, []byte("dirname")) // this is much faster than the patterns
@@ -136,7 +135,7 @@ func (m *Module) mayLeadTo(dirs []string) bool {
 		for _, match := range upward().FindAllSubmatch(line, -1) {
 			way := strings.TrimRight(string(match[1]), `\"`)
 			leads := func(start *Module) bool { return holdsAny(filepath.Join(start.Path, way)) }
-			if slices.ContainsFunc(m.withCallers(), leads) {
+			if slices.ContainsFunc(starts, leads) {
 				return true
 			}
 		}
@@ -191,33 +190,4 @@ func (r *Repository) EnvironmentsLike(other *Environment, path string) (all []*E
 		return x.onceOfRoot(m)
 	}
 	return nil
-}
-
-// OnceCommand saves a plan of the environment that applies the value at a path, in the instances at an address.
-func (e *Environment) OnceCommand(address string, path schema.Path) outcome.Command {
-	command := outcome.Command{Name: "once", Flags: []string{"--out", "once.tfplan"}, Resource: address,
-		Entry: path.String()}
-	if e.Declared != nil {
-		command.Environment = e.Name
-	}
-	if filepath.Clean(e.Dir) != "." {
-		command.Paths = []string{e.Dir}
-	}
-	return command
-}
-
-// State returns the settings of a root's backend that name its state, or "" if they are given elsewhere.
-func (m *Module) State() (state string) {
-	backend := m.Backend()
-	if backend == nil {
-		return ""
-	}
-	for _, block := range append(source.Nested(backend.Body, "workspaces", 0), backend) {
-		for _, name := range lists.Sorted([]string{m.stateSetting(), "name", "prefix"}) {
-			if text := source.LiteralArgument(block.Body, name); text != "" {
-				state += name + "=" + text + "\n"
-			}
-		}
-	}
-	return state
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfignore/tfignore/internal/files"
+	"github.com/tfignore/tfignore/internal/lists"
 	"github.com/tfignore/tfignore/internal/source"
 )
 
@@ -87,6 +88,22 @@ func (m *Module) stateSetting() string {
 		return stateSettings[backend.Labels[0]]
 	}
 	return ""
+}
+
+// State returns the settings of a root's backend that name its state, or "" if they are given elsewhere.
+func (m *Module) State() (state string) {
+	backend := m.Backend()
+	if backend == nil {
+		return ""
+	}
+	for _, block := range append(source.Nested(backend.Body, "workspaces", 0), backend) {
+		for _, name := range lists.Sorted([]string{m.stateSetting(), "name", "prefix"}) {
+			if text := source.LiteralArgument(block.Body, name); text != "" {
+				state += name + "=" + text + "\n"
+			}
+		}
+	}
+	return state
 }
 
 // openStateSetting is stateSetting, unless the backend block spells out its value or needs none.

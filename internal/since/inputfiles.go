@@ -42,11 +42,9 @@ func (r *root) fileUseOf(m *env.Module, isEdited func(glob string) bool) (found 
 
 // fileUseIn searches a module's code, or one of its templates.
 func (r *root) fileUseIn(m *env.Module, text []byte, isEdited func(glob string) bool, isTemplate bool) (found fileUse) {
-	for ; source.Index(text, "file") >= 0; text = text[1:] {
-		before := text[:source.Index(text, "file")]
-		text = text[len(before):]
-		match, renders := fileRead().FindSubmatch(text), bytes.HasSuffix(before, []byte("template"))
-		if match == nil {
+	for at := source.Index(text, "file"); at >= 0; at = source.Index(text, "file") {
+		match, renders := fileRead().FindSubmatch(text[at:]), bytes.HasSuffix(text[:at], []byte("template"))
+		if text = text[at+1:]; match == nil {
 			continue
 		}
 		if match[2] == nil || renders && isTemplate {
