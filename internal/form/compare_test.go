@@ -59,6 +59,7 @@ func TestEdits(t *testing.T) {
 		{`a = yamldecode("[Yes, OFF, 2001-01-01]")`, `a = [true, false, "2001-01-01T00:00:00Z"]`, same},
 		{`a = yamldecode("a: &x {p: 1}\nb: {p: 2, <<: *x}").b`, `a = { p = 1 }`, same},
 		{`a = yamldecode("a: &x {p: 1}\nb: {<<: *x, p: 2}").b`, `a = { p = 2 }`, same},
+		{`a = yamldecode("<<: [{p: 1}, {p: 2, q: 2}]")`, `a = { p = 1, q = 2 }`, same},
 		{`a = yamldecode("[1.50, ~, 010]")`, `a = jsondecode("[1.5, null, 10]")`, same},
 		{`a = [[{ b = 1 }][*].b, { b = 2 }[*].b, null[*]]`, `a = [[1], [2], []]`, same},
 		{`a = { for x in ["a1", "b", "a2"] : substr(x, 0, 1) => x... if x != "b" }`, `a = { a = ["a1", "a2"] }`, same},

@@ -118,6 +118,10 @@ func (r *yamlReader) value(node *yaml.Node) *Form {
 		for i := 0; i+1 < len(parts); i += 2 {
 			if node.Content[i].Tag == "!!merge" { // unlike YAML, Terraform lets it replace the keys above it
 				maps.Copy(members, parts[i+1].members)
+				// YAML allows a list here. The tested versions reject it, but its keys must not go unseen.
+				for _, merged := range slices.Backward(parts[i+1].elements) {
+					maps.Copy(members, merged.members)
+				}
 			} else {
 				members[parts[i].label] = parts[i+1]
 			}
